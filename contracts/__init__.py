@@ -1,0 +1,1 @@
+"""What things are: frozen models, with no I/O and no clock."""
