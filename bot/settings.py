@@ -1,0 +1,291 @@
+"""Settings, from the environment and a `.env` file."""
+
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from pydantic import (
+    AliasChoices,
+    AliasGenerator,
+    BaseModel,
+    Field,
+    PrivateAttr,
+    SecretStr,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from yarl import URL
+
+RepoName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
+Section = TypeVar("Section", bound="EnvSettings")
+
+
+class SettingsError(Exception):
+    """One line that names the variable and says what to do. It never holds a value."""
+
+
+class EnvSettings(BaseSettings):
+    """The base of all settings: a field `signal_token` is read from WAKELINE_SIGNAL_TOKEN."""
+
+    model_config = SettingsConfigDict(
+        alias_generator=AliasGenerator(validation_alias=lambda name: f"WAKELINE_{name.upper()}"),
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+        allow_inf_nan=False,
+        hide_input_in_errors=True,
+        str_strip_whitespace=True,
+    )
+
+    _given: Mapping[str, object] | None = PrivateAttr(default=None)
+
+    @classmethod
+    def load(cls) -> Self:
+        """Read the environment, then `.env` for what it leaves unset."""
+        try:
+            return cls()
+        except ValidationError as error:
+            raise cls._explain(error) from None
+        except (OSError, UnicodeError):
+            raise SettingsError("Cannot read .env. Make it a readable UTF-8 file.") from None
+
+    @classmethod
+    def of(cls, variables: Mapping[str, object]) -> Self:
+        """Read these variables alone, whatever the environment and `.env` say."""
+        settings = cls.__new__(cls)
+        try:
+            BaseModel.__init__(settings, **variables)
+        except ValidationError as error:
+            raise cls._explain(error) from None
+        settings._given = dict(variables)
+        return settings
+
+    def section(self, kind: type[Section]) -> Section:
+        """A feature's own settings, read from wherever these came from."""
+        return kind.load() if self._given is None else kind.of(self._given)
+
+    @classmethod
+    def variables(cls) -> dict[str, str]:
+        """Each variable's name and description."""
+        return {
+            str(name): info.description or ""
+            for info in cls.model_fields.values()
+            for name in getattr(info.validation_alias, "choices", [info.validation_alias])
+        }
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_unset(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if str(value).strip()}
+
+    @classmethod
+    def _explain(cls, error: ValidationError) -> SettingsError:
+        problem = error.errors()[0]
+        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        if not problem["loc"]:
+            return SettingsError(f"{reason}.")
+        name = str(problem["loc"][0]).upper()
+        advice = f"Correct it in the environment or .env. {cls.variables().get(name, '')}"
+        return SettingsError(f"{name} is not valid ({reason}). {advice}".strip())
+
+
+@dataclass(frozen=True)
+class AppCredentials:
+    app_id: str
+    private_key: str = field(repr=False)
+
+
+class Settings(EnvSettings):
+    api_url: str = Field(
+        default="https://api.github.com",
+        validation_alias="GITHUB_API_URL",
+        description="The address of GitHub's REST API; on Enterprise Server, https://HOST/api/v3.",
+    )
+    app_id: str | None = Field(
+        default=None,
+        validation_alias="GITHUB_APP_ID",
+        coerce_numbers_to_str=True,
+        description="The App ID or client ID, from the App's settings page.",
+    )
+    private_key: SecretStr | None = Field(
+        default=None,
+        validation_alias="GITHUB_PRIVATE_KEY",
+        description="The text of the App's .pem file. Line breaks may be written as `\\n`.",
+    )
+    private_key_file: Path | None = Field(
+        default=None,
+        validation_alias="GITHUB_PRIVATE_KEY_FILE",
+        description="The path of the App's .pem file, used when GITHUB_PRIVATE_KEY is unset.",
+    )
+    webhook_secret: SecretStr | None = Field(
+        default=None,
+        validation_alias="GITHUB_WEBHOOK_SECRET",
+        description="The secret that signs the App's webhooks. Without it none is accepted.",
+    )
+    port: int = Field(
+        default=3000,
+        ge=0,
+        le=65535,
+        validation_alias="PORT",
+        description="The port on which `serve` listens.",
+    )
+    token: SecretStr | None = Field(
+        default=None,
+        validation_alias=AliasChoices("GH_TOKEN", "GITHUB_TOKEN"),
+        description="Your own token, for personal commands. If unset, `gh auth token` is asked.",
+    )
+    actor: str | None = Field(default=None, description="The actor that your commands speak for.")
+    session: str | None = Field(
+        default=None, description="A name for this run, to tell apart two runs of one actor."
+    )
+    repos: Annotated[tuple[RepoName, ...], NoDecode] = Field(
+        default=(), description="The repositories to look in, as in `acme/app,acme/lib`."
+    )
+    url: str | None = Field(
+        default=None, description="The App's own address, as in https://wakeline.example.com."
+    )
+    app_slug: str | None = Field(
+        default=None,
+        description="The App's name in URLs, by which personal commands know its cards.",
+    )
+    write_interval: float = Field(
+        default=1, ge=0, description="The least number of seconds between two writes."
+    )
+    writes_per_hour: int = Field(
+        default=500,
+        ge=0,
+        description="Content-creating requests an hour for each installation. "
+        "0 means no limit, for Enterprise Server.",
+    )
+    list_lag: float = Field(
+        default=5,
+        ge=0,
+        description="Seconds that GitHub's lists may take to show something just created.",
+    )
+    sweep_interval: float = Field(
+        default=300, gt=0, description="Seconds between sweeps for what has changed."
+    )
+    poll_interval: float = Field(
+        default=10, gt=0, description="Seconds between sweeps under `serve --poll`."
+    )
+    full_sweep_interval: float = Field(
+        default=21600, gt=0, description="Seconds between sweeps of every item."
+    )
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        default="info", description="The least severe level logged: debug, info, warning or error."
+    )
+    log_format: Literal["json", "console"] | None = Field(
+        default=None, description="json or console. If unset, console on a terminal, else json."
+    )
+
+    @field_validator("api_url", "url")
+    @classmethod
+    def _plain_address(cls, text: str | None) -> str | None:
+        if text is not None and not _is_plain_address(text):
+            raise ValueError("Expected an http(s) address with no password or query")
+        return text and text.rstrip("/")
+
+    @field_validator("repos", mode="before")
+    @classmethod
+    def _split_at_commas(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("log_level", "log_format", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @property
+    def graphql_url(self) -> str:
+        return f"{self.api_url.removesuffix('/v3')}/graphql"
+
+    @property
+    def web_url(self) -> str:
+        """Where people browse. GitHub's cloud has its API on a host of its own; a server not."""
+        api = URL(self.api_url)
+        host = str(api.host) if api.path != "/" else str(api.host).removeprefix("api.")
+        return str(api.origin().with_host(host))
+
+    @property
+    def has_app(self) -> bool:
+        """Whether an App was set up, even by half: `app_credentials` then says what is missing."""
+        return bool(self.app_id or self.private_key or self.private_key_file)
+
+    def app_credentials(self) -> AppCredentials:
+        if not self.app_id:
+            raise SettingsError(
+                "GITHUB_APP_ID is not set. Copy it from the App's settings page, "
+                "or run `wakeline serve` with no credentials to register an App."
+            )
+        variable, text = self._key_text()
+        pem = text.replace("\\r", "").replace("\\n", "\n")
+        if not _is_rsa_key(pem):
+            raise SettingsError(
+                f"{variable} does not hold an RSA private key. "
+                "Use the whole .pem file from the App's settings page."
+            )
+        return AppCredentials(self.app_id, pem)
+
+    def personal_token(self) -> str:
+        host = URL(self.web_url).authority.removesuffix(":443")
+        token = self.token.get_secret_value().strip() if self.token else _ask_gh(host)
+        if not token:
+            raise SettingsError(f"No token for {host}. Set GH_TOKEN, or run `gh auth login`.")
+        if not (token.isascii() and token.isprintable()):
+            raise SettingsError("GH_TOKEN holds characters that no token has. Copy it again.")
+        return token
+
+    def _key_text(self) -> tuple[str, str]:
+        if self.private_key:
+            return "GITHUB_PRIVATE_KEY", self.private_key.get_secret_value()
+        if not self.private_key_file:
+            raise SettingsError(
+                "GITHUB_PRIVATE_KEY is not set. Generate a key on the App's settings page, "
+                "and set this to its text or GITHUB_PRIVATE_KEY_FILE to its path."
+            )
+        try:
+            text = self.private_key_file.expanduser().read_text("utf-8-sig", errors="replace")
+        except OSError as error:
+            # The path is left out: it may be a key pasted into the wrong variable.
+            raise SettingsError(
+                f"GITHUB_PRIVATE_KEY_FILE cannot be read ({error.strerror}). "
+                "Set it to the path of the App's .pem file."
+            ) from None
+        return "GITHUB_PRIVATE_KEY_FILE", text
+
+
+def load_settings() -> Settings:
+    return Settings.load()
+
+
+def _is_plain_address(text: str) -> bool:
+    with suppress(ValueError):
+        url = URL(text)
+        extras = url.user or url.password or url.query or url.fragment
+        return url.scheme in {"http", "https"} and bool(url.host) and not extras
+    return False
+
+
+def _is_rsa_key(pem: str) -> bool:
+    with suppress(ValueError, TypeError, UnsupportedAlgorithm):
+        return isinstance(load_pem_private_key(pem.encode(), password=None), RSAPrivateKey)
+    return False
+
+
+def _ask_gh(host: str) -> str:
+    with suppress(OSError, subprocess.SubprocessError):
+        command = ["gh", "auth", "token", "--hostname", host]
+        answer = subprocess.run(command, capture_output=True, text=True, timeout=10, check=True)
+        return answer.stdout.strip()
+    return ""
