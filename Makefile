@@ -1,0 +1,43 @@
+# Needs only Python 3.11 or newer. Each target makes the environment that it runs in.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+REFERENCES := @octokit/graphql-schema@16.0.0 @octokit/openapi@24.0.0 \
+	@octokit/webhooks-examples@7.6.1 emulate@0.12.2
+
+.PHONY: demo test lint format references clean
+
+demo: .venv/.run
+	@$(BIN)/wakeline demo
+
+test: .venv/.dev
+	$(BIN)/python -m pytest -n auto $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+# GitHub's published schemas and payloads, for tests/conformance. This one needs npm.
+references:
+	npm install --prefix .cache/references --save-exact --ignore-scripts --no-audit --no-fund \
+		$(REFERENCES)
+
+clean:
+	rm -rf .venv .cache dist
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[dev]'
+	@touch $@ .venv/.run

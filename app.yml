@@ -1,0 +1,35 @@
+# The GitHub App manifest: the one list of what Wakeline may do and what it hears about.
+# The setup page of `wakeline serve` registers it, and `wakeline doctor` compares an App with it.
+name: Wakeline
+description: Keeps a next owner and a wake on every open issue and pull request.
+url: https://docs.github.com/apps  # GitHub requires a home page; the setup page puts in the owner's
+public: false
+
+# Never `contents: write`: it is the permission that merges.
+default_permissions:
+  actions: read                 # read back runs given as evidence, and notice failed ones
+  checks: write                 # post the check wakeline/verdict, and read the head's other checks
+  contents: read                # the policy, decision records, memory and commits
+  issues: write                 # labels, cards, replies and the stall report
+  merge_queues: read            # hear of merge groups, which need the check too
+  metadata: read                # collaborators' roles and branch rules; GitHub gives it to every App
+  organization_projects: write  # keep the board's Status, Next owner and Wake date
+  pull_requests: write          # labels and cards on pull requests; Wakeline never approves
+  statuses: write               # read CI statuses; GitHub asks write of an App that a rule is pinned to
+
+# GitHub sends `installation` and `installation_repositories` without being asked.
+default_events:
+  - check_run
+  - check_suite
+  - issue_comment
+  - issue_dependencies
+  - issues
+  - label
+  - merge_group
+  - projects_v2_item
+  - pull_request
+  - pull_request_review
+  - push
+  - repository
+  - status
+  - workflow_run

@@ -1,0 +1,1 @@
+"""The loop: hints in, GitHub reread, the difference written."""

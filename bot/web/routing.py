@@ -1,0 +1,148 @@
+"""From a webhook's payload to hints. Pure."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from bot.engine.hints import (
+    BoardHint,
+    HeadHint,
+    Hint,
+    InstallationHint,
+    ItemHint,
+    LabelsHint,
+    MergeGroupHint,
+    PushHint,
+    RunHint,
+)
+from contracts.base import InputError
+
+
+class _Delivery(NamedTuple):
+    event: str
+    payload: dict[str, Any]
+    installation: int
+    app_id: int
+
+    @property
+    def action(self) -> str | None:
+        return self.payload.get("action")
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.installation, int(self.payload["repository"]["id"])
+
+    @property
+    def default_branch(self) -> str:
+        return str(self.payload["repository"]["default_branch"])
+
+
+def hints_for(event: str, payload: dict[str, Any], app_login: str, app_id: int) -> list[Hint]:
+    """Nothing for an unknown event, one outside any installation, or the App's own echo."""
+    route = ROUTES.get(event)
+    if route is None or not payload.get("installation"):
+        return []
+    try:
+        if (payload.get("sender") or {}).get("login") == app_login:
+            return []
+        return list(route(_Delivery(event, payload, int(payload["installation"]["id"]), app_id)))
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise InputError(f"This is not a `{event}` payload: {error!r}.") from error
+
+
+def _issue(delivery: _Delivery) -> Iterator[Hint]:
+    yield ItemHint(*delivery.place, int(delivery.payload["issue"]["number"]))
+
+
+def _pull(delivery: _Delivery) -> Iterator[Hint]:
+    yield ItemHint(*delivery.place, int(delivery.payload["pull_request"]["number"]))
+
+
+def _comment(delivery: _Delivery) -> Iterator[Hint]:
+    new = delivery.payload["comment"]["node_id"] if delivery.action == "created" else None
+    yield ItemHint(*delivery.place, int(delivery.payload["issue"]["number"]), new)
+
+
+def _review(delivery: _Delivery) -> Iterator[Hint]:
+    new = delivery.payload["review"]["node_id"] if delivery.action == "submitted" else None
+    yield ItemHint(*delivery.place, int(delivery.payload["pull_request"]["number"]), new)
+
+
+def _dependency(delivery: _Delivery) -> Iterator[Hint]:
+    """GitHub names the far end's repository, and leaves out an end that the App cannot read."""
+    payload = delivery.payload
+    for end in ("blocked_issue", "blocking_issue"):
+        if issue := payload.get(end):
+            repo = payload.get(f"{end}_repo") or payload["repository"]
+            yield ItemHint(delivery.installation, int(repo["id"]), int(issue["number"]))
+
+
+def _check(delivery: _Delivery) -> Iterator[Hint]:
+    """By SHA, since the payload lists no pull request from a fork."""
+    check = delivery.payload[delivery.event]
+    ours = (check.get("app") or {}).get("id") == delivery.app_id
+    # `sender` can be whoever pushed the commit, even when the App wrote the check.
+    if ours and delivery.action in ("created", "completed"):
+        return
+    rerun = ours and delivery.action == "rerequested"
+    yield HeadHint(*delivery.place, str(check["head_sha"]), rerun)
+
+
+def _status(delivery: _Delivery) -> Iterator[Hint]:
+    yield HeadHint(*delivery.place, str(delivery.payload["sha"]))
+
+
+def _merge_group(delivery: _Delivery) -> Iterator[Hint]:
+    if delivery.action == "checks_requested":
+        group = delivery.payload["merge_group"]
+        sha, ref, base_ref = (str(group[key]) for key in ("head_sha", "head_ref", "base_ref"))
+        yield MergeGroupHint(*delivery.place, sha, ref, base_ref)
+
+
+def _push(delivery: _Delivery) -> Iterator[Hint]:
+    payload = delivery.payload
+    if payload["ref"] == f"refs/heads/{delivery.default_branch}":
+        yield PushHint(*delivery.place, str(payload["before"]), str(payload["after"]))
+
+
+def _run(delivery: _Delivery) -> Iterator[Hint]:
+    run = delivery.payload["workflow_run"]
+    installation, repo_id = delivery.place
+    # A fork's branch can have the default branch's name.
+    origin = (run.get("head_repository") or {}).get("id"), run["head_branch"]
+    if delivery.action == "completed" and origin == (repo_id, delivery.default_branch):
+        yield RunHint(installation, repo_id, int(run["id"]))
+
+
+def _labels(delivery: _Delivery) -> Iterator[Hint]:
+    yield LabelsHint(*delivery.place)
+
+
+def _board(delivery: _Delivery) -> Iterator[Hint]:
+    entry = delivery.payload["projects_v2_item"]
+    if entry["content_type"] != "DraftIssue" and delivery.action != "reordered":
+        yield BoardHint(delivery.installation, str(entry["content_node_id"]))
+
+
+def _installation(delivery: _Delivery) -> Iterator[Hint]:
+    yield InstallationHint(delivery.installation)
+
+
+ROUTES: dict[str, Callable[[_Delivery], Iterator[Hint]]] = {
+    "check_run": _check,
+    "check_suite": _check,
+    "installation": _installation,
+    "installation_repositories": _installation,
+    "installation_target": _installation,
+    "issue_comment": _comment,
+    "issue_dependencies": _dependency,
+    "issues": _issue,
+    "label": _labels,
+    "merge_group": _merge_group,
+    "projects_v2_item": _board,
+    "pull_request": _pull,
+    "pull_request_review": _review,
+    "push": _push,
+    "repository": _installation,
+    "status": _status,
+    "workflow_run": _run,
+}
