@@ -12,6 +12,7 @@ from bot.github.errors import Deferred
 from bot.github.messages import Reply
 
 FIRST_PAUSE, LONGEST_PAUSE = 60, 900  # Seconds, when GitHub does not say how long.
+SHORTEST_NAP = 0.05
 
 log = structlog.get_logger(__name__)
 
@@ -54,7 +55,8 @@ class Pause:
         while (left := self._left()) > 0:
             if left > self._patience:
                 raise self.deferral()
-            await asyncio.sleep(min(left, 1))
+            await asyncio.sleep(min(left, max(SHORTEST_NAP, self._probe_interval)))
+            await self._probe_if_due()
 
     def close(self) -> None:
         if self._watcher:
