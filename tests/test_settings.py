@@ -1,0 +1,130 @@
+import os
+from pathlib import Path
+
+import pytest
+from pydantic import Field
+
+from bot.settings import EnvSettings, Settings, SettingsError, load_settings
+from tests.github.scripted import private_key
+
+
+class Feature(EnvSettings):
+    batch_size: int = Field(default=1, description="How many at once.")
+
+
+@pytest.fixture(autouse=True)
+def clean_machine(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for name in Settings.variables():
+        monkeypatch.delenv(name, raising=False)
+
+
+def test_every_variable_is_described():
+    assert all(Settings.variables().values())
+    assert {"GH_TOKEN", "GITHUB_TOKEN", "PORT", "WAKELINE_REPOS"} <= Settings.variables().keys()
+
+
+def test_the_environment_outranks_dotenv_unless_it_is_empty(monkeypatch):
+    lines = ["\ufeffPORT=1", "WAKELINE_ACTOR=dev", "WAKELINE_REPOS=a/b, c/d,", "OTHER=x"]
+    Path(".env").write_text("\r\n".join([*lines, "WAKELINE_LOG_LEVEL=DEBUG"]), "utf-8")
+    monkeypatch.setenv("WAKELINE_ACTOR", "qa")
+    monkeypatch.setenv("PORT", "")
+    monkeypatch.setenv("GITHUB_WEBHOOK_SECRET", " ")
+    settings = load_settings()
+    assert (settings.port, settings.actor, settings.repos) == (1, "qa", ("a/b", "c/d"))
+    assert (settings.webhook_secret, settings.log_level) == (None, "debug")
+
+
+def test_a_mapping_shuts_out_the_machine_for_features_too(monkeypatch):
+    Path(".env").write_text("PORT=1\n")
+    monkeypatch.setenv("GH_TOKEN", "outside")
+    monkeypatch.setenv("WAKELINE_BATCH_SIZE", "2")
+    settings = Settings.of({"WAKELINE_BATCH_SIZE": "3", "WAKELINE_ACTOR": ""})
+    assert (settings.port, settings.token, settings.actor) == (3000, None, None)
+    assert settings.section(Feature).batch_size == 3
+    assert load_settings().section(Feature).batch_size == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("PORT", "hunter2"),
+        ("WAKELINE_REPOS", "acme/app,hunter2"),
+        ("WAKELINE_WRITE_INTERVAL", "-1"),
+        ("WAKELINE_SWEEP_INTERVAL", "inf"),
+        ("WAKELINE_LOG_FORMAT", "hunter2"),
+        ("GITHUB_API_URL", "hunter2.example"),
+        ("GITHUB_API_URL", "https://dev:hunter2@git.example"),
+    ],
+)
+def test_a_wrong_value_is_one_line_that_names_only_the_variable(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(SettingsError, match=rf"^{name} is not valid.*Correct it.*\Z") as raised:
+        load_settings()
+    assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("api", "graphql", "web"),
+    [
+        ("", "https://api.github.com/graphql", "https://github.com"),
+        ("https://api.example/api/v3/", "https://api.example/api/graphql", "https://api.example"),
+        ("https://api.acme.ghe.com", "https://api.acme.ghe.com/graphql", "https://acme.ghe.com"),
+        ("http://127.0.0.1:81", "http://127.0.0.1:81/graphql", "http://127.0.0.1:81"),
+    ],
+)
+def test_the_other_addresses_follow_from_the_api_s(api, graphql, web):
+    settings = Settings.of({"GITHUB_API_URL": api})
+    assert (settings.graphql_url, settings.web_url) == (graphql, web)
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", "\\n", "\\r\\n"])
+@pytest.mark.parametrize("variable", ["GITHUB_PRIVATE_KEY", "GITHUB_PRIVATE_KEY_FILE"])
+def test_a_key_reads_however_its_lines_are_broken(variable, line_break):
+    text = private_key().replace("\n", line_break)
+    Path("app.pem").write_bytes(text.encode("utf-8-sig"))
+    value = "app.pem" if variable.endswith("FILE") else text
+    settings = Settings.of({"GITHUB_APP_ID": 7, variable: value})
+    credentials = settings.app_credentials()
+    assert (credentials.app_id, credentials.private_key.split()) == ("7", private_key().split())
+    assert "BEGIN" not in repr(settings) + repr(credentials)
+
+
+@pytest.mark.parametrize(
+    ("given", "complaint"),
+    [
+        ({"GITHUB_APP_ID": "", "GITHUB_PRIVATE_KEY": "hunter2"}, "GITHUB_APP_ID is not set"),
+        ({}, "GITHUB_PRIVATE_KEY is not set"),
+        ({"GITHUB_PRIVATE_KEY": "hunter2"}, "GITHUB_PRIVATE_KEY does not hold"),
+        ({"GITHUB_PRIVATE_KEY_FILE": "hunter2"}, "GITHUB_PRIVATE_KEY_FILE cannot be read"),
+    ],
+)
+def test_half_an_app_says_what_is_missing(given, complaint):
+    settings = Settings.of({"GITHUB_APP_ID": "7"} | given)
+    assert settings.has_app
+    with pytest.raises(SettingsError, match=complaint) as raised:
+        settings.app_credentials()
+    assert "hunter2" not in str(raised.value)
+
+
+def test_gh_token_outranks_github_token(monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "second")
+    monkeypatch.setenv("GH_TOKEN", "")
+    assert load_settings().personal_token() == "second"
+    monkeypatch.setenv("GH_TOKEN", "first\n")
+    assert load_settings().personal_token() == "first"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for gh is a shell script")
+@pytest.mark.parametrize(("api", "host"), [("", "github.com"), ("https://g.test/api/v3", "g.test")])
+def test_with_no_token_gh_is_asked_about_the_right_host(api, host):
+    Path("gh").write_text('#!/bin/sh\necho "$@"\n')
+    Path("gh").chmod(0o755)
+    assert Settings.of({"GITHUB_API_URL": api}).personal_token() == f"auth token --hostname {host}"
+
+
+@pytest.mark.parametrize("token", ["", "two\nlines"])
+def test_a_missing_or_mangled_token_names_the_variable(token):
+    with pytest.raises(SettingsError, match="GH_TOKEN"):
+        Settings.of({"GH_TOKEN": token}).personal_token()
