@@ -1,0 +1,21 @@
+"""Exit codes."""
+
+from bot.github.errors import GitHubError, Unavailable
+from bot.settings import SettingsError
+from contracts.base import InputError
+
+FOUND_OR_REFUSED = 1
+WRONG_USAGE = 2
+NO_ANSWER = 3
+
+
+def exit_code(error: Exception) -> int | None:
+    """None for a fault of Wakeline's own, which deserves its traceback."""
+    match error:
+        case SettingsError() | InputError():
+            return WRONG_USAGE
+        case Unavailable():
+            return NO_ANSWER
+        case GitHubError():
+            return FOUND_OR_REFUSED
+    return None

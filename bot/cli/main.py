@@ -1,0 +1,36 @@
+"""The `wakeline` program. To add a command, add its row."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from bot.cli.dispatch import Commands, dispatch, new_program
+
+COMMANDS: Commands = {
+    "serve": ("bot.cli.serve:serve", "Run the App, or register it if it has no credentials."),
+    "sweep": ("bot.cli.sweep:sweep", "Make one full pass as the App, then exit."),
+}
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    app = new_program("Keep a next owner and a wake on every open issue and pull request.")
+    app.callback()(_options)
+    dispatch(app, COMMANDS, "wakeline", sys.argv[1:] if args is None else args)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"wakeline {version('wakeline')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass

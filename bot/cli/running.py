@@ -1,0 +1,42 @@
+"""Running coroutines from a command."""
+
+import asyncio
+import signal
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from bot.github import GitHub
+from bot.logs import configure_logging
+from bot.settings import Settings
+
+Result = TypeVar("Result")
+
+
+def run_with_github(settings: Settings, work: Callable[[GitHub], Awaitable[Result]]) -> Result:
+    """Set up the logs, connect, do `work` and disconnect."""
+
+    async def connected() -> Result:
+        async with GitHub(settings) as github:
+            return await work(github)
+
+    configure_logging(settings)
+    return asyncio.run(connected())
+
+
+def run_until_stopped(service: Coroutine[Any, Any, None]) -> None:
+    """SIGTERM or Ctrl-C cancels `service`, which cleans up; the command then exits with 0."""
+
+    async def supervise() -> None:
+        task = asyncio.ensure_future(service)
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            with suppress(NotImplementedError):  # On Windows, asyncio.run handles Ctrl-C itself.
+                asyncio.get_running_loop().add_signal_handler(stop, task.cancel)
+        with suppress(asyncio.CancelledError):
+            await task
+
+    asyncio.run(supervise())
+
+
+async def forever() -> None:
+    await asyncio.Event().wait()

@@ -1,0 +1,134 @@
+"""`POST /webhook`: verify a delivery, hand its hints to the engine, and answer at once."""
+
+import asyncio
+import hmac
+from typing import Any, Protocol
+from urllib.parse import parse_qs
+
+import structlog
+from aiohttp import web
+from pydantic import SecretStr
+from pydantic_core import from_json
+
+from bot.engine.hints import Hint, ItemHint
+from bot.web.routing import hints_for
+from contracts.base import InputError
+
+MAX_BODY = 25 * 1024 * 1024  # GitHub sends nothing larger.
+
+log = structlog.get_logger(__name__)
+
+
+class Intake(Protocol):
+    """What the route needs of the engine."""
+
+    @property
+    def login(self) -> str: ...
+    @property
+    def app_id(self) -> int: ...
+    def accept(self, hint: Hint) -> bool: ...
+
+
+class Webhook:
+    def __init__(self, engine: Intake, secret: SecretStr | None) -> None:
+        self._engine = engine
+        self._secret = secret.get_secret_value().encode() if secret else b""
+        self._accepted = _AcceptedLog()
+
+    async def receive(self, request: web.Request) -> web.Response:
+        delivery = request.headers.get("X-GitHub-Delivery", "")[:64]
+        try:
+            event, payload, hints = await self._read(request)
+            # Every hint is offered, whatever became of the one before it.
+            if [self._engine.accept(hint) for hint in hints].count(False):
+                raise web.HTTPServiceUnavailable(text="The queue is full. A sweep will catch up.")
+        except web.HTTPException as refusal:
+            log.warning("webhook refused", delivery=delivery, reason=refusal.text)
+            raise
+        if hints:
+            self._accepted.note(delivery, event, _subject(payload, hints[0]))
+        return web.Response(status=202)
+
+    async def _read(self, request: web.Request) -> tuple[str, dict[str, Any], list[Hint]]:
+        body = await self._verified_body(request)
+        try:
+            if not (event := request.headers.get("X-GitHub-Event")):
+                raise InputError("The X-GitHub-Event header is missing.")
+            payload = _decode(body, request.headers.get("Content-Type", ""))
+            hints = hints_for(event, payload, self._engine.login, self._engine.app_id)
+        except InputError as error:
+            raise web.HTTPBadRequest(text=str(error)) from None
+        return event, payload, hints
+
+    async def _verified_body(self, request: web.Request) -> bytes:
+        _refuse_if_too_large(request.content_length or 0)
+        if not self._secret:
+            raise web.HTTPUnauthorized(text="Webhooks are off: GITHUB_WEBHOOK_SECRET is not set.")
+        if not (signature := request.headers.get("X-Hub-Signature-256")):
+            raise web.HTTPUnauthorized(text="The X-Hub-Signature-256 header is missing.")
+        body = await _body(request)
+        expected = f"sha256={hmac.digest(self._secret, body, 'sha256').hex()}"
+        if not (signature.isascii() and hmac.compare_digest(signature, expected)):
+            raise web.HTTPUnauthorized(text="The signature does not match GITHUB_WEBHOOK_SECRET.")
+        return body
+
+
+async def _body(request: web.Request) -> bytes:
+    """Read here, not by `request.read()`, so that other routes keep aiohttp's small limit."""
+    chunks, size = [], 0
+    try:
+        while chunk := await request.content.readany():
+            size += len(chunk)
+            _refuse_if_too_large(size)
+            chunks.append(chunk)
+    except (web.RequestPayloadError, ConnectionError):
+        raise web.HTTPBadRequest(text="The body could not be read to its end.") from None
+    return b"".join(chunks)
+
+
+def _refuse_if_too_large(size: int) -> None:
+    if size > MAX_BODY:
+        raise web.HTTPRequestEntityTooLarge(MAX_BODY, size, text="The body is over 25 MB.")
+
+
+def _decode(body: bytes, content_type: str) -> dict[str, Any]:
+    try:
+        if content_type.lower().startswith("application/x-www-form-urlencoded"):
+            payload = from_json(parse_qs(body.decode())["payload"][0])
+        else:
+            payload = from_json(body)
+    except (KeyError, ValueError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise InputError("The body is not a JSON object, nor a form with one in `payload`.")
+    return payload
+
+
+def _subject(payload: dict[str, Any], hint: Hint) -> str:
+    repository = payload.get("repository")
+    repo = repository.get("full_name", "") if isinstance(repository, dict) else ""
+    if isinstance(hint, ItemHint) and hint.repo_id == (repository or {}).get("id"):
+        return f"{repo}#{hint.number}"
+    return str(repo)
+
+
+class _AcceptedLog:
+    """A line for each delivery, but one for a whole burst: a line costs more than a delivery."""
+
+    BURST = 5
+
+    def __init__(self) -> None:
+        self._waiting: list[tuple[str, str, str]] = []
+
+    def note(self, delivery: str, event: str, item: str) -> None:
+        if not self._waiting:
+            asyncio.get_running_loop().call_soon(self._write)
+        self._waiting.append((delivery, event, item))
+
+    def _write(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        if len(waiting) >= self.BURST:
+            log.info("webhooks accepted", deliveries=", ".join(map(" ".join, waiting)))
+            return
+        for delivery, event, item in waiting:
+            log.info("webhook accepted", delivery=delivery, kind=event, item=item)
