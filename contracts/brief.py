@@ -1,0 +1,26 @@
+"""What an issue's body says about the work."""
+
+from typing import Literal
+
+from contracts.base import Model
+
+Weight = Literal["light", "heavy"]
+
+
+class Brief(Model):
+    """Each answer is Markdown as typed, and empty when it was not given."""
+
+    goal: str = ""
+    acceptance: str = ""
+    research: str = ""
+    consumers: str = ""
+    revisit: str = ""
+    weight: Weight | None = None
+    bad_weight: str = ""
+    workstreams: tuple[str, ...] = ()
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        """The headings that a claim needs and that have no answer."""
+        needed = {"Goal": self.goal, "Acceptance": self.acceptance}
+        return tuple(heading for heading, answer in needed.items() if not answer)

@@ -1,0 +1,58 @@
+"""What the writer of a comment typed, as opposed to what they quoted, listed or hid."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from contracts.commands import MAX_COMMANDS, MAX_TEXT, CommandLine
+from contracts.parse.markdown import Document, as_shown
+
+__all__ = ["MAX_COMMANDS", "MAX_TEXT", "prose", "read_commands"]
+
+_CANDIDATE = re.compile(r"(?:^|[\r\n])[ \xa0\ufeff]{0,4}/[A-Za-z]")
+_NAME = r"(?P<name>[A-Za-z][A-Za-z0-9_-]{0,39})(?:\s+|[.!]?\s*$)"
+_MAIL = re.compile(
+    r"""[ ]{0,3}(?:
+        -{2,}\ ?(?:original\ message|forwarded\ message|urspr\u00fcngliche\ nachricht)\ ?-{2,}
+      | (?:On|Le|El)\ .{1,300}(?:\n.{0,300})?\b(?:wrote|a\ \u00e9crit|escribi\u00f3)\s?:[ ]*$
+      | Am\ .{1,300}\bschrieb\b.{0,300}(?:\n.{0,300})?:[ ]*$
+      | \**(?:From|Von|De)\ ?:.*\n\**(?:Sent|Date|To|Gesendet|Envoy\u00e9|Enviado)\ ?:
+    )""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+
+
+def read_commands(body: str, prefix: str = "") -> tuple[CommandLine, ...]:
+    """The commands in order: at most `MAX_COMMANDS + 1`, so that a rule can see an excess."""
+    if not _CANDIDATE.search(body):
+        return ()
+    lead = rf"(?i:{re.escape(prefix)})\s+" if prefix else ""
+    start = re.compile(rf"[ \xa0]{{0,3}}/{lead}{_NAME}")
+    lines = (line for paragraph in _own_paragraphs(body) for line in paragraph.split("\n"))
+    commands = islice(filter(None, map(start.match, lines)), MAX_COMMANDS + 1)
+    return tuple(CommandLine.of(found["name"], found.string[found.end() :]) for found in commands)
+
+
+def prose(body: str) -> str:
+    """The writer's own top-level text. Inline code stays, with its backticks."""
+    return "\n\n".join(filter(None, map(str.strip, _own_paragraphs(body))))
+
+
+def _own_paragraphs(body: str) -> Iterator[str]:
+    document = Document(body)
+    mail = _start_of_mail(document)
+    for kind, start, end in document.blocks():
+        if kind == "heading" and end - start > 1:
+            end -= 1  # a line of dashes, as above a signature, makes a heading of any paragraph
+        if kind in ("paragraph", "heading") and start < mail:
+            yield as_shown("\n".join(document.lines[start : min(end, mail)]))
+
+
+def _start_of_mail(document: Document) -> int:
+    """The line on which a mail program began to quote, or the end of the body."""
+    for kind, start, end in document.blocks():
+        if kind not in ("fence", "code_block", "html_block", "aside"):
+            for number in range(start, end):
+                if _MAIL.match("\n".join(document.lines[number : min(number + 2, end)])):
+                    return number
+    return len(document.lines)

@@ -1,0 +1,67 @@
+"""A body as Markdown blocks, each with the lines that it was typed on."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+from contracts.markup import rewrite
+
+# GitHub stores no more than this, so the cut loses nothing that came from there.
+MAX_BODY = 262_144
+
+_PARSER = MarkdownIt("commonmark").disable(["inline", "text_join"])
+_ASIDE = re.compile(r"<(/?)(?:blockquote|details|pre|code)(?=[\s>])", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_PICTURE = re.compile(r"\s*<(?:img|br)\b", re.IGNORECASE)
+
+
+class Block(NamedTuple):
+    kind: str  # paragraph, heading, fence, bullet_list, ...; `aside` inside unclosed HTML
+    start: int
+    end: int
+
+
+class Document:
+    def __init__(self, body: str) -> None:
+        self.lines = re.split(r"\r\n?|\n", body[:MAX_BODY].removeprefix("\ufeff"))
+        self.tokens = _PARSER.parse("\n".join(self.lines))
+
+    def source(self, block: Block) -> str:
+        return "\n".join(self.lines[block.start : block.end])
+
+    def blocks(self) -> Iterator[Block]:
+        """The top-level blocks, in order."""
+        depth, in_comment = 0, False
+        for block in self._parsed_blocks():
+            source = self.source(block)
+            yield block._replace(kind="aside") if depth or in_comment else block
+            if block.kind == "html_block" or in_comment:
+                source = "<!--" * in_comment + source
+                in_comment = source.rfind("<!--") > source.rfind("-->")
+            if block.kind == "html_block" or (depth and block.kind == "paragraph"):
+                for closing in _ASIDE.findall(without_comments(source)):
+                    depth = max(0, depth + (-1 if closing else 1))
+
+    def _parsed_blocks(self) -> Iterator[Block]:
+        for token in self.tokens:
+            if token.level == 0 and token.map:
+                kind = token.type.removesuffix("_open")
+                # What is typed right under a pasted screenshot is shown as ordinary text.
+                shown = kind == "html_block" and _is_captioned_picture(token.content)
+                yield Block("paragraph" if shown else kind, *token.map)
+
+
+def as_shown(paragraph: str) -> str:
+    """Without comments, and with each code span on one line, so neither can start a line."""
+    return rewrite(paragraph, code=lambda span: span.replace("\n", " "), comment=lambda _: "")
+
+
+def without_comments(html: str) -> str:
+    return _COMMENT.sub("", html)
+
+
+def _is_captioned_picture(html: str) -> bool:
+    rest = html.partition("\n")[2]
+    return bool(_PICTURE.match(html)) and not re.search(r"[<>]|```|~~~", rest)
