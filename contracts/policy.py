@@ -15,7 +15,18 @@ from contracts.text import code, one_line
 POLICY_PATH = ".github/wakeline.yml"
 
 
-class Agent(Model):
+class Section(Model):
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_unset(cls, data: Any) -> Any:
+        """A setting with no value keeps its default. A misspelt one stays, to be refused."""
+        if not isinstance(data, dict):
+            return data
+        known = cls.model_fields
+        return {key: value for key, value in data.items() if value is not None or key not in known}
+
+
+class Agent(Section):
     """An agent, and the accounts that it acts through."""
 
     accounts: values.Logins = Field(
@@ -37,7 +48,7 @@ class Agent(Model):
         return accounts
 
 
-class Route(Model):
+class Route(Section):
     """Who owns an item that names nobody."""
 
     labels: values.Labels = Field(
@@ -47,7 +58,7 @@ class Route(Model):
     wake: values.Wake | None = Field(default=None, description="When they must act, such as `3d`.")
 
 
-class Review(Model):
+class Review(Section):
     """What the verdict check asks for."""
 
     reviewers: values.Owners = Field(
@@ -71,7 +82,7 @@ class Review(Model):
         return self
 
 
-class Merge(Model):
+class Merge(Section):
     """Who merges."""
 
     by: values.Owners = Field(
@@ -79,13 +90,13 @@ class Merge(Model):
     )
 
 
-class Ignore(Model):
+class Ignore(Section):
     """Items that are left alone."""
 
     labels: values.Labels = Field(default=(), description="Items with any of these labels.")
 
 
-class Paths(Model):
+class Paths(Section):
     """Folders or files whose changes need an operator's approval."""
 
     decisions: values.PathList = Field(
@@ -94,7 +105,7 @@ class Paths(Model):
     memory: values.PathList = Field(default=(), description="Text merged here is served to agents.")
 
 
-class Board(Model):
+class Board(Section):
     """An organisation's project."""
 
     org: values.Login = Field(description="The organisation that owns the project.")
@@ -112,7 +123,7 @@ class Board(Model):
         return data
 
 
-class Prefixes(Model):
+class Prefixes(Section):
     """The names of the label families."""
 
     type: values.Prefix = Field(default="type", description="As in `type:task`.")
@@ -129,7 +140,7 @@ class Prefixes(Model):
         return self
 
 
-class Commands(Model):
+class Commands(Section):
     """How commands are typed."""
 
     prefix: values.CommandPrefix = Field(
@@ -137,7 +148,7 @@ class Commands(Model):
     )
 
 
-class Signals(Model):
+class Signals(Section):
     """Issues that monitors and failed runs open."""
 
     failed_runs: values.SwitchOrNames = Field(
@@ -151,7 +162,7 @@ def _lasting(default: str, description: str) -> Any:
     return Field(default=default, validate_default=True, description=description)
 
 
-class Durations(Model):
+class Durations(Section):
     """Lengths of time, written as `15m`, `4h`, `3d` or `2w`, up to `365d`."""
 
     grace: values.Delay = _lasting("15m", "How long a gap may last before it is reported.")
@@ -170,7 +181,7 @@ class Durations(Model):
     announce: values.Delay = _lasting("1h", "The least time between announcements of new stalls.")
 
 
-class Policy(Model):
+class Policy(Section):
     """The settings in `.github/wakeline.yml`. Each is optional, and so is the file."""
 
     version: int = Field(default=1, ge=1, le=1, description="The format of this file.")
@@ -185,7 +196,7 @@ class Policy(Model):
         default=(), description="Who owns an item that names nobody. The first match wins."
     )
     review: Review = Field(default_factory=Review, description="What the check asks for.")
-    merge: Merge = Field(default_factory=Merge, description="Who merges.")
+    merge: Merge = Field(default_factory=Merge, description="Which agents may merge.")
     gate: Annotated[Literal["required", "advisory"], AnyCase] = Field(
         default="required",
         description="With `advisory`, a branch that does not require the check is not reported.",
@@ -194,14 +205,14 @@ class Policy(Model):
         default="active",
         description="Which pull requests are written on: all with new activity, or labelled ones.",
     )
-    ignore: Ignore = Field(default_factory=Ignore, description="Items that are left alone.")
+    ignore: Ignore = Field(default_factory=Ignore, description="Which items to leave alone.")
     paths: Paths = Field(default_factory=Paths, description="Where decisions and memory are kept.")
     home: values.Repo | None = Field(
         default=None, description="The repository for requests and trackers of outside work."
     )
     board: Board | None = Field(default=None, description="The project that mirrors each state.")
     labels: Prefixes = Field(default_factory=Prefixes, description="The label families' names.")
-    commands: Commands = Field(default_factory=Commands, description="How commands are typed.")
+    commands: Commands = Field(default_factory=Commands, description="The prefix for commands.")
     signals: Signals = Field(default_factory=Signals, description="Issues that monitors open.")
     durations: Durations = Field(default_factory=Durations, description="How long things may take.")
 

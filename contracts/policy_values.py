@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
 from functools import cache
 from typing import Annotated, Any
+from unicodedata import normalize
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer
@@ -31,7 +32,7 @@ class Misfit(InputError):
 
 
 def fold(name: str) -> str:
-    return name.strip().removeprefix("@").lower()
+    return normalize("NFKC", name).strip().removeprefix("@").lower()
 
 
 def _matching(pattern: str, kind: str, fix: str) -> AfterValidator:
@@ -135,9 +136,9 @@ Login = Annotated[
 Owner = Annotated[
     str,
     _matching(
-        r"\w[\w./-]*(?:\[bot\])?",
+        r"\w[\w./-]*(?<!\.)(?:\[bot\])?",
         "a name that fits a `next:` label",
-        "Use one word of letters, digits and hyphens, with no comma.",
+        "Use one word of letters, digits and hyphens, with no comma or full stop.",
     ),
 ]
 Name = Annotated[Owner, AfterValidator(_not_operator)]

@@ -86,8 +86,8 @@ def _line_piece(line: str) -> tuple[str | None, str, str]:
 
 def _weight(line: str) -> Weight | None:
     """One of the two words, alone or before a remark, as in `Heavy (a migration)`."""
-    found = re.match(r"[\s*_`-]*(\w+?)[*_`]*\s*(?:$|[.,:(\u2013\u2014]|- )", line)
-    return _WEIGHTS.get(found[1].lower()) if found else None
+    words = re.findall(r"[a-z]+", re.split(r"[(\u2013\u2014]|\b(?:[.:]| - )", line.lower())[0])
+    return _WEIGHTS.get(" ".join(words))
 
 
 def _workstreams(answer: str) -> Iterator[str]:

@@ -14,7 +14,7 @@ _NAME = r"(?P<name>[A-Za-z][A-Za-z0-9_-]{0,39})(?:\s+|[.!]?\s*$)"
 _MAIL = re.compile(
     r"""[ ]{0,3}(?:
         -{2,}\ ?(?:original\ message|forwarded\ message|urspr\u00fcngliche\ nachricht)\ ?-{2,}
-      | (?:On|Le|El)\ .{1,300}(?:\n.{0,300})?\b(?:wrote|a\ \u00e9crit|escribi\u00f3)\s?:[ ]*$
+      | (?:On|Le|El)\ .{1,300}(?:\n.{0,300}){0,2}\b(?:wrote|a\ \u00e9crit|escribi\u00f3)\s?:[ ]*$
       | Am\ .{1,300}\bschrieb\b.{0,300}(?:\n.{0,300})?:[ ]*$
       | \**(?:From|Von|De)\ ?:.*\n\**(?:Sent|Date|To|Gesendet|Envoy\u00e9|Enviado)\ ?:
     )""",
@@ -53,6 +53,6 @@ def _start_of_mail(document: Document) -> int:
     for kind, start, end in document.blocks():
         if kind not in ("fence", "code_block", "html_block", "aside"):
             for number in range(start, end):
-                if _MAIL.match("\n".join(document.lines[number : min(number + 2, end)])):
+                if _MAIL.match("\n".join(document.lines[number : min(number + 3, end)])):
                     return number
     return len(document.lines)

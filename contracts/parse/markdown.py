@@ -40,8 +40,8 @@ class Document:
             if block.kind == "html_block" or in_comment:
                 source = "<!--" * in_comment + source
                 in_comment = source.rfind("<!--") > source.rfind("-->")
-            if block.kind == "html_block" or (depth and block.kind == "paragraph"):
-                for closing in _ASIDE.findall(without_comments(source)):
+            if block.kind in ("html_block", "paragraph"):
+                for closing in _asides(source):
                     depth = max(0, depth + (-1 if closing else 1))
 
     def _parsed_blocks(self) -> Iterator[Block]:
@@ -60,6 +60,11 @@ def as_shown(paragraph: str) -> str:
 
 def without_comments(html: str) -> str:
     return _COMMENT.sub("", html)
+
+
+def _asides(source: str) -> list[str]:
+    """For each tag that opens or closes an aside, `""` or `"/"`."""
+    return _ASIDE.findall(rewrite(source, code=lambda _: "", comment=lambda _: ""))
 
 
 def _is_captioned_picture(html: str) -> bool:

@@ -47,19 +47,10 @@ def parse_policy(text: str, path: str = POLICY_PATH) -> Policy:
         problem = PolicyProblem(path=path, line=error.line, message=error.message, fix=error.fix)
         raise PolicyError([problem]) from None
     try:
-        return Policy.model_validate(_settings(root))
+        return Policy.model_validate(root.data())
     except ValidationError as error:
         problems = [_problem(details, root, path) for details in error.errors()[:MAX_PROBLEMS]]
         raise PolicyError(sorted(problems, key=lambda problem: problem.line)) from None
-
-
-def _settings(root: Node) -> Any:
-    """An empty setting keeps its default, but an empty actor is one that lacks its accounts."""
-    data = root.data()
-    actors = root.value.get("actors") if isinstance(root.value, dict) else None
-    if actors and isinstance(actors.value, dict):
-        data["actors"] = {name: {} for name in actors.value} | data["actors"]
-    return data
 
 
 def _problem(details: ErrorDetails, root: Node, path: str) -> PolicyProblem:
@@ -77,6 +68,8 @@ def _explain(details: ErrorDetails) -> tuple[str, str]:
         return f"{code(str(at[-1]))} is not a setting of {_name(at[:-1])}.", _suggestion(at)
     if kind == "missing":
         return f"`{at[-1]}` is missing from {_name(at[:-1])}.", f"Add `{at[-1]}:` with a value."
+    if given is None:
+        return f"{_name(at)} is empty.", "Fill it in, or remove it."
     shown = _SHAPES.get(type(given)) or code(str(given))
     fix = _FIXES.get(kind, "Correct or remove it.").format_map(details.get("ctx", {}))
     return f"{_name(at, 'The policy')} cannot be {shown}.", fix.replace("'", "`")

@@ -96,7 +96,7 @@ def _leading_items(text: str, repo: str) -> tuple[When, str] | None:
     end = 0
     while found := _ITEM.match(text, end):
         try:
-            items[ItemRef.parse(found[1], repo)] = None
+            items[ItemRef.parse(found[1].strip("<>"), repo)] = None
         except InputError:
             break
         if len(items) > MAX_ITEMS:

@@ -19,9 +19,9 @@ MAX_SIZE = 65_536
 MAX_DEPTH = 10
 MAX_VALUES = 10_000
 
-_EMPTY = ("", "~", "null", "Null", "NULL")
 _UNCLOSED = re.compile("quoted scalar|flow|simple key")
 _HINTS = {
+    r"^```": "Remove the Markdown fence around the settings.",
     r"\t": "Replace the tab with spaces.",
     r"(?<![\w\"'])@": 'Leave out the `@`, or put the name in quotes: `"@octocat"`.',
     r"\[bot\](?![\"'])": 'Put the login in quotes: `"codex[bot]"`.',
@@ -39,20 +39,30 @@ class Node(NamedTuple):
     value: "str | list[Node] | dict[str, Node] | None"
 
     def data(self) -> Any:
-        """Plain values. An empty entry is left out, so that its default holds."""
         if isinstance(self.value, dict):
-            return {key: node.data() for key, node in self.value.items() if node.value is not None}
+            return {key: node.data() for key, node in self.value.items()}
         if isinstance(self.value, list):
             return [node.data() for node in self.value]
         return self.value
+
+    def height(self) -> int:
+        children = self.value.values() if isinstance(self.value, dict) else self.value
+        if not children or isinstance(children, str):
+            return 0
+        return 1 + max(child.height() for child in children)
 
 
 def read_yaml(text: str) -> Node:
     if len(text) > MAX_SIZE:
         raise YamlError(1, f"The file has more than {MAX_SIZE:,} characters.", "Shorten it.")
-    text = re.sub(r"\r\n?", "\n", text)
+    text = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
     try:
         return _Builder(YAML(typ="safe", pure=True).parse(text)).document()
+    except YamlError:
+        raise
+    except (ValueError, OverflowError):  # how ruamel.yaml refuses an escape beyond Unicode
+        line = text.count("\n", 0, max(0, text.find("\\U"))) + 1
+        raise YamlError(line, "An escape names no character.", "Use single quotes.") from None
     except MarkedYAMLError as error:
         raise _bad_syntax(error, text) from None
     except ReaderError as error:
@@ -91,9 +101,8 @@ class _Builder:
     def _node(self, event: Any, depth: int) -> Node:
         line, before = event.start_mark.line + 1, self._values
         if isinstance(event, events.AliasEvent):
-            return self._alias(event.anchor, line)
-        if depth > MAX_DEPTH:
-            raise YamlError(line, f"This is nested more than {MAX_DEPTH} deep.", "Flatten it.")
+            return self._alias(event.anchor, line, depth)
+        _check_depth(depth, line)
         if event.tag and not str(event.tag).startswith("tag:yaml.org"):
             fix = "Remove the `!`, or put the value in quotes."
             raise YamlError(line, f"{code(str(event.tag))} reads as a YAML tag.", fix)
@@ -106,7 +115,7 @@ class _Builder:
     def _value(self, event: Any, depth: int) -> str | list[Node] | dict[str, Node] | None:
         if isinstance(event, events.ScalarEvent):
             self._count(len(event.value) // 100, event.start_mark.line + 1)
-            return None if not event.style and event.value in _EMPTY else str(event.value)
+            return str(event.value) if event.style or event.value not in ("", "~") else None
         children = []
         while not isinstance(child := next(self._events), events.CollectionEndEvent):
             children.append(self._node(child, depth + 1))
@@ -114,12 +123,13 @@ class _Builder:
             return _mapping(children)
         return [child for child in children if child.value is not None]
 
-    def _alias(self, anchor: str, line: int) -> Node:
+    def _alias(self, anchor: str, line: int, depth: int) -> Node:
         if anchor not in self._anchors:
             fix = "Define the anchor above this line, or put the value in quotes."
             raise YamlError(line, f"{code('*' + anchor)} refers to nothing.", fix)
         node, size = self._anchors[anchor]
         self._count(size, line)
+        _check_depth(depth + node.height(), line)
         return node
 
     def _count(self, values: int, line: int) -> None:
@@ -127,6 +137,11 @@ class _Builder:
         if self._values > MAX_VALUES:
             message = f"With aliases written out, the file has more than {MAX_VALUES:,} values."
             raise YamlError(line, message, "Use fewer entries or aliases.")
+
+
+def _check_depth(depth: int, line: int) -> None:
+    if depth > MAX_DEPTH:
+        raise YamlError(line, f"This is nested more than {MAX_DEPTH} deep.", "Flatten it.")
 
 
 def _mapping(children: list[Node]) -> dict[str, Node]:
@@ -137,7 +152,8 @@ def _mapping(children: list[Node]) -> dict[str, Node]:
         if key.value in entries:
             message = f"{code(key.value)} is already set on line {entries[key.value].line}."
             raise YamlError(key.line, message, "Merge the two.")
-        entries[key.value] = node._replace(line=key.line)
+        # In a list `null` can only be a name; as a whole value it means "not set".
+        entries[key.value] = Node(key.line, None if node.value == "null" else node.value)
     return _inherited(entries.pop("<<")) | entries if "<<" in entries else entries
 
 
