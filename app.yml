@@ -5,17 +5,17 @@ description: Keeps a next owner and a wake on every open issue and pull request.
 url: https://docs.github.com/apps  # GitHub requires a home page; the setup page puts in the owner's
 public: false
 
-# Never `contents: write`: it is the permission that merges.
+# Never `contents: write`: it is the permission that merges. The setup page shows these reasons.
 default_permissions:
-  actions: read                 # read back runs given as evidence, and notice failed ones
-  checks: write                 # post the check wakeline/verdict, and read the head's other checks
-  contents: read                # the policy, decision records, memory and commits
-  issues: write                 # labels, cards, replies and the stall report
-  merge_queues: read            # hear of merge groups, which need the check too
-  metadata: read                # collaborators' roles and branch rules; GitHub gives it to every App
-  organization_projects: write  # keep the board's Status, Next owner and Wake date
-  pull_requests: write          # labels and cards on pull requests; Wakeline never approves
-  statuses: write               # read CI statuses; GitHub asks write of an App that a rule is pinned to
+  actions: read                 # Read back runs given as evidence, and notice failed ones.
+  checks: write                 # Post the check wakeline/verdict, and read the head's other checks.
+  contents: read                # Read the policy, decision records, memory and commits.
+  issues: write                 # Keep labels, cards, replies and the stall report.
+  merge_queues: read            # Hear of merge groups, which need the check too.
+  metadata: read                # Read collaborators' roles and branch rules. Every App has this.
+  organization_projects: write  # Keep the board's Status, Next owner and Wake date.
+  pull_requests: write          # Keep labels and cards on pull requests. Wakeline never approves.
+  statuses: write               # Read CI statuses. GitHub asks for write to pin a rule to an App.
 
 # GitHub sends `installation` and `installation_repositories` without being asked.
 default_events:

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -42,14 +43,22 @@ def read_item(text: str) -> ItemRef:
 def clone_repo() -> str | None:
     """The repository that the current directory is a clone of. A fork's issues are upstream."""
     for remote in ("upstream", "origin"):
-        command = ["git", "config", "--get", f"remote.{remote}.url"]
-        try:
-            url = subprocess.run(command, capture_output=True, text=True, check=False).stdout
-        except FileNotFoundError:
-            return None
+        url = _git("config", "--get", f"remote.{remote}.url")
         if ":" in url and (repo := _repo_in(url)):
             return repo
     return None
+
+
+def clone_root() -> Path:
+    """The top of the current clone, as a relative path. Outside one, the current directory."""
+    return Path(_git("rev-parse", "--show-cdup"))
+
+
+def _git(*args: str) -> str:
+    try:
+        return subprocess.run(["git", *args], capture_output=True, text=True).stdout.strip()
+    except FileNotFoundError:
+        return ""
 
 
 def _repo_in(text: str) -> str | None:

@@ -11,6 +11,8 @@ from bot.cli.dispatch import Commands, dispatch, new_program
 COMMANDS: Commands = {
     "serve": ("bot.cli.serve:serve", "Run the App, or register it if it has no credentials."),
     "sweep": ("bot.cli.sweep:sweep", "Make one full pass as the App, then exit."),
+    "init": ("bot.cli.init:init", "Write a policy, issue forms and a ruleset to import."),
+    "policy": ("bot.cli.policy:policy", "Check a policy file, or print its JSON Schema."),
 }
 
 

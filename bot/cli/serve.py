@@ -1,5 +1,7 @@
 """`wakeline serve`."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 import structlog
@@ -11,6 +13,9 @@ from bot.github import GitHub
 from bot.logs import configure_logging
 from bot.settings import Settings, SettingsError, load_settings
 from bot.web.server import build_app, serving
+from bot.web.setup.choices import Choices
+from bot.web.setup.credentials import require_writable
+from bot.web.setup.pages import Setup
 
 log = structlog.get_logger(__name__)
 
@@ -26,7 +31,33 @@ def serve(
 ) -> None:
     """Run the App. With no credentials, first show a page that registers it on GitHub."""
     settings = load_settings()
-    run_until_stopped(_run_app(settings, host, settings.port if port is None else port, poll))
+    configure_logging(settings)
+    run_until_stopped(_serve(settings, host, settings.port if port is None else port, poll))
+
+
+async def _serve(settings: Settings, host: str, port: int, poll: bool) -> None:
+    if not settings.has_app:
+        choices = await _set_up(settings, host, port)
+        settings, poll = load_settings(), poll or not choices.public_url
+        configure_logging(settings)  # There are new secrets to mask.
+    await _run_app(settings, host, port, poll)
+
+
+async def _set_up(settings: Settings, host: str, port: int) -> Choices:
+    env_file = Path(".env").absolute()
+    require_writable(env_file)
+    if os.environ.get("GITHUB_WEBHOOK_SECRET"):
+        raise SettingsError(
+            "GITHUB_WEBHOOK_SECRET is set, but GITHUB_APP_ID and GITHUB_PRIVATE_KEY are not. "
+            "Set those too, or unset it to register a new App, for which GitHub makes the secret."
+        )
+    setup = Setup(settings, env_file)
+    async with serving(setup.app(), host, port) as url:
+        link = f"{settings.url or url}/setup?token={setup.token}"
+        typer.echo(f"Wakeline has no GitHub App yet. To register one, open\n\n  {link}\n")
+        choices = await setup.saved
+    typer.echo(f"The App is registered. Its credentials are in {env_file}.")
+    return choices
 
 
 async def _run_app(settings: Settings, host: str, port: int, poll: bool) -> None:
@@ -36,7 +67,6 @@ async def _run_app(settings: Settings, host: str, port: int, poll: bool) -> None
             "GITHUB_WEBHOOK_SECRET is not set, so no webhook can be accepted. "
             "Set it to the secret on the App's settings page, or run with --poll."
         )
-    configure_logging(settings)
     async with GitHub(settings) as github:
         engine = Engine(settings, github)
         # Left in reverse: the port closes before the engine drains.

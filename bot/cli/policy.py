@@ -1,0 +1,65 @@
+"""`wakeline policy check` and `wakeline policy schema`. Neither needs the network."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.arguments import JsonOption, clone_root
+from bot.cli.exits import FOUND_OR_REFUSED
+from contracts.base import InputError
+from contracts.parse.policy import PolicyError, parse_policy
+from contracts.parse.yaml_tree import MAX_SIZE
+from contracts.policy import POLICY_PATH, Policy, PolicyProblem
+from contracts.policy_schema import schema_text
+
+policy = typer.Typer()
+
+
+@policy.command()
+def check(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help=f"Default: this clone's {POLICY_PATH}.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Name the line and the fix of each problem in a policy."""
+    path = file or clone_root() / POLICY_PATH
+    problems = _problems(path)
+    if as_json:
+        found = [problem.model_dump() for problem in problems]
+        typer.echo(json.dumps({"path": str(path), "valid": not found, "problems": found}))
+    else:
+        typer.echo("\n".join(map(str, problems)) or f"{path} is valid.")
+    if problems:
+        raise typer.Exit(FOUND_OR_REFUSED)
+
+
+@policy.command()
+def schema() -> None:
+    """Print the policy's JSON Schema, for editors."""
+    typer.echo(schema_text(), nl=False)
+
+
+def read_policy(path: Path) -> Policy:
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(MAX_SIZE + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}). {_advice(path)}") from None
+    return parse_policy(text, str(path))
+
+
+def _problems(path: Path) -> tuple[PolicyProblem, ...]:
+    try:
+        read_policy(path)
+    except PolicyError as error:
+        return error.problems
+    return ()
+
+
+def _advice(path: Path) -> str:
+    if (near := path.parent / f"{path.stem}.yaml").is_file() and near != path:
+        return f"Rename {near}: only `.yml` is read."
+    return "Name a policy file, or write one with `wakeline init`."

@@ -1,0 +1,1 @@
+"""The page that registers the App, by GitHub's manifest flow."""
