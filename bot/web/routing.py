@@ -1,7 +1,7 @@
 """From a webhook's payload to hints. Pure."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bot.engine.hints import (
     BoardHint,
@@ -14,12 +14,12 @@ from bot.engine.hints import (
     PushHint,
     RunHint,
 )
+from bot.web.payload import Payload, Repository
 from contracts.base import InputError
 
 
 class _Delivery(NamedTuple):
-    event: str
-    payload: dict[str, Any]
+    payload: Payload
     installation: int
     app_id: int
 
@@ -28,89 +28,100 @@ class _Delivery(NamedTuple):
         return self.payload.get("action")
 
     @property
+    def repository(self) -> Repository:
+        return self.payload["repository"] or {}
+
+    @property
     def place(self) -> tuple[int, int]:
-        return self.installation, int(self.payload["repository"]["id"])
+        return self.installation, self.repository["id"]
 
     @property
     def default_branch(self) -> str:
-        return str(self.payload["repository"]["default_branch"])
+        return self.repository["default_branch"]
 
 
-def hints_for(event: str, payload: dict[str, Any], app_login: str, app_id: int) -> list[Hint]:
+def hints_for(event: str, payload: Payload, app_login: str, app_id: int) -> list[Hint]:
     """Nothing for an unknown event, one outside any installation, or the App's own echo."""
-    route = ROUTES.get(event)
-    if route is None or not payload.get("installation"):
+    route, installation, sender = (
+        ROUTES.get(event),
+        payload.get("installation"),
+        payload.get("sender"),
+    )
+    if not route or not installation or (sender and sender["login"] == app_login):
         return []
     try:
-        if (payload.get("sender") or {}).get("login") == app_login:
-            return []
-        return list(route(_Delivery(event, payload, int(payload["installation"]["id"]), app_id)))
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise InputError(f"This is not a `{event}` payload: {error!r}.") from error
+        return list(route(_Delivery(payload, installation["id"], app_id)))
+    except KeyError as missing:
+        raise InputError(f"This {event} payload lacks {missing}.") from None
 
 
 def _issue(delivery: _Delivery) -> Iterator[Hint]:
-    yield ItemHint(*delivery.place, int(delivery.payload["issue"]["number"]))
+    yield ItemHint(*delivery.place, delivery.payload["issue"]["number"])
 
 
 def _pull(delivery: _Delivery) -> Iterator[Hint]:
-    yield ItemHint(*delivery.place, int(delivery.payload["pull_request"]["number"]))
+    yield ItemHint(*delivery.place, delivery.payload["pull_request"]["number"])
 
 
 def _comment(delivery: _Delivery) -> Iterator[Hint]:
     new = delivery.payload["comment"]["node_id"] if delivery.action == "created" else None
-    yield ItemHint(*delivery.place, int(delivery.payload["issue"]["number"]), new)
+    yield ItemHint(*delivery.place, delivery.payload["issue"]["number"], new)
 
 
 def _review(delivery: _Delivery) -> Iterator[Hint]:
     new = delivery.payload["review"]["node_id"] if delivery.action == "submitted" else None
-    yield ItemHint(*delivery.place, int(delivery.payload["pull_request"]["number"]), new)
+    yield ItemHint(*delivery.place, delivery.payload["pull_request"]["number"], new)
 
 
 def _dependency(delivery: _Delivery) -> Iterator[Hint]:
     """GitHub names the far end's repository, and leaves out an end that the App cannot read."""
     payload = delivery.payload
-    for end in ("blocked_issue", "blocking_issue"):
-        if issue := payload.get(end):
-            repo = payload.get(f"{end}_repo") or payload["repository"]
-            yield ItemHint(delivery.installation, int(repo["id"]), int(issue["number"]))
+    for issue, far_repo in (
+        (payload.get("blocked_issue"), payload.get("blocked_issue_repo")),
+        (payload.get("blocking_issue"), payload.get("blocking_issue_repo")),
+    ):
+        if issue:
+            repo_id = (far_repo or delivery.repository)["id"]
+            yield ItemHint(delivery.installation, repo_id, issue["number"])
 
 
 def _check(delivery: _Delivery) -> Iterator[Hint]:
     """By SHA, since the payload lists no pull request from a fork."""
-    check = delivery.payload[delivery.event]
-    ours = (check.get("app") or {}).get("id") == delivery.app_id
+    check = delivery.payload.get("check_run") or delivery.payload["check_suite"]
+    ours = (app := check.get("app")) is not None and app["id"] == delivery.app_id
     # `sender` can be whoever pushed the commit, even when the App wrote the check.
     if ours and delivery.action in ("created", "completed"):
         return
     rerun = ours and delivery.action == "rerequested"
-    yield HeadHint(*delivery.place, str(check["head_sha"]), rerun)
+    yield HeadHint(*delivery.place, check["head_sha"], rerun)
 
 
 def _status(delivery: _Delivery) -> Iterator[Hint]:
-    yield HeadHint(*delivery.place, str(delivery.payload["sha"]))
+    yield HeadHint(*delivery.place, delivery.payload["sha"])
 
 
 def _merge_group(delivery: _Delivery) -> Iterator[Hint]:
     if delivery.action == "checks_requested":
         group = delivery.payload["merge_group"]
-        sha, ref, base_ref = (str(group[key]) for key in ("head_sha", "head_ref", "base_ref"))
-        yield MergeGroupHint(*delivery.place, sha, ref, base_ref)
+        yield MergeGroupHint(
+            *delivery.place, group["head_sha"], group["head_ref"], group["base_ref"]
+        )
 
 
 def _push(delivery: _Delivery) -> Iterator[Hint]:
     payload = delivery.payload
     if payload["ref"] == f"refs/heads/{delivery.default_branch}":
-        yield PushHint(*delivery.place, str(payload["before"]), str(payload["after"]))
+        yield PushHint(*delivery.place, payload["before"], payload["after"])
 
 
 def _run(delivery: _Delivery) -> Iterator[Hint]:
     run = delivery.payload["workflow_run"]
     installation, repo_id = delivery.place
     # A fork's branch can have the default branch's name.
-    origin = (run.get("head_repository") or {}).get("id"), run["head_branch"]
+    source = run.get("head_repository")
+    origin = source and source["id"], run["head_branch"]
     if delivery.action == "completed" and origin == (repo_id, delivery.default_branch):
-        yield RunHint(installation, repo_id, int(run["id"]))
+        yield RunHint(installation, repo_id, run["id"])
 
 
 def _labels(delivery: _Delivery) -> Iterator[Hint]:
@@ -120,7 +131,7 @@ def _labels(delivery: _Delivery) -> Iterator[Hint]:
 def _board(delivery: _Delivery) -> Iterator[Hint]:
     entry = delivery.payload["projects_v2_item"]
     if entry["content_type"] != "DraftIssue" and delivery.action != "reordered":
-        yield BoardHint(delivery.installation, str(entry["content_node_id"]))
+        yield BoardHint(delivery.installation, entry["content_node_id"])
 
 
 def _installation(delivery: _Delivery) -> Iterator[Hint]:

@@ -2,16 +2,15 @@
 
 import asyncio
 import hmac
-from typing import Any, Protocol
-from urllib.parse import parse_qs
+from typing import Protocol
 
 import structlog
 from aiohttp import web
 from pydantic import SecretStr
-from pydantic_core import from_json
 
 from bot.engine.hints import Hint, ItemHint
-from bot.web.routing import hints_for
+from bot.web.payload import Payload, read_payload
+from bot.web.routing import ROUTES, hints_for
 from contracts.base import InputError
 
 MAX_BODY = 25 * 1024 * 1024  # GitHub sends nothing larger.
@@ -46,15 +45,15 @@ class Webhook:
             log.warning("webhook refused", delivery=delivery, reason=refusal.text)
             raise
         if hints:
-            self._accepted.note(delivery, event, _subject(payload, hints[0]))
+            self._accepted.note(delivery, event, _subject(payload, hints))
         return web.Response(status=202)
 
-    async def _read(self, request: web.Request) -> tuple[str, dict[str, Any], list[Hint]]:
+    async def _read(self, request: web.Request) -> tuple[str, Payload, list[Hint]]:
         body = await self._verified_body(request)
         try:
             if not (event := request.headers.get("X-GitHub-Event")):
                 raise InputError("The X-GitHub-Event header is missing.")
-            payload = _decode(body, request.headers.get("Content-Type", ""))
+            payload = read_payload(body, request.headers.get("Content-Type", ""), event in ROUTES)
             hints = hints_for(event, payload, self._engine.login, self._engine.app_id)
         except InputError as error:
             raise web.HTTPBadRequest(text=str(error)) from None
@@ -91,44 +90,33 @@ def _refuse_if_too_large(size: int) -> None:
         raise web.HTTPRequestEntityTooLarge(MAX_BODY, size, text="The body is over 25 MB.")
 
 
-def _decode(body: bytes, content_type: str) -> dict[str, Any]:
-    try:
-        if content_type.lower().startswith("application/x-www-form-urlencoded"):
-            payload = from_json(parse_qs(body.decode())["payload"][0])
-        else:
-            payload = from_json(body)
-    except (KeyError, ValueError):
-        payload = None
-    if not isinstance(payload, dict):
-        raise InputError("The body is not a JSON object, nor a form with one in `payload`.")
-    return payload
-
-
-def _subject(payload: dict[str, Any], hint: Hint) -> str:
-    repository = payload.get("repository")
-    repo = repository.get("full_name", "") if isinstance(repository, dict) else ""
-    if isinstance(hint, ItemHint) and hint.repo_id == (repository or {}).get("id"):
-        return f"{repo}#{hint.number}"
-    return str(repo)
+def _subject(payload: Payload, hints: list[Hint]) -> str:
+    """The item that a delivery is about, or else its repository."""
+    repository = payload.get("repository") or {}
+    name = repository.get("full_name", "")
+    for hint in hints:
+        if isinstance(hint, ItemHint) and hint.repo_id == repository.get("id"):
+            return f"{name}#{hint.number}"
+    return name
 
 
 class _AcceptedLog:
     """A line for each delivery, but one for a whole burst: a line costs more than a delivery."""
 
-    BURST = 5
+    WINDOW = 0.1  # Seconds.
+    SINGLE_LINES = 5  # In one window.
 
     def __init__(self) -> None:
-        self._waiting: list[tuple[str, str, str]] = []
+        self._window: list[tuple[str, str, str]] = []
 
     def note(self, delivery: str, event: str, item: str) -> None:
-        if not self._waiting:
-            asyncio.get_running_loop().call_soon(self._write)
-        self._waiting.append((delivery, event, item))
-
-    def _write(self) -> None:
-        waiting, self._waiting = self._waiting, []
-        if len(waiting) >= self.BURST:
-            log.info("webhooks accepted", deliveries=", ".join(map(" ".join, waiting)))
-            return
-        for delivery, event, item in waiting:
+        if not self._window:
+            asyncio.get_running_loop().call_later(self.WINDOW, self.flush)
+        self._window.append((delivery, event, item))
+        if len(self._window) <= self.SINGLE_LINES:
             log.info("webhook accepted", delivery=delivery, kind=event, item=item)
+
+    def flush(self) -> None:
+        held, self._window = self._window[self.SINGLE_LINES :], []
+        if held:
+            log.info("webhooks accepted", deliveries=", ".join(map(" ".join, held)))

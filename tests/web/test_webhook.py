@@ -95,14 +95,15 @@ async def test_the_log_names_the_delivery_and_the_item(client):
     assert [(line["delivery"], line["item"]) for line in lines] == [("d-1", "acme/app#5")]
 
 
-async def test_a_burst_is_one_line_that_names_every_delivery():
+async def test_a_burst_is_a_few_lines_that_name_every_delivery():
     accepted = _AcceptedLog()
     with capture_logs() as lines:
-        for number in range(9):
+        for number in range(100):
             accepted.note(f"d-{number}", "issues", f"acme/app#{number}")
-        await asyncio.sleep(0)
-    [line] = lines
-    assert all(f"d-{n} issues acme/app#{n}" in line["deliveries"] for n in range(9))
+        accepted.flush()
+    *singles, rest = lines
+    assert [line["delivery"] for line in singles] == [f"d-{n}" for n in range(5)]
+    assert rest["deliveries"].split(", ") == [f"d-{n} issues acme/app#{n}" for n in range(5, 100)]
 
 
 async def test_it_is_alive_at_once_and_ready_after_the_first_sweep(client, engine):

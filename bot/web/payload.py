@@ -1,0 +1,95 @@
+"""The few fields of a webhook that routing reads. Skipping the rest makes parsing quick."""
+
+from urllib.parse import parse_qs
+
+from pydantic import TypeAdapter, ValidationError
+from typing_extensions import TypedDict  # pydantic takes typing's only from Python 3.12
+
+from contracts.base import InputError
+
+
+class Numbered(TypedDict):
+    number: int
+
+
+class Identified(TypedDict):
+    id: int
+
+
+class Node(TypedDict):
+    node_id: str
+
+
+class Sender(TypedDict):
+    login: str
+
+
+class Repository(TypedDict, total=False):
+    id: int
+    full_name: str
+    default_branch: str
+
+
+class Check(TypedDict, total=False):
+    head_sha: str
+    app: Identified | None
+
+
+class MergeGroup(TypedDict):
+    head_sha: str
+    head_ref: str
+    base_ref: str
+
+
+class Run(TypedDict, total=False):
+    id: int
+    head_branch: str | None
+    head_repository: Identified | None
+
+
+class BoardEntry(TypedDict):
+    content_type: str
+    content_node_id: str
+
+
+class Payload(TypedDict, total=False):
+    action: str
+    installation: Identified | None
+    sender: Sender | None
+    repository: Repository | None
+    issue: Numbered
+    pull_request: Numbered
+    comment: Node
+    review: Node
+    blocked_issue: Numbered | None
+    blocked_issue_repo: Identified | None
+    blocking_issue: Numbered | None
+    blocking_issue_repo: Identified | None
+    check_run: Check
+    check_suite: Check
+    merge_group: MergeGroup
+    workflow_run: Run
+    projects_v2_item: BoardEntry
+    sha: str
+    ref: str
+    before: str
+    after: str
+
+
+class _Unread(TypedDict):
+    """Any JSON object: an event that we do not route may use our field names for other things."""
+
+
+_ROUTED = TypeAdapter(Payload)
+_UNROUTED: TypeAdapter[Payload] = TypeAdapter(_Unread)
+
+
+def read_payload(body: bytes, content_type: str, routed: bool) -> Payload:
+    is_form = content_type.lower().startswith("application/x-www-form-urlencoded")
+    text = parse_qs(body.decode(errors="replace")).get("payload", [""])[0] if is_form else body
+    try:
+        return (_ROUTED if routed else _UNROUTED).validate_json(text)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(["payload", *map(str, problem["loc"])])
+        raise InputError(f"Cannot read the {place}: {problem['msg']}.") from None
