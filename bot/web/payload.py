@@ -1,5 +1,6 @@
 """The few fields of a webhook that routing reads. Skipping the rest makes parsing quick."""
 
+from typing import Any
 from urllib.parse import parse_qs
 
 from pydantic import TypeAdapter, ValidationError
@@ -81,14 +82,15 @@ class _Unread(TypedDict):
 
 
 _ROUTED = TypeAdapter(Payload)
-_UNROUTED: TypeAdapter[Payload] = TypeAdapter(_Unread)
+_UNROUTED: TypeAdapter[Any] = TypeAdapter(_Unread)
 
 
 def read_payload(body: bytes, content_type: str, routed: bool) -> Payload:
     is_form = content_type.lower().startswith("application/x-www-form-urlencoded")
     text = parse_qs(body.decode(errors="replace")).get("payload", [""])[0] if is_form else body
+    adapter: TypeAdapter[Payload] = _ROUTED if routed else _UNROUTED
     try:
-        return (_ROUTED if routed else _UNROUTED).validate_json(text)
+        return adapter.validate_json(text)
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(["payload", *map(str, problem["loc"])])
