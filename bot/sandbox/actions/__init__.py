@@ -1,0 +1,1 @@
+"""What can be done on GitHub. Each deed exists once, for REST, GraphQL and the control routes."""

@@ -1,0 +1,138 @@
+"""Just enough git: commits that hold whole trees of text, their ancestry, diffs and merges."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from bot.sandbox.clock import Stamp
+
+if TYPE_CHECKING:
+    from bot.sandbox.model import Account
+
+Files = dict[str, str]
+
+
+@dataclass(eq=False, repr=False)
+class Commit:
+    sha: str
+    parents: list[Commit]
+    files: Files
+    message: str
+    author: Account
+    committed_at: Stamp
+    sequence: int
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    status: str
+    before: str = ""
+    after: str = ""
+    previous_path: str | None = None
+
+    @property
+    def additions(self) -> int:
+        return self._lines_marked("+")
+
+    @property
+    def deletions(self) -> int:
+        return self._lines_marked("-")
+
+    def _lines_marked(self, mark: str) -> int:
+        lines = difflib.unified_diff(self.before.splitlines(), self.after.splitlines())
+        return sum(line.startswith(mark) for line in list(lines)[2:])
+
+
+def object_id(kind: str, content: bytes) -> str:
+    header = f"{kind} {len(content)}\0".encode()
+    return hashlib.sha1(header + content, usedforsecurity=False).hexdigest()
+
+
+def content_id(content: str | Files) -> str:
+    """A blob's id is git's own. A tree's only promises to change when its content does."""
+    if isinstance(content, str):
+        return object_id("blob", content.encode())
+    return object_id("tree", repr(sorted(content.items())).encode())
+
+
+def content_at(files: Files, path: str) -> str | Files | None:
+    """The text of a file, or the files under a directory."""
+    if not path or path in files:
+        return files.get(path, files)
+    folder = path.rstrip("/") + "/"
+    inside = {name[len(folder) :]: text for name, text in files.items() if name.startswith(folder)}
+    return inside or None
+
+
+def entries(files: Files) -> dict[str, str | Files]:
+    names = sorted({path.partition("/")[0] for path in files})
+    return {name: content for name in names if (content := content_at(files, name)) is not None}
+
+
+def history(tip: Commit) -> list[Commit]:
+    """The commit and its ancestors, newest first."""
+    seen, pending = {tip}, [tip]
+    while pending:
+        unseen = set(pending.pop().parents) - seen
+        seen |= unseen
+        pending += unseen
+    return sorted(seen, key=lambda commit: -commit.sequence)
+
+
+def between(base: Commit, head: Commit) -> list[Commit]:
+    """What `head` adds to `base`, oldest first."""
+    shared = set(history(base))
+    return [commit for commit in reversed(history(head)) if commit not in shared]
+
+
+def merge_base(one: Commit, other: Commit) -> Commit | None:
+    theirs = set(history(other))
+    return next((commit for commit in history(one) if commit in theirs), None)
+
+
+def touches(commit: Commit, path: str) -> bool:
+    content = content_at(commit.files, path)
+    earlier = [content_at(parent.files, path) for parent in commit.parents] or [None]
+    return content not in earlier
+
+
+def diff(old: Files, new: Files) -> list[Change]:
+    """A file that moved with its text unchanged is a rename."""
+    removed = {path: text for path, text in old.items() if path not in new}
+    changes = []
+    for path, text in new.items():
+        if path in old:
+            changes += [Change(path, "modified", old[path], text)] if old[path] != text else []
+        elif source := next((gone for gone in removed if removed[gone] == text), None):
+            changes.append(Change(path, "renamed", removed.pop(source), text, source))
+        else:
+            changes.append(Change(path, "added", after=text))
+    changes += [Change(path, "removed", before=text) for path, text in removed.items()]
+    return sorted(changes, key=lambda change: change.path)
+
+
+def proposed(base: Commit, head: Commit) -> list[Change]:
+    """The three-dot diff that a pull request shows."""
+    return diff(_common_files(base, head), head.files)
+
+
+def merged_files(ours: Commit, theirs: Commit) -> Files | None:
+    """None is a conflict: both sides changed one file, differently."""
+    common = _common_files(ours, theirs)
+    merged = {}
+    for path in ours.files | theirs.files:
+        was, mine, yours = common.get(path), ours.files.get(path), theirs.files.get(path)
+        if len({was, mine, yours}) == 3:
+            return None
+        if (text := yours if mine == was else mine) is not None:
+            merged[path] = text
+    return merged
+
+
+def _common_files(one: Commit, other: Commit) -> Files:
+    common = merge_base(one, other)
+    return common.files if common else {}

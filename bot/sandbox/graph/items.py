@@ -1,0 +1,108 @@
+"""Issues, pull requests, and what is written on them."""
+
+from bot.sandbox import git, shapes
+from bot.sandbox.access import Caller
+from bot.sandbox.errors import Json
+from bot.sandbox.graph.fields import Revision, derive, resolves
+from bot.sandbox.graph.paging import Ordered
+from bot.sandbox.graph.repos import moment, ordered_labels
+from bot.sandbox.model import (
+    Issue,
+    IssueComment,
+    Item,
+    Node,
+    PullRequest,
+    PullRequestReview,
+    Writing,
+)
+
+ITEMS = "Issue PullRequest"
+WRITINGS = "Issue PullRequest IssueComment PullRequestReview"
+
+derive(WRITINGS, authorAssociation=lambda it: shapes.association(it.author, it.repo))
+derive(
+    "IssueComment",
+    issue=lambda comment: comment.item,
+    pullRequest=lambda comment: comment.item if isinstance(comment.item, PullRequest) else None,
+)
+derive(
+    "PullRequest",
+    headRefOid=lambda pull: pull.head.sha,
+    baseRefOid=lambda pull: pull.base.sha,
+    headRepositoryOwner=lambda pull: pull.head_repository.owner,
+    isCrossRepository=lambda pull: pull.head_repository is not pull.repo,
+    changedFiles=lambda pull: len(git.proposed(pull.base, pull.head)),
+    files=lambda pull: git.proposed(pull.base, pull.head),
+    reviewRequests=lambda pull: [{"requestedReviewer": each} for each in pull.requested],
+)
+derive(
+    "PullRequestChangedFile",
+    changeType=lambda change: "DELETED" if change.status == "removed" else change.status.upper(),
+)
+
+
+@resolves(WRITINGS, "viewerDidAuthor")
+def viewer_did_author(caller: Caller, writing: Writing) -> bool:
+    return writing.author is caller.account
+
+
+@resolves(WRITINGS, "reactionGroups")
+def reaction_groups(caller: Caller, writing: Writing) -> list[Json]:
+    own = {reaction.content for reaction in writing.reactions if reaction.user is caller.account}
+    return [{"content": each, "viewerHasReacted": each in own} for each in shapes.REACTIONS]
+
+
+@resolves(ITEMS, "labels")
+def labels(_: Caller, item: Item, order_by: Json | None = None) -> Ordered:
+    return ordered_labels(list(item.labels), order_by)
+
+
+@resolves(ITEMS, "comments")
+def comments(caller: Caller, item: Item) -> list[IssueComment]:
+    return caller.world.listed(item.comments)
+
+
+@resolves(ITEMS, "timelineItems")
+def timeline_items(
+    caller: Caller, item: Item, since: str | None = None, item_types: list[str] | None = None
+) -> list[Node]:
+    start, kinds = moment(since), {kind.replace("_", "") for kind in item_types or []}
+    return [
+        entry
+        for entry in caller.world.listed(item.timeline)
+        if entry.created_at >= start and (not kinds or entry.typename.upper() in kinds)
+    ]
+
+
+@resolves("Issue", "blockedBy")
+def blocked_by(caller: Caller, issue: Issue) -> list[Issue]:
+    return [each for each in issue.blocked_by if caller.sees(each.repo)]
+
+
+@resolves("Issue", "blocking")
+def blocking(caller: Caller, issue: Issue) -> list[Issue]:
+    return [each for each in issue.blocking if caller.sees(each.repo)]
+
+
+@resolves("Issue", "closedByPullRequestsReferences")
+def closers(caller: Caller, issue: Issue, include_closed_prs: bool = False) -> list[PullRequest]:
+    visible = [pull for pull in issue.closers if caller.sees(pull.repo)]
+    return [pull for pull in visible if include_closed_prs or pull.state != "CLOSED"]
+
+
+@resolves("PullRequest", "closingIssuesReferences")
+def closing_issues(caller: Caller, pull: PullRequest) -> list[Issue]:
+    return [issue for issue in pull.closes if caller.sees(issue.repo)]
+
+
+@resolves("PullRequest", "commits")
+def commits(_: Caller, pull: PullRequest) -> list[Json]:
+    revisions = [Revision(pull.repo, commit) for commit in git.between(pull.base, pull.head)]
+    return [{"id": f"PURC_{pull.id}_{each.commit.sha}", "commit": each} for each in revisions]
+
+
+@resolves("PullRequest", "reviews")
+def reviews(
+    _: Caller, pull: PullRequest, states: list[str] | None = None
+) -> list[PullRequestReview]:
+    return [review for review in pull.reviews if not states or review.state in states]

@@ -1,0 +1,78 @@
+"""One GraphQL request, from its text to its reply."""
+
+from functools import lru_cache
+
+from graphql import (
+    DocumentNode,
+    GraphQLError,
+    OperationType,
+    execute_sync,
+    get_operation_ast,
+    parse,
+    validate,
+)
+
+from bot.sandbox.access import Caller
+from bot.sandbox.errors import Json, Refusal
+from bot.sandbox.graph.cost import Cost
+from bot.sandbox.graph.schema import schema, typename
+
+MOST_TOKENS = 50_000
+
+
+class Operation:
+    def __init__(self, request: Json) -> None:
+        variables, name = request.get("variables") or {}, request.get("operationName")
+        if not isinstance(variables, dict):
+            raise Refusal(400, "variables should be a JSON object")
+        self._variables = variables
+        self._document, self._errors = _prepared(str(request.get("query") or ""))
+        definition = self._document and get_operation_ast(self._document, name)
+        self.name = definition.name.value if definition and definition.name else None
+        self.is_mutation = bool(definition and definition.operation is OperationType.MUTATION)
+        self.fields: tuple[str, ...] = ()
+        self.cost, self._nodes = 1, 0
+        if self._document and definition and not self._errors:
+            cost = Cost(self._document, definition, variables)
+            self.fields, self._errors = cost.top_fields, cost.errors
+            self.cost, self._nodes = 1 if cost.errors else cost.points, cost.nodes
+        elif not self._errors:
+            self._errors = [{"message": "An operation name is required, and must exist"}]
+
+    def run(self, caller: Caller) -> Json:
+        if self._errors or self._document is None:
+            return {"errors": self._errors}
+        if "addComment" in self.fields:
+            caller.creates_content()
+        result = execute_sync(
+            schema(),
+            self._document,
+            root_value={"cost": self.cost, "nodeCount": self._nodes},
+            context_value=caller,
+            variable_values=self._variables,
+            operation_name=self.name,
+            type_resolver=typename,
+        )
+        errors = [_formatted(error) for error in result.errors or []]
+        did_start = result.data is not None or any("path" in error for error in errors)
+        return ({"data": result.data} if did_start else {}) | ({"errors": errors} if errors else {})
+
+
+@lru_cache(maxsize=512)
+def _prepared(text: str) -> tuple[DocumentNode | None, list[Json]]:
+    try:
+        document = parse(text, max_tokens=MOST_TOKENS)
+        return document, [_formatted(error) for error in validate(schema(), document)]
+    except GraphQLError as error:
+        return None, [_formatted(error)]
+    except RecursionError:
+        return None, [{"message": "The query is nested too deeply"}]
+
+
+def _formatted(error: GraphQLError) -> Json:
+    cause = error.original_error
+    if isinstance(cause, Refusal):
+        return {"type": cause.graphql_type, **error.formatted}
+    if error.path and cause and not isinstance(cause, GraphQLError):
+        raise cause  # a fault in the sandbox itself must not pass for GitHub's answer
+    return dict(error.formatted)

@@ -1,0 +1,189 @@
+"""Repositories: their settings, people, rules and git data."""
+
+import base64
+from typing import Literal
+
+from bot.sandbox import git, shapes
+from bot.sandbox.access import has_role, role_of
+from bot.sandbox.actions import hosting, merges, pushes
+from bot.sandbox.errors import Json, Refusal, found
+from bot.sandbox.model import Account, Activity, Repository, WorkflowRun
+from bot.sandbox.routing import Call, Reply, Routes
+
+ROLE_FOR = {
+    "pull": "read",
+    "triage": "triage",
+    "push": "write",
+    "maintain": "maintain",
+    "admin": "admin",
+}
+LEGACY_PERMISSION = {"triage": "read", "maintain": "write"}
+MOST_COMPARED_FILES = 300
+
+routes = Routes()
+
+
+@routes.on("GET /repos/{owner}/{repo}")
+def get_repo(call: Call) -> Json:
+    return shapes.repository(call.repo) | {"permissions": _rights(call.caller.account, call.repo)}
+
+
+@routes.on("PATCH /repos/{owner}/{repo}")
+def update_repo(
+    call: Call,
+    name: str | None = None,
+    archived: bool | None = None,
+    private: bool | None = None,
+    has_issues: bool | None = None,
+) -> Json:
+    repo, caller = call.repo, call.caller
+    if archived is False and repo.is_archived and caller.may_write(repo, "administration", "admin"):
+        hosting.set_archived(caller, repo, False)
+    caller.must_write(repo, "administration", "admin")
+    if name is not None and name != repo.name:
+        hosting.rename(caller, repo, name)
+    if private is not None and private != repo.is_private:
+        hosting.set_private(caller, repo, private)
+    if has_issues is not None:
+        repo.has_issues_enabled = has_issues
+    if archived:
+        hosting.set_archived(caller, repo, True)
+    return shapes.repository(repo)
+
+
+@routes.on("GET /repos/{owner}/{repo}/collaborators")
+def list_collaborators(
+    call: Call, permission: Literal["pull", "triage", "push", "maintain", "admin"] = "pull"
+) -> list[Json]:
+    _must_see_collaborators(call)
+    people = [each for each in call.repo.roles if has_role(each, call.repo, ROLE_FOR[permission])]
+    return call.page(people, lambda account: _collaborator(account, call.repo))
+
+
+@routes.on("GET /repos/{owner}/{repo}/collaborators/{username}/permission")
+def get_permission(call: Call, username: str) -> Json:
+    _must_see_collaborators(call)
+    account = call.world.account(username)
+    if account.kind == "Organization":
+        raise Refusal(404, f"{username} is not a user")
+    role = role_of(account, call.repo)
+    return {
+        "permission": LEGACY_PERMISSION.get(role, role),
+        "role_name": "" if role == "none" else role,
+        "user": _collaborator(account, call.repo),
+    }
+
+
+@routes.on("GET /repos/{owner}/{repo}/rules/branches/{branch}")
+def list_rules(call: Call, branch: str) -> list[Json]:
+    source = {
+        "ruleset_source_type": "Repository",
+        "ruleset_source": call.repo.name_with_owner,
+        "ruleset_id": call.repo.ruleset and call.repo.ruleset.id,
+    }
+    return call.page(merges.rules_for(call.repo, branch), lambda rule: rule | source)
+
+
+@routes.on("GET /repos/{owner}/{repo}/commits/{ref}", scope="contents")
+def get_commit(call: Call, ref: str) -> Json:
+    commit = commit_at(call, ref)
+    changes = git.diff(commit.parents[0].files if commit.parents else {}, commit.files)
+    return shapes.commit(call.repo, commit) | {"files": [shapes.change(each) for each in changes]}
+
+
+@routes.on("GET /repos/{owner}/{repo}/compare/{basehead}", scope="contents")
+def compare(call: Call, basehead: str) -> Json:
+    start, _, end = basehead.partition("...")
+    base, head = found(pushes.resolve(call.repo, start)), found(pushes.resolve(call.repo, end))
+    ahead, behind = git.between(base, head), git.between(head, base)
+    status = ("identical", "ahead", "behind", "diverged")[bool(ahead) + 2 * bool(behind)]
+    return {
+        "status": status,
+        "ahead_by": len(ahead),
+        "behind_by": len(behind),
+        "total_commits": len(ahead),
+        "base_commit": shapes.commit(call.repo, base),
+        "merge_base_commit": shapes.commit(call.repo, found(git.merge_base(base, head))),
+        "commits": [shapes.commit(call.repo, commit) for commit in ahead],
+        "files": [shapes.change(each) for each in git.proposed(base, head)[:MOST_COMPARED_FILES]],
+    }
+
+
+@routes.on("GET /repos/{owner}/{repo}/contents/{path}", scope="contents")
+def get_content(call: Call, path: str, ref: str = "HEAD") -> Json | list[Json] | Reply:
+    commit = found(pushes.resolve(call.repo, ref), f"No commit found for the ref {ref}")
+    content = found(git.content_at(commit.files, path))
+    if not isinstance(content, str):
+        inside = git.entries(content).items()
+        return [_entry(f"{path.rstrip('/')}/{name}".lstrip("/"), each) for name, each in inside]
+    if ".raw" in call.accept:
+        return Reply(content, content_type="text/plain")
+    encoded = base64.encodebytes(content.encode()).decode()
+    return _entry(path, content) | {"encoding": "base64", "content": encoded}
+
+
+@routes.on("GET /repos/{owner}/{repo}/activity", scope="contents")
+def list_activity(
+    call: Call,
+    ref: str | None = None,
+    activity_type: str | None = None,
+    direction: Literal["asc", "desc"] = "desc",
+) -> list[Json]:
+    branch = ref and ref.removeprefix("refs/heads/")
+    chosen = [
+        each
+        for each in call.repo.activity
+        if branch in (None, each.branch) and activity_type in (None, each.kind)
+    ]
+    return call.page(chosen if direction == "asc" else chosen[::-1], _activity)
+
+
+@routes.on("GET /repos/{owner}/{repo}/actions/runs/{run_id}", scope="actions")
+def get_workflow_run(call: Call, run_id: int) -> Json:
+    run = call.world.by_id(WorkflowRun, run_id)
+    shape = shapes.workflow_run(found(run if run and run.repo is call.repo else None))
+    return shape | {"repository": shapes.repository(call.repo)}
+
+
+def commit_at(call: Call, ref: str) -> git.Commit:
+    if commit := pushes.resolve(call.repo, ref):
+        return commit
+    raise Refusal(422, f"No commit found for SHA: {ref}")
+
+
+def _must_see_collaborators(call: Call) -> None:
+    caller, repo = call.caller, call.repo
+    if caller.token and not caller.is_installed_on(repo):
+        raise caller.forbidden()
+    if not caller.token and not caller.may_write(repo, "metadata"):
+        raise Refusal(403, "Must have push access to view repository collaborators.")
+
+
+def _rights(account: Account, repo: Repository) -> dict[str, bool]:
+    return {right: has_role(account, repo, role) for right, role in ROLE_FOR.items()}
+
+
+def _collaborator(account: Account, repo: Repository) -> Json:
+    standing = {"role_name": role_of(account, repo), "permissions": _rights(account, repo)}
+    return shapes.user(account) | standing
+
+
+def _entry(path: str, content: str | git.Files) -> Json:
+    return {
+        "type": "file" if isinstance(content, str) else "dir",
+        "name": path.rpartition("/")[2],
+        "path": path,
+        "sha": git.content_id(content),
+        "size": len(content.encode()) if isinstance(content, str) else 0,
+    }
+
+
+def _activity(activity: Activity) -> Json:
+    return shapes.ids(activity) | {
+        "before": activity.before,
+        "after": activity.after,
+        "ref": f"refs/heads/{activity.branch}",
+        "timestamp": activity.created_at,
+        "activity_type": activity.kind,
+        "actor": shapes.user(activity.actor),
+    }
