@@ -12,10 +12,11 @@ from bot.sandbox.access import Caller
 from bot.sandbox.actions import hosting, items, merge_queue, projects, pushes, timeline
 from bot.sandbox.actions.labels import named as labels_named
 from bot.sandbox.api import Api, read_json, refused, respond
+from bot.sandbox.ci import WorkflowRun
 from bot.sandbox.clock import stamp
 from bot.sandbox.errors import Json, Refusal, found
 from bot.sandbox.events import emit
-from bot.sandbox.model import Issue, PullRequestReview, Repository, Ruleset, WorkflowRun
+from bot.sandbox.model import Issue, PullRequestReview, Repository, Ruleset
 from bot.sandbox.routing import Reply, Routes
 from bot.sandbox.world import World
 
@@ -79,7 +80,10 @@ def advance_clock(caller: Caller, advance: Annotated[float, Field(ge=0, le=CENTU
 
 @routes.on("POST /faults")
 def merge_faults(caller: Caller, **changes: Any) -> Json:
-    caller.world.faults.merge(changes)
+    faults = caller.world.faults
+    faults.merge(changes)
+    if faults.settings.expire_tokens_after == 0 and faults.tokens_expire():
+        auth.expire_tokens(caller.world)
     return show_faults(caller)
 
 

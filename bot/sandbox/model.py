@@ -11,6 +11,7 @@ from bot.sandbox.git import Commit
 
 if TYPE_CHECKING:
     from bot.sandbox.board import ProjectV2, ProjectV2Item
+    from bot.sandbox.ci import CheckSuite, StatusContext
 
 
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
@@ -288,72 +289,3 @@ class MergeQueueEntry(Node):
     enqueuer: Account
     base_commit: Commit | None = None
     head_commit: Commit | None = None
-
-
-class CheckSuite(Node):
-    prefix = "CS"
-    repo: Repository
-    commit: Commit
-    app: App
-    runs: list[CheckRun] = field(default_factory=list)
-
-    @property
-    def latest(self) -> list[CheckRun]:
-        return list({run.name: run for run in self.runs}.values())
-
-    @property
-    def status(self) -> str:
-        statuses = {run.status for run in self.latest} or {"queued"}
-        return statuses.pop() if len(statuses) == 1 else "in_progress"
-
-    @property
-    def conclusion(self) -> str | None:
-        if self.status != "completed":
-            return None
-        return "success" if all(run.outcome == "success" for run in self.latest) else "failure"
-
-
-class CheckRun(Node):
-    prefix = "CR"
-    repo: Repository
-    check_suite: CheckSuite
-    name: str
-    status: str = "queued"
-    conclusion: str | None = None
-    title: str | None = None
-    summary: str | None = None
-    text: str | None = None
-    external_id: str = ""
-    details_url: str | None = None
-    started_at: Stamp | None = None
-    completed_at: Stamp | None = None
-
-    @property
-    def outcome(self) -> str:
-        if self.conclusion is None:
-            return "pending"
-        return "success" if self.conclusion in ("success", "neutral", "skipped") else "failure"
-
-
-class StatusContext(Node):
-    prefix = "SC"
-    repo: Repository
-    context: str
-    state: str
-    creator: Account
-    description: str | None = None
-    target_url: str | None = None
-
-    @property
-    def outcome(self) -> str:
-        return "failure" if self.state == "error" else self.state
-
-
-class WorkflowRun(Node):
-    prefix = "WFR"
-    repo: Repository
-    name: str
-    branch: str
-    commit: Commit
-    actor: Account
-    conclusion: str | None = None

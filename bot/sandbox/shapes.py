@@ -1,6 +1,6 @@
 """The JSON of REST replies and webhooks: a part of GitHub's fields, under GitHub's names."""
 
-from bot.sandbox import git, model
+from bot.sandbox import ci, git, model
 from bot.sandbox.board import ProjectV2Item
 from bot.sandbox.errors import Json
 
@@ -271,7 +271,7 @@ def _pulls_headed_by(repo: model.Repository, commit: git.Commit) -> list[Json]:
     ]
 
 
-def check_suite(suite: model.CheckSuite) -> Json:
+def check_suite(suite: ci.CheckSuite) -> Json:
     branches = [name for name, tip in suite.repo.branches.items() if tip is suite.commit]
     return dated(suite) | {
         "head_sha": suite.commit.sha,
@@ -283,7 +283,7 @@ def check_suite(suite: model.CheckSuite) -> Json:
     }
 
 
-def check_run(run: model.CheckRun) -> Json:
+def check_run(run: ci.CheckRun) -> Json:
     suite = run.check_suite
     return ids(run) | {
         "name": run.name,
@@ -302,7 +302,7 @@ def check_run(run: model.CheckRun) -> Json:
     }
 
 
-def status(status: model.StatusContext) -> Json:
+def status(status: ci.StatusContext) -> Json:
     return dated(status) | {
         "context": status.context,
         "state": status.state,
@@ -311,7 +311,7 @@ def status(status: model.StatusContext) -> Json:
     }
 
 
-def workflow_run(run: model.WorkflowRun) -> Json:
+def workflow_run(run: ci.WorkflowRun) -> Json:
     return dated(run) | {
         "name": run.name,
         "head_branch": run.branch,

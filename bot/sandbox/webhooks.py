@@ -52,7 +52,9 @@ class Courier:
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        async with aiohttp.ClientSession(timeout=TIMEOUT) as session:
+        # A kept connection would lose the first webhook after the receiver restarts.
+        connector = aiohttp.TCPConnector(force_close=True)
+        async with aiohttp.ClientSession(connector=connector, timeout=TIMEOUT) as session:
             worker = asyncio.create_task(self._work(session))
             try:
                 yield

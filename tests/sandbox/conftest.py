@@ -83,7 +83,7 @@ class Client:
     async def item(self, number, fields, kind="issue"):
         return (await self.repo(f"{kind}(number: {number}) {{{fields}}}"))[kind]
 
-    async def mutate(self, name, fields="clientMutationId", **given):
+    async def mutate(self, name, fields="clientMutationId", /, **given):
         kind = name[0].upper() + name[1:]
         query = f"mutation($input: {kind}Input!) {{{name}(input: $input) {{{fields}}}}}"
         return (await self.data(query, input=given))[name]

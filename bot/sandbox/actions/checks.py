@@ -2,9 +2,10 @@
 
 from bot.sandbox import git, shapes
 from bot.sandbox.access import Caller
+from bot.sandbox.ci import CheckRun, CheckSuite, StatusContext
 from bot.sandbox.errors import Invalid, Json, Refusal
 from bot.sandbox.events import emit
-from bot.sandbox.model import App, CheckRun, CheckSuite, Repository, StatusContext
+from bot.sandbox.model import App, Repository
 
 MOST_RUNS_PER_NAME = 1000
 

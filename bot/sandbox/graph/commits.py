@@ -3,9 +3,10 @@
 from bot.sandbox import git, listing
 from bot.sandbox.access import Caller
 from bot.sandbox.actions import checks, pushes
+from bot.sandbox.ci import CheckRun, CheckSuite, StatusContext
 from bot.sandbox.errors import Json, found
 from bot.sandbox.graph.fields import Revision, derive, resolves
-from bot.sandbox.model import CheckRun, CheckSuite, PullRequest, Repository, StatusContext
+from bot.sandbox.model import PullRequest, Repository
 
 LARGEST_BLOB_TEXT = 512_000
 

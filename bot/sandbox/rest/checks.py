@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field
 
 from bot.sandbox import shapes
 from bot.sandbox.actions import checks
+from bot.sandbox.ci import CheckRun, CheckSuite, StatusContext
 from bot.sandbox.clock import stamp
 from bot.sandbox.errors import Json, found
-from bot.sandbox.model import CheckRun, CheckSuite, StatusContext
 from bot.sandbox.rest.repos import commit_at
 from bot.sandbox.routing import Call, Routes
 

@@ -6,8 +6,9 @@ from typing import Literal
 from bot.sandbox import git, shapes
 from bot.sandbox.access import has_role, role_of
 from bot.sandbox.actions import hosting, merges, pushes
+from bot.sandbox.ci import WorkflowRun
 from bot.sandbox.errors import Json, Refusal, found
-from bot.sandbox.model import Account, Activity, Repository, WorkflowRun
+from bot.sandbox.model import Account, Activity, Repository
 from bot.sandbox.routing import Call, Reply, Routes
 
 ROLE_FOR = {
