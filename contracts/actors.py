@@ -1,0 +1,30 @@
+"""Who acts. An account is a lower-case login, ending in `[bot]` for an App."""
+
+from typing import Literal
+
+from contracts.base import Model
+
+OPERATOR = "operator"
+
+Permission = Literal["admin", "write", "read", "none", "missing"]
+"""`missing` means that there is no such account."""
+
+Standing = Literal["person", "outsider", "agent", "lane", "operator", "unknown"]
+"""What sort of thing a next owner is."""
+
+
+def is_bot(account: str) -> bool:
+    return account.endswith("[bot]")
+
+
+class Actor(Model):
+    """Who stands behind an account's action.
+
+    `undeclared` is a shared account that gave no `as=`; `bot` is one that the policy omits.
+    """
+
+    name: str
+    account: str
+    kind: Literal["person", "agent", "undeclared", "bot"]
+    shared: bool = False
+    session: str | None = None

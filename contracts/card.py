@@ -1,0 +1,80 @@
+"""The card's hidden part: the record, what has been seen, what is owed, and the ledger."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Self
+
+from pydantic import Field, JsonValue
+
+from contracts.base import Model
+from contracts.effects import Effect
+from contracts.events import Event
+from contracts.record import Record
+from contracts.refs import Sha
+
+FORMAT = 1
+
+LATE = timedelta(minutes=10)
+"""How long after its time an event may still turn up in the timeline."""
+MOST_IDS = 120
+
+
+class Entry(Model):
+    """One step of the fold, with all that is needed to run it again."""
+
+    seq: int
+    event: Event
+    recorded_at: datetime
+    actor: str | None = None
+    facts: dict[str, JsonValue] = Field(default_factory=dict)
+    change: dict[str, JsonValue] = Field(default_factory=dict)
+    """The record's fields that changed, with their new values."""
+    reason: str = ""
+    refused: bool = False
+    restored: bool = False
+    revision: Sha | None = None
+    policy: Sha | None = None
+
+
+class Seen(Model):
+    """Events before `horizon` are seen. Later ones can appear out of order, so they go by id."""
+
+    horizon: datetime | None = None
+    ids: dict[str, datetime] = Field(default_factory=dict)
+
+    def predates(self, moment: datetime) -> bool:
+        return self.horizon is not None and moment < self.horizon
+
+    def covers(self, event: Event) -> bool:
+        return event.id in self.ids or self.predates(event.at)
+
+    def including(self, events: Iterable[Event]) -> Self:
+        ids = self.ids | {event.id: event.at for event in events}
+        if not ids:
+            return self
+        times = sorted(ids.values())
+        horizon = times[-1] - LATE
+        if len(times) > MOST_IDS:
+            horizon = max(horizon, times[-MOST_IDS])
+        horizon = max(horizon, self.horizon or horizon)
+        return self.evolve(horizon=horizon, ids={id: at for id, at in ids.items() if at >= horizon})
+
+
+class Card(Model):
+    version: int
+    record: Record = Field(default_factory=Record)
+    seen: Seen = Field(default_factory=Seen)
+    owed: tuple[Effect, ...] = ()
+    ledger: tuple[Entry, ...] = ()
+    """The newest entries. Older ones are on pages."""
+
+    @property
+    def next_seq(self) -> int:
+        return self.ledger[-1].seq + 1 if self.ledger else 1
+
+
+class Page(Model):
+    """Entries that left the card. A page is written once and never edited."""
+
+    version: int
+    ledger: tuple[Entry, ...]

@@ -1,0 +1,100 @@
+"""All that the rules know about one item."""
+
+from datetime import datetime
+
+from contracts.actors import Standing, is_bot
+from contracts.adoption import Adoption
+from contracts.base import Model
+from contracts.claims import Work
+from contracts.labels import TERMINAL, Kind, State
+from contracts.part import Part
+from contracts.refs import ItemRef
+from contracts.requests import Request
+from contracts.research import Research
+from contracts.signals import Signal
+from contracts.verdicts import Review
+from contracts.wakes import OnItems, Wake
+
+
+class Subject(Model):
+    """What never changes about an item."""
+
+    ref: ItemRef
+    is_pull: bool = False
+    author: str | None = None
+    created_at: datetime
+
+
+class Ending(Model):
+    """`unverified` means that an agent ended the item and pointed to nothing."""
+
+    at: datetime
+    by: str | None = None
+    unverified: bool = False
+
+
+class Contest(Model):
+    """An account has undone the App's label writes this many times running."""
+
+    account: str
+    rounds: int
+    since: datetime
+
+    @property
+    def conceded(self) -> bool:
+        """A person may insist a few times. A script on a person's account never tires."""
+        return self.rounds >= (3 if is_bot(self.account) else 6)
+
+
+class Tampering(Model):
+    at: datetime
+    by: str | None = None
+    how: str
+
+
+class Record(Model):
+    enrolled: bool = False
+    kind: Kind = Kind.TASK
+    native_kind: Kind | None = None
+    state: State = State.BACKLOG
+    owner: str | None = None
+    standing: Standing | None = None
+    wake: Wake | None = None
+    action: str = ""
+    """What the owner is to do, as a user typed it."""
+
+    owner_since: datetime | None = None
+    wake_since: datetime | None = None
+    moved_at: datetime | None = None
+    """The last change of state, commit or piece of evidence."""
+    dispositions: tuple[datetime, ...] = ()
+    """When the item was put off since it last moved; the first three times."""
+    declined: tuple[str, ...] = ()
+    told_bots: tuple[str, ...] = ()
+    ending: Ending | None = None
+    contest: Contest | None = None
+    tampering: Tampering | None = None
+
+    review: Review | None = None
+    work: Work | None = None
+    research: Research | None = None
+    request: Request | None = None
+    adoption: Adoption | None = None
+    signal: Signal | None = None
+
+    @property
+    def terminal(self) -> bool:
+        return self.state in TERMINAL
+
+    @property
+    def waits_on(self) -> tuple[ItemRef, ...]:
+        return self.wake.items if isinstance(self.wake, OnItems) else ()
+
+    @property
+    def follows(self) -> frozenset[ItemRef]:
+        """Every item whose changes can change this one."""
+        parts = (value for value in self.__dict__.values() if isinstance(value, Part))
+        return frozenset(self.waits_on).union(*(part.follows for part in parts))
+
+    def moved(self, at: datetime) -> "Record":
+        return self.evolve(moved_at=at, dispositions=())

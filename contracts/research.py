@@ -1,0 +1,7 @@
+"""A research question and its findings."""
+
+from contracts.part import Part
+
+
+class Research(Part):
+    pass

@@ -1,0 +1,7 @@
+"""What monitors report."""
+
+from contracts.part import Part
+
+
+class Signal(Part):
+    pass

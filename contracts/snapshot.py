@@ -1,0 +1,76 @@
+"""One item as a single read found it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from contracts.card import Card
+from contracts.events import Event, Rebuilt
+from contracts.facts import Facts
+from contracts.record import Subject
+from contracts.refs import Sha
+
+CHECK_NAME = "wakeline/verdict"
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The item's latest events, by others, and the traces that the App left among them."""
+
+    events: tuple[Event, ...] = ()
+    starts_at: datetime | None = None
+    """The time of the oldest event in view, or None if the whole timeline is in view."""
+    said: frozenset[str] = frozenset()
+    """Ids of the `Say` effects whose comments exist."""
+    awaiting_reaction: frozenset[str] = frozenset()
+    """Comments in view that lack the App's 👍."""
+    ids: frozenset[str] = frozenset()
+    """Every node in view, including those that are no event."""
+    lagging: bool = False
+    """The item's labels or state show a change that the timeline does not show yet."""
+
+
+@dataclass(frozen=True)
+class StoredCard:
+    """The card comment. Without `id` none exists; without `card` it cannot be used."""
+
+    id: str | None = None
+    card: Card | None = None
+    lost: Rebuilt | None = None
+    unreadable: str | None = None
+    """Why a card that nobody tampered with must be left as it is."""
+    twins: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CheckRun:
+    """One of the App's own check runs."""
+
+    conclusion: str | None
+    external_id: str
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    id: str
+    subject: Subject
+    title: str
+    url: str
+    updated_at: datetime
+    closed_at: datetime | None = None
+    locked: bool = False
+    by_app: bool = False
+    is_report: bool = False
+    labels: dict[str, str] = field(default_factory=dict)
+    """Node ids by name."""
+    timeline: Timeline = field(default_factory=Timeline)
+    stored: StoredCard = field(default_factory=StoredCard)
+    facts: Facts = field(default_factory=dict)
+    head: Sha | None = None
+    check: CheckRun | None = None
+    """The App's latest check run on the head."""
+    installed_at: datetime | None = None
+    """None for a reader that is not the App, and so runs no commands and sends no notices."""
+
+    @property
+    def open(self) -> bool:
+        return self.closed_at is None
