@@ -1,0 +1,108 @@
+"""Running one command: who may, whether it fits the item, and the answer."""
+
+from contracts.actors import Actor
+from contracts.base import InputError
+from contracts.effects import React
+from contracts.events import Commanded
+from contracts.labels import STATES
+from contracts.parse.commands import MAX_COMMANDS, MAX_TEXT
+from contracts.policy import POLICY_PATH
+from contracts.record import Record
+from contracts.text import code
+from handlers.actors import actor_of, acts_for, can_write, check_stamp
+from handlers.context import Context
+from handlers.rule import Authority, Call, Command, Outcome, reply
+from handlers.rulebook import RULEBOOK, Rulebook
+
+_FAULTS = {
+    "edited": "The comment was edited before it was read. Post the command in a new comment.",
+    "too-many": f"A comment can hold {MAX_COMMANDS} commands, so none of these was run.",
+}
+
+
+def run_command(
+    record: Record, event: Commanded, ctx: Context, rulebook: Rulebook
+) -> Outcome | None:
+    """None is silence: the command is unknown, or the account has no authority."""
+    command = command_table(rulebook).get(event.line.name)
+    actor = actor_of(event, ctx)
+    if command is None or actor is None:
+        return None
+    if actor.kind == "bot":
+        return _tell_bot(record, event, actor)
+    if not _authorised(command, record, actor, ctx):
+        return None
+    enrolled, call = record.evolve(enrolled=True, contest=None), Call(event, actor)
+    try:
+        _check_form(command, event)
+        check_stamp(event, actor, ctx)
+        if obstacle := _misfit(command, record, ctx):
+            raise InputError(obstacle)
+        for guard in rulebook.guards:
+            guard(enrolled, call, ctx)
+        outcome = command.run(enrolled, call, ctx)
+    except InputError as refusal:
+        return _refuse(enrolled, event, f"{refusal}", f"Use: `{command.usage}`")
+    return outcome.then(Outcome(outcome.record, effects=(React(kind="react", id=event.comment),)))
+
+
+def command_table(rulebook: Rulebook = RULEBOOK) -> dict[str, Command]:
+    return rulebook.commands | {HELP.name: HELP}
+
+
+def _authorised(command: Command, record: Record, actor: Actor, ctx: Context) -> bool:
+    as_owner = command.authority is Authority.OWNER and acts_for(actor, record.owner, ctx)
+    return as_owner or can_write(actor, ctx)
+
+
+def _check_form(command: Command, event: Commanded) -> None:
+    if event.fault:
+        raise InputError(_FAULTS[event.fault])
+    if event.line.too_long:
+        raise InputError(f"A command can hold {MAX_TEXT} characters. Put the rest below it.")
+    for option in event.line.options:
+        if option not in ("as", "session", *command.options):
+            raise InputError(f"It takes no `{option}=`.")
+
+
+def _misfit(command: Command, record: Record, ctx: Context) -> str | None:
+    if command.on and (command.on == "pull requests") != ctx.subject.is_pull:
+        return f"It works only on {command.on}."
+    if record.state in command.states:
+        return None
+    if record.terminal:
+        return f"This item is {record.state}. Reopen it first."
+    states = " or ".join(sorted(command.states))
+    return f"This item is in {record.state}, and the command needs {states}."
+
+
+def _refuse(record: Record, event: Commanded, reason: str, advice: str) -> Outcome:
+    text = f"[`/{event.line.name}`]({event.url}) was refused. {reason}\n\n{advice}"
+    return Outcome(record, reason, (reply(event, text),), refused=True)
+
+
+def _tell_bot(record: Record, event: Commanded, bot: Actor) -> Outcome | None:
+    if bot.account in record.told_bots:
+        return None
+    entry = f'actors:\n  {bot.account.removesuffix("[bot]")}: {{accounts: ["{bot.account}"]}}'
+    return _refuse(
+        record.evolve(enrolled=True, told_bots=(*record.told_bots, bot.account)),
+        event,
+        f"{code(bot.account)} has no authority until the policy lists it.",
+        f"Add this to `{POLICY_PATH}`:\n\n```yaml\n{entry}\n```",
+    )
+
+
+def _help(record: Record, call: Call, ctx: Context) -> Outcome:
+    rows = [
+        f"- `{command.usage}`: {command.summary}"
+        for command in command_table().values()
+        if _authorised(command, record, call.actor, ctx) and not _misfit(command, record, ctx)
+    ]
+    text = "\n".join([f"This item is in {record.state}. You can post:\n", *rows])
+    return Outcome(record, "Listed the commands.", (reply(call.event, text),))
+
+
+HELP = Command(
+    "help", "", "List what can be done on this item now.", _help, Authority.OWNER, STATES
+)

@@ -1,0 +1,3 @@
+"""Stalls of adoption."""
+
+FINDERS = ()

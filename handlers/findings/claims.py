@@ -1,0 +1,3 @@
+"""Stalls of claims."""
+
+FINDERS = ()

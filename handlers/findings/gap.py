@@ -1,0 +1,43 @@
+"""The usual way to make a finding."""
+
+from datetime import datetime, timedelta
+
+from contracts.actors import OPERATOR
+from contracts.findings import Code, Finding, Summary
+from contracts.policy import Policy
+
+
+def grace(item: Summary, policy: Policy) -> timedelta:
+    durations = policy.durations
+    return durations.grace if item.record.enrolled else durations.grace_unenrolled
+
+
+def gap(
+    code: Code,
+    item: Summary,
+    since: datetime,
+    what: str,
+    mend: str,
+    *,
+    after: timedelta = timedelta(),
+    lasts: timedelta | None = None,
+    owner: str | None = None,
+) -> Finding:
+    """A gap that counts `after` its start. By default, the item's owner owes it."""
+    usable = item.record.owner if item.record.standing != "unknown" else None
+    return Finding(
+        code=code,
+        item=item.ref,
+        since=since,
+        counts_from=since + after,
+        expires=since + lasts if lasts else None,
+        owner=owner or usable or OPERATOR,
+        what=what,
+        mend=mend,
+    )
+
+
+def is_open(item: Summary) -> bool:
+    """Whether the record speaks for an open item. One that cannot be read speaks for nothing."""
+    unread = item.obstacle is not None and not item.record.enrolled
+    return not (item.record.terminal or unread)

@@ -1,0 +1,146 @@
+"""Events merged in time order with the deadlines between them, so an outage changes no outcome."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from pydantic import JsonValue
+
+from contracts.card import Entry
+from contracts.effects import Effect, Say
+from contracts.events import (
+    Closed,
+    Commanded,
+    CommentDeleted,
+    Due,
+    Event,
+    Merged,
+    Observed,
+    Relayed,
+    Reviewed,
+)
+from contracts.record import Record
+from contracts.refs import Sha
+from handlers.actors import actor_of
+from handlers.context import Context
+from handlers.rule import Outcome
+from handlers.rulebook import RULEBOOK, Rulebook
+from handlers.step import step
+
+LONGEST_REPLY = 4000
+MOST_ROUNDS = 1000
+"""Rules that keep waking each other are a fault, which must not hang the App."""
+
+
+class Fold:
+    """Carries a record through steps, and keeps the entries and effects that they produce."""
+
+    def __init__(
+        self,
+        record: Record,
+        ctx: Context,
+        *,
+        owed: Iterable[Effect] = (),
+        next_seq: int = 1,
+        policy_sha: Sha | None = None,
+        head: Sha | None = None,
+        reached: datetime | None = None,
+        rulebook: Rulebook = RULEBOOK,
+    ) -> None:
+        self.record = record
+        self.ctx = ctx
+        self.owed = {effect.id: effect for effect in owed}
+        self.entries: list[Entry] = []
+        self._first_seq = next_seq
+        self._policy_sha = policy_sha
+        self._head = head
+        self._reached = reached or ctx.subject.created_at
+        self._rulebook = rulebook
+
+    def take(self, event: Event) -> None:
+        self.pass_deadlines(event.at)
+        if isinstance(event, Commanded | Reviewed | Closed | Merged):
+            self.observe(event.at)
+        self.apply(event)
+
+    def observe(self, at: datetime) -> None:
+        """Look at what leaves no event, until there is nothing new to see."""
+        for _ in range(MOST_ROUNDS):
+            if not self.apply(Observed(kind="observed", id=self._own_id(at), at=at)):
+                return
+            self.pass_deadlines(at)
+        raise RuntimeError("observations never settle")
+
+    def pass_deadlines(self, until: datetime) -> None:
+        for _ in range(MOST_ROUNDS):
+            due = self.next_deadline()
+            if due is None or due[0] > until:
+                return
+            at = max(due[0], self._reached)
+            self.apply(Due(kind="due", id=self._own_id(at), at=at, deadline=due[1]))
+        raise RuntimeError("deadlines never settle")
+
+    def next_deadline(self) -> tuple[datetime, str] | None:
+        deadlines = self._rulebook.deadlines.values()
+        times = ((deadline.when(self.record, self.ctx), deadline.name) for deadline in deadlines)
+        return min(((at, name) for at, name in times if at), key=lambda due: due[0], default=None)
+
+    def apply(self, event: Event) -> bool:
+        """Take one step, and say whether it was worth an entry."""
+        outcome = step(self.record, event, self.ctx, self._rulebook)
+        if isinstance(event, Relayed) and event.id in self.owed:
+            outcome = outcome.then(Outcome(outcome.record, settles=(event.id,)))
+        if outcome == Outcome(self.record):
+            return False
+        self.entries.append(self._entry(event, outcome))
+        self._owe(event, outcome)
+        self.record, self._reached = outcome.record, max(self._reached, event.at)
+        return True
+
+    def _entry(self, event: Event, outcome: Outcome) -> Entry:
+        actor = actor_of(event, self.ctx)
+        return Entry(
+            seq=self._first_seq + len(self.entries),
+            event=event,
+            recorded_at=self.ctx.now,
+            actor=actor and actor.name,
+            facts=self.ctx.consulted(),
+            change=change_between(self.record, outcome.record),
+            reason=outcome.reason,
+            refused=outcome.refused,
+            restored=self.ctx.mode == "restoring",
+            revision=self._head,
+            policy=self._policy_sha,
+        )
+
+    def _owe(self, event: Event, outcome: Outcome) -> None:
+        before, after = self.record, outcome.record
+        void = {"notice"} if (before.owner, before.wake) != (after.owner, after.wake) else set()
+        if isinstance(event, CommentDeleted):
+            # It may be one of these that someone deleted, and the App does not insist.
+            void = {"notice", "reply"}
+        self.owed = {
+            id: effect
+            for id, effect in self.owed.items()
+            if effect.kind not in void and id not in outcome.settles
+        }
+        if self.ctx.mode == "live":
+            for effect in outcome.effects:
+                self.owed[effect.id] = _joined(self.owed.get(effect.id), effect)
+
+    def _own_id(self, at: datetime) -> str:
+        return f"{at:%Y%m%dT%H%M%S}-{self._first_seq + len(self.entries)}"
+
+
+def _joined(earlier: Effect | None, later: Effect) -> Effect:
+    if not (isinstance(earlier, Say) and isinstance(later, Say)):
+        return later
+    if later.text in earlier.text or len(earlier.text) > LONGEST_REPLY:
+        return earlier
+    return earlier.evolve(text=f"{earlier.text}\n\n{later.text}")
+
+
+def change_between(before: Record, after: Record) -> dict[str, JsonValue]:
+    old = before.__dict__
+    names = [name for name, value in after.__dict__.items() if value != old[name]]
+    values = after.model_dump(mode="json", include=set(names), exclude_none=True)
+    return {name: values.get(name) for name in names}

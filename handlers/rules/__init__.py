@@ -1,0 +1,1 @@
+"""The rules of the workflow, one module for each subject."""

@@ -1,0 +1,5 @@
+"""Workstreams, and evidence that a change is in use."""
+
+from handlers.rule import Rules
+
+RULES = Rules()

@@ -1,0 +1,5 @@
+"""The board as input."""
+
+from handlers.rule import Rules
+
+RULES = Rules()

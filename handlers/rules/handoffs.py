@@ -1,0 +1,5 @@
+"""Handoffs."""
+
+from handlers.rule import Rules
+
+RULES = Rules()

@@ -1,0 +1,73 @@
+"""Moving, closing and reopening an item."""
+
+from contracts.base import InputError
+from contracts.events import Closed, Merged, Rebuilt, Reopened
+from contracts.facts import PULL
+from contracts.labels import STATES, Kind, State, slug
+from contracts.record import Record, Tampering
+from contracts.text import code, plain
+from handlers.context import Context
+from handlers.rule import Call, Command, Outcome, Rules
+
+REQUEST_STATES = (State.PENDING, State.RESOLVED, State.CANCELLED)
+WORK_STATES = tuple(state for state in State if state not in (State.PENDING, State.RESOLVED))
+
+
+def close(record: Record, call: Call, _: Context) -> Outcome:
+    word, rest = call.split()
+    named = word in (State.DONE, State.FAILED, State.CANCELLED)
+    state, reason = (State(word), rest) if named else (State.CANCELLED, call.text)
+    if not reason:
+        raise InputError("Say why it ends.")
+    return Outcome(record.evolve(state=state), f"Closed as {state}: {plain(reason)}")
+
+
+def move(record: Record, call: Call, ctx: Context) -> Outcome:
+    states = REQUEST_STATES if record.kind == Kind.REQUEST else WORK_STATES
+    name = slug(call.text).removeprefix(f"{ctx.policy.labels.state}:")
+    if name not in states:
+        raise InputError(f"Name one of {', '.join(code(state) for state in states)}.")
+    if is_merged(record, ctx):
+        raise InputError("A merged pull request cannot move.")
+    return Outcome(record.evolve(state=State(name)), f"Moved to {name}.")
+
+
+def is_merged(record: Record, ctx: Context) -> bool:
+    return record.terminal and ctx.subject.is_pull and ctx.fact(PULL).merged
+
+
+def closed(record: Record, event: Closed, ctx: Context) -> Outcome:
+    if record.terminal:
+        return Outcome(record)
+    completed = ctx.fact(PULL).merged if ctx.subject.is_pull else event.planned
+    state = State.DONE if completed else State.CANCELLED
+    return Outcome(record.evolve(state=state), f"Closed as {state}.")
+
+
+def merged(record: Record, _: Merged, __: Context) -> Outcome:
+    return Outcome(record.evolve(state=State.DONE), "Merged.")
+
+
+def reopened(record: Record, _: Reopened, __: Context) -> Outcome:
+    if not record.terminal:
+        return Outcome(record)
+    return Outcome(record.evolve(state=State.BACKLOG), "Reopened.")
+
+
+def rebuilt(record: Record, event: Rebuilt, _: Context) -> Outcome:
+    tampering = Tampering(at=event.at, by=event.account, how=event.how)
+    return Outcome(
+        record.evolve(enrolled=True, tampering=tampering),
+        f"The card was {event.how}, and has been rebuilt from the timeline without its approvals.",
+    )
+
+
+RULES = Rules(
+    commands=(
+        Command(
+            "close", "[done|failed] REASON", "End it, as cancelled unless you say otherwise.", close
+        ),
+        Command("state", "STATE", "Move it to another state.", move, states=STATES),
+    ),
+    reactions=((Closed, closed), (Merged, merged), (Reopened, reopened), (Rebuilt, rebuilt)),
+)

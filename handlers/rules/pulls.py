@@ -1,0 +1,5 @@
+"""The turn on a pull request."""
+
+from handlers.rule import Rules
+
+RULES = Rules()

@@ -1,0 +1,5 @@
+"""A research question and its findings."""
+
+from handlers.rule import Rules
+
+RULES = Rules()

@@ -1,0 +1,5 @@
+"""What monitors report."""
+
+from handlers.rule import Rules
+
+RULES = Rules()

@@ -1,0 +1,57 @@
+"""The bookkeeping behind every turn: since when, what sort of owner, and the one notice."""
+
+from contracts.effects import Say
+from contracts.events import CommentDeleted, Event, Observed
+from contracts.record import Record
+from contracts.text import code
+from contracts.wakes import Now
+from handlers.actors import actor_of, standing_of
+from handlers.context import Context
+from handlers.rule import Outcome, Rules
+from handlers.views.notice import notice_text
+from handlers.waiting import wake_now
+
+
+def keep_time(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
+    enrolling = after.enrolled and not before.enrolled
+    if after.owner != before.owner or enrolling:
+        standing = standing_of(after.owner, ctx) if after.owner else None
+        after = after.evolve(owner_since=event.at, standing=standing)
+    if after.wake != before.wake or enrolling:
+        after = after.evolve(wake_since=event.at)
+    return Outcome(after.moved(event.at) if after.state != before.state else after)
+
+
+def give_notice(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
+    if not (after.enrolled and after.owner and isinstance(after.wake, Now)):
+        return Outcome(after)
+    if after.wake == before.wake:
+        if after.owner == before.owner:
+            return Outcome(after)
+        after = after.evolve(wake=wake_now(event.at, ctx))
+    actor = actor_of(event, ctx)
+    took_it = actor is not None and actor.kind == "person" and actor.name == after.owner
+    if took_it or after.standing not in ("person", "outsider", "operator"):
+        return Outcome(after)
+    text = notice_text(after, ctx.policy)
+    return Outcome(
+        after, effects=(Say(kind="notice", id=f"notice:{event.id}", text=text, to=after.owner),)
+    )
+
+
+def recheck_owner(record: Record, event: Observed, ctx: Context) -> Outcome:
+    """Accounts are deleted and policies change, with no event on this item."""
+    if record.owner is None or (standing := standing_of(record.owner, ctx)) == record.standing:
+        return Outcome(record)
+    rechecked = record.evolve(standing=standing, owner_since=event.at)
+    return Outcome(rechecked, f"{code(record.owner)} now counts as: {standing}.")
+
+
+def comment_deleted(record: Record, _: CommentDeleted, __: Context) -> Outcome:
+    return Outcome(record, "A comment by the App was deleted.")
+
+
+RULES = Rules(
+    reactions=((Observed, recheck_owner), (CommentDeleted, comment_deleted)),
+    consequences=(keep_time, give_notice),
+)

@@ -1,0 +1,9 @@
+"""The card's lines about the record's work."""
+
+from contracts.policy import Policy
+from contracts.record import Record
+from contracts.snapshot import Snapshot
+
+
+def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
+    return []

@@ -1,0 +1,14 @@
+"""Commands as a repository spells them."""
+
+import re
+
+from contracts.policy import Policy
+from handlers.commands import command_table
+
+
+def with_prefix(markdown: str, policy: Policy) -> str:
+    """Rules write `/park`. Where the policy sets a prefix, people must read `/wl park`."""
+    if not policy.commands.prefix:
+        return markdown
+    names = "|".join(map(re.escape, command_table()))
+    return re.sub(rf"(?m)(^|`)/(?=(?:{names})\b)", rf"\1/{policy.commands.prefix} ", markdown)

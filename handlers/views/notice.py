@@ -1,0 +1,19 @@
+"""The comment that tells a person that it is their turn."""
+
+from contracts.policy import Policy
+from contracts.record import Record
+from contracts.text import moment, plain
+from contracts.wakes import Now
+from handlers.deadline import answer_by
+
+
+def notice_text(record: Record, policy: Policy) -> str:
+    """It follows the mention, which is added when it is posted."""
+    due = answer_by(record, policy)
+    assert due is not None and isinstance(record.wake, Now)
+    action = f": {plain(record.action).rstrip('.')}" if record.action else ""
+    return (
+        f"it is your turn{action}. {record.wake.why}".rstrip()
+        + f"\n\nMove it by **{moment(due, policy.zone)}**, or answer with"
+        " `/own NEXT ACTION`, `/park WHEN`, `/next WHO` or `/not-mine REASON`."
+    )
