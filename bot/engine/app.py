@@ -1,0 +1,174 @@
+"""The App: its installations, and the clockwork that drives them."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from typing import Any
+
+import structlog
+
+from bot.engine import dispatch
+from bot.engine.hints import Hint, InstallationHint
+from bot.engine.installation import Installation
+from bot.engine.keys import DiscoverKey, SweepKey
+from bot.engine.queue import Setback, WorkQueue
+from bot.github import GitHub, NotFound, Priority
+from bot.github.nodes import AppIdentity, Node, instant
+from bot.settings import Settings
+
+TICK = 0.25
+MOST_WAITING = 50_000
+"""Keys of one installation. Past this a webhook gets 503, and a sweep finds what it was about."""
+SWEEPS_PER_DISCOVERY = 6
+REQUESTS_PER_HOUR_FOR_POLLS = 1800
+SHUTDOWN_PATIENCE = 10.0
+MOST_FAILURES = 3
+LONGEST_WAIT = timedelta(minutes=2)
+"""A single pass gives up on what fails this often, or is put off for longer."""
+
+log = structlog.get_logger()
+
+
+class Engine:
+    def __init__(self, settings: Settings, github: GitHub) -> None:
+        self.settings, self.github = settings, github
+        self.installations: dict[int, Installation] = {}
+        self.login = ""
+        self.app_id = 0
+        self._listing: WorkQueue[str] = WorkQueue(lambda _: self._relist(), github.clock.now)
+
+    @property
+    def ready(self) -> bool:
+        """Every installation has been swept once, or has failed to be and is being retried."""
+        sites = self.installations.values()
+        return bool(self.login) and all(site.swept or site.queue.setbacks for site in sites)
+
+    @property
+    def busy(self) -> bool:
+        return any(queue.busy for queue in self._queues())
+
+    def accept(self, hint: Hint, delivery: str | None = None) -> bool:
+        site = self.installations.get(hint.installation)
+        if site is None or isinstance(hint, InstallationHint):
+            self._listing.add("installations", Priority.COMMAND)
+        elif len(site.queue) >= MOST_WAITING:
+            return False
+        if site:
+            dispatch.follow(site, hint, delivery)
+        return True
+
+    @asynccontextmanager
+    async def running(self, poll: bool = False) -> AsyncIterator[None]:
+        await self._sign_in()
+        await self._relist()
+        clockwork = asyncio.create_task(self._keep_time(poll))
+        try:
+            yield
+        finally:
+            clockwork.cancel()
+            await asyncio.gather(clockwork, return_exceptions=True)
+            await self._close()
+
+    async def sweep_once(self, repo: str | None = None) -> list[str]:
+        """A full pass, until nothing is left to write. Returns a line for all that failed."""
+        await self._sign_in()
+        try:
+            if repo:
+                await self._serve_only(repo)
+            else:
+                await self._relist()
+            await self.settle()
+            while any(self._is_worth_waiting_for(setback) for _, setback in self.setbacks()):
+                await asyncio.sleep(TICK)
+                await self.settle()
+            return [f"{subject}: {setback.error}" for subject, setback in self.setbacks()]
+        finally:
+            await self._close()
+
+    def sweep_soon(self) -> None:
+        for site in self.installations.values():
+            site.queue.add(SweepKey() if site.discovered else DiscoverKey(), Priority.WAKE)
+
+    def rediscover(self) -> None:
+        self._listing.add("installations", Priority.WAKE)
+        for site in self.installations.values():
+            site.queue.add(DiscoverKey(), Priority.WAKE)
+
+    async def settle(self) -> None:
+        """Wait until nothing runs and no timer is due."""
+        while True:
+            self._release_due()
+            if not self.busy:
+                return
+            await asyncio.gather(*(queue.idle() for queue in self._queues()))
+
+    def setbacks(self) -> list[tuple[str, Setback]]:
+        return [
+            (dispatch.subject_of(site, key), setback)
+            for site in self.installations.values()
+            for key, setback in site.queue.setbacks.items()
+        ]
+
+    def _is_worth_waiting_for(self, setback: Setback) -> bool:
+        soon = setback.retry_at - self.github.clock.now() <= LONGEST_WAIT
+        return soon and setback.failures < MOST_FAILURES
+
+    async def _sign_in(self) -> None:
+        app = await self.github.as_app().get("/app")
+        self.login, self.app_id = f"{app['slug'].lower()}[bot]", app["id"]
+
+    async def _relist(self) -> None:
+        pages = self.github.as_app().pages("/app/installations")
+        active = {listed["id"]: listed async for listed in pages if not listed["suspended_at"]}
+        for id in self.installations.keys() - active.keys():
+            log.info("installation removed or suspended", installation=id)
+            await self.installations.pop(id).queue.close(patience=0)
+            self.github.forget(id)
+        for id in active.keys() - self.installations.keys():
+            self._serve(active[id]).queue.add(DiscoverKey(), Priority.WAKE)
+
+    async def _serve_only(self, repo: str) -> None:
+        route = "/repos/{owner}/{repo}/installation"
+        try:
+            listed = await self.github.as_app().get(route, repo=repo)
+        except NotFound:
+            raise NotFound(f"The App is not installed on {repo}", 404) from None
+        site = self._serve(listed)
+        site.writes_only_in = (await site.watch(repo)).id
+        site.queue.add(DiscoverKey(), Priority.WAKE)
+
+    def _serve(self, listed: Node) -> Installation:
+        id, app = listed["id"], AppIdentity(self.login, instant(listed["created_at"]))
+        gateway = self.github.as_installation(id)
+        self.installations[id] = Installation(id, gateway, app, self.settings, dispatch.run)
+        return self.installations[id]
+
+    async def _keep_time(self, poll: bool) -> None:
+        sweeps, swept_at = 0, time.monotonic()
+        while True:
+            await asyncio.sleep(TICK)
+            self._release_due()
+            if time.monotonic() - swept_at >= self._sweep_interval(poll):
+                sweeps, swept_at = sweeps + 1, time.monotonic()
+                if sweeps % SWEEPS_PER_DISCOVERY:
+                    self.sweep_soon()
+                else:
+                    self.rediscover()
+
+    def _sweep_interval(self, poll: bool) -> float:
+        """An idle sweep costs a request for each repository, so many of them are polled slower."""
+        most = max((len(site.repos) for site in self.installations.values()), default=0)
+        wanted = self.settings.poll_interval if poll else self.settings.sweep_interval
+        return max(wanted, most * 3600 / REQUESTS_PER_HOUR_FOR_POLLS if most > 5 else 0)
+
+    def _queues(self) -> list[WorkQueue[Any]]:
+        return [self._listing, *(site.queue for site in self.installations.values())]
+
+    def _release_due(self) -> None:
+        for queue in self._queues():
+            queue.release_due()
+
+    async def _close(self) -> None:
+        await asyncio.gather(*(queue.close(SHUTDOWN_PATIENCE) for queue in self._queues()))

@@ -1,0 +1,135 @@
+"""From hints to keys, and from keys to the functions that run them."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import structlog
+from pydantic import JsonValue
+
+from bot.engine import hints
+from bot.engine.installation import Hinted, Installation
+from bot.engine.keys import (
+    DiscoverKey,
+    ErrandKey,
+    ItemKey,
+    Key,
+    RepoKey,
+    ReportKey,
+    ReviewKey,
+    SweepKey,
+)
+from bot.engine.queue import Later
+from bot.engine.reconcile import reconcile
+from bot.engine.report import update_report
+from bot.engine.repository import Repository
+from bot.engine.sweep import discover, sweep
+from bot.github import Deferred, GitHubError, Priority
+from contracts.effects import Errand
+from contracts.events import Relayed
+from contracts.refs import ItemRef
+
+MOST_DELIVERIES = 10
+
+ErrandRunner = Callable[
+    [Installation, Repository, ItemRef, Errand], Awaitable[dict[str, JsonValue]]
+]
+"""Does an errand, harmlessly if it was done before, and returns the data of its result."""
+
+ERRANDS: dict[str, ErrandRunner] = {}
+
+log = structlog.get_logger()
+
+
+def follow(site: Installation, hint: hints.Hint, delivery: str | None) -> None:
+    if isinstance(hint, hints.BoardHint):
+        return
+    repo = None if isinstance(hint, hints.InstallationHint) else site.repos.get(hint.repo_id)
+    if repo is None:
+        # A repository that is new to us gets a full sweep, which finds what this hint is about.
+        site.queue.add(DiscoverKey(), Priority.COMMAND)
+        return
+    match hint:
+        case hints.ItemHint():
+            _follow_item(site, ItemKey(repo.id, hint.number), hint.expect, delivery)
+        case hints.HeadHint():
+            for ref, tracked in site.tracked.items():
+                if tracked.head == hint.sha and ref.repo == repo.name:
+                    site.look_at(ref, Priority.WAKE)
+        case hints.PushHint():
+            holds_defaults = repo.name.endswith("/.github")
+            site.queue.add(SweepKey(None if holds_defaults else repo.id), Priority.COMMAND)
+        case hints.LabelsHint():
+            repo.labels.forget()
+
+
+def _follow_item(
+    site: Installation, key: ItemKey, expect: str | None, delivery: str | None
+) -> None:
+    hinted = site.hints.setdefault(key, Hinted())
+    if delivery and len(hinted.deliveries) < MOST_DELIVERIES:
+        hinted.deliveries.append(delivery)
+    if expect:
+        hinted.expected[expect] = site.gateway.now()
+    site.queue.add(key, Priority.COMMAND)
+
+
+async def run(site: Installation, key: Key) -> None:
+    repo = site.repos.get(key.repo_id) if isinstance(key, RepoKey) else None
+    if isinstance(key, RepoKey) and (repo is None or site.writes_only_in not in (None, repo.id)):
+        return
+    structlog.contextvars.clear_contextvars()
+    structlog.contextvars.bind_contextvars(**_log_context(site, repo, key))
+    try:
+        await (_IN_REPOSITORY[type(key)](site, repo, key) if repo else _OWN[type(key)](site, key))
+    except (Later, Deferred) as wait:
+        log.info("put off", reason=str(wait))
+        raise
+    except GitHubError as error:
+        log.warning("failed", reason=str(error))
+        raise
+    except Exception:
+        log.exception("failed")
+        raise
+
+
+def subject_of(site: Installation, key: Key) -> str:
+    """What a key is about, in a person's words."""
+    repo = site.repos.get(getattr(key, "repo_id", None) or getattr(key, "only", None) or 0)
+    if repo is None:
+        return f"installation {site.id}"
+    return str(repo.ref(key.number)) if hasattr(key, "number") else repo.name
+
+
+def _log_context(site: Installation, repo: Repository | None, key: Key) -> dict[str, Any]:
+    context: dict[str, Any] = {"installation": site.id, "work": type(key).__name__}
+    if repo:
+        context["item" if hasattr(key, "number") else "repo"] = subject_of(site, key)
+    if (hinted := site.hints.get(key)) and hinted.deliveries:
+        context["delivery"], hinted.deliveries = ",".join(hinted.deliveries), []
+    return context
+
+
+async def _review(site: Installation, repo: Repository, key: ReviewKey) -> None:
+    site.review(repo, repo.ref(key.number))
+
+
+async def _errand(site: Installation, repo: Repository, key: ErrandKey) -> None:
+    ref, errand = repo.ref(key.number), key.errand
+    if (ref, errand.id) not in site.errands_done:
+        data = await ERRANDS[errand.topic](site, repo, ref, errand)
+        site.errands_done[ref, errand.id] = Relayed(
+            kind="relay", id=errand.id, at=site.gateway.now(), topic=errand.topic, data=data
+        )
+        site.look_at(ref, Priority.COMMAND)
+
+
+_OWN: dict[type[Key], Callable[[Installation, Any], Awaitable[None]]] = {
+    DiscoverKey: discover,
+    SweepKey: sweep,
+}
+_IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaitable[None]]] = {
+    ItemKey: reconcile,
+    ReviewKey: _review,
+    ErrandKey: _errand,
+    ReportKey: update_report,
+}

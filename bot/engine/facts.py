@@ -1,0 +1,64 @@
+"""Where each kind of fact comes from."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from bot.engine.repository import Repository
+from bot.engine.watcher import Watcher
+from contracts.actors import Permission
+from contracts.facts import HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
+from contracts.refs import ItemRef
+from contracts.snapshot import Snapshot
+from handlers.findings import is_healthy
+
+
+@dataclass(frozen=True)
+class Asked:
+    """Who asks: a rule about `snapshot`, in `repo`."""
+
+    watcher: Watcher
+    repo: Repository
+    snapshot: Snapshot
+
+
+@dataclass(frozen=True)
+class Source:
+    fetch: Callable[[Asked, str], Awaitable[Any]]
+    needs_index: bool = False
+    """The answer depends on other items, so it waits until all of them are indexed."""
+    exclusive: bool = False
+    """The answer guards a limit that spans items, so it must hold until the commit."""
+
+
+async def permission(asked: Asked, login: str) -> Permission:
+    return await asked.repo.people.permission(asked.repo.name, login)
+
+
+async def item(asked: Asked, name: str) -> OtherItem:
+    """An open item comes from the index, since its closing will bring its waiters back here."""
+    ref = ItemRef.parse(name)
+    known = asked.watcher.index.get(ref)
+    if known and known.closed_at is None:
+        return OtherItem(ref=ref, status="open")
+    return await asked.watcher.reader.other_item(ref)
+
+
+async def waits_on(asked: Asked, name: str) -> tuple[ItemRef, ...]:
+    return tuple(asked.watcher.index.reachable(ItemRef.parse(name)))
+
+
+async def healthy(asked: Asked, name: str) -> bool:
+    ref, watcher = ItemRef.parse(name), asked.watcher
+    repo = watcher.repo_named(ref.repo)
+    if repo is None:
+        return False
+    return is_healthy(watcher.index.get(ref), watcher.index, repo.policy, watcher.gateway.now())
+
+
+SOURCES: dict[str, Source] = {
+    PERMISSION.name: Source(permission),
+    ITEM.name: Source(item, needs_index=True),
+    WAITS_ON.name: Source(waits_on, needs_index=True),
+    HEALTHY.name: Source(healthy, needs_index=True),
+}

@@ -1,0 +1,133 @@
+"""One installation: its queue, and what follows when one of its items changes."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from cachetools import TTLCache
+
+from bot.engine.creations import Creations
+from bot.engine.keys import ItemKey, Key, ReportKey, ReviewKey
+from bot.engine.own_issues import OwnIssues
+from bot.engine.queue import WorkQueue
+from bot.engine.repository import Repository
+from bot.engine.watcher import Watcher
+from bot.github import Gateway, Priority
+from bot.github.nodes import AppIdentity
+from bot.settings import Settings
+from contracts.events import Relayed
+from contracts.facts import CI
+from contracts.findings import Finding, Summary
+from contracts.labels import STALLED, read_label
+from contracts.refs import ItemRef, Sha
+from contracts.snapshot import Snapshot
+from handlers.findings import next_change
+from handlers.projection import project
+
+Runner = Callable[["Installation", Key], Awaitable[None]]
+
+
+@dataclass(slots=True)
+class Tracked:
+    """What the index does not hold about an item, since no rule needs it."""
+
+    writable: bool = False
+    wears_stalled: bool = False
+    found: tuple[Finding, ...] = ()
+    head: Sha | None = None
+    """Of an open pull request."""
+    awaits_checks: bool = False
+    """Checks finish without touching the item, so a sweep for changes would not see it."""
+    reconciled_at: float = 0.0
+
+
+@dataclass(slots=True)
+class Hinted:
+    """What webhooks said about a key since it last ran."""
+
+    deliveries: list[str] = field(default_factory=list)
+    expected: dict[str, datetime] = field(default_factory=dict)
+    """New comments and reviews, and when they were announced."""
+
+
+class Installation(Watcher):
+    def __init__(
+        self, id: int, gateway: Gateway, app: AppIdentity, settings: Settings, run: Runner
+    ) -> None:
+        super().__init__(gateway, app)
+        self.id = id
+        self.settings = settings
+        self.queue: WorkQueue[Key] = WorkQueue(lambda key: run(self, key), gateway.now)
+        self.creations = Creations(gateway.now, timedelta(seconds=settings.list_lag))
+        self.tracked: dict[ItemRef, Tracked] = {}
+        self.own_issues: defaultdict[int, OwnIssues] = defaultdict(
+            lambda: OwnIssues(gateway, app, self.creations)
+        )
+        """By repository id."""
+        self.sweeping = asyncio.Lock()
+        self.writes_only_in: int | None = None
+        """Set by a sweep of one repository. The others are still read, since waits cross them."""
+        self.discovered = False
+        self.swept = False
+        """The first sweep is through. Until then it looks at every waiter itself."""
+        self.hints: TTLCache[Key, Hinted] = TTLCache(10_000, 600)
+        self.errands_done: TTLCache[tuple[ItemRef, str], Relayed] = TTLCache(20_000, 3600)
+
+    def look_at(self, ref: ItemRef, priority: Priority) -> None:
+        if repo := self.repo_named(ref.repo):
+            self.queue.add(ItemKey(repo.id, ref.number), priority)
+
+    def remember(
+        self, repo: Repository, snapshot: Snapshot, summary: Summary, writable: bool
+    ) -> None:
+        """Index an item, and queue the items that wait on it if it changed."""
+        ref, wake = summary.ref, summary.record.wake
+        before = self.index.get(ref)
+        self.index.put(summary)
+        if snapshot.stored.id:
+            self.card_ids[ref] = snapshot.stored.id
+        tracked = self.tracked.setdefault(ref, Tracked())
+        tracked.writable = writable
+        tracked.wears_stalled = any(
+            read_label(name, repo.policy.labels) == STALLED for name in snapshot.labels
+        )
+        tracked.head = snapshot.head if snapshot.open else None
+        ci = snapshot.facts.get(CI.question())
+        running = ci is not None and (ci.state == "running" or bool(wake and wake.kind == "ci"))
+        tracked.awaits_checks = writable and snapshot.open and running
+        if before is None or (before.record, before.closed_at) != (
+            summary.record,
+            summary.closed_at,
+        ):
+            self._tell_waiters(ref)
+
+    def review(self, repo: Repository, ref: ItemRef) -> None:
+        """Work out an item's findings again, with no request, and queue what they call for."""
+        item, tracked = self.index.get(ref), self.tracked.get(ref)
+        if item is None or tracked is None or item.pending or not self.loaded:
+            return
+        found = tuple(self.findings_of(repo, item))
+        if found != tracked.found:
+            if bool(found) != bool(tracked.found):
+                self._tell_waiters(ref)
+            tracked.found = found
+            self.queue.add(ReportKey(repo.id), Priority.REPORT)
+        labels = project(item.record, found).labels
+        if tracked.writable and labels is not None and (STALLED in labels) != tracked.wears_stalled:
+            self.look_at(ref, Priority.WAKE)
+        if at := next_change(item, self.index, repo.policy, self.gateway.now()):
+            self.queue.add_at(ReviewKey(repo.id, ref.number), Priority.WAKE, at)
+
+    def forget(self, refs: Iterable[ItemRef]) -> None:
+        for ref in list(refs):
+            super().forget([ref])
+            self._tell_waiters(ref)
+            tracked, repo = self.tracked.pop(ref, None), self.repo_named(ref.repo)
+            if tracked and tracked.found and repo:
+                self.queue.add(ReportKey(repo.id), Priority.REPORT)
+
+    def _tell_waiters(self, ref: ItemRef) -> None:
+        for waiter in self.index.waiters(ref) if self.swept else ():
+            self.look_at(waiter, Priority.WAKE)

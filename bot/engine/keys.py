@@ -1,0 +1,55 @@
+"""The units of work. A key says where to look, and never what is true there."""
+
+from dataclasses import dataclass, field
+
+from contracts.effects import Errand
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """Subclass it, and name the function that runs it in `bot.engine.dispatch`."""
+
+
+@dataclass(frozen=True, slots=True)
+class DiscoverKey(Key):
+    """List the installation's repositories."""
+
+
+@dataclass(frozen=True, slots=True)
+class SweepKey(Key):
+    """Sweep one repository, or all."""
+
+    only: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RepoKey(Key):
+    repo_id: int
+
+
+@dataclass(frozen=True, slots=True)
+class ReportKey(RepoKey):
+    """Bring the stall report up to date."""
+
+
+@dataclass(frozen=True, slots=True)
+class ItemKey(RepoKey):
+    """Read, decide, commit and project one item."""
+
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewKey(RepoKey):
+    """Time has passed that may change an item's findings."""
+
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class ErrandKey(RepoKey):
+    """Run an errand that an item's card owes. It is a key so that a slow one holds up nothing."""
+
+    number: int
+    id: str
+    errand: Errand = field(compare=False, repr=False)

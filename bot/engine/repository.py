@@ -1,0 +1,102 @@
+"""What is known of one repository. All of it can be read again."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.github import Gateway, document
+from bot.github.labels import LabelCatalog
+from bot.github.nodes import Node, absent, instant, nodes
+from bot.github.people import People
+from bot.github.policies import PolicyInForce, policy_in_force
+from bot.github.reader import POLICY_EXPRESSION
+from contracts.actors import OPERATOR
+from contracts.findings import Finding
+from contracts.policy import Policy
+from contracts.refs import ItemRef, Sha
+
+
+@dataclass(frozen=True)
+class Activity:
+    """Enough to tell which lists are worth reading."""
+
+    open_count: int
+    open_changed_at: datetime | None
+    closed_changed_at: datetime | None
+
+    def any_since(self, moment: datetime) -> bool:
+        return any(at and at >= moment for at in (self.open_changed_at, self.closed_changed_at))
+
+
+class Repository:
+    """Keyed by id, since a name can change."""
+
+    def __init__(self, gateway: Gateway, listed: Node) -> None:
+        self._gateway = gateway
+        self.id: int = listed["id"]
+        self.node_id: str = listed["node_id"]
+        self.name: str = listed["full_name"].lower()
+        self.private: bool = listed["private"]
+        self.archived = False
+        self.has_issues = True
+        self.default_branch: str | None = None
+        self.default_head: Sha | None = None
+        self.in_force = PolicyInForce()
+        self.own_policy_sha: Sha | None = None
+        self.read = False
+        self.gaps: dict[str, Finding] = {}
+        """Findings about the repository itself, by what they are about."""
+        self.labels = LabelCatalog(gateway, self.node_id)
+        self.people = People(gateway)
+        self.swept_at: datetime | None = None
+        self.fully_swept_at: datetime | None = None
+        """None asks for a full sweep."""
+
+    @property
+    def policy(self) -> Policy:
+        return self.in_force.policy
+
+    def ref(self, number: int) -> ItemRef:
+        return ItemRef(self.name, number)
+
+    async def refresh(self) -> Activity:
+        owner = self.name.partition("/")[0]
+        variables = {"repo": self.node_id, "owner": owner, "policy": POLICY_EXPRESSION}
+        data = await self._gateway.query(
+            document("repository"), variables, tolerate=absent("defaults")
+        )
+        repo, branch = data["repo"], data["repo"]["defaultBranchRef"]
+        await self._follow_policy([repo, data["defaults"]])
+        self.name, self.private = repo["nameWithOwner"].lower(), repo["isPrivate"]
+        self.archived, self.has_issues = repo["isArchived"], repo["hasIssuesEnabled"]
+        self.default_branch = branch and branch["name"]
+        self.default_head = branch and branch["target"]["oid"]
+        self.own_policy_sha = repo["policy"].get("oid") if repo["policy"] else None
+        self.read = True
+        return Activity(
+            repo["openIssues"]["totalCount"] + repo["openPulls"]["totalCount"],
+            _latest(repo["openIssues"], repo["openPulls"]),
+            _latest(repo["closedIssues"], repo["closedPulls"]),
+        )
+
+    async def _follow_policy(self, candidates: list[Node | None]) -> None:
+        """The repository's own file, or else the one in its owner's `.github` repository."""
+        holder = next((repo for repo in candidates if repo and repo["policy"]), None)
+        if (holder and holder["policy"]["oid"]) == self.in_force.newest_sha:
+            return
+        if holder:
+            source = holder["nameWithOwner"].lower()
+            self.in_force = await policy_in_force(self._gateway, source, holder["policy"])
+        else:
+            self.in_force = PolicyInForce()
+        self.fully_swept_at = None
+
+    async def people_behind(self, owner: str) -> list[str]:
+        """The accounts to mention for an owner who is a person, or `operator`."""
+        if owner != OPERATOR:
+            return [owner]
+        return list(self.policy.operators) or await self.people.admins(self.name)
+
+
+def _latest(*connections: Node) -> datetime | None:
+    times = (instant(node["updatedAt"]) for each in connections for node in nodes(each))
+    return max(times, default=None)

@@ -1,0 +1,128 @@
+"""Going through a repository's items by the page, and deciding each without writing."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from bot.engine.inquiry import IndexNotReady, inquire
+from bot.engine.repository import Activity, Repository
+from bot.engine.watcher import Watcher
+from bot.github import BadCredentials, Unavailable
+from bot.github.reader import Listing
+from bot.github.snapshots import Reading
+from contracts.card import FORMAT, Card
+from contracts.labels import OPEN, Family
+from contracts.refs import ItemRef
+from contracts.snapshot import Snapshot
+from handlers.decide import Decision, summarise
+from handlers.inputs import covers_the_unseen
+
+RECENTLY_CLOSED = timedelta(days=7)
+CHANGES_PER_PAGE = 25
+
+
+@dataclass
+class Survey:
+    """Hands each decision to `on_decision`. One bad item goes to `on_failure` and stops nothing."""
+
+    watcher: Watcher
+    on_decision: Callable[[Repository, Snapshot, Decision], None]
+    on_failure: Callable[[Repository, ItemRef, Exception], None]
+    seen: set[ItemRef] = field(default_factory=set)
+    _put_off: list[tuple[Repository, Snapshot]] = field(default_factory=list)
+
+    async def everything(self, repo: Repository, activity: Activity) -> None:
+        """Open items, those closed lately, and closed ones that still carry an open state."""
+        if activity.open_count:
+            await self.go_through(repo, Listing("open"))
+        if activity.closed_changed_at is None:
+            return
+        since = self.watcher.gateway.now() - RECENTLY_CLOSED
+        if activity.closed_changed_at >= since:
+            await self.go_through(repo, Listing("closed", since=since))
+        labels = (await repo.labels.existing(repo.policy.labels)).items()
+        names = [
+            it.name for label, it in labels if label.family == Family.STATE and label.value in OPEN
+        ]
+        if names and self.watcher.app.installed_at:
+            await self.go_through(repo, Listing("closed", labels=names))
+
+    async def changes(self, repo: Repository, since: datetime) -> None:
+        await self.go_through(repo, Listing("any", since=since, size=CHANGES_PER_PAGE))
+
+    async def go_through(self, repo: Repository, listing: Listing) -> None:
+        async for reading in self._readings(repo, listing):
+            ref = repo.ref(reading.item["number"])
+            if ref in self.seen:
+                continue
+            self.seen.add(ref)
+            await self._guarded(repo, ref, self._examine(repo, reading))
+
+    async def finish(self) -> None:
+        """Decide the items that depend on others, now that those are indexed."""
+        self.watcher.loaded = True
+        while self._put_off:
+            repo, snapshot = self._put_off.pop()
+            await self._guarded(repo, snapshot.subject.ref, self._decide(repo, snapshot))
+
+    async def _readings(self, repo: Repository, listing: Listing) -> AsyncIterator[Reading]:
+        watcher = self.watcher
+        async for page in watcher.reader.pages(repo.node_id, listing):
+            readings = [
+                Reading(repo.name, item, watcher.card_ids.get(repo.ref(item["number"])))
+                for item in page
+            ]
+            await watcher.reader.fetch_cards(readings, watcher.app_in(repo))
+            for reading in readings:
+                yield reading
+
+    async def _examine(self, repo: Repository, reading: Reading) -> None:
+        snapshot: Snapshot | None = self.watcher.snapshot(repo, reading)
+        if snapshot and not covers_the_unseen(snapshot, repo.policy):
+            snapshot = await self.watcher.read(repo, reading.item["number"])
+        if snapshot:
+            await self._decide(repo, snapshot)
+
+    async def _decide(self, repo: Repository, snapshot: Snapshot) -> None:
+        try:
+            decision = await inquire(self.watcher, repo, snapshot)
+        except IndexNotReady:
+            card = snapshot.stored.card or Card(version=FORMAT)
+            if self.watcher.index.get(snapshot.subject.ref) is None:
+                self.watcher.index.put(summarise(snapshot, card, repo.policy))
+            self._put_off.append((repo, snapshot))
+        else:
+            self.on_decision(repo, snapshot, decision)
+
+    async def _guarded(self, repo: Repository, ref: ItemRef, work: Awaitable[None]) -> None:
+        try:
+            await work
+        except (Unavailable, BadCredentials):
+            raise  # The next item would fare no better.
+        except Exception as error:
+            self.on_failure(repo, ref, error)
+
+
+async def load(
+    watcher: Watcher,
+    repos: Sequence[Repository],
+    progress: Callable[[int, int], None] | None = None,
+) -> dict[ItemRef, Exception]:
+    """Fill a watcher's index, and return the items that could not be read.
+
+    `progress` is told how many items are done, and how many are open.
+    """
+    failures: dict[ItemRef, Exception] = {}
+    activities = [await watcher.refresh(repo) for repo in repos]
+    total = sum(activity.open_count for activity in activities)
+
+    def index(_: Repository, __: Snapshot, decision: Decision) -> None:
+        watcher.index.put(decision.summary)
+        if progress:
+            progress(min(len(survey.seen), total), total)
+
+    survey = Survey(watcher, index, lambda _, ref, error: failures.update({ref: error}))
+    for repo, activity in zip(repos, activities, strict=True):
+        await survey.everything(repo, activity)
+    await survey.finish()
+    return failures

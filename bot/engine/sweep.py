@@ -1,0 +1,144 @@
+"""Sweeps find whatever webhooks missed. They only read, and queue the items that need a write."""
+
+import time
+from dataclasses import replace
+from datetime import timedelta
+
+import structlog
+
+from bot.engine.installation import Installation
+from bot.engine.keys import DiscoverKey, ItemKey, ReportKey, SweepKey
+from bot.engine.repository import Activity, Repository
+from bot.engine.survey import Survey
+from bot.github import GitHubError, Priority
+from contracts.card import FORMAT, Card
+from contracts.labels import STALLED, read_label
+from contracts.refs import ItemRef
+from contracts.snapshot import Snapshot
+from handlers.decide import Decision, summarise
+from handlers.projection import difference, project
+
+OVERLAP = timedelta(seconds=60)
+"""A sweep for changes starts this long before the last one did, since lists lag."""
+
+log = structlog.get_logger()
+
+
+async def discover(site: Installation, _: DiscoverKey) -> None:
+    pages = site.gateway.pages("/installation/repositories", key="repositories")
+    listed = {repo["id"]: repo async for repo in pages if not repo["archived"]}
+    for id in site.repos.keys() - listed.keys():
+        site.forget(item.ref for item in site.index.in_repo(site.repos.pop(id).name))
+    for id in listed.keys() - site.repos.keys():
+        site.repos[id] = Repository(site.gateway, listed[id])
+    site.discovered = True
+    site.queue.add(SweepKey(), Priority.WAKE)
+
+
+async def sweep(site: Installation, key: SweepKey) -> None:
+    async with site.sweeping:
+        repos = [repo for repo in site.repos.values() if key.only in (None, repo.id)]
+        await _Sweep(site).run(repos, alone=key.only is not None)
+
+
+class _Sweep:
+    def __init__(self, site: Installation) -> None:
+        self._site = site
+        self._began = time.monotonic()
+        self._survey = Survey(site, self._compare, self._retry_alone)
+
+    async def run(self, repos: list[Repository], alone: bool) -> None:
+        site, done = self._site, []
+        for repo in repos:
+            started_at = site.gateway.now()
+            try:
+                done.append((repo, started_at, await self._sweep(repo)))
+            except GitHubError as error:
+                if alone:
+                    raise
+                log.warning("sweep failed", repo=repo.name, reason=str(error))
+                site.queue.set_back(SweepKey(repo.id), Priority.WAKE, error)
+        await self._survey.finish()
+        for repo, started_at, full in done:
+            repo.swept_at = started_at
+            if full:
+                repo.fully_swept_at = started_at
+                site.queue.add(ReportKey(repo.id), Priority.REPORT)
+        by_name = {repo.name: repo for repo, _, _ in done}
+        for ref in self._survey.seen:
+            if ref.repo in by_name:
+                site.review(by_name[ref.repo], ref)
+        site.swept = site.swept or not alone
+
+    async def _sweep(self, repo: Repository) -> bool:
+        """Say whether it had to be a full one."""
+        site = self._site
+        activity = await site.refresh(repo)
+        if repo.archived:
+            return False
+        if repo.swept_at is None or self._needs_full_sweep(repo, activity):
+            await self._survey.everything(repo, activity)
+            self._drop_the_unlisted(repo)
+            return True
+        if activity.any_since(repo.swept_at - OVERLAP):
+            await self._survey.changes(repo, repo.swept_at - OVERLAP)
+        for ref, tracked in site.tracked.items():
+            if tracked.awaits_checks and ref.repo == repo.name:
+                site.look_at(ref, Priority.WAKE)
+        return False
+
+    def _needs_full_sweep(self, repo: Repository, activity: Activity) -> bool:
+        site, now = self._site, self._site.gateway.now()
+        if repo.fully_swept_at is None or repo.swept_at is None:
+            return True
+        if now - repo.fully_swept_at >= timedelta(seconds=site.settings.full_sweep_interval):
+            return True
+        # Deleting or transferring an item leaves no trace among the changes, only in the count.
+        open_here = sum(item.closed_at is None for item in site.index.in_repo(repo.name))
+        return open_here > activity.open_count and not activity.any_since(repo.swept_at - OVERLAP)
+
+    def _drop_the_unlisted(self, repo: Repository) -> None:
+        site = self._site
+        for item in site.index.in_repo(repo.name):
+            if item.ref in self._survey.seen or self._is_fresher(item.ref):
+                continue
+            if item.closed_at is None:
+                site.look_at(item.ref, Priority.WAKE)
+            else:
+                site.forget([item.ref])
+
+    def _is_fresher(self, ref: ItemRef) -> bool:
+        """Whether a pass over the item itself has seen more than this sweep's page can have."""
+        tracked = self._site.tracked.get(ref)
+        return tracked is not None and tracked.reconciled_at > self._began
+
+    def _compare(self, repo: Repository, snapshot: Snapshot, decision: Decision) -> None:
+        site, ref = self._site, snapshot.subject.ref
+        key = ItemKey(repo.id, ref.number)
+        if snapshot.is_report:
+            site.queue.add(ReportKey(repo.id), Priority.REPORT)
+            return
+        if decision.writable and _needs_a_write(snapshot, decision, repo):
+            site.queue.add(key, Priority.WAKE)
+        elif decision.writable and decision.look_again_at:
+            site.queue.add_at(key, Priority.WAKE, decision.look_again_at)
+        if self._is_fresher(ref) or (decision.changed and site.index.get(ref)):
+            return
+        # Until a change is committed, the index holds what the card says.
+        stored = snapshot.stored.card or Card(version=FORMAT)
+        summary = summarise(snapshot, stored, repo.policy) if decision.changed else decision.summary
+        site.remember(repo, snapshot, replace(summary, pending=decision.changed), decision.writable)
+
+    def _retry_alone(self, repo: Repository, ref: ItemRef, error: Exception) -> None:
+        log.warning("item failed in a sweep", item=str(ref), reason=repr(error))
+        self._site.look_at(ref, Priority.WAKE)
+
+
+def _needs_a_write(snapshot: Snapshot, decision: Decision, repo: Repository) -> bool:
+    """Apart from the `stalled` label, which has to wait until every item is indexed."""
+    if decision.changed or decision.owed or snapshot.stored.twins:
+        return True
+    record = decision.card.record
+    changes = difference(project(record, ()), record, snapshot, repo.policy)
+    remove = tuple(n for n in changes.remove if read_label(n, repo.policy.labels) != STALLED)
+    return bool(replace(changes, remove=remove))

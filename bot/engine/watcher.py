@@ -1,0 +1,83 @@
+"""The half of the engine that only reads. The App and the personal commands share it."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bot.engine.repository import Activity, Repository
+from bot.github import Gateway
+from bot.github.nodes import AppIdentity
+from bot.github.reader import Reader
+from bot.github.snapshots import Reading
+from contracts.findings import Finding, Summary
+from contracts.refs import ItemRef
+from contracts.snapshot import Snapshot
+from handlers.findings import findings
+from handlers.index import Index
+from handlers.inputs import covers_the_unseen
+
+
+class Watcher:
+    def __init__(self, gateway: Gateway, app: AppIdentity) -> None:
+        self.gateway = gateway
+        self.app = app
+        self.reader = Reader(gateway)
+        self.index = Index()
+        self.repos: dict[int, Repository] = {}
+        self.card_ids: dict[ItemRef, str] = {}
+        self.loaded = False
+        """The index has been filled, so what it says about all items can be believed."""
+        self.exclusive = asyncio.Lock()
+        """Held from reading a limit that spans items until the decision is committed."""
+
+    async def watch(self, name: str) -> Repository:
+        """Add a repository by name, for a reader that has no installation to list."""
+        listed = await self.gateway.get("/repos/{owner}/{repo}", repo=name)
+        return self.repos.setdefault(listed["id"], Repository(self.gateway, listed))
+
+    def repo_named(self, name: str) -> Repository | None:
+        return next((repo for repo in self.repos.values() if repo.name == name.lower()), None)
+
+    def findings_of(self, repo: Repository, item: Summary) -> list[Finding]:
+        return findings(item, self.index, repo.policy, self.gateway.now())
+
+    async def refresh(self, repo: Repository) -> Activity:
+        former_name = repo.name
+        activity = await repo.refresh()
+        if repo.name != former_name or repo.archived:
+            repo.fully_swept_at = None
+            self.forget(item.ref for item in self.index.in_repo(former_name))
+        return activity
+
+    def forget(self, refs: Iterable[ItemRef]) -> None:
+        for ref in list(refs):
+            self.index.drop(ref)
+            self.card_ids.pop(ref, None)
+
+    async def read(self, repo: Repository, number: int) -> Snapshot | None:
+        """One item, with as much of its timeline as a decision needs. None if it is gone."""
+        read = await self.reader.item(repo.node_id, number, self.card_ids.get(repo.ref(number)))
+        if not repo.read or (read.repo, read.policy_sha) != (repo.name, repo.own_policy_sha):
+            await self.refresh(repo)
+        if (reading := read.reading) is None:
+            return None
+        snapshot = self.snapshot(repo, reading)
+        if not (snapshot.stored.id or reading.known_card) and reading.likely_card(
+            self.app_in(repo)
+        ):
+            await self.reader.fetch_cards([reading], self.app_in(repo))
+            snapshot = self.snapshot(repo, reading)
+        while not covers_the_unseen(snapshot, repo.policy):
+            if not await self.reader.read_older(repo.node_id, reading):
+                return None
+            snapshot = self.snapshot(repo, reading)
+        return snapshot
+
+    def snapshot(self, repo: Repository, reading: Reading) -> Snapshot:
+        return reading.snapshot(self.app_in(repo), self.gateway.now())
+
+    def app_in(self, repo: Repository) -> AppIdentity:
+        if self.app.login:
+            return self.app
+        agents = repo.policy.actors.values()
+        return replace(self.app, impostors=frozenset(a for agent in agents for a in agent.accounts))

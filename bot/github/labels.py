@@ -1,0 +1,81 @@
+"""A repository's labels: found whatever their case, and created when first needed."""
+
+import asyncio
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from bot.github.documents import document
+from bot.github.errors import Invalid, Unclear
+from bot.github.gateway import Gateway
+from bot.github.nodes import nodes
+from bot.github.pacing import Priority
+from contracts.labels import Label, read_label
+from contracts.policy import Prefixes
+from handlers.views.labels import appearance
+
+FRESH_FOR = timedelta(minutes=30)
+
+
+class RepoLabel(NamedTuple):
+    id: str
+    name: str
+
+
+class LabelCatalog:
+    def __init__(self, gateway: Gateway, repo_id: str) -> None:
+        self._gateway = gateway
+        self._repo_id = repo_id
+        self._labels: list[RepoLabel] = []
+        self._read_at: datetime | None = None
+        self._lock = asyncio.Lock()
+
+    def forget(self) -> None:
+        self._read_at = None
+
+    async def existing(self, prefixes: Prefixes) -> dict[Label, RepoLabel]:
+        if self._read_at is None or self._gateway.now() - self._read_at > FRESH_FOR:
+            await self._read()
+        meanings = ((read_label(label.name, prefixes), label) for label in reversed(self._labels))
+        return {meaning: label for meaning, label in meanings if meaning}
+
+    async def ensure(
+        self, repo: str, labels: Iterable[Label], prefixes: Prefixes, priority: Priority
+    ) -> list[RepoLabel]:
+        found = []
+        for label in labels:
+            async with self._lock:
+                known = (await self.existing(prefixes)).get(label)
+                found.append(known or await self._create(repo, label, prefixes, priority))
+        return found
+
+    async def _create(
+        self, repo: str, label: Label, prefixes: Prefixes, priority: Priority
+    ) -> RepoLabel:
+        colour, description = appearance(label)
+        wanted = {"name": label.name(prefixes), "color": colour, "description": description}
+        route = "/repos/{owner}/{repo}/labels"
+        try:
+            made = await self._gateway.write(
+                "POST", route, wanted, priority=priority, creates=True, repo=repo
+            )
+        except (Invalid, Unclear):
+            # Names are unique, so whoever made it first made the one that we want.
+            self.forget()
+            if known := (await self.existing(prefixes)).get(label):
+                return known
+            raise
+        self._labels.append(RepoLabel(made["node_id"], made["name"]))
+        return self._labels[-1]
+
+    async def _read(self) -> None:
+        labels: list[RepoLabel] = []
+        page = {"hasNextPage": True, "endCursor": None}
+        while page["hasNextPage"]:
+            variables = {"repo": self._repo_id, "after": page["endCursor"]}
+            connection = (await self._gateway.query(document("labels"), variables))["repo"][
+                "labels"
+            ]
+            labels += [RepoLabel(label["id"], label["name"]) for label in nodes(connection)]
+            page = connection["pageInfo"]
+        self._labels, self._read_at = labels, self._gateway.now()

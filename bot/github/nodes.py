@@ -1,0 +1,91 @@
+"""Small readings of GraphQL nodes that every read shares."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from bot.github.problems import QueryProblem
+from contracts.actors import is_bot
+from contracts.facts import OtherItem
+from contracts.refs import ItemRef
+
+Node = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class AppIdentity:
+    """Whose comments are cards.
+
+    A reader with a personal token may not know the App's name. It then trusts any App but
+    `impostors`, the agents that the policy lists.
+    """
+
+    login: str | None = None
+    installed_at: datetime | None = None
+    impostors: frozenset[str] = frozenset()
+
+    def is_app(self, who: Node | None) -> bool:
+        return self.login is not None and account(who) == self.login
+
+    def may_be_app(self, who: Node | None) -> bool:
+        name = account(who)
+        if self.login or name is None:
+            return self.is_app(who)
+        return is_bot(name) and name not in self.impostors
+
+    def wrote(self, node: Node) -> bool:
+        """The App wrote it, and nobody else has edited it. A deleted account edits as null."""
+        edited = node.get("editor") or node.get("lastEditedAt")
+        by_itself = not edited or account(node["editor"]) == account(node["author"])
+        return self.may_be_app(node["author"]) and by_itself
+
+
+def account(who: Node | None) -> str | None:
+    """GraphQL drops an App's `[bot]`, and a person can have the same bare name."""
+    if not who or "login" not in who:
+        return None
+    login: str = who["login"].lower()
+    return f"{login.removesuffix('[bot]')}[bot]" if who["__typename"] == "Bot" else login
+
+
+def instant(text: str) -> datetime:
+    return datetime.fromisoformat(text)
+
+
+def nodes(connection: Node | None) -> list[Node]:
+    return present(connection["nodes"]) if connection else []
+
+
+def present(found: Iterable[Node | None]) -> list[Node]:
+    return [node for node in found if node]
+
+
+def ref_of(node: Node) -> ItemRef:
+    return ItemRef(node["repository"]["nameWithOwner"].lower(), node["number"])
+
+
+def other_item(node: Node) -> OtherItem:
+    state = node.get("issueState") or node["pullState"]
+    if state == "OPEN":
+        return OtherItem(ref=ref_of(node), status="open")
+    status: Literal["merged", "unmerged", "completed", "not-planned"]
+    if "pullState" in node:
+        status = "merged" if state == "MERGED" else "unmerged"
+    else:
+        status = "completed" if was_planned(node) else "not-planned"
+    return OtherItem(ref=ref_of(node), status=status, closed_at=node["closedAt"])
+
+
+def was_planned(node: Node) -> bool:
+    return node["stateReason"] not in ("NOT_PLANNED", "DUPLICATE")
+
+
+def absent(*fields: str) -> Callable[[QueryProblem], bool]:
+    """Tolerates "not found" for these fields, which is a fact. Any other error is a failure."""
+
+    def is_absence(problem: QueryProblem) -> bool:
+        names = [part for part in problem.path if isinstance(part, str)]
+        return problem.type == "NOT_FOUND" and bool(names) and names[-1] in fields
+
+    return is_absence

@@ -1,0 +1,73 @@
+"""Who may do what in one repository."""
+
+from contextlib import suppress
+from typing import Any
+
+from cachetools import TLRUCache, TTLCache
+
+from bot.github.errors import Forbidden, NotFound
+from bot.github.gateway import Gateway
+from contracts.actors import Permission
+
+TRUSTED_FOR = 300
+DOUBTED_FOR = 30
+"""Seconds. A refusal is kept briefly, so that someone just given access need not wait."""
+MOST_ADMINS = 10
+
+
+def _expiry(_: str, permission: Permission, now: float) -> float:
+    return now + (TRUSTED_FOR if permission in ("admin", "write") else DOUBTED_FOR)
+
+
+class People:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._permissions: TLRUCache[str, Permission] = TLRUCache(2000, _expiry, self._seconds)
+        self._lists: TTLCache[str, list[Any]] = TTLCache(2, TRUSTED_FOR, self._seconds)
+
+    def _seconds(self) -> float:
+        return self._gateway.now().timestamp()
+
+    async def permission(self, repo: str, login: str) -> Permission:
+        if login not in self._permissions and "all" not in self._lists:
+            # One request answers for a whole team, however many of them own something.
+            for user in await self._collaborators(repo, "all"):
+                if user["permissions"]["push"]:
+                    level: Permission = "admin" if user["permissions"]["admin"] else "write"
+                    self._permissions[user["login"].lower()] = level
+        permission = self._permissions.get(login)
+        if permission is None:
+            permission = self._permissions[login] = await self._ask(repo, login)
+        return permission
+
+    async def admins(self, repo: str) -> list[str]:
+        users = await self._collaborators(repo, "all")
+        if len(users) == 100:
+            users = await self._collaborators(repo, "admin")
+        return [user["login"] for user in users if user["permissions"]["admin"]][:MOST_ADMINS]
+
+    async def _collaborators(self, repo: str, which: str) -> list[Any]:
+        """The first page. A personal token without write access may not list them."""
+        users = self._lists.get(which)
+        if users is None:
+            users, only = [], {} if which == "all" else {"permission": which}
+            with suppress(Forbidden):
+                route = "/repos/{owner}/{repo}/collaborators"
+                users = await self._gateway.get(route, repo=repo, per_page=100, **only)
+            users = self._lists[which] = [
+                {"login": user["login"], "permissions": user["permissions"]} for user in users
+            ]
+        return users
+
+    async def _ask(self, repo: str, login: str) -> Permission:
+        route = "/repos/{owner}/{repo}/collaborators/{username}/permission"
+        try:
+            try:
+                answer = await self._gateway.get(route, repo=repo, username=login)
+            except Forbidden:
+                await self._gateway.get("/users/{username}", username=login)
+                return "none"
+        except NotFound:
+            return "missing"
+        permission: Permission = answer["permission"]
+        return permission

@@ -1,0 +1,129 @@
+"""Reading items, singly and by the page."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from bot.github.documents import document
+from bot.github.errors import TooSlow
+from bot.github.gateway import Gateway
+from bot.github.nodes import AppIdentity, Node, absent, instant, nodes, other_item, present
+from bot.github.snapshots import Reading
+from contracts.facts import OtherItem
+from contracts.policy import POLICY_PATH
+from contracts.refs import ItemRef, Sha
+
+POLICY_EXPRESSION = f"HEAD:{POLICY_PATH}"
+EVENTS_OF_ONE = 100
+EVENTS_IN_A_PAGE = 20
+SMALLEST_PAGE = 5
+
+
+@dataclass(frozen=True)
+class SingleRead:
+    """It also says whether the repository's name and policy are still what we think."""
+
+    reading: Reading | None
+    repo: str
+    policy_sha: Sha | None
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Which items to page through. With `since` they come newest first, and stop there."""
+
+    state: Literal["open", "closed", "any"]
+    since: datetime | None = None
+    labels: Sequence[str] | None = None
+    size: int = 100
+
+    def variables(self) -> dict[str, Any]:
+        issues = {"open": ["OPEN"], "closed": ["CLOSED"], "any": None}
+        pulls = {"open": ["OPEN"], "closed": ["CLOSED", "MERGED"], "any": None}
+        # Creation order does not shift under us as the items that were paged get handled.
+        field, direction = ("UPDATED_AT", "DESC") if self.since else ("CREATED_AT", "ASC")
+        return {
+            "issueStates": issues[self.state],
+            "pullStates": pulls[self.state],
+            "labels": self.labels,
+            "order": {"field": field, "direction": direction},
+            "events": EVENTS_IN_A_PAGE,
+        }
+
+    def wants(self, item: Node) -> bool:
+        return self.since is None or instant(item["updatedAt"]) >= self.since
+
+
+class Reader:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+
+    async def item(
+        self, repo_id: str, number: int, card: str | None = None, before: str | None = None
+    ) -> SingleRead:
+        variables = {
+            "repo": repo_id,
+            "number": number,
+            "cards": [card] if card else [],
+            "policy": POLICY_EXPRESSION,
+            "events": EVENTS_OF_ONE,
+            "before": before,
+        }
+        data = await self._gateway.query(
+            document("item"), variables, tolerate=absent("item", "cards")
+        )
+        repo, name = data["repo"], data["repo"]["nameWithOwner"].lower()
+        reading = repo["item"] and Reading(name, repo["item"], card, present(data["cards"]))
+        return SingleRead(reading, name, repo["policy"] and repo["policy"]["oid"])
+
+    async def read_older(self, repo_id: str, reading: Reading) -> bool:
+        """Add a page of older events. False if the item has gone meanwhile."""
+        earlier = (await self.item(repo_id, reading.item["number"], before=reading.older)).reading
+        if earlier:
+            reading.prepend(earlier)
+        return earlier is not None
+
+    async def pages(self, repo_id: str, listing: Listing) -> AsyncIterator[list[Node]]:
+        cursors: dict[str, str | None] = {"issues": None, "pulls": None}
+        size, most = listing.size, 100
+        while cursors:
+            variables = listing.variables() | {"repo": repo_id, "size": size}
+            for name in ("issues", "pulls"):
+                variables |= {name: name in cursors, f"{name}After": cursors.get(name)}
+            try:
+                repo = (await self._gateway.query(document("page"), variables))["repo"]
+            except TooSlow:
+                if size <= SMALLEST_PAGE:
+                    raise
+                size = most = size // 2
+                continue
+            size = most
+            yield [item for name in cursors for item in nodes(repo[name]) if listing.wants(item)]
+            cursors = {
+                name: repo[name]["pageInfo"]["endCursor"]
+                for name in cursors
+                if repo[name]["pageInfo"]["hasNextPage"]
+                and all(map(listing.wants, nodes(repo[name])))
+            }
+
+    async def fetch_cards(self, readings: Sequence[Reading], app: AppIdentity) -> None:
+        """Fetch, by id, the cards that lie before the events in view."""
+        wanted = [(reading, id) for reading in readings if (id := reading.likely_card(app))]
+        for start in range(0, len(wanted), 100):
+            batch = wanted[start : start + 100]
+            variables = {"ids": [id for _, id in batch]}
+            data = await self._gateway.query(
+                document("comments"), variables, tolerate=absent("cards")
+            )
+            for (reading, _), comment in zip(batch, data["cards"], strict=True):
+                reading.fetched += present([comment])
+
+    async def other_item(self, ref: ItemRef) -> OtherItem:
+        owner, name = ref.repo.split("/")
+        variables = {"owner": owner, "name": name, "number": ref.number}
+        data = await self._gateway.query(
+            document("other_item"), variables, tolerate=absent("repository", "item")
+        )
+        node = data["repository"] and data["repository"]["item"]
+        return other_item(node) if node else OtherItem(ref=ref, status="missing")

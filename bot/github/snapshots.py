@@ -1,0 +1,189 @@
+"""From an issue or pull request node to a typed snapshot."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from bot.github.cards import find_card
+from bot.github.nodes import AppIdentity, Node, account, instant, nodes, other_item
+from bot.github.timeline import LABEL_EVENTS, read_timeline
+from contracts import facts
+from contracts.brief import Brief
+from contracts.markers import read_marker
+from contracts.parse.brief import read_brief
+from contracts.record import Subject
+from contracts.refs import ItemRef
+from contracts.snapshot import CHECK_NAME, CheckRun, Snapshot, StoredCard, Timeline
+
+LONGEST_LAG = timedelta(seconds=30)
+"""A timeline that still disagrees with its item after this long is incomplete, not late."""
+BRIEF_CHARACTERS = 300
+MOST_WORKSTREAMS = 50
+_PASSING = ("SUCCESS", "NEUTRAL", "SKIPPED")
+
+
+@dataclass
+class Reading:
+    """What has been read of one item so far. Older events and the card may follow."""
+
+    repo: str
+    item: Node
+    known_card: str | None = None
+    fetched: list[Node] = field(default_factory=list)
+
+    @property
+    def connection(self) -> Node:
+        events: Node = self.item.get("issueEvents") or self.item["pullEvents"]
+        return events
+
+    @property
+    def older(self) -> str | None:
+        """The cursor of the events that are not read yet."""
+        page = self.connection["pageInfo"]
+        return page["startCursor"] if page["hasPreviousPage"] else None
+
+    def prepend(self, earlier: "Reading") -> None:
+        self.connection["nodes"][:0] = earlier.connection["nodes"]
+        self.connection["pageInfo"] = earlier.connection["pageInfo"]
+
+    def likely_card(self, app: AppIdentity) -> str | None:
+        """The comment to fetch by id, when the card is not among the latest events."""
+        early = (c["id"] for c in nodes(self.item["comments"]) if app.may_be_app(c["author"]))
+        card = self.known_card or next(early, None)
+        return None if any(node["id"] == card for node in nodes(self.connection)) else card
+
+    def snapshot(self, app: AppIdentity, now: datetime) -> Snapshot:
+        item, events = self.item, nodes(self.connection)
+        is_pull, by_app = item["__typename"] == "PullRequest", app.may_be_app(item["author"])
+        marker = read_marker(item["body"]) if by_app else None
+        labels = {label["name"]: label["id"] for label in nodes(item["labels"])}
+        stored = find_card(item, events, self.fetched, self.known_card, app, now)
+        timeline = read_timeline(item, events, self.older is None, app)
+        recent = now - instant(item["updatedAt"]) < LONGEST_LAG
+        return Snapshot(
+            id=item["id"],
+            subject=Subject(
+                ref=ItemRef(self.repo, item["number"]),
+                is_pull=is_pull,
+                author=account(item["author"]),
+                created_at=item["createdAt"],
+            ),
+            title=item["title"],
+            url=item["url"],
+            updated_at=instant(item["updatedAt"]),
+            closed_at=instant(item["closedAt"]) if item["closed"] else None,
+            locked=item["locked"],
+            by_app=by_app,
+            is_report=marker is not None and marker.kind == "report",
+            labels=labels,
+            timeline=replace(timeline, lagging=recent and self._lags(labels, stored)),
+            stored=stored,
+            facts=_own_facts(item, labels, timeline, app),
+            head=item.get("headRefOid"),
+            check=_own_check(item, app) if is_pull else None,
+            installed_at=app.installed_at,
+        )
+
+    def _lags(self, labels: dict[str, str], stored: StoredCard) -> bool:
+        """Whether the item shows a change that its timeline does not explain yet."""
+        worn = dict.fromkeys(labels, False) if self.older is None else {}
+        closed = False if self.older is None else self.item["closed"]
+        for node in nodes(self.connection):
+            if node["__typename"] in LABEL_EVENTS:
+                worn[node["label"]["name"]] = node["__typename"] == "LabeledEvent"
+            elif node["__typename"] in ("ClosedEvent", "MergedEvent", "ReopenedEvent"):
+                closed = node["__typename"] != "ReopenedEvent"
+        card_may_be_late = stored.lost is not None and not (
+            stored.id or stored.lost.account or self.known_card
+        )
+        labels_differ = any(wears != (name in labels) for name, wears in worn.items())
+        return card_may_be_late or labels_differ or closed != self.item["closed"]
+
+
+def _own_facts(
+    item: Node, labels: dict[str, str], timeline: Timeline, app: AppIdentity
+) -> dict[str, Any]:
+    answers: dict[facts.Fact[Any], Any] = {
+        facts.LABELS: tuple(labels),
+        facts.ASSIGNEES: tuple(user["login"].lower() for user in nodes(item["assignees"])),
+        facts.ISSUE_TYPE: (item.get("issueType") or {}).get("name"),
+        facts.BRIEF: _clipped(read_brief(item["body"])),
+        facts.BLOCKERS: tuple(map(other_item, nodes(item.get("blockedBy")))),
+        facts.LINKED_PULLS: tuple(
+            map(other_item, nodes(item.get("closedByPullRequestsReferences")))
+        ),
+        facts.AGE: _age(item, timeline, app),
+    }
+    if item["__typename"] == "PullRequest":
+        answers |= {facts.PULL: _pull(item), facts.CI: _ci(item, app)}
+    return {fact.question(): answer for fact, answer in answers.items()}
+
+
+def _clipped(brief: Brief) -> Brief:
+    """The ledger keeps what a rule consulted, and a body can be as large as a whole card."""
+    texts = {
+        name: text[:BRIEF_CHARACTERS] for name, text in brief if text and isinstance(text, str)
+    }
+    lines = tuple(line[:BRIEF_CHARACTERS] for line in brief.workstreams[:MOST_WORKSTREAMS])
+    return brief.evolve(**texts, workstreams=lines) if texts or lines else brief
+
+
+def _age(item: Node, timeline: Timeline, app: AppIdentity) -> str:
+    if app.installed_at is None:
+        return "old"
+    if instant(item["createdAt"]) >= app.installed_at:
+        return "new"
+    times = [event.at for event in timeline.events]
+    times += [instant(node["commit"]["committedDate"]) for node in nodes(item.get("commits"))]
+    return "active" if any(at >= app.installed_at for at in times) else "old"
+
+
+def _pull(item: Node) -> facts.Pull:
+    requested = (account(node["requestedReviewer"]) for node in nodes(item["reviewRequests"]))
+    queued = (item["mergeQueueEntry"] or {}).get("headCommit")
+    return facts.Pull(
+        head=item["headRefOid"],
+        branch=item["headRefName"],
+        base=item["baseRefName"],
+        head_repo=item["headRepository"] and item["headRepository"]["nameWithOwner"].lower(),
+        draft=item["isDraft"],
+        merged=item["merged"],
+        requested=tuple(filter(None, requested)),
+        queued_as=queued and queued["oid"],
+    )
+
+
+def _checks(item: Node) -> list[Node]:
+    commits = [node["commit"] for node in nodes(item["commits"])]
+    rollups = [c["statusCheckRollup"] for c in commits if c["oid"] == item["headRefOid"]]
+    return [check for rollup in rollups if rollup for check in nodes(rollup["contexts"])]
+
+
+def _is_own(check: Node, app: AppIdentity) -> bool:
+    if check.get("name") != CHECK_NAME:
+        return False
+    slug = (check["checkSuite"]["app"] or {}).get("slug", "")
+    return app.may_be_app({"__typename": "Bot", "login": slug})
+
+
+def _own_check(item: Node, app: AppIdentity) -> CheckRun | None:
+    runs = [check for check in _checks(item) if _is_own(check, app)]
+    if not runs:
+        return None
+    latest = max(reversed(runs), key=lambda run: run["startedAt"] or "")
+    conclusion = latest["conclusion"] and latest["conclusion"].lower()
+    return CheckRun(conclusion=conclusion, external_id=latest["externalId"] or "")
+
+
+def _ci(item: Node, app: AppIdentity) -> facts.Ci:
+    others = [check for check in _checks(item) if not _is_own(check, app)]
+    results = [check.get("conclusion") or check.get("state") for check in others]
+    if not others:
+        return facts.Ci(state="none")
+    if any(result in (None, "PENDING", "EXPECTED") for result in results):
+        return facts.Ci(state="running")
+    ends = [check.get("completedAt") or check.get("createdAt") for check in others]
+    passed = all(result in _PASSING for result in results)
+    return facts.Ci(
+        state="passed" if passed else "failed", finished_at=max(filter(None, ends), default=None)
+    )

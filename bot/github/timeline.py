@@ -1,0 +1,165 @@
+"""From timeline nodes to events. What the App did itself is no input, only a trace."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from bot.github.nodes import AppIdentity, Node, account, instant, ref_of, was_planned
+from contracts.events import Event
+from contracts.markers import Relay, Said, read_marker
+from contracts.snapshot import Timeline
+
+UNDO_WINDOW = timedelta(minutes=2)
+LABEL_EVENTS = {"LabeledEvent": "labeled", "UnlabeledEvent": "unlabeled"}
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+Fields = dict[str, Any]
+
+
+def read_timeline(item: Node, nodes: list[Node], whole: bool, app: AppIdentity) -> Timeline:
+    found = [*_relayed(item, app), *_by_others(nodes, app)]
+    return Timeline(
+        events=tuple(map(_EVENT.validate_python, found)),
+        starts_at=None if whole else min(map(time_of, nodes), default=instant(item["updatedAt"])),
+        said=frozenset(id for node in nodes if (id := _said(node, app))),
+        awaiting_reaction=frozenset(node["id"] for node in nodes if has_thumb(node) is False),
+        ids=frozenset(node["id"] for node in nodes),
+    )
+
+
+def time_of(node: Node) -> datetime:
+    return instant(node.get("submittedAt") or node["createdAt"])
+
+
+def actor_node(node: Node) -> Node | None:
+    return node.get("actor") or node.get("author")
+
+
+def has_thumb(node: Node) -> bool | None:
+    """None for a node that takes no reactions."""
+    if "reactionGroups" not in node:
+        return None
+    groups = node["reactionGroups"] or ()
+    return any(group["content"] == "THUMBS_UP" and group["viewerHasReacted"] for group in groups)
+
+
+def _by_others(nodes: list[Node], app: AppIdentity) -> Iterator[Fields]:
+    last_label_event: dict[str, Node] = {}
+    for node in nodes:
+        kind = node["__typename"]
+        origin = {
+            "id": node["id"],
+            "at": time_of(node),
+            "account": account(actor_node(node)),
+            "url": node.get("url"),
+        }
+        if kind in LABEL_EVENTS:
+            name = node["label"]["name"]
+            undoes = _undoes(node, last_label_event.get(name), app)
+            last_label_event[name] = node
+            if not app.is_app(node["actor"]):
+                yield origin | {"kind": LABEL_EVENTS[kind], "name": name, "undoes": undoes}
+        elif kind == "IssueComment" and _is_apps_comment(node, app):
+            yield from _relayed(node, app)
+        # The App closes a twin of one of its own issues outside the fold, so the fold must hear.
+        elif not app.is_app(actor_node(node)) or node.get("stateReason") == "DUPLICATE":
+            yield from (origin | fields for fields in _READERS[kind](node, app))
+
+
+def _is_apps_comment(node: Node, app: AppIdentity) -> bool:
+    marked = app.may_be_app(node["author"]) and read_marker(node["body"]) is not None
+    return marked or app.is_app(node["author"])
+
+
+def _undoes(node: Node, previous: Node | None, app: AppIdentity) -> bool:
+    if previous is None or not app.is_app(previous["actor"]):
+        return False
+    reverses = previous["__typename"] != node["__typename"]
+    return reverses and time_of(node) - time_of(previous) <= UNDO_WINDOW
+
+
+def _marker_of(node: Node, kind: str, app: AppIdentity) -> str | None:
+    marker = read_marker(node["body"]) if app.wrote(node) else None
+    return marker.json if marker and marker.kind == kind else None
+
+
+def _relayed(node: Node, app: AppIdentity) -> Iterator[Fields]:
+    if json := _marker_of(node, "relay", app):
+        try:
+            relay = Relay.model_validate_json(json)
+        except ValidationError:
+            return
+        origin = {"id": node["id"], "at": instant(node["createdAt"]), "url": node["url"]}
+        yield origin | {"kind": "relay", "topic": relay.topic, "data": relay.data}
+
+
+def _said(node: Node, app: AppIdentity) -> str | None:
+    """A reply that someone has edited was still posted."""
+    if node["__typename"] != "IssueComment" or not app.is_app(node["author"]):
+        return None
+    marker = read_marker(node["body"])
+    try:
+        return (
+            Said.model_validate_json(marker.json).id if marker and marker.kind == "said" else None
+        )
+    except ValidationError:
+        return None
+
+
+def _comment(node: Node, _: AppIdentity) -> list[Fields]:
+    edited_at = node["lastEditedAt"]
+    # A review can be edited as a draft, before anyone could have read it.
+    edited = edited_at is not None and instant(edited_at) >= time_of(node)
+    return [{"kind": "commented", "body": node["body"], "edited": edited}]
+
+
+def _review(node: Node, app: AppIdentity) -> list[Fields]:
+    if node["state"] == "PENDING":
+        return []
+    verdict = {"kind": "review", "state": node["state"].lower(), "commit": _oid(node["commit"])}
+    verdicts = [] if node["state"] == "COMMENTED" else [verdict]
+    return verdicts + (_comment(node, app) if node["body"] else [])
+
+
+def _closed(node: Node, _: AppIdentity) -> list[Fields]:
+    closer = node["closer"] or {}
+    pull = ref_of(closer) if "number" in closer else None
+    return [
+        {"kind": "closed", "planned": was_planned(node), "closer": pull, "commit": _oid(closer)}
+    ]
+
+
+def _deleted(node: Node, app: AppIdentity) -> list[Fields]:
+    return [{"kind": "comment-deleted"}] if app.is_app(node["deletedCommentAuthor"]) else []
+
+
+def _oid(commit: Node | None) -> str | None:
+    return commit.get("oid") if commit else None
+
+
+_READERS: dict[str, Callable[[Node, AppIdentity], list[Fields]]] = {
+    "IssueComment": _comment,
+    "PullRequestReview": _review,
+    "ClosedEvent": _closed,
+    "CommentDeletedEvent": _deleted,
+    "ReopenedEvent": lambda node, _: [{"kind": "reopened"}],
+    "MergedEvent": lambda node, _: [{"kind": "merged"}],
+    "ReviewDismissedEvent": lambda node, _: [
+        {"kind": "dismissed", "review": (node["review"] or {}).get("id")}
+    ],
+    "HeadRefForcePushedEvent": lambda node, _: [
+        {
+            "kind": "force-push",
+            "before": _oid(node["beforeCommit"]),
+            "after": _oid(node["afterCommit"]),
+        }
+    ],
+    "BaseRefChangedEvent": lambda node, _: [
+        {"kind": "base-change", "before": node["previousRefName"], "after": node["currentRefName"]}
+    ],
+    "AutomaticBaseChangeSucceededEvent": lambda node, _: [
+        {"kind": "base-change", "before": node["oldBase"], "after": node["newBase"]}
+    ],
+}
