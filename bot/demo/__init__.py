@@ -1,0 +1,1 @@
+"""The real App against the sandbox, in one process."""

@@ -1,0 +1,63 @@
+import ipaddress
+import socket
+
+import pytest
+import structlog
+
+from bot.engine.queue import Later
+from bot.github import GitHubError
+from tests.world import AGENTS, World
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    """No test may look up or reach another machine."""
+    look_up, connect = socket.getaddrinfo, socket.socket.connect
+
+    def require_loopback(host):
+        if host not in (None, "localhost") and not _is_loopback(host):
+            pytest.fail(f"A test tried to reach {host}.")
+
+    def guarded_look_up(host, *args, **kwargs):
+        require_loopback(host)
+        return look_up(host, *args, **kwargs)
+
+    def guarded_connect(sock, address):
+        if isinstance(address, tuple):
+            require_loopback(address[0])
+        return connect(sock, address)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded_look_up)
+    monkeypatch.setattr(socket.socket, "connect", guarded_connect)
+
+
+def _is_loopback(host):
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+@pytest.fixture
+async def github():
+    """A sandbox on which the App is installed, and is not running."""
+    structlog.reset_defaults()
+    async with World.set({"WAKELINE_LIST_LAG": "0"}) as world:
+        yield world
+
+
+@pytest.fixture
+async def world(github):
+    """The sandbox with the App running. A fault in the App's own code fails the test."""
+    await github.start()
+    yield github
+    for _, setback in github.engine.setbacks() if github.engine else ():
+        if not isinstance(setback.error, GitHubError | Later):
+            raise setback.error
+
+
+@pytest.fixture
+async def team(world):
+    """The world, with `lead` as operator and the agents `codex` and `droid` in lane `backend`."""
+    await world.set_policy(AGENTS)
+    return world

@@ -1,0 +1,111 @@
+"""The stage, with what only tests need."""
+
+import asyncio
+import os
+import sys
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from bot.demo.people import Item
+from bot.demo.stage import Stage
+from bot.engine.app import Engine
+from bot.github import GitHub
+from bot.settings import Settings
+from contracts.card import Card
+from contracts.markers import read_marker
+from contracts.parse.card import read_stored
+
+ROOT = Path(__file__).parent.parent
+
+AGENTS = """\
+operators: [lead]
+actors:
+  codex: {accounts: ["codex[bot]"], lanes: [backend], max_claims: 2}
+  droid: {accounts: ["droid[bot]"], lanes: [backend]}
+"""
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+class World(Stage):
+    async def restart(self):
+        await self.stop()
+        await self.start()
+
+    @asynccontextmanager
+    async def outage(self):
+        """The App is down, and misses every webhook, until the block ends."""
+        await self.settle()
+        await self.stop()
+        yield
+        await self.start()
+
+    async def sweep_once(self, repo=None):
+        """What `wakeline sweep` does, in a new engine."""
+        settings = Settings.of(self.env)
+        async with GitHub(settings, retry_wait=0.005) as github:
+            return await Engine(settings, github).sweep_once(repo)
+
+    async def faults(self, **switches):
+        await self.settle()
+        await self.control("faults", **switches)
+
+    async def recover(self):
+        """Clear the faults, and let enough time pass for every retry."""
+        await self.settle()
+        await self.lead.send("DELETE", "/_sandbox/faults")
+        for _ in range(3):
+            await self.advance(seconds=40)
+
+    @asynccontextmanager
+    async def counting(self):
+        """Yields a list that holds, after the block, the App's requests other than signing in."""
+        await self.settle()
+        self.sandbox.requests.clear()
+        made = []
+        yield made
+        await self.settle()
+        made += [r for r in self.sandbox.requests if r.by_app and not r.route.startswith("/app")]
+
+    async def stored(self, item: Item) -> Card:
+        [comment] = await self.app_comments(item, "card")
+        return read_stored(Card, read_marker(comment["body"]).json)
+
+    async def record(self, item):
+        return (await self.stored(item)).record
+
+    async def thumbs(self, item, comment):
+        await self.settle()
+        path = f"/repos/{item.repo}/issues/comments/{comment['id']}/reactions"
+        return [reaction["content"] for reaction in await self.lead.send("GET", path)].count("+1")
+
+    async def codes(self, item):
+        """The finding codes that the running App holds for the item."""
+        await self.settle()
+        sites = self.engine.installations.values()
+        tracked = (site.tracked.get((item.repo, item.number)) for site in sites)
+        return {str(finding.code) for each in tracked if each for finding in each.found}
+
+    async def graphql(self, person, query, **variables):
+        reply = await person.send("POST", "/graphql", query=query, variables=variables)
+        assert "errors" not in reply, reply["errors"]
+        return reply["data"]
+
+    async def run(self, *args, cwd, token="lead", env=None, stdin="", module="bot") -> Ran:
+        """The real program, in a process of its own, with a personal token and no App."""
+        settings = {"GITHUB_API_URL": self.sandbox.url, "GH_TOKEN": token} | (env or {})
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-m", module, *map(str, args)),
+            cwd=cwd,
+            env={"PATH": os.environ["PATH"], "HOME": str(cwd), "PYTHONPATH": str(ROOT)} | settings,
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+        )
+        out, err = await process.communicate(stdin.encode())
+        return Ran(process.returncode, out.decode(), err.decode())
