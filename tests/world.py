@@ -84,12 +84,20 @@ class World(Stage):
         path = f"/repos/{item.repo}/issues/comments/{comment['id']}/reactions"
         return [reaction["content"] for reaction in await self.lead.send("GET", path)].count("+1")
 
-    async def codes(self, item):
-        """The finding codes that the running App holds for the item."""
+    async def findings(self, item):
+        """The findings that the running App holds for the item."""
         await self.settle()
         sites = self.engine.installations.values()
         tracked = (site.tracked.get((item.repo, item.number)) for site in sites)
-        return {str(finding.code) for each in tracked if each for finding in each.found}
+        return [finding for each in tracked if each for finding in each.found]
+
+    async def codes(self, item):
+        return {str(finding.code) for finding in await self.findings(item)}
+
+    async def until(self, condition):
+        async with asyncio.timeout(30):
+            while not condition():
+                await asyncio.sleep(0.01)
 
     async def graphql(self, person, query, **variables):
         reply = await person.send("POST", "/graphql", query=query, variables=variables)

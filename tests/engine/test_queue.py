@@ -1,0 +1,83 @@
+import asyncio
+from datetime import UTC, datetime, timedelta
+
+from bot.engine.queue import WORKERS, Later, WorkQueue
+from bot.github import Priority
+
+START = datetime(2027, 1, 1, tzinfo=UTC)
+
+
+class Bench:
+    def __init__(self):
+        self.now, self.ran, self.error = START, [], None
+        self.go = asyncio.Event()
+        self.go.set()
+        self.queue = WorkQueue(self.run, lambda: self.now)
+
+    async def run(self, key):
+        self.ran.append(key)
+        await self.go.wait()
+        if self.error:
+            raise self.error
+
+    async def pass_time(self, seconds):
+        self.now += timedelta(seconds=seconds)
+        self.queue.release_due()
+        await self.queue.idle()
+
+
+async def test_a_key_added_mid_run_runs_once_more_and_never_beside_itself():
+    bench = Bench()
+    bench.go.clear()
+    for _ in range(5):
+        bench.queue.add("a", Priority.WAKE)
+        await asyncio.sleep(0)
+    assert bench.ran == ["a"]
+    bench.go.set()
+    await bench.queue.idle()
+    assert bench.ran == ["a", "a"]
+
+
+async def test_under_pressure_the_most_urgent_key_goes_first():
+    bench = Bench()
+    for key in range(WORKERS):
+        bench.queue.add(key, Priority.WAKE)
+    for priority in (Priority.BOARD, Priority.REPORT, Priority.CHECK, Priority.COMMAND):
+        bench.queue.add(priority.name, priority)
+    await bench.queue.idle()
+    assert bench.ran[WORKERS:] == ["CHECK", "COMMAND", "REPORT", "BOARD"]
+
+
+async def test_a_failing_key_backs_off_until_it_succeeds():
+    bench = Bench()
+    bench.error = ValueError()
+    bench.queue.add("a", Priority.WAKE)
+    await bench.queue.idle()
+    runs = []
+    for _ in range(7):
+        await bench.pass_time(1)
+        runs.append(len(bench.ran))
+    assert runs == [2, 2, 3, 3, 3, 3, 4]
+    bench.error = None
+    await bench.pass_time(8)
+    assert bench.queue.setbacks == {}
+
+
+async def test_a_key_that_is_put_off_returns_at_its_time_and_is_no_failure():
+    bench = Bench()
+    bench.error = Later("lag", START + timedelta(seconds=30))
+    bench.queue.add("a", Priority.WAKE)
+    await bench.queue.idle()
+    await bench.pass_time(29)
+    assert (len(bench.ran), bench.queue.setbacks["a"].failures) == (1, 0)
+    await bench.pass_time(1)
+    assert len(bench.ran) == 2
+
+
+async def test_closing_cancels_what_does_not_finish_in_time():
+    bench = Bench()
+    bench.go.clear()
+    bench.queue.add("a", Priority.WAKE)
+    await bench.queue.close(patience=0)
+    bench.queue.add("b", Priority.WAKE)
+    assert (bench.ran, bench.queue.busy) == (["a"], False)
