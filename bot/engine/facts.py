@@ -4,9 +4,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from bot.engine.evidence import read_evidence
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from contracts.actors import Permission
+from contracts.evidence import EVIDENCE, Evidence, Link
 from contracts.facts import HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
 from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
@@ -56,9 +58,14 @@ async def healthy(asked: Asked, name: str) -> bool:
     return is_healthy(watcher.index.get(ref), watcher.index, repo.policy, watcher.gateway.now())
 
 
+async def evidence(asked: Asked, link: str) -> Evidence:
+    return await read_evidence(asked.watcher, Link.parse(link))
+
+
 SOURCES: dict[str, Source] = {
     PERMISSION.name: Source(permission),
     ITEM.name: Source(item, needs_index=True),
     WAITS_ON.name: Source(waits_on, needs_index=True),
+    EVIDENCE.name: Source(evidence),
     HEALTHY.name: Source(healthy, needs_index=True),
 }
