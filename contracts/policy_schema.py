@@ -12,7 +12,6 @@ from contracts.policy import Policy
 Schema = dict[str, Any]
 
 _ALSO = {"string": ["number", "boolean"], "integer": ["string"]}
-_UNKNOWN_SETTING = {"type": "null", "errorMessage": "Wakeline has no such setting here."}
 
 
 def policy_schema() -> Schema:
@@ -46,8 +45,6 @@ def _parts(schema: Schema) -> Schema:
     for key in ("items", "additionalProperties"):
         if isinstance(schema.get(key), dict):
             parts[key] = _widen(schema[key], optional=True)
-    if schema.get("additionalProperties") is False:
-        parts["additionalProperties"] = _UNKNOWN_SETTING
     if "anyOf" in schema:
         parts["anyOf"] = [_widen(each, optional=True) for each in schema["anyOf"]]
     return parts

@@ -12,8 +12,8 @@ from bot.settings import load_settings
 from contracts.base import InputError
 from contracts.policy import POLICY_PATH, Policy
 from contracts.policy_schema import schema_text
+from contracts.snapshot import CHECK_NAME
 
-CHECK_NAME = "wakeline/verdict"
 RULESET_PATH = ".github/wakeline-ruleset.json"
 STARTER = Path(__file__).with_name("starter")
 

@@ -5,9 +5,10 @@ from typing import Annotated
 import typer
 
 from bot.cli.arguments import read_repo
-from bot.cli.exits import FOUND_OR_REFUSED
+from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
 from bot.cli.running import run_with_github
 from bot.engine.app import Engine
+from bot.github import GitHub, Unavailable
 from bot.settings import load_settings
 
 
@@ -18,12 +19,19 @@ def sweep(
 ) -> None:
     """Make one full pass as the App, until nothing is left to write, then exit.
 
-    Each item that failed is a line on stderr, and the exit code is then 1.
+    Each item that failed is a line on stderr. The exit code is then 1, or 3 if all that went wrong
+    is that GitHub did not answer.
     """
     only = None if repo is None else read_repo(repo)
     settings = load_settings()
-    failures = run_with_github(settings, lambda github: Engine(settings, github).sweep_once(only))
-    for line in failures:
-        typer.echo(line, err=True)
-    if failures:
-        raise typer.Exit(FOUND_OR_REFUSED)
+
+    async def one_pass(github: GitHub) -> int:
+        engine = Engine(settings, github)
+        for line in await engine.sweep_once(only):
+            typer.echo(line, err=True)
+        errors = [setback.error for _, setback in engine.setbacks()]
+        if not errors:
+            return 0
+        return NO_ANSWER if all(isinstance(e, Unavailable) for e in errors) else FOUND_OR_REFUSED
+
+    raise typer.Exit(run_with_github(settings, one_pass))

@@ -25,7 +25,7 @@ class Intake(Protocol):
     def login(self) -> str: ...
     @property
     def app_id(self) -> int: ...
-    def accept(self, hint: Hint) -> bool: ...
+    def accept(self, hint: Hint, delivery: str | None = None) -> bool: ...
 
 
 class Webhook:
@@ -39,7 +39,7 @@ class Webhook:
         try:
             event, payload, hints = await self._read(request)
             # Every hint is offered, whatever became of the one before it.
-            if [self._engine.accept(hint) for hint in hints].count(False):
+            if [self._engine.accept(hint, delivery) for hint in hints].count(False):
                 raise web.HTTPServiceUnavailable(text="The queue is full. A sweep will catch up.")
         except web.HTTPException as refusal:
             log.warning("webhook refused", delivery=delivery, reason=refusal.text)

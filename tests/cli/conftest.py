@@ -1,15 +1,11 @@
+import logging
 import os
-from typing import NamedTuple
 
 import pytest
+import structlog
 
 from bot.cli.main import main
-
-
-class Ran(NamedTuple):
-    code: int
-    out: str
-    err: str
+from tests.world import Ran
 
 
 @pytest.fixture
@@ -28,8 +24,12 @@ def wakeline(empty_home, capsys):
     """Runs the program in this process. In an async test, call it through `asyncio.to_thread`."""
 
     def run(*args):
+        capsys.readouterr()
         with pytest.raises(SystemExit) as stopped:
             main(args)
         return Ran(stopped.value.code, *capsys.readouterr())
 
-    return run
+    handlers, level = logging.root.handlers[:], logging.root.level
+    yield run
+    logging.root.handlers, logging.root.level = handlers, level
+    structlog.reset_defaults()

@@ -64,7 +64,7 @@ def test_the_published_schema_is_current(wakeline):
     "text",
     [
         "",
-        "operators: lead\nreview:\nleftover:\n",
+        "operators: lead\nreview:\n",
         "operators: [no, 1234e5, true, 7, ~]",
         "gate: Advisory\nreview: {approvals: '2', self: ATTESTED}",
         "routes: {next: qa, labels: 404}",
@@ -87,7 +87,7 @@ def test_the_schema_catches_mistakes(text):
 
 def every_setting():
     for name, field in Policy.model_fields.items():
-        yield f"{name}: %s"
+        yield from (f"{name}: %s", f"{name}: {{unknown: %s}}", "unknown: %s")
         for inner in getattr(field.annotation, "model_fields", ()):
             yield f"{name}: {{{inner}: %s}}"
     yield from (f"actors: {{a: {{accounts: a, {inner}: %s}}}}" for inner in Agent.model_fields)

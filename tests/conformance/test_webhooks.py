@@ -81,7 +81,7 @@ def test_dependency_events_which_have_no_example_carry_the_fields_that_we_read(a
 async def test_a_delivery_signed_by_emulate_is_accepted(aiohttp_server):
     folder = reference("emulate").parents[1]
     engine, heard = Listener(), asyncio.Queue()
-    engine.accept = lambda hint: heard.put_nowait(hint) is None
+    engine.accept = lambda hint, _: heard.put_nowait(hint) is None
     server = await aiohttp_server(app_for(engine))
     seed = json.dumps(emulate_seed(str(server.make_url("/webhook"))))
     command = ["node", "--input-type=module", "-e", OPEN_AN_ISSUE_ON_EMULATE, seed]

@@ -20,7 +20,7 @@ class Listener:
         self.ready = False
         self.full = False
 
-    def accept(self, hint):
+    def accept(self, hint, delivery):
         if not self.full:
             self.hints.append(hint)
         return not self.full

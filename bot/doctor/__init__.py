@@ -1,0 +1,1 @@
+"""Examines an installation without writing to it."""
