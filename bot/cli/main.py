@@ -13,6 +13,7 @@ COMMANDS: Commands = {
     "sweep": ("bot.cli.sweep:sweep", "Make one full pass as the App, then exit."),
     "init": ("bot.cli.init:init", "Write a policy, issue forms and a ruleset to import."),
     "policy": ("bot.cli.policy:policy", "Check a policy file, or print its JSON Schema."),
+    "doctor": ("bot.cli.doctor:doctor", "Check the App and a repository, and say what to mend."),
     "sandbox": ("bot.cli.sandbox:sandbox", "Run a local stand-in for GitHub."),
 }
 

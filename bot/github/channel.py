@@ -82,9 +82,9 @@ class Channel:
         renewed = False
         for _ in range(TRIES):
             reply, authorization = await self._send_in_turn(request)
-            if reply.status == 401:
+            if reply.unauthenticated:
                 if not self._credentials.discard(authorization) or renewed:
-                    raise BadCredentials(f"{reply}. {self._credentials.advice}", 401)
+                    raise BadCredentials(f"{reply}. {self._credentials.advice}", reply.status)
                 renewed = True
             elif not _turned_away(reply):
                 return reply

@@ -75,6 +75,11 @@ class Reply:
         return isinstance(self.data, str) or (expects_body and self.data is None)
 
     @property
+    def unauthenticated(self) -> bool:
+        """A JWT with a wrong App ID gets 404, which says nothing about what was asked for."""
+        return self.status == 401 or (self.status == 404 and self.reason == "Integration not found")
+
+    @property
     def limited(self) -> bool:
         if self.ok:
             return any(map(is_limit, self.problems))

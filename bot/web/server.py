@@ -3,22 +3,19 @@
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING
 
 from aiohttp import web
 from yarl import URL
 
+from bot.engine.app import Engine
 from bot.settings import Settings, SettingsError
 from bot.web.health import health_routes
 from bot.web.webhook import Webhook
 
-if TYPE_CHECKING:
-    from bot.engine.app import Engine
-
 SHUTDOWN_SECONDS = 2
 
 
-def build_app(engine: "Engine", settings: Settings) -> web.Application:
+def build_app(engine: Engine, settings: Settings) -> web.Application:
     app = web.Application()
     app.router.add_post("/webhook", Webhook(engine, settings.webhook_secret).receive)
     app.add_routes(health_routes(lambda: engine.ready))
