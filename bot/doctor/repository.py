@@ -8,8 +8,6 @@ from bot.github import Forbidden, Gateway, NotFound, document
 from contracts.policy import POLICY_PATH
 from contracts.snapshot import CHECK_NAME
 
-_IMPORT = "Run `wakeline init`, and import its ruleset under Settings > Rules > Rulesets."
-
 
 def check_writable(repo: Repository) -> Result:
     if repo.archived:
@@ -46,10 +44,11 @@ async def check_rules(gateway: Gateway, repo: Repository, app_id: int) -> Result
         return problem(f"GitHub does not show the rules of {branch}.", fix)
     if app_id in trusted:
         return ok(f"{branch} requires {CHECK_NAME} from this App.")
+    fix = f"Run `wakeline init --app-id {app_id}`, and import its ruleset under Settings > Rules."
     if not trusted:
-        return problem(f"No ruleset on {branch} requires {CHECK_NAME}.", _IMPORT)
+        return problem(f"No ruleset on {branch} requires {CHECK_NAME}.", fix)
     source = "any source, so any writer can pass it" if None in trusted else "another App"
-    return problem(f"{branch} requires {CHECK_NAME} from {source}.", _IMPORT)
+    return problem(f"{branch} requires {CHECK_NAME} from {source}.", fix)
 
 
 async def _apps_trusted(gateway: Gateway, repo: str, branch: str) -> list[int | None]:
