@@ -1,0 +1,115 @@
+"""Every comment command as a subcommand, made from the table that the App itself runs."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any
+
+import typer
+
+from bot.cli.answers import EXIT_CODES, show
+from bot.cli.arguments import ItemArgument, JsonOption, read_item
+from bot.cli.personal import personal_watcher
+from bot.cli.posting import TIMEOUT, Poster
+from bot.cli.running import run_with_github
+from bot.github import GitHub
+from bot.settings import Settings, load_settings
+from contracts.base import InputError
+from contracts.commands import MAX_TEXT, OPTIONS, CommandLine
+from contracts.refs import ItemRef
+from handlers.commands import command_table
+from handlers.rule import Command
+
+ActorOption = Annotated[
+    str | None,
+    typer.Option("--as", metavar="ACTOR", help="Who is speaking. Default: WAKELINE_ACTOR."),
+]
+SessionOption = Annotated[
+    str | None,
+    typer.Option(metavar="ID", help="Which run of that actor. Default: WAKELINE_SESSION."),
+]
+TimeoutOption = Annotated[
+    float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for the answer.")
+]
+AgainOption = Annotated[
+    bool, typer.Option("--again", help="Post even if the same command still awaits its answer.")
+]
+EXITS = "Exits with 0 if accepted, 1 if refused, and 3 if posted but not yet answered."
+
+_OPTION_WORD = re.compile(rf"({'|'.join(OPTIONS)})=(.*)", re.IGNORECASE)
+
+
+def add_comment_commands(app: typer.Typer, *, taken: Sequence[str] = ()) -> None:
+    for name, command in command_table().items():
+        if name not in taken:
+            app.command(name, help=f"{command.summary}\n\n{EXITS}")(_subcommand(command))
+
+
+def command_line(
+    name: str, words: Sequence[str], options: Mapping[str, str | None], settings: Settings
+) -> CommandLine:
+    """A word such as `next=qa` is an option. Inside a longer argument it is only text."""
+    found = [(word, _OPTION_WORD.fullmatch(word)) for word in words]
+    chosen = {"as": settings.actor, "session": settings.session}
+    chosen |= {match[1].lower(): match[2] for _, match in found if match}
+    chosen |= {key: value for key, value in options.items() if value is not None}
+    text = " ".join(word for word, match in found if not match)
+    if len(text) > MAX_TEXT:
+        raise InputError(f"A command can hold {MAX_TEXT} characters. Post the rest as a comment.")
+    typed = CommandLine(name=name, text=text, options={k: v for k, v in chosen.items() if v})
+    # As the App will read it, which is also how a retry recognises it.
+    return CommandLine.of(name, typed.line().partition(" ")[2])
+
+
+def give_command(
+    settings: Settings,
+    ref: ItemRef,
+    line: CommandLine,
+    *,
+    timeout: float = TIMEOUT,
+    as_json: bool = False,
+    again: bool = False,
+) -> int:
+    """Post it, wait for the card and print the outcome. Returns the exit code."""
+
+    async def give(github: GitHub) -> int:
+        poster = await Poster.on(personal_watcher(settings, github), ref, settings.list_lag)
+        answer = await poster.give(line, timeout, again=again)
+        show(answer, as_json=as_json)
+        await poster.received(answer)
+        return EXIT_CODES[answer.outcome]
+
+    return run_with_github(settings, give)
+
+
+def _subcommand(command: Command) -> Callable[..., None]:
+    def run(
+        item: ItemArgument,
+        *,
+        actor: ActorOption = None,
+        session: SessionOption = None,
+        timeout: TimeoutOption = TIMEOUT,
+        again: AgainOption = False,
+        as_json: JsonOption = False,
+        **own: Any,
+    ) -> None:
+        ref, settings, words = read_item(item), load_settings(), own.pop("words") or ()
+        line = command_line(command.name, words, {"as": actor, "session": session} | own, settings)
+        code = give_command(settings, ref, line, timeout=timeout, as_json=as_json, again=again)
+        raise typer.Exit(code)
+
+    # Typer reads a command's arguments from its signature.
+    item, *shared, _ = inspect.signature(run).parameters.values()
+    run.__signature__ = inspect.Signature([item, *_own_parameters(command), *shared])  # type: ignore[attr-defined]
+    return run
+
+
+def _own_parameters(command: Command) -> list[inspect.Parameter]:
+    words = typer.Argument(metavar=command.arguments or " ", hidden=True)
+    kinds: dict[str, Any] = {"words": Annotated[list[str] | None, words]}
+    for name in command.options:
+        kinds[name] = Annotated[str | None, typer.Option(help=f"The same as the word {name}=TEXT.")]
+    return [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in kinds.items()
+    ]

@@ -1,0 +1,163 @@
+"""Posting a command once, and waiting for the card to answer it.
+
+The only memory is on GitHub. A sender that has shown an answer leaves a receipt on its comment, so
+the same command is a retry while the last one has no receipt, and a repeat once it has.
+"""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Literal
+
+from bot.cli.conversation import Conversation, Sent
+from bot.engine.repository import Repository
+from bot.engine.watcher import Watcher
+from bot.github import NotFound, Unavailable, Unclear
+from bot.github.nodes import Node
+from contracts.base import InputError
+from contracts.card import Entry, Page
+from contracts.commands import CommandLine
+from contracts.effects import Say
+from contracts.events import Commanded
+from contracts.markers import Said, hidden_json, read_marker
+from contracts.parse.card import read_stored
+from contracts.refs import ItemRef
+from contracts.snapshot import Snapshot
+
+TIMEOUT = 60.0
+TRIES = 3
+FIRST_POLL, SLOWEST_POLL = 0.1, 3.0
+ANSWER_KEEPS = timedelta(minutes=10)
+"""An answer that nobody fetched for this long is stale: an old `/renew` renews nothing now."""
+QUESTION_KEEPS = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`snapshot` is the item as last read, and `reply` is what the App wrote back, if anything."""
+
+    sent: Sent
+    snapshot: Snapshot
+    entry: Entry | None = None
+    reply: str = ""
+    retried: bool = False
+    """An earlier run posted the comment."""
+
+    @property
+    def outcome(self) -> Literal["accepted", "refused", "unanswered"]:
+        if self.entry is None:
+            return "unanswered"
+        return "refused" if self.entry.refused else "accepted"
+
+
+class Poster:
+    """Gives commands on one item. `list_lag` and `timeout` are in seconds."""
+
+    def __init__(self, watcher: Watcher, repo: Repository, ref: ItemRef, list_lag: float) -> None:
+        self._watcher, self._repo, self._ref, self._list_lag = watcher, repo, ref, list_lag
+        self._conversation = Conversation(watcher.gateway, repo, ref.number)
+
+    @classmethod
+    async def on(cls, watcher: Watcher, ref: ItemRef, list_lag: float) -> "Poster":
+        repo = watcher.repo_named(ref.repo) or await watcher.watch(ref.repo)
+        return cls(watcher, repo, ref, list_lag)
+
+    async def give(self, line: CommandLine, timeout: float, *, again: bool = False) -> Answer:
+        """Post the command, unless this is a retry, and wait. Show the answer, then `received`."""
+        snapshot = await self._read()
+        if snapshot.is_report or self._repo.policy.ignores(snapshot.labels):
+            raise InputError(f"Wakeline ignores {self._ref}, so it would not answer a command.")
+        earlier = await self._conversation.sent()
+        answer = None if again else await self._left_over(line, earlier)
+        return await self._wait(
+            answer or Answer(await self._post(line, earlier), snapshot), timeout
+        )
+
+    async def left_over(self, line: CommandLine) -> Answer | None:
+        """The same command, if an earlier run posted it and never showed its answer."""
+        return await self._left_over(line, await self._conversation.sent())
+
+    async def received(self, answer: Answer) -> None:
+        if answer.entry:
+            await self._conversation.mark_received(answer.sent)
+
+    async def _left_over(self, line: CommandLine, earlier: list[Sent]) -> Answer | None:
+        own = [sent for sent in earlier if _sender(sent.line) == _sender(line)]
+        if not own or own[-1].received or own[-1].line != line:
+            return None
+        answer = await self._look(own[-1])
+        if answer.entry:
+            stale_at = answer.entry.recorded_at + ANSWER_KEEPS
+        else:
+            stale_at = answer.sent.at + (ANSWER_KEEPS if _passed_over(answer) else QUESTION_KEEPS)
+        return replace(answer, retried=True) if self._watcher.gateway.now() < stale_at else None
+
+    async def _post(self, line: CommandLine, earlier: list[Sent]) -> Sent:
+        known = {sent.id for sent in earlier}
+        for _ in range(TRIES):
+            with suppress(Unclear):
+                return await self._conversation.post(line)
+            await asyncio.sleep(self._list_lag)
+            for sent in await self._conversation.sent():
+                if sent.id not in known and sent.line == line:
+                    return sent
+        raise Unavailable(f"GitHub did not take the comment on {self._ref}")
+
+    async def _wait(self, answer: Answer, timeout: float) -> Answer:
+        clock, pause = asyncio.get_running_loop().time, FIRST_POLL
+        deadline = clock() + timeout
+        while answer.entry is None and (left := deadline - clock()) > 0:
+            await asyncio.sleep(min(pause, left))
+            pause = min(pause * 1.5, SLOWEST_POLL)
+            with suppress(Unavailable):
+                answer = replace(await self._look(answer.sent), retried=answer.retried)
+        return answer
+
+    async def _look(self, sent: Sent) -> Answer:
+        answer = Answer(sent, await self._read())
+        if (card := answer.snapshot.stored.card) is None or not _passed_over(answer):
+            return answer
+        reply_id = f"reply:{sent.id}"
+        entry = _entry_for(sent, card.ledger)
+        reply = next((e.text for e in card.owed if isinstance(e, Say) and e.id == reply_id), "")
+        if entry is None or (not reply and reply_id in answer.snapshot.timeline.said):
+            # The card has moved on, so these are in comments of their own.
+            app = self._watcher.app_in(self._repo)
+            comments = list(filter(app.wrote, await self._conversation.latest()))
+            entry = entry or _entry_for(sent, _paged(comments))
+            reply = reply or _said(reply_id, comments)
+        return replace(answer, entry=entry, reply=reply)
+
+    async def _read(self) -> Snapshot:
+        if (snapshot := await self._watcher.read(self._repo, self._ref.number)) is None:
+            raise NotFound(f"There is no {self._ref}")
+        return snapshot
+
+
+def _sender(line: CommandLine) -> str | None:
+    return line.options.get("as")
+
+
+def _passed_over(answer: Answer) -> bool:
+    """Whether the App has read the comment."""
+    card, sent = answer.snapshot.stored.card, answer.sent
+    return card is not None and (sent.id in card.seen.ids or card.seen.predates(sent.at))
+
+
+def _entry_for(sent: Sent, entries: Iterable[Entry]) -> Entry | None:
+    commands = (entry for entry in entries if isinstance(entry.event, Commanded))
+    return next((entry for entry in commands if entry.event.id == f"{sent.id}/1"), None)
+
+
+def _paged(comments: list[Node]) -> Iterator[Entry]:
+    for comment in comments:
+        if (marker := read_marker(comment["body"])) and marker.kind == "page":
+            yield from read_stored(Page, marker.json).ledger
+
+
+def _said(id: str, comments: list[Node]) -> str:
+    marker = ("said", hidden_json(Said(id=id)))
+    bodies = (comment["body"] for comment in comments if read_marker(comment["body"]) == marker)
+    return str(next(bodies, "").rstrip().rpartition("\n")[0].rstrip())
