@@ -1,0 +1,98 @@
+"""What the JSON routes share: bearer tokens, bodies, and refusals as `{"error": ...}`."""
+
+import hashlib
+import hmac
+import json
+import math
+from collections.abc import Awaitable, Callable, Iterable
+from datetime import datetime
+from typing import TypeVar
+
+import structlog
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import BaseModel, SecretStr, ValidationError
+
+from contracts.text import one_line
+
+Body = TypeVar("Body", bound=BaseModel)
+Grant = TypeVar("Grant")
+
+MAX_BODY = 64 * 1024
+RETRY_AFTER = 10
+
+log = structlog.get_logger(__name__)
+
+
+class Refusal(Exception):
+    """Raised in a `json_route`. `field` names the part of the body that is wrong."""
+
+    def __init__(
+        self, status: int, reason: str, *, field: str = "", retry_after: int = RETRY_AFTER
+    ) -> None:
+        super().__init__(reason)
+        self.status, self.field, self.retry_after = status, field, retry_after
+
+    def response(self) -> web.Response:
+        body = {"error": str(self)} | ({"field": self.field} if self.field else {})
+        headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(self.retry_after)}}
+        return web.json_response(body, status=self.status, headers=headers.get(self.status))
+
+
+def json_route(handler: Callable[[web.Request], Awaitable[web.Response]]) -> Handler:
+    async def route(request: web.Request) -> web.Response:
+        try:
+            return await handler(request)
+        except Refusal as refusal:
+            log.warning("refused", route=request.path, status=refusal.status, reason=str(refusal))
+            return refusal.response()
+
+    return route
+
+
+def unavailable(error: Exception, now: datetime) -> Refusal:
+    """503, with the time that a rate limit or a lagging list names, if it does."""
+    until = getattr(error, "until", None)
+    seconds = max(1, math.ceil((until - now).total_seconds())) if until else RETRY_AFTER
+    return Refusal(503, str(error), retry_after=seconds)
+
+
+def authorise(request: web.Request, grants: Iterable[tuple[SecretStr, Grant]]) -> Grant:
+    """What the request's bearer token grants. The time taken says nothing of any token."""
+    scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
+    offered = _digest(token.strip())
+    matches = [
+        grant
+        for secret, grant in grants
+        if hmac.compare_digest(offered, _digest(secret.get_secret_value()))
+    ]
+    if scheme.lower() != "bearer" or not token or not matches:
+        raise Refusal(401, "Send a valid token, as `Authorization: Bearer TOKEN`.")
+    return matches[0]
+
+
+async def read_json(request: web.Request, model: type[Body], limit: int = MAX_BODY) -> Body:
+    try:
+        if (request.content_length or 0) > limit:
+            raise web.HTTPRequestEntityTooLarge(limit, 0)
+        body = await request.clone(client_max_size=limit).read()
+        return model.model_validate(json.loads(body))
+    except web.HTTPRequestEntityTooLarge:
+        raise Refusal(413, f"The body is over {limit // 1024} KiB.") from None
+    except ValidationError as error:
+        raise invalid(error) from None
+    except (ValueError, RecursionError, web.RequestPayloadError, ConnectionError):
+        raise Refusal(422, "The body is not valid JSON.") from None
+
+
+def invalid(error: ValidationError) -> Refusal:
+    problem = error.errors()[0]
+    field = one_line(".".join(map(str, problem["loc"])), 100)
+    reason = one_line(problem["msg"].removeprefix("Value error, "), 200).rstrip(".")
+    if not field:
+        return Refusal(422, "The body must be a JSON object.")
+    return Refusal(422, f"{field}: {reason}.", field=field)
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode(errors="surrogateescape")).digest()
