@@ -17,11 +17,23 @@ COMMANDS: Commands = {
     "sandbox": ("bot.cli.sandbox:sandbox", "Run a local stand-in for GitHub."),
 }
 
+# Only for `--help`, which cannot wait for the rules to load. The subcommands come from the rules.
+COMMENT_COMMANDS = (
+    "next, own, park, not-mine, close, state, claim, renew, handoff, accept, approve, reject, "
+    "research, finding, ask, answer, consume, resolve, evidence, help"
+)
+
 
 def main(args: Sequence[str] | None = None) -> None:
     app = new_program("Keep a next owner and a wake on every open issue and pull request.")
-    app.callback()(_options)
-    dispatch(app, COMMANDS, "wakeline", sys.argv[1:] if args is None else args)
+    epilog = f"Comment commands, as in `wakeline park ITEM 3d`: {COMMENT_COMMANDS}."
+    app.callback(epilog=epilog)(_options)
+    args = sys.argv[1:] if args is None else args
+    if args and args[0] not in COMMANDS and not args[0].startswith("-"):
+        from bot.cli.comment_commands import add_comment_commands
+
+        add_comment_commands(app, taken=list(COMMANDS))
+    dispatch(app, COMMANDS, "wakeline", args)
 
 
 def _print_version(asked: bool) -> None:
