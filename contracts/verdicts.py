@@ -1,7 +1,81 @@
 """Revisions of a pull request, and the verdicts bound to them."""
 
+from datetime import datetime
+from typing import Literal
+
+from contracts.base import Model
 from contracts.part import Part
+from contracts.policy import PolicyProblem
+from contracts.refs import Sha
+
+Status = Literal["draft", "waiting", "rejected", "approved"]
+
+Voice = Literal["person", "attested", "agent", "author", "shared", "nobody"]
+"""Whose word a verdict is under today's policy. An approval counts in the first three only."""
+
+Doubt = Literal["unproven", "force-push", "base-change", "rebuilt"]
+
+
+class Verdict(Model):
+    """An actor's latest word. `id` is the review or comment that holds it."""
+
+    id: str
+    at: datetime
+    by: str
+    account: str
+    via: Literal["review", "command", "answer"]
+    approves: bool
+    sha: Sha | None = None
+    base: str
+    url: str | None = None
+    void: Doubt | None = None
+    """Why this approval can never count."""
+    voice: Voice = "nobody"
+    operator: bool = False
+
+
+class Changes(Model):
+    """What the gate needs to know of a revision's files."""
+
+    protected: str | None = None
+    """The first path that needs an operator."""
+    too_many: bool = False
+    problems: tuple[PolicyProblem, ...] = ()
+    """What is wrong with the policy file, as the revision leaves it."""
+
+
+class ForcePush(Model):
+    at: datetime
+    to: Sha | None = None
+
+
+class Turn(Model):
+    """The turn as it last passed by itself. People may have passed it on since."""
+
+    to: Literal["finish", "fix", "review", "merge", "resume"]
+    owner: str
+    head: Sha
+
+
+class Bypass(Model):
+    at: datetime
+    by: str | None = None
+    how: Literal["unchecked", "by-agent"]
 
 
 class Review(Part):
-    pass
+    status: Status = "waiting"
+    head: Sha
+    base: str
+    seen_at: datetime
+    """When the App first saw this head, after the last force-push that it knows of."""
+    earlier: tuple[Sha, ...] = ()
+    """Former heads, oldest first."""
+    forced: ForcePush | None = None
+    verdicts: tuple[Verdict, ...] = ()
+    changes: Changes | None = None
+    """None until the files of this head and base have been read."""
+    guarded: tuple[str, ...] = ()
+    """The protected paths that `changes` was read for."""
+    turn: Turn | None = None
+    bypass: Bypass | None = None
