@@ -1,0 +1,1 @@
+"""Reading whole ledgers from GitHub, for people who question them."""

@@ -1,0 +1,96 @@
+"""From an item's comments to its ledger. Only what the App wrote, and nobody edited, counts."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from bot.github.nodes import AppIdentity, Node, account, instant
+from contracts.base import InputError
+from contracts.card import Card, Entry, Page
+from contracts.ledger import Ledger, Run
+from contracts.markers import read_marker
+from contracts.parse.card import read_stored
+from contracts.record import Subject
+from contracts.refs import ItemRef
+
+
+class Sheet(NamedTuple):
+    posted_at: datetime
+    author: str | None
+    content: Card | Page
+
+
+def assemble(repo: str, item: Node, comments: list[Node], app: AppIdentity) -> Ledger:
+    found = [sheet for comment in comments if (sheet := _read(comment, app))]
+    sheets = [sheet for sheet in found if isinstance(sheet, Sheet)]
+    doubts = [doubt for doubt in found if isinstance(doubt, str)]
+    card, author = next(
+        ((it.content, it.author) for it in sheets if isinstance(it.content, Card)), (None, None)
+    )
+    pages = [it for it in sheets if isinstance(it.content, Page) and author in (None, it.author)]
+    *former, entries = _runs(pages, card)
+    if pages and card is None and not doubts:
+        doubts.append("The card is gone, and with it the newest entries.")
+    return Ledger(
+        subject=Subject(
+            ref=ItemRef(repo, item["number"]),
+            is_pull=item["__typename"] == "PullRequest",
+            author=account(item["author"]),
+            created_at=item["createdAt"],
+        ),
+        title=item["title"],
+        url=item["url"],
+        closed_at=instant(item["closedAt"]) if item["closed"] else None,
+        record=card.record if card else None,
+        entries=entries,
+        former=tuple(former),
+        doubts=(*doubts, *_gaps(entries)),
+    )
+
+
+def _read(comment: Node, app: AppIdentity) -> Sheet | str | None:
+    """A card or a page; or why one cannot be used; or None for any other comment."""
+    marker = read_marker(comment["body"]) if app.may_be_app(comment["author"]) else None
+    kind = marker.kind if marker else "comment" if app.is_app(comment["author"]) else None
+    if kind in ("card", "page", "comment") and not app.wrote(comment):
+        editor = account(comment["editor"]) or "a deleted account"
+        return f"The {kind} at {comment['url']} was edited by {editor}, and is not trusted."
+    if marker is None or kind not in ("card", "page"):
+        return None
+    try:
+        content = (
+            read_stored(Card, marker.json) if kind == "card" else read_stored(Page, marker.json)
+        )
+    except InputError as error:
+        return f"The {kind} at {comment['url']} is left out. {error}"
+    return Sheet(instant(comment["createdAt"]), account(comment["author"]), content)
+
+
+def _runs(pages: list[Sheet], card: Card | None) -> list[Run]:
+    """One run for each life of the card, the present one last."""
+    lost_at = card.record.tampering.at if card and card.record.tampering else None
+    before = [it.content.ledger for it in pages if lost_at and it.posted_at < lost_at]
+    since = [it.content.ledger for it in pages[len(before) :]] + ([card.ledger] if card else [])
+    if card and not lost_at:
+        return _joined(since)[-1:] or [()]  # Any other run is a first commit that failed.
+    return _joined(before) + (_joined(since) or [()])
+
+
+def _joined(loads: list[Run]) -> list[Run]:
+    """A page is posted again if the card's write failed, so a later copy of an entry wins."""
+    runs: list[list[Entry]] = []
+    for load in filter(None, loads):
+        if not runs or (load[0].seq == 1 and load[0] != runs[-1][0]):
+            runs.append([])
+        while runs[-1] and runs[-1][-1].seq >= load[0].seq:
+            runs[-1].pop()
+        runs[-1] += load
+    return list(map(tuple, runs))
+
+
+def _gaps(entries: Run) -> Iterator[str]:
+    expected = 1
+    for entry in entries:
+        if entry.seq != expected:
+            yield f"Entries {expected} to {entry.seq - 1} are missing: their page is lost."
+        expected = entry.seq + 1

@@ -1,0 +1,67 @@
+"""Whole ledgers: one request for 100 items, and one more for each further 100 comments."""
+
+from collections.abc import AsyncIterator
+
+from bot.engine.repository import Repository
+from bot.engine.watcher import Watcher
+from bot.github import TooSlow, document
+from bot.github.nodes import Node, absent, nodes
+from bot.github.reader import SMALLEST_PAGE, Listing
+from bot.ledger.assembly import assemble
+from contracts.ledger import Ledger
+
+EVERY_ITEM = Listing("any")
+COMMENTS_IN_A_PAGE = 100
+
+
+async def read_ledgers(
+    watcher: Watcher, repo: Repository, listing: Listing = EVERY_ITEM
+) -> AsyncIterator[Ledger]:
+    """A ledger for each listed item. That of an item which never had a card is empty."""
+    await _know_policy(watcher, repo)
+    async for page in watcher.reader.pages(repo.node_id, listing, query="ledgers"):
+        for item in page:
+            if ledger := await _completed(watcher, repo, item):
+                yield ledger
+
+
+async def read_ledger(watcher: Watcher, repo: Repository, number: int) -> Ledger | None:
+    """None if there is no such item."""
+    await _know_policy(watcher, repo)
+    item = await _with_comments(watcher, repo, number)
+    return await _completed(watcher, repo, item) if item else None
+
+
+async def _know_policy(watcher: Watcher, repo: Repository) -> None:
+    """The policy lists the agents, whose comments must not pass for the App's."""
+    if not repo.read:
+        await watcher.refresh(repo)
+
+
+async def _completed(watcher: Watcher, repo: Repository, item: Node) -> Ledger | None:
+    comments, page = nodes(item["comments"]), item["comments"]["pageInfo"]
+    while page["hasNextPage"]:
+        more = await _with_comments(watcher, repo, item["number"], page["endCursor"])
+        if more is None:
+            return None
+        comments += nodes(more["comments"])
+        page = more["comments"]["pageInfo"]
+    return assemble(repo.name, item, comments, watcher.app_in(repo))
+
+
+async def _with_comments(
+    watcher: Watcher,
+    repo: Repository,
+    number: int,
+    after: str | None = None,
+    count: int = COMMENTS_IN_A_PAGE,
+) -> Node | None:
+    variables = {"repo": repo.node_id, "number": number, "comments": count, "after": after}
+    try:
+        data = await watcher.gateway.query(document("ledger"), variables, tolerate=absent("item"))
+    except TooSlow:
+        if count <= SMALLEST_PAGE:
+            raise
+        return await _with_comments(watcher, repo, number, after, count // 2)
+    item: Node | None = data["repo"]["item"]
+    return item
