@@ -84,7 +84,9 @@ class Reader:
             reading.prepend(earlier)
         return earlier is not None
 
-    async def pages(self, repo_id: str, listing: Listing) -> AsyncIterator[list[Node]]:
+    async def pages(
+        self, repo_id: str, listing: Listing, query: str = "page"
+    ) -> AsyncIterator[list[Node]]:
         cursors: dict[str, str | None] = {"issues": None, "pulls": None}
         size, most = listing.size, 100
         while cursors:
@@ -92,7 +94,7 @@ class Reader:
             for name in ("issues", "pulls"):
                 variables |= {name: name in cursors, f"{name}After": cursors.get(name)}
             try:
-                repo = (await self._gateway.query(document("page"), variables))["repo"]
+                repo = (await self._gateway.query(document(query), variables))["repo"]
             except TooSlow:
                 if size <= SMALLEST_PAGE:
                     raise
