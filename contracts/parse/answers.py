@@ -1,0 +1,70 @@
+"""Answers as people type them in a comment, a mail or a chat: `yes`, or `K7Q yes, M3X no`."""
+
+import re
+from itertools import takewhile
+from typing import NamedTuple
+
+from contracts.codes import ANY_CODE, CODE
+from contracts.parse.commands import prose
+from contracts.text import one_line
+
+LONGEST_MESSAGE = 2000
+
+_WORD = r"(?:yes|no)\b"
+_GAP = r"[\s:,.)\u2013\u2014-]"
+_YES_OR_NO = re.compile(
+    rf"(?P<word>{_WORD})(?P<rest>(?:[.!,;:]|\s*[\u2013\u2014]|\s-\s|\s(?:please|thanks)\b)[^?]*"
+    r"|\s[^\w?]*)?",
+    re.IGNORECASE,
+)
+_CODE_FIRST = re.compile(rf"\(?(?P<code>{ANY_CODE})(?:{_GAP}+|$)(?P<text>.*)", re.I | re.DOTALL)
+_CODE_LAST = re.compile(rf"({_WORD}){_GAP}+\(?({ANY_CODE})\b[\s,;.!)]*(?:and\s+)?", re.IGNORECASE)
+# In the middle of a line a code may be prose, so there it needs its yes or no.
+_NEXT_REPLY = re.compile(
+    rf"[,;]?\n(?={CODE}(?:{_GAP}|$))|(?:[,;]\s*|\s)(?:and\s)?(?={ANY_CODE}{_GAP}+{_WORD})",
+    re.IGNORECASE,
+)
+_EMPHASIS = re.compile(rf"[*_`]+({ANY_CODE}|yes|no|{ANY_CODE} (?:yes|no))[*_`]+", re.IGNORECASE)
+_SIGNATURE = re.compile(r"--$|Sent from |Get Outlook ")
+_CANDIDATE = re.compile(r"\b_*(?:yes|no)_*\b", re.IGNORECASE)
+
+
+class Reply(NamedTuple):
+    """`word` is the yes or no that `text` starts with. What follows it may be a condition."""
+
+    code: str | None
+    text: str
+    word: str | None
+
+
+def read_replies(message: str) -> list[Reply]:
+    """Words with no code are a reply only if they are a yes or a no. `No idea` is neither."""
+    text = "\n".join(_own_lines(message))
+    if text and not _CODE_LAST.sub("", text):
+        return [_reply(code, word) for word, code in _CODE_LAST.findall(text)]
+    pieces = ((_CODE_FIRST.fullmatch(piece), piece) for piece in _NEXT_REPLY.split(text))
+    found = [_reply(m["code"], m["text"]) if m else _reply(None, piece) for m, piece in pieces]
+    return found if found[0].code or found[0].word else []
+
+
+def answering_words(body: str) -> str:
+    """What the writer of a comment typed, if it starts with a yes or a no, and else nothing."""
+    if not _CANDIDATE.search(body):
+        return ""
+    words = "\n".join(_own_lines(prose(body)))[:LONGEST_MESSAGE]
+    return words if any(reply.word for reply in read_replies(words)[:1]) else ""
+
+
+def _own_lines(message: str) -> list[str]:
+    lines = (one_line(line, LONGEST_MESSAGE) for line in message.splitlines())
+    own = takewhile(lambda line: not _SIGNATURE.match(line), lines)
+    return [_EMPHASIS.sub(r"\1", line) for line in own if line]
+
+
+def _reply(code: str | None, text: str) -> Reply:
+    if code:
+        text = re.sub(rf"\s+\(?{code}\)?\.?$", "", text, flags=re.IGNORECASE)
+    first, *more = text.split("\n")
+    said = _YES_OR_NO.fullmatch(first)
+    word = said["word"].lower() if said else None
+    return Reply(code and code.upper(), " ".join([first, *more]).strip(), word)
