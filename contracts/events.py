@@ -49,7 +49,7 @@ class Commanded(Happening):
 
 
 class Talked(Happening):
-    """A comment with no command. `said` is the start of what its writer typed, unless edited."""
+    """A comment with no command. `said` is what its writer typed, if that is a yes or a no."""
 
     kind: Literal["talk"]
     said: str = ""

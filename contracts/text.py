@@ -47,6 +47,11 @@ def plain(text: str, limit: int = 200) -> str:
     return _HTML.sub(lambda found: _ENTITIES[found[0]], line)
 
 
+def as_title(text: str) -> str:
+    """An issue's title, which takes no escapes, and must not mention or link either."""
+    return _INSIDE_A_LINK.sub(_BREAK, one_line(text, 256))[:256]
+
+
 def code(text: str, limit: int = 80) -> str:
     """An inline code span that the text cannot leave."""
     # No spelling of a bar works both in a table and outside one, so a look-alike stands in.

@@ -16,10 +16,10 @@ from contracts.events import (
     Talked,
 )
 from contracts.labels import Family, read_label
-from contracts.parse.commands import MAX_COMMANDS, prose, read_commands
+from contracts.parse.answers import answering_words
+from contracts.parse.commands import MAX_COMMANDS, read_commands
 from contracts.policy import Policy
 from contracts.snapshot import Snapshot
-from contracts.text import one_line
 from handlers.commands import command_table
 
 
@@ -115,8 +115,8 @@ def expand(event: Event, snapshot: Snapshot, policy: Policy) -> Iterator[Event]:
     found = read_commands(readable, policy.commands.prefix)
     lines = [line for line in found if line.name in command_table()]
     if not lines:
-        # Only a request reads plain words, and an edited comment may not be its author's.
-        said = one_line(prose(readable)) if snapshot.by_app and not event.edited else ""
+        # An edited comment may not be its author's.
+        said = "" if event.edited else answering_words(readable)
         yield Talked.model_validate(origin | {"kind": "talk", "id": event.id, "said": said})
         return
     fault = "edited" if event.edited else "too-many" if len(found) > MAX_COMMANDS else None

@@ -7,6 +7,7 @@ from contracts.events import Happening
 from handlers.rule import Reaction, Rules
 from handlers.rules import (
     adoption,
+    asking,
     board,
     claims,
     endings,
@@ -50,6 +51,7 @@ RULEBOOK = Rulebook(
         pulls.RULES,
         signals.RULES,
         requests.RULES,
+        asking.RULES,
         research.RULES,
         claims.RULES,
         handoffs.RULES,

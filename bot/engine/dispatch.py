@@ -22,11 +22,13 @@ from bot.engine.queue import Later
 from bot.engine.reconcile import reconcile
 from bot.engine.report import update_report
 from bot.engine.repository import Repository
+from bot.engine.requests import open_request
 from bot.engine.sweep import discover, sweep
 from bot.github import Deferred, GitHubError, Priority
 from contracts.effects import Errand
 from contracts.events import Relayed
 from contracts.refs import ItemRef
+from contracts.requests import FIND_REQUEST, OPEN_REQUEST
 
 MOST_DELIVERIES = 10
 
@@ -35,7 +37,10 @@ ErrandRunner = Callable[
 ]
 """Does an errand, harmlessly if it was done before, and returns the data of its result."""
 
-ERRANDS: dict[str, ErrandRunner] = {}
+ERRANDS: dict[str, ErrandRunner] = {
+    OPEN_REQUEST: open_request,
+    FIND_REQUEST: open_request,
+}
 
 log = structlog.get_logger()
 

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from bot.engine import request_facts
 from bot.engine.evidence import read_evidence
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
@@ -11,6 +12,7 @@ from contracts.actors import Permission
 from contracts.evidence import EVIDENCE, Evidence, Link
 from contracts.facts import HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
 from contracts.refs import ItemRef
+from contracts.requests import ANSWER, FREE_CODE, HOME
 from contracts.snapshot import Snapshot
 from handlers.findings import is_healthy
 
@@ -65,6 +67,9 @@ async def evidence(asked: Asked, link: str) -> Evidence:
 SOURCES: dict[str, Source] = {
     PERMISSION.name: Source(permission),
     ITEM.name: Source(item, needs_index=True),
+    HOME.name: Source(request_facts.home, needs_index=True),
+    FREE_CODE.name: Source(request_facts.unused_code, needs_index=True, exclusive=True),
+    ANSWER.name: Source(request_facts.answer, needs_index=True),
     WAITS_ON.name: Source(waits_on, needs_index=True),
     EVIDENCE.name: Source(evidence),
     HEALTHY.name: Source(healthy, needs_index=True),
