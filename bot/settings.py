@@ -182,6 +182,11 @@ class Settings(EnvSettings):
     full_sweep_interval: float = Field(
         default=21600, gt=0, description="Seconds between sweeps of every item."
     )
+    nats_url: SecretStr | None = Field(
+        default=None,
+        description="NATS servers through which replicas share installations, "
+        "as in `nats://nats-1:4222,nats://nats-2:4222`. One process needs none.",
+    )
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         default="info", description="The least severe level logged: debug, info, warning or error."
     )

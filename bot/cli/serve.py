@@ -1,6 +1,7 @@
 """`wakeline serve`."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -68,7 +69,7 @@ async def _run_app(settings: Settings, host: str, port: int, poll: bool) -> None
             "Set it to the secret on the App's settings page, or run with --poll."
         )
     async with GitHub(settings) as github:
-        engine = Engine(settings, github)
+        engine = _engine(settings, github)
         # Left in reverse: the port closes before the engine drains.
         async with (
             engine.running(poll=poll),
@@ -76,3 +77,13 @@ async def _run_app(settings: Settings, host: str, port: int, poll: bool) -> None
         ):
             log.info("serving", url=url, app=engine.login, poll=poll)
             await forever()
+
+
+def _engine(settings: Settings, github: GitHub) -> Engine:
+    if settings.nats_url is None:
+        return Engine(settings, github)
+    if find_spec("nats") is None:
+        raise SettingsError("WAKELINE_NATS_URL needs the extra `nats`. Install `wakeline[nats]`.")
+    from bot.cluster.replica import Replica
+
+    return Replica(settings, github)

@@ -10,6 +10,7 @@ from typing import Any
 import structlog
 
 from bot.engine import dispatch
+from bot.engine.background import in_background
 from bot.engine.hints import Hint, InstallationHint
 from bot.engine.installation import Installation
 from bot.engine.keys import DiscoverKey, SweepKey
@@ -34,7 +35,10 @@ log = structlog.get_logger()
 class Engine:
     def __init__(self, settings: Settings, github: GitHub) -> None:
         self.settings, self.github = settings, github
+        self.listed: dict[int, Node] = {}
+        """The installations that GitHub lists as active."""
         self.installations: dict[int, Installation] = {}
+        """Those that this process writes for."""
         self.login = ""
         self.app_id = 0
         self._listing: WorkQueue[str] = WorkQueue(lambda _: self._relist(), github.clock.now)
@@ -62,14 +66,8 @@ class Engine:
     @asynccontextmanager
     async def running(self, poll: bool = False) -> AsyncIterator[None]:
         await self._sign_in()
-        await self._relist()
-        clockwork = asyncio.create_task(self._keep_time(poll))
-        try:
+        async with self._working(poll):
             yield
-        finally:
-            clockwork.cancel()
-            await asyncio.gather(clockwork, return_exceptions=True)
-            await self._close()
 
     async def sweep_once(self, repo: str | None = None) -> list[str]:
         """A full pass, until nothing is left to write. Returns a line for all that failed."""
@@ -111,6 +109,15 @@ class Engine:
             for key, setback in site.queue.setbacks.items()
         ]
 
+    @asynccontextmanager
+    async def _working(self, poll: bool) -> AsyncIterator[None]:
+        await self._relist()
+        try:
+            async with in_background(self._keep_time(poll)):
+                yield
+        finally:
+            await self._close()
+
     def _is_worth_waiting_for(self, setback: Setback) -> bool:
         soon = setback.retry_at - self.github.clock.now() <= LONGEST_WAIT
         return soon and setback.failures < MOST_FAILURES
@@ -121,13 +128,19 @@ class Engine:
 
     async def _relist(self) -> None:
         pages = self.github.as_app().pages("/app/installations")
-        active = {listed["id"]: listed async for listed in pages if not listed["suspended_at"]}
-        for id in self.installations.keys() - active.keys():
+        self.listed = {listed["id"]: listed async for listed in pages if not listed["suspended_at"]}
+        await self._follow_listing()
+
+    async def _follow_listing(self) -> None:
+        for id in self.installations.keys() - self.listed.keys():
             log.info("installation removed or suspended", installation=id)
-            await self.installations.pop(id).queue.close(patience=0)
-            self.github.forget(id)
-        for id in active.keys() - self.installations.keys():
-            self._serve(active[id]).queue.add(DiscoverKey(), Priority.WAKE)
+            await self._stop_serving(id)
+        for id in self.listed.keys() - self.installations.keys():
+            self._serve(self.listed[id]).queue.add(DiscoverKey(), Priority.WAKE)
+
+    async def _stop_serving(self, id: int, patience: float = 0) -> None:
+        await self.installations.pop(id).queue.close(patience)
+        self.github.forget(id)
 
     async def _serve_only(self, repo: str) -> None:
         route = "/repos/{owner}/{repo}/installation"

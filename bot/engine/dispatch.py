@@ -18,6 +18,7 @@ from bot.engine.keys import (
     ReviewKey,
     SweepKey,
 )
+from bot.engine.metrics import PASS_SECONDS
 from bot.engine.queue import Later
 from bot.engine.reconcile import reconcile
 from bot.engine.report import update_report
@@ -85,7 +86,9 @@ async def run(site: Installation, key: Key) -> None:
     structlog.contextvars.clear_contextvars()
     structlog.contextvars.bind_contextvars(**_log_context(site, repo, key))
     try:
-        await (_IN_REPOSITORY[type(key)](site, repo, key) if repo else _OWN[type(key)](site, key))
+        work = _IN_REPOSITORY[type(key)](site, repo, key) if repo else _OWN[type(key)](site, key)
+        with PASS_SECONDS.labels(_kind_of(key)).time():
+            await work
     except (Later, Deferred) as wait:
         log.info("put off", reason=str(wait))
         raise
@@ -105,8 +108,12 @@ def subject_of(site: Installation, key: Key) -> str:
     return str(repo.ref(key.number)) if hasattr(key, "number") else repo.name
 
 
+def _kind_of(key: Key) -> str:
+    return type(key).__name__.removesuffix("Key").lower()
+
+
 def _log_context(site: Installation, repo: Repository | None, key: Key) -> dict[str, Any]:
-    context: dict[str, Any] = {"installation": site.id, "work": type(key).__name__}
+    context: dict[str, Any] = {"installation": site.id, "work": _kind_of(key)}
     if repo:
         context["item" if hasattr(key, "number") else "repo"] = subject_of(site, key)
     if (hinted := site.hints.get(key)) and hinted.deliveries:

@@ -59,6 +59,7 @@ class Installation(Watcher):
         super().__init__(gateway, app)
         self.id = id
         self.settings = settings
+        self.started_at = gateway.now()
         self.queue: WorkQueue[Key] = WorkQueue(lambda key: run(self, key), gateway.now)
         self.creations = Creations(gateway.now, timedelta(seconds=settings.list_lag))
         self.tracked: dict[ItemRef, Tracked] = {}

@@ -1,8 +1,12 @@
-"""Probes for whatever supervises the process."""
+"""Probes for whatever supervises the process, and its metrics."""
 
 from collections.abc import Callable
 
 from aiohttp import web
+from prometheus_client.aiohttp import make_aiohttp_handler
+
+from bot.engine.app import Engine
+from bot.engine.metrics import registry_for
 
 
 def health_routes(is_ready: Callable[[], bool]) -> list[web.RouteDef]:
@@ -15,3 +19,7 @@ def health_routes(is_ready: Callable[[], bool]) -> list[web.RouteDef]:
         return web.Response(status=503, text="The first sweep is not through yet.\n")
 
     return [web.get("/healthz", alive), web.get("/readyz", ready)]
+
+
+def metrics_route(engine: Engine) -> web.RouteDef:
+    return web.get("/metrics", make_aiohttp_handler(registry_for(engine.installations)))

@@ -9,7 +9,7 @@ from yarl import URL
 
 from bot.engine.app import Engine
 from bot.settings import Settings, SettingsError
-from bot.web.health import health_routes
+from bot.web.health import health_routes, metrics_route
 from bot.web.webhook import Webhook
 
 SHUTDOWN_SECONDS = 2
@@ -19,6 +19,7 @@ def build_app(engine: Engine, settings: Settings) -> web.Application:
     app = web.Application()
     app.router.add_post("/webhook", Webhook(engine, settings.webhook_secret).receive)
     app.add_routes(health_routes(lambda: engine.ready))
+    app.add_routes([metrics_route(engine)])
     return app
 
 

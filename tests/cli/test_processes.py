@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from tests.world import ROOT
+from tests.processes import ROOT, eventually
 
 ADDRESS = r"http://127\.0\.0\.1:\d+"
 
@@ -46,12 +46,6 @@ async def printed(process, pattern):
 async def ended(process):
     output = await process.stdout.read()
     return await process.wait(), output.decode()
-
-
-async def eventually(holds):
-    async with asyncio.timeout(60):
-        while not await holds():
-            await asyncio.sleep(0.02)
 
 
 async def hand_on(github, title="Work"):

@@ -1,0 +1,1 @@
+"""Running on several machines. One process needs nothing in here."""

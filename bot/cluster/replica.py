@@ -1,0 +1,150 @@
+"""An engine that writes only for the installations whose lease it holds."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import astuple, dataclass
+from typing import get_args
+
+import structlog
+
+from bot.cluster.peers import Lease, OutOfTouch, Peers, Unsubscribe
+from bot.cluster.roster import Roster
+from bot.engine.app import Engine
+from bot.engine.background import in_background
+from bot.engine.hints import Hint, InstallationHint
+from bot.engine.keys import DiscoverKey
+from bot.github import GitHub, Priority
+from bot.settings import Settings
+
+ROUNDS_PER_LEASE = 4
+MOST_UNSENT = 10_000
+
+_HINTS = {kind.__name__: kind for kind in get_args(Hint)}
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class _Tenure:
+    lease: Lease
+    subscriptions: list[Unsubscribe]
+
+
+class Replica(Engine):
+    """NATS holds no state. A new holder starts with a cold sweep, and finds all there is."""
+
+    _peers: Peers
+    _roster: Roster
+
+    def __init__(self, settings: Settings, github: GitHub) -> None:
+        super().__init__(settings, github)
+        self._tenures: dict[int, _Tenure] = {}
+        self._unsent: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(MOST_UNSENT)
+        self._known: set[int] = set()
+
+    @property
+    def ready(self) -> bool:
+        return super().ready and self._peers.connected
+
+    def accept(self, hint: Hint, delivery: str | None = None) -> bool:
+        concerns_all = isinstance(hint, InstallationHint) or hint.installation not in self.listed
+        if hint.installation in self.installations and not concerns_all:
+            return super().accept(hint, delivery)
+        return self._forward(hint, delivery, "all" if concerns_all else hint.installation)
+
+    @asynccontextmanager
+    async def _working(self, poll: bool) -> AsyncIterator[None]:
+        assert self.settings.nats_url
+        async with AsyncExitStack() as stack:
+            joined = Peers.joined(self.settings.nats_url.get_secret_value(), f"{self.app_id}")
+            self._peers = await stack.enter_async_context(joined)
+            self._roster = await stack.enter_async_context(Roster.entered(self._peers))
+            await self._peers.listen("hints.all", self._hear)
+            stack.push_async_callback(self._give_up_all)
+            await stack.enter_async_context(super()._working(poll))
+            await self._share_out()
+            await stack.enter_async_context(in_background(self._keep_leases()))
+            await stack.enter_async_context(in_background(self._send_hints()))
+            yield
+
+    async def _follow_listing(self) -> None:
+        """The next round acts on it. The others may have missed the news, so they are told."""
+        for id in self._known ^ self.listed.keys() if self._known else ():
+            self._forward(InstallationHint(id), None, "all")
+        self._known = set(self.listed)
+
+    def _forward(self, hint: Hint, delivery: str | None, to: object) -> bool:
+        if self._unsent.full() or not self._peers.connected:
+            return False
+        message = json.dumps([type(hint).__name__, astuple(hint), delivery])
+        self._unsent.put_nowait((f"hints.{to}", message.encode()))
+        return True
+
+    async def _send_hints(self) -> None:
+        while True:
+            with suppress(OutOfTouch):  # As with a lost webhook, a sweep makes up for it.
+                await self._peers.tell(*await self._unsent.get())
+
+    async def _hear(self, message: bytes) -> None:
+        kind, fields, delivery = json.loads(message)
+        super().accept(_HINTS[kind](*fields), delivery)
+
+    async def _keep_leases(self) -> None:
+        while True:
+            reconnections = self._peers.reconnections
+            await asyncio.sleep(self._round_seconds)
+            if self._peers.reconnections != reconnections:
+                self.sweep_soon()  # For the hints that were sent meanwhile.
+            try:
+                await self._share_out()
+            except Exception:
+                log.exception("a round of leases failed")
+
+    @property
+    def _round_seconds(self) -> float:
+        return self._peers.lease_seconds / ROUNDS_PER_LEASE
+
+    async def _share_out(self) -> None:
+        try:
+            await self._roster.announce()
+            await self._peers.open_bucket()
+            await asyncio.gather(*map(self._tend, self.listed.keys() | self._tenures.keys()))
+        except OutOfTouch as error:
+            log.warning("leases not renewed", reason=str(error))
+        lost = [id for id, tenure in self._tenures.items() if tenure.lease.lost]
+        await asyncio.gather(*map(self._give_up, lost))
+
+    async def _tend(self, id: int) -> None:
+        wanted = id in self.listed and self._roster.falls_to_me(id)
+        try:
+            if wanted and id in self._tenures:
+                await self._tenures[id].lease.renew()
+            elif wanted and (lease := await self._peers.lease(f"{id}")):
+                await self._take_up(id, lease)
+            elif id in self._tenures:
+                await self._give_up(id, self._round_seconds if id in self.listed else 0)
+        except OutOfTouch as error:
+            log.warning("lease not renewed", installation=id, reason=str(error))
+
+    async def _take_up(self, id: int, lease: Lease) -> None:
+        """It listens before it sweeps, so that no change falls between the two."""
+        site = self._serve(self.listed[id])
+        site.gateway.before_write = lease.renew
+        self._tenures[id] = tenure = _Tenure(lease, [])
+        tenure.subscriptions.append(await self._peers.listen(f"hints.{id}", self._hear))
+        site.queue.add(DiscoverKey(), Priority.WAKE)
+        log.info("lease taken", installation=id)
+
+    async def _give_up(self, id: int, patience: float = 0) -> None:
+        tenure = self._tenures[id]
+        for unsubscribe in tenure.subscriptions:
+            await unsubscribe()
+        await self._stop_serving(id, patience)
+        log.info("lease lost" if tenure.lease.lost else "lease given up", installation=id)
+        await tenure.lease.release()
+        del self._tenures[id]
+
+    async def _give_up_all(self) -> None:
+        await asyncio.gather(*(tenure.lease.release() for tenure in self._tenures.values()))

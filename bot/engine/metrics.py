@@ -1,0 +1,69 @@
+"""What Prometheus scrapes. No label names a repository or a person, since the route is open."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from bot.engine.installation import Installation
+from contracts.findings import Code
+
+PASS_SECONDS = Histogram(
+    "wakeline_pass_seconds",
+    "Time to run one key, by kind of work.",
+    ["work"],
+    buckets=(0.01, 0.05, 0.25, 1, 2.5, 10, 60, 300),
+    registry=None,
+)
+
+
+def registry_for(sites: Mapping[int, Installation]) -> CollectorRegistry:
+    registry = CollectorRegistry()
+    registry.register(PASS_SECONDS)
+    registry.register(_Gauges(sites))
+    ProcessCollector(registry=registry)
+    return registry
+
+
+class _Gauges(Collector):
+    """Read from the engine at each scrape, so they cannot drift from it."""
+
+    def __init__(self, sites: Mapping[int, Installation]) -> None:
+        self._sites = sites
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        depth = _gauge("queue_depth", "Keys waiting to run.")
+        age = _gauge("queue_age_seconds", "How long the oldest key has waited.")
+        retries = _gauge("retries", "Keys that failed or were put off, and will run again.")
+        swept = _gauge("sweep_age_seconds", "Since every repository was last swept well.")
+        quota = _gauge("quota_remaining", "What is left of GitHub's hourly limit.", "resource")
+        findings = _gauge("findings", "Stalls that hold now.", "code")
+        for id, site in self._sites.items():
+            depth.add_metric([f"{id}"], len(site.queue))
+            age.add_metric([f"{id}"], site.queue.longest_wait())
+            retries.add_metric([f"{id}"], len(site.queue.setbacks))
+            swept.add_metric([f"{id}"], _sweep_age(site))
+            for resource, remaining in site.gateway.quota.items():
+                quota.add_metric([f"{id}", resource], remaining)
+            for code, count in _findings(site).items():
+                findings.add_metric([f"{id}", code], count)
+        yield from (depth, age, retries, swept, quota, findings)
+
+
+def _gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"wakeline_{name}", meaning, labels=["installation", *labels])
+
+
+def _sweep_age(site: Installation) -> float:
+    now = site.gateway.now()
+    swept = (repo.swept_at or site.started_at for repo in site.repos.values())
+    return (now - min(swept, default=now if site.discovered else site.started_at)).total_seconds()
+
+
+def _findings(site: Installation) -> Counter[Code]:
+    counts = Counter(dict.fromkeys(Code, 0))
+    counts.update(found.code for tracked in site.tracked.values() for found in tracked.found)
+    counts.update(gap.code for repo in site.repos.values() for gap in repo.gaps.values())
+    return counts
