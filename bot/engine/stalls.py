@@ -1,0 +1,48 @@
+"""What the stall report and `wakeline audit` both need to know about a repository."""
+
+from bot.engine.repository import Repository
+from bot.engine.watcher import Watcher
+from contracts.actors import OPERATOR
+from contracts.findings import Code, Finding
+from contracts.policy import PolicyProblem
+from contracts.text import code
+from handlers.views.report import Readers
+
+MOST_PROBLEMS = 5
+
+
+def own_findings(watcher: Watcher, repo: Repository) -> list[Finding]:
+    """The findings that are about the repository, and about no item in it."""
+    now = watcher.gateway.now()
+    problems = repo.in_force.problems[:MOST_PROBLEMS]
+    return [
+        *(_bad_policy(watcher, repo, problem) for problem in problems),
+        *(gap for gap in repo.gaps.values() if gap.holds_at(now)),
+    ]
+
+
+def readers_of(watcher: Watcher, repo: Repository) -> Readers:
+    public = frozenset(each.name for each in watcher.repos.values() if not each.private)
+    return Readers(repo.name, repo.policy, public)
+
+
+def _bad_policy(watcher: Watcher, repo: Repository, problem: PolicyProblem) -> Finding:
+    in_force = repo.in_force
+    source = in_force.source or repo.name
+    place = code(f"{problem.path}:{problem.line}")
+    if source != repo.name:
+        place += f" in {code(source)}"
+    message, fix = problem.message, problem.fix
+    if (holder := watcher.repo_named(source)) and holder.private and not repo.private:
+        message, fix = "It is not valid.", "Run `wakeline policy check` in that repository."
+    meanwhile = "The last valid version holds." if in_force.usable else "The check cannot pass."
+    since = in_force.broken_since or watcher.gateway.now()
+    return Finding(
+        code=Code.BAD_POLICY,
+        item=None,
+        since=since,
+        counts_from=since,
+        owner=OPERATOR,
+        what=f"{place}: {message} {meanwhile}",
+        mend=fix,
+    )

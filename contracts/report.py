@@ -1,0 +1,77 @@
+"""The stall report's hidden part, and the report issue as a read found it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from hashlib import blake2s
+from typing import Self
+
+from contracts.base import Model
+from contracts.findings import Code, Finding
+
+TITLE = "Stall report"
+MOST_KEYS = 400
+
+
+def stall_key(finding: Finding) -> str:
+    """What makes it the same stall. It survives a restart and the repository's renaming."""
+    number = finding.item.number if finding.item else 0
+    # These are dated by when a process noticed them, so their words tell them apart.
+    undated = finding.item is None or finding.code == Code.UNWRITABLE
+    detail = finding.what if undated else int(finding.since.timestamp())
+    identity = f"{number} {finding.code} {finding.owner} {detail}"
+    return blake2s(identity.encode(), digest_size=5).hexdigest()
+
+
+class Stalls(Model):
+    """A set of stalls that stays small: the newest go by key, and all up to `horizon` belong."""
+
+    horizon: datetime | None = None
+    keys: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding]) -> Self:
+        found = list(findings)
+        times = sorted(finding.counts_from for finding in found)
+        horizon = times[-MOST_KEYS - 1] if len(times) > MOST_KEYS else None
+        keyed = (f for f in found if horizon is None or f.item is None or f.counts_from > horizon)
+        return cls(horizon=horizon, keys=tuple(sorted(map(stall_key, keyed))))
+
+    def __contains__(self, finding: Finding) -> bool:
+        if finding.item and self.horizon and finding.counts_from <= self.horizon:
+            return True
+        return bool(self.keys) and stall_key(finding) in self.keys
+
+
+class Told(Model):
+    """The last announcement, and all that had been announced by then."""
+
+    at: datetime
+    stalls: Stalls
+
+
+class ReportState(Model):
+    """Ends the report's body. An announcement ends with one too, so that it records itself."""
+
+    version: int
+    listed: Stalls | None = None
+    """None when the App closed the report. A closed one that has it was closed by hand."""
+    silenced: Stalls = Stalls()
+    told: Told | None = None
+
+
+@dataclass(frozen=True)
+class ReportIssue:
+    id: str
+    number: int
+    url: str
+    body: str
+    closed_at: datetime | None = None
+    locked: bool = False
+    comments: int = 0
+    labels: dict[str, str] = field(default_factory=dict)
+    """Node ids by name."""
+    state: ReportState | None = None
+    """None if someone else has edited the body."""
+    told: tuple[Told, ...] = ()
+    """What the body and the latest comments say was announced."""

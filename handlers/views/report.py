@@ -1,0 +1,159 @@
+"""The stall report and its announcements. Rows are a list, since a table does not fit a phone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from contracts.findings import Summary
+from contracts.policy import Policy
+from contracts.refs import ItemRef
+from contracts.text import code, moment, plain
+from handlers.report import Row, debtors
+from handlers.views.commands import with_prefix
+
+MOST_ROWS = 50
+MOST_BYTES = 45_000
+"""GitHub allows 65,536 characters, and the hidden state needs up to 17,000."""
+MOST_NAMED = 5
+MOST_GRAPHS = 3
+MOST_ARROWS = 8
+TITLE_LENGTH = 80
+
+FOOTER = (
+    "<sub>Wakeline keeps this up to date, and closes it when nothing is stalled. "
+    "Paste each command on its own item. "
+    "Close this issue to silence these findings until they change.</sub>"
+)
+
+
+@dataclass(frozen=True)
+class Readers:
+    """Where the text will stand. `public` names the repositories that anyone can read."""
+
+    repo: str
+    policy: Policy
+    public: frozenset[str]
+
+    def may_see(self, ref: ItemRef) -> bool:
+        return ref.repo == self.repo or ref.repo in self.public
+
+
+def report_text(rows: Sequence[Row], readers: Readers, silenced: int = 0) -> str:
+    """Cut at a row, where it would not fit otherwise."""
+    most = MOST_ROWS
+    while len((text := _report(rows, readers, silenced, most)).encode()) > MOST_BYTES and most:
+        most -= 1
+    return text
+
+
+def announcement_text(
+    news: Mapping[str, Sequence[Row]], mentions: Mapping[str, Sequence[str]], readers: Readers
+) -> str:
+    """`mentions` gives the accounts behind each owner. An agent has none."""
+    lines = []
+    for owner, rows in news.items():
+        who = " ".join(f"@{login}" for login in mentions[owner]) or code(owner)
+        named = [f"{_subject(row, readers)} {code(row.finding.code)}" for row in rows[:MOST_NAMED]]
+        lines.append(f"- {who}: {_some(named, len(rows))}")
+    total = sum(map(len, news.values()))
+    lead = f"**{counted(total, 'new stall')} to mend now.** The report above says how."
+    return "\n".join([lead, "", *lines])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _report(rows: Sequence[Row], readers: Readers, silenced: int, most: int) -> str:
+    current = [row for row in rows if not row.inherited]
+    inherited = [row for row in rows if row.inherited]
+    parts = [
+        _headline(current, len(inherited)),
+        _listing(current, readers, most),
+        _folded(inherited, readers, max(most - len(current), 0)),
+        f"{counted(silenced, 'finding')} silenced by closing this report." if silenced else "",
+    ]
+    return with_prefix("\n\n".join(filter(None, parts)), readers.policy)
+
+
+def _headline(rows: Sequence[Row], inherited: int) -> str:
+    if not rows and inherited:
+        older = counted(inherited, "older item")
+        return f"**Nothing new has stalled.** `operator` has {older} to look through."
+    if not rows:
+        return "**Nothing is stalled.**"
+    owed = debtors(rows)
+    if len(owed) == 1:
+        return f"**{code(rows[0].finding.owner)} must mend {counted(len(rows), 'stall')} now.**"
+    shares = [f"{code(owner)} has {len(its):,}" for owner, its in owed.items()]
+    return (
+        f"**{counted(len(rows), 'stall')} to mend now:** {_some(shares[:MOST_NAMED], len(owed))}."
+    )
+
+
+def _folded(rows: Sequence[Row], readers: Readers, most: int) -> str:
+    if not rows:
+        return ""
+    summary = f"{counted(len(rows), 'item')} from before Wakeline was installed"
+    return f"<details><summary>{summary}</summary>\n\n{_listing(rows, readers, most)}\n\n</details>"
+
+
+def _listing(rows: Sequence[Row], readers: Readers, most: int) -> str:
+    blocks, graphs = [], 0
+    for row in rows[:most]:
+        blocks.append(f"{'  ' if row.root and not row.inherited else ''}- {_row(row, readers)}")
+        if row.holds_up and (graphs := graphs + 1) <= MOST_GRAPHS:
+            blocks.append(_graph(row, readers))
+    if rest := len(rows[most:]):
+        blocks.append(f"{rest:,} more not shown. `wakeline audit {readers.repo}` lists them all.")
+    return "\n\n".join(filter(None, blocks))
+
+
+def _row(row: Row, readers: Readers) -> str:
+    finding = row.finding
+    title = f" {plain(row.item.title, TITLE_LENGTH)}" if row.item else ""
+    mend = f"paste {code(finding.mend, 200)}" if finding.mend.startswith("/") else finding.mend
+    lines = [
+        f"<b>{_subject(row, readers)}{title}</b>",
+        finding.what,
+        *([_held_up(row, readers)] if row.holds_up else []),
+        f"{code(finding.owner)} → {mend}",
+        f"<sub>{code(finding.code)} since {moment(finding.since, readers.policy.zone)}</sub>",
+    ]
+    return "<br>".join(lines)
+
+
+def _subject(row: Row, readers: Readers) -> str:
+    return _link(row.item, readers) if row.item else "This repository"
+
+
+def _link(item: Summary, readers: Readers) -> str:
+    """A link through this host leaves no "mentioned this" on the item. Only github.com has it."""
+    url = item.url.replace("https://github.com/", "https://redirect.github.com/", 1)
+    name = item.ref.seen_from(readers.repo).replace("_", r"\_")
+    return f"[{name}]({url})"
+
+
+def _held_up(row: Row, readers: Readers) -> str:
+    seen = [wait.waiter for wait in row.holds_up if readers.may_see(wait.waiter.ref)]
+    if not seen:
+        return f"**Root cause:** it holds up {counted(len(row.holds_up), 'item')} elsewhere."
+    links = [_link(item, readers) for item in seen[:MOST_NAMED]]
+    return f"**Root cause:** it holds up {_some(links, len(row.holds_up))}."
+
+
+def _graph(row: Row, readers: Readers) -> str:
+    """Nodes carry numbers and no titles, so nothing that a user typed reaches Mermaid."""
+    assert row.item is not None
+    nodes, arrows = {row.item.ref: "n0"}, []
+    for wait in row.holds_up:
+        if wait.on in nodes and readers.may_see(wait.waiter.ref) and len(arrows) < MOST_ARROWS:
+            nodes[wait.waiter.ref] = f"n{len(nodes)}"
+            arrows.append(f"{nodes[wait.on]} --> {nodes[wait.waiter.ref]}")
+    names = [f'{node}["{ref.seen_from(readers.repo)}"]' for ref, node in nodes.items()]
+    style = "style n0 stroke:#d93f0b,stroke-width:3px"
+    lines = ["```mermaid", "flowchart LR", *names, *arrows, style, "```"]
+    return "\n".join(f"  {line}" for line in lines) if arrows else ""
+
+
+def _some(named: Sequence[str], total: int) -> str:
+    return ", ".join(named) + (f" and {total - len(named):,} more" if total > len(named) else "")
