@@ -144,7 +144,8 @@ def _held_up(row: Row, readers: Readers) -> str:
 def _graph(row: Row, readers: Readers) -> str:
     """Nodes carry numbers and no titles, so nothing that a user typed reaches Mermaid."""
     assert row.item is not None
-    nodes, arrows = {row.item.ref: "n0"}, []
+    nodes = {row.item.ref: "n0"}
+    arrows: list[str] = []
     for wait in row.holds_up:
         if wait.on in nodes and readers.may_see(wait.waiter.ref) and len(arrows) < MOST_ARROWS:
             nodes[wait.waiter.ref] = f"n{len(nodes)}"
