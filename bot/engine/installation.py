@@ -103,6 +103,8 @@ class Installation(Watcher):
             summary.closed_at,
         ):
             self._tell_waiters(ref)
+        if before and _as_reported(before) != _as_reported(summary):
+            self.queue.add(ReportKey(repo.id), Priority.REPORT)
 
     def review(self, repo: Repository, ref: ItemRef) -> None:
         """Work out an item's findings again, with no request, and queue what they call for."""
@@ -132,3 +134,8 @@ class Installation(Watcher):
     def _tell_waiters(self, ref: ItemRef) -> None:
         for waiter in self.index.waiters(ref) if self.swept else ():
             self.look_at(waiter, Priority.WAKE)
+
+
+def _as_reported(item: Summary) -> tuple[object, ...]:
+    """What the stall report takes from an item besides its findings."""
+    return item.title, item.pending, item.record.enrolled, item.record.waits_on

@@ -32,8 +32,11 @@ async def reconcile(site: Installation, repo: Repository, key: ItemKey) -> None:
     snapshot = await site.read(repo, key.number)
     if snapshot is None or repo.archived:
         site.forget([repo.ref(key.number)])
+        if repo.reports.vanished(key.number):
+            site.queue.add(ReportKey(repo.id), Priority.REPORT)
         return
     if snapshot.is_report:
+        repo.reports.sighted(snapshot.id)
         site.queue.add(ReportKey(repo.id), Priority.REPORT)
         return
     if snapshot.timeline.lagging:

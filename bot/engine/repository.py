@@ -9,6 +9,7 @@ from bot.github.nodes import Node, absent, instant, nodes
 from bot.github.people import People
 from bot.github.policies import PolicyInForce, policy_in_force
 from bot.github.reader import POLICY_EXPRESSION
+from bot.github.reports import Reports
 from contracts.actors import OPERATOR
 from contracts.findings import Finding
 from contracts.policy import Policy
@@ -47,6 +48,7 @@ class Repository:
         """Findings about the repository itself, by what they are about."""
         self.labels = LabelCatalog(gateway, self.node_id)
         self.people = People(gateway)
+        self.reports = Reports(gateway, self.node_id)
         self.swept_at: datetime | None = None
         self.fully_swept_at: datetime | None = None
         """None asks for a full sweep."""

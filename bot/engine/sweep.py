@@ -63,7 +63,8 @@ class _Sweep:
             repo.swept_at = started_at
             if full:
                 repo.fully_swept_at = started_at
-                site.queue.add(ReportKey(repo.id), Priority.REPORT)
+                repo.reports.stale |= repo.reports.is_open
+            site.queue.add(ReportKey(repo.id), Priority.REPORT)
         by_name = {repo.name: repo for repo, _, _ in done}
         for ref in self._survey.seen:
             if ref.repo in by_name:
@@ -95,6 +96,7 @@ class _Sweep:
             return True
         # Deleting or transferring an item leaves no trace among the changes, only in the count.
         open_here = sum(item.closed_at is None for item in site.index.in_repo(repo.name))
+        open_here += repo.reports.is_open
         return open_here > activity.open_count and not activity.any_since(repo.swept_at - OVERLAP)
 
     def _drop_the_unlisted(self, repo: Repository) -> None:
@@ -116,7 +118,7 @@ class _Sweep:
         site, ref = self._site, snapshot.subject.ref
         key = ItemKey(repo.id, ref.number)
         if snapshot.is_report:
-            site.queue.add(ReportKey(repo.id), Priority.REPORT)
+            repo.reports.sighted(snapshot.id)
             return
         if decision.writable and _needs_a_write(snapshot, decision, repo):
             site.queue.add(key, Priority.WAKE)

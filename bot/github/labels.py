@@ -36,6 +36,9 @@ class LabelCatalog:
     async def existing(self, prefixes: Prefixes) -> dict[Label, RepoLabel]:
         if self._read_at is None or self._gateway.now() - self._read_at > FRESH_FOR:
             await self._read()
+        return self.last_read(prefixes)
+
+    def last_read(self, prefixes: Prefixes) -> dict[Label, RepoLabel]:
         meanings = ((read_label(label.name, prefixes), label) for label in reversed(self._labels))
         return {meaning: label for meaning, label in meanings if meaning}
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from bot.github.cards import find_card
 from bot.github.nodes import AppIdentity, Node, account, instant, nodes, other_item
+from bot.github.reports import is_report
 from bot.github.timeline import LABEL_EVENTS, read_timeline
 from contracts import facts
 from contracts.brief import Brief
-from contracts.markers import read_marker
 from contracts.parse.brief import read_brief
 from contracts.record import Subject
 from contracts.refs import ItemRef
@@ -55,7 +55,6 @@ class Reading:
     def snapshot(self, app: AppIdentity, now: datetime) -> Snapshot:
         item, events = self.item, nodes(self.connection)
         is_pull, by_app = item["__typename"] == "PullRequest", app.may_be_app(item["author"])
-        marker = read_marker(item["body"]) if by_app else None
         labels = {label["name"]: label["id"] for label in nodes(item["labels"])}
         stored = find_card(item, events, self.fetched, self.known_card, app, now)
         timeline = read_timeline(item, events, self.older is None, app)
@@ -74,7 +73,7 @@ class Reading:
             closed_at=instant(item["closedAt"]) if item["closed"] else None,
             locked=item["locked"],
             by_app=by_app,
-            is_report=marker is not None and marker.kind == "report",
+            is_report=is_report(item, app),
             labels=labels,
             timeline=replace(timeline, lagging=recent and self._lags(labels, stored)),
             stored=stored,

@@ -1,4 +1,4 @@
-"""Reading stored cards and ledger pages."""
+"""Reading stored cards, ledger pages and reports."""
 
 from typing import TypeVar
 
@@ -7,8 +7,9 @@ from pydantic_core import from_json
 
 from contracts.base import InputError
 from contracts.card import FORMAT, Card, Page
+from contracts.report import ReportState
 
-Stored = TypeVar("Stored", Card, Page)
+Stored = TypeVar("Stored", Card, Page, ReportState)
 
 
 class NewerFormat(InputError):
