@@ -1,7 +1,93 @@
 """Claims on a task, and the handoffs that end them."""
 
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from contracts.base import Model
+from contracts.brief import Weight
+from contracts.evidence import Evidence
+from contracts.facts import Fact
 from contracts.part import Part
+from contracts.refs import ItemRef
+
+MOST_LAPSES = 3
+"""After this many leases have run out, the task goes to the operators."""
+
+Result = Literal["done", "failed", "blocked", "released", "expired", "closed", "moved"]
+"""The holder writes the first four. The App writes the others."""
+
+
+class Claim(Model):
+    """`number` counts an item's claims from 1. `lane` is the owner that it was claimed from."""
+
+    number: int
+    actor: str
+    lane: str
+    since: datetime
+    renewed_at: datetime
+    until: datetime | None = None
+    """None while the lease is suspended."""
+    session: str = ""
+    replaced: tuple[str, ...] = ()
+    """Sessions that a later one took over from."""
+
+
+class Handoff(Model):
+    """How `claim` ended. `summary` is as typed."""
+
+    claim: Claim
+    at: datetime
+    outcome: Result
+    summary: str = ""
+    evidence: tuple[Evidence, ...] = ()
+
+
+class Flaw(Model):
+    """What keeps a brief from being claimed, in safe Markdown."""
+
+    since: datetime
+    what: str
 
 
 class Work(Part):
-    pass
+    claim: Claim | None = None
+    handoff: Handoff | None = None
+    """The latest. The ledger has the earlier ones."""
+    weight: Weight | None = None
+    flaw: Flaw | None = None
+    parked: bool = False
+    """Someone put it off on purpose, so it cannot be claimed before its wake fires."""
+    lapses: int = 0
+    pulls: tuple[ItemRef, ...] = ()
+    """Pull requests that were handed off, and have yet to merge."""
+    rejected_at: datetime | None = None
+    """When the last rejection that led to rework was given."""
+
+    @property
+    def follows(self) -> tuple[ItemRef, ...]:
+        return self.pulls
+
+    @property
+    def latest(self) -> Claim | None:
+        """The claim that is held, or else the last that was."""
+        return self.claim or (self.handoff.claim if self.handoff else None)
+
+
+class Claimant(NamedTuple):
+    actor: str
+    at: datetime
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.at.isoformat()}"
+
+    @classmethod
+    def parse(cls, spelt: str) -> "Claimant":
+        """Reads what `str` wrote."""
+        actor, at = spelt.split()
+        return cls(actor, datetime.fromisoformat(at))
+
+
+HELD = Fact[int]("held", int)
+"""About a `Claimant`: how many other tasks it holds, in all repositories."""
+LAST_BUSY = Fact[datetime | None]("last-busy", datetime | None)
+"""When the given lane or actor last had a live claim."""

@@ -1,7 +1,67 @@
-"""A research question and its findings."""
+"""A question that must be settled before work goes on, and what was found."""
 
+from collections import Counter
+from datetime import datetime
+from typing import Literal
+
+from contracts.base import Model
+from contracts.labels import State
 from contracts.part import Part
+
+MOST_NOTES = 30
+"""With the limits on their text, this keeps the record well within one comment."""
+
+Basis = Literal["source", "measured", "model", "inference"]
+Settlement = Literal["verified", "not-found", "contradicted"]
+
+
+class Note(Model):
+    """One `/finding`. `text` is the start of what was typed; the ledger has all of it."""
+
+    number: int
+    basis: Basis
+    text: str
+    by: str
+    settled: Settlement | None = None
+
+    @property
+    def is_lead(self) -> bool:
+        return self.basis in ("model", "inference")
+
+    @property
+    def is_grounded(self) -> bool:
+        return not self.is_lead or self.settled == "verified"
+
+    @property
+    def status(self) -> str:
+        return self.settled or {"source": "sourced", "measured": "measured"}.get(self.basis, "open")
+
+
+class Inquiry(Model):
+    """`asker` is None for a question from the brief. The item goes back to `returns_to`."""
+
+    question: str
+    since: datetime
+    returns_to: State
+    asker: str | None = None
+    owner: str | None = None
+    """Whose turn it was."""
 
 
 class Research(Part):
-    pass
+    inquiry: Inquiry | None = None
+    """While there is one, the gate is shut."""
+    notes: tuple[Note, ...] = ()
+    """Of the open inquiry, or else of the last."""
+    briefed: bool = False
+    """The brief's question has been taken up, which happens once."""
+
+    @property
+    def open_leads(self) -> list[Note]:
+        return [note for note in self.notes if note.status == "open"]
+
+    @property
+    def tally(self) -> str:
+        """Such as `2 sourced, 1 not-found`."""
+        counts = Counter(note.status for note in self.notes)
+        return ", ".join(f"{count} {status}" for status, count in counts.items())

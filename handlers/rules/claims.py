@@ -1,5 +1,137 @@
-"""Claims on a task, and the handoffs that end them."""
+"""Taking a claim, and keeping it alive."""
 
-from handlers.rule import Rules
+from datetime import datetime
 
-RULES = Rules()
+from contracts.actors import OPERATOR, Actor
+from contracts.base import InputError
+from contracts.claims import HELD, MOST_LAPSES, Claim, Claimant
+from contracts.events import Due, Talked
+from contracts.labels import STATES, State
+from contracts.record import Record
+from contracts.text import code, one_line
+from handlers.actors import actor_of, acts_for
+from handlers.claiming import claim_on, holder_of, misfit, over_limit, with_work, work_of
+from handlers.context import Context
+from handlers.leases import begin, ended, renewed, until_claimed
+from handlers.rule import Call, Command, Deadline, Outcome, Rules
+from handlers.waiting import wake_now
+
+SESSIONS_KEPT = 10
+
+_ENDED = {
+    "expired": "ran out",
+    "closed": "ended when the item was closed",
+    "moved": "ended when the item was moved",
+}
+
+
+def claim(record: Record, call: Call, ctx: Context) -> Outcome:
+    actor, held = call.actor.name, claim_on(record)
+    if held and held.actor == actor:
+        return _take_over(record, held, call, ctx)
+    its_turn = acts_for(call.actor, record.owner, ctx)
+    if reason := misfit(record, ctx.subject.ref, actor, its_turn, ctx.policy):
+        raise InputError(reason)
+    if call.actor.kind == "agent":
+        others = ctx.fact(HELD, Claimant(actor, call.at))
+        if reason := over_limit(actor, others, ctx.policy):
+            raise InputError(reason)
+    return _told(begin(record, actor, record.owner or actor, _session(call), call.at, ctx), ctx)
+
+
+def _take_over(record: Record, held: Claim, call: Call, ctx: Context) -> Outcome:
+    """From the same session this is a retry, and only renews."""
+    session = _session(call)
+    if session in ("", held.session):
+        return _told(_extended(record, held, call.at, ctx), ctx)
+    taken = held.evolve(session=session, replaced=(*held.replaced, held.session)[-SESSIONS_KEPT:])
+    record = _extended(with_work(record, claim=taken), taken, call.at, ctx)
+    return Outcome(record, f"Session {code(session)} took over.").then(_told(record, ctx))
+
+
+def renew(record: Record, call: Call, ctx: Context) -> Outcome:
+    return _told(_extended(record, own_claim(record, call, ctx), call.at, ctx), ctx)
+
+
+def _extended(record: Record, held: Claim, at: datetime, ctx: Context) -> Record:
+    """A suspended lease stays so: a heartbeat must not end the wait."""
+    return renewed(record, held, at, ctx) if held.until else record
+
+
+def _told(record: Record, ctx: Context) -> Outcome:
+    held = claim_on(record)
+    assert held is not None
+    return Outcome(record, f"{holder_of(held, ctx.policy)}.")
+
+
+def own_claim(record: Record, call: Call, ctx: Context) -> Claim:
+    """The caller's claim. Raises `InputError` if it has none."""
+    held, handoff = claim_on(record), work_of(record).handoff
+    if held is None and handoff and handoff.claim.actor == call.actor.name:
+        how = _ENDED.get(handoff.outcome, f"was already handed off as {handoff.outcome}")
+        raise InputError(f"The claim {how} on {ctx.moment(handoff.at)}.")
+    if held is None:
+        raise InputError("Nobody holds a claim on this item.")
+    if held.actor != call.actor.name:
+        raise InputError(f"{holder_of(held, ctx.policy)}.")
+    if held.session and _session(call) not in ("", held.session):
+        raise InputError(f"Session {code(held.session)} holds it. Take over with `/claim` first.")
+    return held
+
+
+def _session(call: Call) -> str:
+    return one_line(call.option("session") or "", 80)
+
+
+def guard_claim(record: Record, call: Call, ctx: Context) -> None:
+    if (held := claim_on(record)) is None:
+        return
+    if held.actor == call.actor.name and _session(call) in held.replaced:
+        raise InputError(
+            f"Session {code(held.session)} has taken over this claim. Stop work on it."
+        )
+    if (
+        call.event.line.name == "own"
+        and call.actor.kind == "agent"
+        and call.actor.name != held.actor
+    ):
+        raise InputError(f"{holder_of(held, ctx.policy)}.")
+
+
+def is_holder(actor: Actor | None, held: Claim) -> bool:
+    return actor is not None and actor.kind in ("person", "agent") and actor.name == held.actor
+
+
+def holder_spoke(record: Record, event: Talked, ctx: Context) -> Outcome:
+    held = claim_on(record)
+    if not (held and held.until and is_holder(actor_of(event, ctx), held)):
+        return Outcome(record)
+    return Outcome(renewed(record, held, event.at, ctx))
+
+
+def lease_ends(record: Record, _: Context) -> datetime | None:
+    held = claim_on(record)
+    return held.until if held else None
+
+
+def lease_ended(record: Record, event: Due, ctx: Context) -> Outcome:
+    held = claim_on(record)
+    assert held is not None
+    lapses = work_of(record).lapses + 1
+    lapsed = with_work(ended(record, "expired", event.at), lapses=lapses).evolve(state=State.READY)
+    why = f"The lease of {code(held.actor)} ran out with no handoff."
+    if lapses < MOST_LAPSES:
+        return Outcome(lapsed.evolve(owner=held.lane, wake=until_claimed(event.at)), why)
+    why += f" That has happened {lapses} times."
+    return Outcome(lapsed.evolve(owner=OPERATOR, wake=wake_now(event.at, ctx, why), action=""), why)
+
+
+RULES = Rules(
+    commands=(
+        Command("claim", "", "Take a ready task, under a lease.", claim, on="issues"),
+        Command("renew", "", "Extend your lease.", renew, states=STATES, on="issues"),
+    ),
+    guards=(guard_claim,),
+    reactions=((Talked, holder_spoke),),
+    deadlines=(Deadline("lease", lease_ends, lease_ended),),
+)

@@ -1,5 +1,132 @@
-"""Handoffs."""
+"""The handoff that a holder writes, and its acceptance."""
 
-from handlers.rule import Rules
+from typing import Literal, NamedTuple
 
-RULES = Rules()
+from contracts.actors import OPERATOR
+from contracts.base import InputError
+from contracts.claims import Claim
+from contracts.evidence import Evidence
+from contracts.facts import ITEM
+from contracts.labels import STATES, State
+from contracts.record import Record
+from contracts.text import code, one_line, plain
+from contracts.wakes import OnItems, Wake
+from handlers.actors import known_owner
+from handlers.claiming import is_a_wait, under_research, with_work, work_of
+from handlers.context import Context
+from handlers.evidence import evidence_in, name_of
+from handlers.leases import ended, until_claimed
+from handlers.rule import Call, Command, Outcome, Rules
+from handlers.rules.claims import own_claim
+from handlers.waiting import describe, read_wake, take_wake, wake_now
+
+Written = Literal["done", "failed", "blocked", "released"]
+OUTCOMES: tuple[Written, ...] = ("done", "failed", "blocked", "released")
+
+
+class Turn(NamedTuple):
+    """Where a handoff leads, unless it names another owner or wake."""
+
+    state: State
+    owner: str
+    wake: Wake
+    action: str = ""
+
+
+def hand_off(record: Record, call: Call, ctx: Context) -> Outcome:
+    held = own_claim(record, call, ctx)
+    outcome, summary, wake = _read(call, ctx)
+    if outcome == "done" and under_research(record):
+        raise InputError("Its research is still open. Finish that with `/research done`.")
+    evidence = _evidence(summary, ctx) if outcome == "done" else ()
+    pulls = tuple(each.ref for each in evidence if _is_followed(each, held, call))
+    said = f"{code(held.actor)} handed off as {outcome}: {plain(summary)}"
+    record = with_work(ended(record, outcome, call.at, one_line(summary), evidence), pulls=pulls)
+    turn = _turn(record, outcome, held, wake_now(call.at, ctx, said))
+    who = call.option("next")
+    owner = turn.owner if who is None else known_owner(who, call.actor, ctx)
+    wake = wake or turn.wake
+    return Outcome(
+        record.evolve(state=turn.state, owner=owner, wake=wake, action=turn.action),
+        f"{said.rstrip('.')}. {code(owner)} wakes {describe(wake, ctx.repo, ctx.policy)}.",
+    )
+
+
+def _read(call: Call, ctx: Context) -> tuple[Written, str, Wake | None]:
+    word, summary = call.split()
+    outcome = next((each for each in OUTCOMES if each == word.rstrip(".")), None)
+    if outcome is None:
+        raise InputError("Start with `done`, `failed`, `blocked` or `released`.")
+    when = call.option("wake")
+    if when:
+        when, summary = take_wake(when, summary, call.at, ctx)
+    wake = None if when is None else read_wake(when, call.at, ctx)
+    if outcome == "blocked" and not is_a_wait(wake):
+        raise InputError("Say what it waits for, as in `wake=2d` or `wake=#12`.")
+    if not summary:
+        raise InputError("Say what happened, so that the next owner knows.")
+    return outcome, summary, wake
+
+
+def _evidence(summary: str, ctx: Context) -> tuple[Evidence, ...]:
+    found = tuple(each for each in evidence_in(summary, ctx) if each.kind != "issue")
+    if found and all(each.closed_at and not each.merged for each in found):
+        raise InputError(f"GitHub says that {name_of(found[0], ctx.repo)} was closed unmerged.")
+    return found
+
+
+def _is_followed(evidence: Evidence, held: Claim, call: Call) -> bool:
+    """A pull request that merged before the claim began does not end the task by itself."""
+    if evidence.kind != "pull":
+        return False
+    if evidence.closed_at is None or evidence.closed_at > call.at:
+        return True
+    return evidence.merged and evidence.closed_at >= held.since
+
+
+def _turn(record: Record, outcome: Written, held: Claim, now: Wake) -> Turn:
+    if pulls := work_of(record).pulls:
+        merge = OnItems(kind="pr", since=now.since, items=pulls)
+        return Turn(State.IN_REVIEW, OPERATOR, merge, "see it merged")
+    if outcome == "done":
+        return Turn(State.IN_REVIEW, OPERATOR, now, "check the result, and /accept it")
+    if outcome == "failed":
+        return Turn(State.BACKLOG, OPERATOR, now, "decide whether to try again")
+    if under_research(record):
+        return Turn(State.RESEARCH, held.lane, now, record.action)
+    return Turn(State.READY, held.lane, until_claimed(now.since))
+
+
+def accept(record: Record, call: Call, ctx: Context) -> Outcome:
+    work = work_of(record)
+    if work.handoff is None:
+        raise InputError("No result was handed off. End it with `/close done REASON`.")
+    if work.handoff.claim.actor == call.actor.name:
+        raise InputError("Someone other than the one who did the work must accept it.")
+    for ref in work.pulls:
+        if ctx.fact(ITEM, ref).open_at(call.at):
+            raise InputError(f"It follows {code(ref.seen_from(ctx.repo))}, and ends on its merge.")
+    return Outcome(record.evolve(state=State.DONE), f"Accepted by {code(call.actor.name)}.")
+
+
+RULES = Rules(
+    commands=(
+        Command(
+            "handoff",
+            "OUTCOME SUMMARY [next=WHO] [wake=WHEN]",
+            "End your claim as done, failed, blocked or released.",
+            hand_off,
+            states=STATES,
+            on="issues",
+            options=("next", "wake"),
+        ),
+        Command(
+            "accept",
+            "",
+            "Accept a result that someone else handed off.",
+            accept,
+            states=frozenset({State.IN_REVIEW}),
+            on="issues",
+        ),
+    )
+)
