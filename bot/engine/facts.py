@@ -2,18 +2,22 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from bot.engine import request_facts
+from bot.engine.claims import Preview, count_held
 from bot.engine.evidence import read_evidence
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from contracts.actors import Permission
+from contracts.claims import HELD, LAST_BUSY, Claimant
 from contracts.evidence import EVIDENCE, Evidence, Link
 from contracts.facts import HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
 from contracts.refs import ItemRef
 from contracts.requests import ANSWER, FREE_CODE, HOME
 from contracts.snapshot import Snapshot
+from handlers.claiming import last_busy
 from handlers.findings import is_healthy
 
 
@@ -24,6 +28,8 @@ class Asked:
     watcher: Watcher
     repo: Repository
     snapshot: Snapshot
+    preview: Preview | None
+    """None inside a preview."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,17 @@ async def evidence(asked: Asked, link: str) -> Evidence:
     return await read_evidence(asked.watcher, Link.parse(link))
 
 
+async def held(asked: Asked, claimant: str) -> int:
+    if asked.preview is None:
+        return 0
+    who = Claimant.parse(claimant)
+    return await count_held(asked.watcher, asked.repo, asked.snapshot, who, asked.preview)
+
+
+async def lane_busy(asked: Asked, lane: str) -> datetime | None:
+    return last_busy(asked.watcher.index, lane, asked.watcher.gateway.now())
+
+
 SOURCES: dict[str, Source] = {
     PERMISSION.name: Source(permission),
     ITEM.name: Source(item, needs_index=True),
@@ -71,6 +88,8 @@ SOURCES: dict[str, Source] = {
     FREE_CODE.name: Source(request_facts.unused_code, needs_index=True, exclusive=True),
     ANSWER.name: Source(request_facts.answer, needs_index=True),
     WAITS_ON.name: Source(waits_on, needs_index=True),
+    HELD.name: Source(held, needs_index=True, exclusive=True),
+    LAST_BUSY.name: Source(lane_busy, needs_index=True),
     EVIDENCE.name: Source(evidence),
     HEALTHY.name: Source(healthy, needs_index=True),
 }

@@ -7,6 +7,7 @@ from bot.engine.facts import SOURCES, Asked
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from contracts.facts import MissingFact
+from contracts.record import Record
 from contracts.snapshot import Snapshot
 from handlers.decide import Decision, decide
 
@@ -19,8 +20,16 @@ async def inquire(
     watcher: Watcher, repo: Repository, snapshot: Snapshot, locks: AsyncExitStack | None = None
 ) -> Decision:
     """A caller that will commit passes `locks`, and keeps it open until the index is updated."""
+
+    async def preview(repo: Repository, snapshot: Snapshot) -> Record:
+        return (await _decide(Asked(watcher, repo, snapshot, None))).card.record
+
+    return await _decide(Asked(watcher, repo, snapshot, preview), locks)
+
+
+async def _decide(asked: Asked, locks: AsyncExitStack | None = None) -> Decision:
+    watcher, repo, snapshot = asked.watcher, asked.repo, asked.snapshot
     facts: dict[str, Any] = {}
-    asked = Asked(watcher, repo, snapshot)
     while True:
         try:
             return decide(snapshot, facts, repo.policy, watcher.gateway.now(), repo.in_force.sha)
