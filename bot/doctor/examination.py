@@ -82,8 +82,9 @@ async def _examine_repository(gateway: Gateway, name: str, app_id: int) -> Resul
     for result in repository.check_policy(repo):
         yield "policy", result
     yield "rules", await repository.check_rules(gateway, repo, app_id)
-    yield "board", await repository.check_board(gateway, repo)
-    async for result in run_probes(gateway, samples(repo, await _newest_item(gateway, repo))):
+    yield "board", (board := await repository.check_board(gateway, repo))
+    values = samples(repo, await _newest_item(gateway, repo))
+    async for result in run_probes(gateway, values, board=board.status == "ok"):
         yield "queries", result
 
 

@@ -38,8 +38,11 @@ def samples(repo: Repository, item: Mapping[str, Any] | None) -> Samples:
     }
 
 
-async def run_probes(gateway: Gateway, values: Samples) -> AsyncIterator[Result]:
-    queries = {name: text for name, text in all_documents().items() if _is_query(text)}
+async def run_probes(gateway: Gateway, values: Samples, board: bool) -> AsyncIterator[Result]:
+    """Without a working board the App asks nothing about projects, so neither does this."""
+    queries = {name: text for name, text in all_documents(board).items() if _is_query(text)}
+    if not board:
+        del queries["board"]
     failed = False
     for name, text in queries.items():
         try:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from bot.doctor.result import Result, ok, problem, skipped, warning
 from bot.engine.repository import Repository
-from bot.github import Forbidden, Gateway, NotFound, document
+from bot.github import Forbidden, Gateway
+from bot.github.board import BoardProblem, flaw_in, read_board
 from contracts.policy import POLICY_PATH
 from contracts.snapshot import CHECK_NAME
 
@@ -65,20 +66,10 @@ async def _apps_trusted(gateway: Gateway, repo: str, branch: str) -> list[int | 
 async def check_board(gateway: Gateway, repo: Repository) -> Result:
     if (board := repo.policy.board) is None:
         return skipped("The policy names none.")
-    name, variables = (
-        f"Project {board.number} of {board.org}",
-        {"org": board.org, "project": board.number},
-    )
     try:
-        organisation = (await gateway.query(document("board_access"), variables))["organization"]
-    except (NotFound, Forbidden):
-        organisation = None
-    if not (project := organisation and organisation["projectV2"]):
-        return problem(
-            f"{name} is missing, or hidden from the App.",
-            "Check `board` in the policy. An organisation, not a user, must own the project, "
-            "and the App needs its Projects permission.",
-        )
-    if project["closed"]:
-        return problem(f"{name} is closed.", f"Reopen it at {project['url']}")
-    return ok(f"{name} is at {project['url']}")
+        layout, _ = await read_board(gateway, board)
+    except BoardProblem as fault:
+        return problem(str(fault), fault.fix)
+    if flaw := flaw_in(board, layout):
+        return problem(str(flaw), flaw.fix)
+    return ok(f"Project {board.number} of {board.org} is at {layout.url}")

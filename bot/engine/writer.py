@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from bot.engine.board_writer import BoardWriter, Result
 from bot.engine.installation import Installation
 from bot.engine.repository import Repository
 from bot.github import GitHubError, Mutation, NotFound, Priority, Unclear
@@ -75,9 +76,12 @@ class ItemWriter:
             ),
         ]
         writes = [*await self._sayings(), *((mutation, None) for mutation in mutations)]
+        *earlier, last = [writes[n : n + BATCH] for n in range(0, len(writes), BATCH)] or [[]]
+        board = BoardWriter(self._site, repo, snapshot, self.decision)
         try:
-            for start in range(0, len(writes), BATCH):
-                await self._send(writes[start : start + BATCH])
+            for batch in earlier:
+                await self._send(batch)
+            snapshot = await self._send_with_board(last, board)
         except NotFound:
             repo.labels.forget()
             raise
@@ -128,23 +132,36 @@ class ItemWriter:
             input["stateReason"] = "COMPLETED" if achieved else "NOT_PLANNED"
         return [Mutation(f"{verb}Issue", input)]
 
+    async def _send_with_board(self, writes: Sequence[Write], board: BoardWriter) -> Snapshot:
+        """The board's writes come last, and one that fails does not fail the pass."""
+        riders: list[Write] = [(mutation, None) for mutation in board.mutations]
+        priority = self._priority if writes or self.decision.changed else Priority.BOARD
+        results = await self._attempt([*writes, *riders], priority)
+        _succeeded(results[: len(writes)])
+        return await board.finish(results[len(writes) :], priority)
+
     async def _send(self, writes: Sequence[Write]) -> list[dict[str, Any]]:
+        return _succeeded(await self._attempt(writes, self._priority))
+
+    async def _attempt(self, writes: Sequence[Write], priority: Priority) -> list[Result]:
         """Each part is judged alone. After a failure the item is read again; nothing is resent."""
         creations, batch = self._site.creations, [mutation for mutation, _ in writes]
         creates = any(mutation.name == "addComment" for mutation in batch)
         with creations.attempt([name for _, name in writes if name]):
-            results = await self._site.gateway.mutate(
-                batch, priority=self._priority, creates=creates
-            )
+            results = await self._site.gateway.mutate(batch, priority=priority, creates=creates)
         for (_, name), result in zip(writes, results, strict=True):
             if name and isinstance(result, Unclear):
                 creations.in_doubt(name)
             elif name and not isinstance(result, GitHubError):
                 creations.made(name)
-        for result in results:
-            if isinstance(result, GitHubError):
-                raise result
-        return [result for result in results if isinstance(result, dict)]
+        return results
+
+
+def _succeeded(results: Sequence[Result]) -> list[dict[str, Any]]:
+    for result in results:
+        if isinstance(result, GitHubError):
+            raise result
+    return [result for result in results if isinstance(result, dict)]
 
 
 def _thumb(effect: React) -> Mutation:

@@ -1,5 +1,42 @@
-"""The board as input."""
+"""The board as input. As with labels, the App does not fight a move: it records it."""
 
-from handlers.rule import Rules
+from contracts.board import board_name, state_of
+from contracts.events import Event, StatusMoved
+from contracts.labels import TERMINAL
+from contracts.record import Record
+from contracts.text import code
+from handlers.actors import actor_of, can_write
+from handlers.context import Context
+from handlers.rule import Outcome, Rules
 
-RULES = Rules()
+
+def follow_move(record: Record, event: StatusMoved, ctx: Context) -> Outcome:
+    board = ctx.policy.board
+    if event.automated or not board or event.project != board_name(board.org, board.number):
+        return Outcome(record)
+    moved = _moved(record, event.status)
+    if moved == record:
+        return Outcome(record)
+    # Access to a project is granted apart from access to its items.
+    actor = actor_of(event, ctx)
+    if actor is None or not can_write(actor, ctx):
+        reason = f"Not moved to {code(event.status)}: that takes write access to the repository."
+        return Outcome(record, reason, refused=True)
+    return Outcome(moved, f"Moved to {code(event.status)} on the board.")
+
+
+def _moved(record: Record, column: str) -> Record:
+    state = state_of(column)
+    if state is None:
+        return record.evolve(column=column or None)
+    if state in TERMINAL and not record.enrolled:
+        return record  # The App would not close it, so it must still count as open.
+    return record.evolve(state=state, column=None)
+
+
+def leave_column(before: Record, after: Record, _: Event, __: Context) -> Outcome:
+    stays = after.column is None or after.state == before.state
+    return Outcome(after if stays else after.evolve(column=None))
+
+
+RULES = Rules(reactions=((StatusMoved, follow_move),), consequences=(leave_column,))

@@ -98,7 +98,14 @@ def _member_differences(owner, ours, theirs):
 
 @pytest.mark.parametrize("name", all_documents())
 def test_github_would_run_each_query(name):
-    assert document_faults(all_documents()[name]) == []
+    for text in {all_documents()[name], all_documents(board=True)[name]}:
+        assert document_faults(text) == []
+
+
+def test_without_a_board_no_other_query_names_projects():
+    """GitHub refuses the whole query from a token that lacks the project scope."""
+    texts = all_documents().items()
+    assert [name for name, text in texts if "project" in text.lower()] == ["board"]
 
 
 def test_github_would_run_each_mutation():
