@@ -26,6 +26,7 @@ def samples(repo: Repository, item: Mapping[str, Any] | None) -> Samples:
         "number: Int!": item["number"] if item else 1,
         "ids: [ID!]!": ids,
         "cards: [ID!]!": ids,
+        "known: [ID!]!": ids,
         "policy: String!": POLICY_EXPRESSION,
         "path: String!": POLICY_PATH,
         "events: Int!": 20,
