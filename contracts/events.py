@@ -98,7 +98,7 @@ class BaseChanged(Happening):
 
 
 class StatusMoved(Happening):
-    """A card was moved on the project whose node id is `project`."""
+    """A card was moved on the board `project`, such as `acme/1`."""
 
     kind: Literal["status"]
     project: str

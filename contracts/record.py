@@ -57,6 +57,8 @@ class Record(Model):
     kind: Kind = Kind.TASK
     native_kind: Kind | None = None
     state: State = State.BACKLOG
+    column: str | None = None
+    """A column of the board that names no state, if someone moved its card there."""
     owner: str | None = None
     standing: Standing | None = None
     wake: Wake | None = None

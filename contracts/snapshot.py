@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from contracts.board import BoardEntry
 from contracts.card import Card
 from contracts.events import Event, Rebuilt
 from contracts.facts import Facts
@@ -68,6 +69,8 @@ class Snapshot:
     head: Sha | None = None
     check: CheckRun | None = None
     """The App's latest check run on the head."""
+    boards: dict[str, BoardEntry] = field(default_factory=dict)
+    """Its cards, by board name."""
     installed_at: datetime | None = None
     """None for a reader that is not the App, and so runs no commands and sends no notices."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from contracts.board import state_of
 from contracts.card import Seen
 from contracts.events import (
     Closed,
@@ -13,9 +14,10 @@ from contracts.events import (
     LabelChanged,
     Opened,
     Rebuilt,
+    StatusMoved,
     Talked,
 )
-from contracts.labels import Family, read_label
+from contracts.labels import TERMINAL, Family, read_label
 from contracts.parse.answers import answering_words
 from contracts.parse.commands import MAX_COMMANDS, read_commands
 from contracts.policy import Policy
@@ -60,7 +62,7 @@ def _reaches(seen: Seen, snapshot: Snapshot) -> bool:
 
 def _first_sight(events: list[Event], snapshot: Snapshot, policy: Policy) -> list[Event]:
     """With no card, the item as it stands now outranks an old or incomplete history."""
-    events = [event for event in events if not _is_bygone_label(event, snapshot)]
+    events = [event for event in events if not _is_bygone(event, snapshot)]
     put_on = {e.name for e in events if isinstance(e, LabelChanged) and e.kind == "labeled"}
     unexplained = [name for name in _own_labels(snapshot, policy) if name not in put_on]
     events = [*_as_events(unexplained, snapshot.subject.created_at), *events]
@@ -73,7 +75,9 @@ def _first_sight(events: list[Event], snapshot: Snapshot, policy: Policy) -> lis
     return [*(event for event in events if event is not closing), closing]
 
 
-def _is_bygone_label(event: Event, snapshot: Snapshot) -> bool:
+def _is_bygone(event: Event, snapshot: Snapshot) -> bool:
+    if isinstance(event, StatusMoved) and not _after_installation(event, snapshot):
+        return state_of(event.status) in TERMINAL  # Installing the App closes nothing.
     if not isinstance(event, LabelChanged) or _after_installation(event, snapshot):
         return False
     return event.kind == "unlabeled" or event.name not in snapshot.labels

@@ -56,6 +56,7 @@ class Engine:
     def accept(self, hint: Hint, delivery: str | None = None) -> bool:
         site = self.installations.get(hint.installation)
         if site is None or isinstance(hint, InstallationHint):
+            self.github.renew_token(hint.installation)
             self._listing.add("installations", Priority.COMMAND)
         elif len(site.queue) >= MOST_WAITING:
             return False

@@ -7,12 +7,15 @@ import structlog
 from pydantic import JsonValue
 
 from bot.engine import hints
+from bot.engine.board import follow_card, keep_board, locate
 from bot.engine.installation import Hinted, Installation
 from bot.engine.keys import (
+    BoardKey,
     DiscoverKey,
     ErrandKey,
     ItemKey,
     Key,
+    LocateKey,
     RepoKey,
     ReportKey,
     ReviewKey,
@@ -48,6 +51,7 @@ log = structlog.get_logger()
 
 def follow(site: Installation, hint: hints.Hint, delivery: str | None) -> None:
     if isinstance(hint, hints.BoardHint):
+        follow_card(site, hint.content_id)
         return
     repo = None if isinstance(hint, hints.InstallationHint) else site.repos.get(hint.repo_id)
     if repo is None:
@@ -137,9 +141,11 @@ async def _errand(site: Installation, repo: Repository, key: ErrandKey) -> None:
 
 _OWN: dict[type[Key], Callable[[Installation, Any], Awaitable[None]]] = {
     DiscoverKey: discover,
+    LocateKey: locate,
     SweepKey: sweep,
 }
 _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaitable[None]]] = {
+    BoardKey: keep_board,
     ItemKey: reconcile,
     ReviewKey: _review,
     ErrandKey: _errand,

@@ -68,6 +68,7 @@ class Installation(Watcher):
         )
         """By repository id."""
         self.sweeping = asyncio.Lock()
+        self.completing_board = asyncio.Lock()
         self.writes_only_in: int | None = None
         """Set by a sweep of one repository. The others are still read, since waits cross them."""
         self.discovered = False
@@ -89,6 +90,7 @@ class Installation(Watcher):
         self.index.put(summary)
         if snapshot.stored.id:
             self.card_ids[ref] = snapshot.stored.id
+        repo.board.note(snapshot, writable)
         tracked = self.tracked.setdefault(ref, Tracked())
         tracked.writable = writable
         tracked.wears_stalled = any(

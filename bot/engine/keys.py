@@ -23,6 +23,13 @@ class SweepKey(Key):
 
 
 @dataclass(frozen=True, slots=True)
+class LocateKey(Key):
+    """Find the item that has this node id."""
+
+    item_id: str
+
+
+@dataclass(frozen=True, slots=True)
 class RepoKey(Key):
     repo_id: int
 
@@ -30,6 +37,11 @@ class RepoKey(Key):
 @dataclass(frozen=True, slots=True)
 class ReportKey(RepoKey):
     """Bring the stall report up to date."""
+
+
+@dataclass(frozen=True, slots=True)
+class BoardKey(RepoKey):
+    """Complete the board's fields, and find the cards that are out of place."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from bot.engine.board_link import BoardLink
 from bot.github import Gateway, document
 from bot.github.labels import LabelCatalog
 from bot.github.nodes import Node, absent, instant, nodes
@@ -49,6 +50,7 @@ class Repository:
         self.labels = LabelCatalog(gateway, self.node_id)
         self.people = People(gateway)
         self.reports = Reports(gateway, self.node_id)
+        self.board = BoardLink()
         self.swept_at: datetime | None = None
         self.fully_swept_at: datetime | None = None
         """None asks for a full sweep."""
@@ -90,6 +92,8 @@ class Repository:
             self.in_force = await policy_in_force(self._gateway, source, holder["policy"])
         else:
             self.in_force = PolicyInForce()
+        if self.policy.board != self.board.board:
+            self.board = BoardLink(self.policy.board)
         self.fully_swept_at = None
 
     async def people_behind(self, owner: str) -> list[str]:

@@ -67,7 +67,9 @@ class Survey:
 
     async def _readings(self, repo: Repository, listing: Listing) -> AsyncIterator[Reading]:
         watcher = self.watcher
-        async for page in watcher.reader.pages(repo.node_id, listing):
+        async for page in watcher.reader.pages(
+            repo.node_id, listing, board=watcher.reads_board(repo)
+        ):
             readings = [
                 Reading(repo.name, item, watcher.card_ids.get(repo.ref(item["number"])))
                 for item in page

@@ -6,8 +6,9 @@ from datetime import timedelta
 
 import structlog
 
+from bot.engine.board import look_at_board
 from bot.engine.installation import Installation
-from bot.engine.keys import DiscoverKey, ItemKey, ReportKey, SweepKey
+from bot.engine.keys import BoardKey, DiscoverKey, ItemKey, ReportKey, SweepKey
 from bot.engine.repository import Activity, Repository
 from bot.engine.survey import Survey
 from bot.github import GitHubError, Priority
@@ -61,6 +62,8 @@ class _Sweep:
         await self._survey.finish()
         for repo, started_at, full in done:
             repo.swept_at = started_at
+            if repo.board.layout and not repo.archived:
+                site.queue.add(BoardKey(repo.id), Priority.BOARD)
             if full:
                 repo.fully_swept_at = started_at
                 repo.reports.stale |= repo.reports.is_open
@@ -77,6 +80,7 @@ class _Sweep:
         activity = await site.refresh(repo)
         if repo.archived:
             return False
+        await look_at_board(site, repo)
         if repo.swept_at is None or self._needs_full_sweep(repo, activity):
             await self._survey.everything(repo, activity)
             self._drop_the_unlisted(repo)

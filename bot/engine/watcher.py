@@ -56,9 +56,12 @@ class Watcher:
 
     async def read(self, repo: Repository, number: int) -> Snapshot | None:
         """One item, with as much of its timeline as a decision needs. None if it is gone."""
-        read = await self.reader.item(repo.node_id, number, self.card_ids.get(repo.ref(number)))
+        card, board = self.card_ids.get(repo.ref(number)), self.reads_board(repo)
+        read = await self.reader.item(repo.node_id, number, card, board=board)
         if not repo.read or (read.repo, read.policy_sha) != (repo.name, repo.own_policy_sha):
             await self.refresh(repo)
+        if self.reads_board(repo) and not board:
+            return await self.read(repo, number)
         if (reading := read.reading) is None:
             return None
         snapshot = self.snapshot(repo, reading)
@@ -68,10 +71,14 @@ class Watcher:
             await self.reader.fetch_cards([reading], self.app_in(repo))
             snapshot = self.snapshot(repo, reading)
         while not covers_the_unseen(snapshot, repo.policy):
-            if not await self.reader.read_older(repo.node_id, reading):
+            if not await self.reader.read_older(repo.node_id, reading, board):
                 return None
             snapshot = self.snapshot(repo, reading)
         return snapshot
+
+    def reads_board(self, repo: Repository) -> bool:
+        """Only the App does, so a personal token needs no access to projects."""
+        return self.app.installed_at is not None and repo.board.in_use
 
     def snapshot(self, repo: Repository, reading: Reading) -> Snapshot:
         return reading.snapshot(self.app_in(repo), self.gateway.now())

@@ -74,6 +74,9 @@ class InstallationToken:
             self._value = None
         return True
 
+    def expire(self) -> None:
+        self._value = None
+
     async def _mint(self) -> tuple[str, datetime]:
         route = "/app/installations/{installation_id}/access_tokens"
         url = expand(self._app.settings.api_url, route, {"installation_id": self._id})

@@ -35,6 +35,7 @@ class GitHub:
         self._timeout = timeout
         self._app: Channel | None = None
         self._gateways: dict[int | str, Gateway] = {}
+        self._tokens: dict[int, InstallationToken] = {}
 
     async def __aenter__(self) -> Self:
         self._session = open_session(self._timeout)
@@ -51,7 +52,7 @@ class GitHub:
 
     def as_installation(self, id: int) -> Gateway:
         if id not in self._gateways:
-            token = InstallationToken(self._app_channel(), id)
+            token = self._tokens[id] = InstallationToken(self._app_channel(), id)
             self._gateways[id] = Gateway(self._channel(token))
         return self._gateways[id]
 
@@ -61,8 +62,14 @@ class GitHub:
             self._gateways["person"] = Gateway(self._channel(token))
         return self._gateways["person"]
 
+    def renew_token(self, id: int) -> None:
+        """A token keeps the permissions that it was made with."""
+        if token := self._tokens.get(id):
+            token.expire()
+
     def forget(self, id: int) -> None:
-        """Drop an installation's token and counts, when it is removed or its permissions change."""
+        """Drop an installation's token and counts, when it is removed."""
+        self._tokens.pop(id, None)
         if gateway := self._gateways.pop(id, None):
             gateway.close()
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).with_name("graphql")
+BOARD_LINE = re.compile(r"^.*# with a board$", re.M)
+"""Left out unless asked for: a token with no project scope, or an older server, refuses it."""
 STRING = r'"(?:\\.|[^"\\])*"'
 FRAGMENT = re.compile(r"\bfragment\s+(\w+)\s+on\b")
 SPREAD = re.compile(rf"{STRING}|\.\.\.\s*(?!on\b)(\w+)")
@@ -27,12 +29,13 @@ class Mutation:
 class Library:
     """The operations in a folder, by file name, and the fragments that they share."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, board: bool = False) -> None:
         self._fragments: dict[str, str] = {}
-        sources = {
-            file.stem: self._take_fragments(_without_comments(file.read_text("utf-8")))
-            for file in sorted(folder.glob("*.graphql"))
-        }
+        sources = {}
+        for file in sorted(folder.glob("*.graphql")):
+            text = file.read_text("utf-8")
+            text = text if board else BOARD_LINE.sub("", text)
+            sources[file.stem] = self._take_fragments(_without_comments(text))
         self.documents = {name: self.complete(text) for name, text in sources.items() if text}
 
     def complete(self, operation: str) -> str:
@@ -56,13 +59,13 @@ class Library:
         return text.strip()
 
 
-def document(name: str) -> str:
+def document(name: str, board: bool = False) -> str:
     """The operation in graphql/NAME.graphql, with its fragments."""
-    return _library().documents[name]
+    return _library(board).documents[name]
 
 
-def all_documents() -> dict[str, str]:
-    return dict(_library().documents)
+def all_documents(board: bool = False) -> dict[str, str]:
+    return dict(_library(board).documents)
 
 
 def aliased(batch: Sequence[Mutation]) -> dict[str, Mutation]:
@@ -76,12 +79,12 @@ def batch_document(batch: Sequence[Mutation]) -> str:
     fields = "".join(
         f"  {alias}: {part.name}(input: ${alias}) {{ {part.returns} }}\n" for alias, part in parts
     )
-    return _library().complete(f"mutation Batch({variables}) {{\n{fields}}}")
+    return _library(False).complete(f"mutation Batch({variables}) {{\n{fields}}}")
 
 
 @cache
-def _library() -> Library:
-    return Library(FOLDER)
+def _library(board: bool) -> Library:
+    return Library(FOLDER, board)
 
 
 def _without_comments(text: str) -> str:

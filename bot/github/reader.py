@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from bot.github.board import is_about_a_board
 from bot.github.documents import document
 from bot.github.errors import TooSlow
 from bot.github.gateway import Gateway
@@ -60,7 +61,12 @@ class Reader:
         self._gateway = gateway
 
     async def item(
-        self, repo_id: str, number: int, card: str | None = None, before: str | None = None
+        self,
+        repo_id: str,
+        number: int,
+        card: str | None = None,
+        before: str | None = None,
+        board: bool = False,
     ) -> SingleRead:
         variables = {
             "repo": repo_id,
@@ -71,36 +77,39 @@ class Reader:
             "before": before,
         }
         data = await self._gateway.query(
-            document("item"), variables, tolerate=absent("item", "cards")
+            document("item", board),
+            variables,
+            tolerate=lambda it: is_about_a_board(it) or absent("item", "cards")(it),
         )
         repo, name = data["repo"], data["repo"]["nameWithOwner"].lower()
         reading = repo["item"] and Reading(name, repo["item"], card, present(data["cards"]))
         return SingleRead(reading, name, repo["policy"] and repo["policy"]["oid"])
 
-    async def read_older(self, repo_id: str, reading: Reading) -> bool:
+    async def read_older(self, repo_id: str, reading: Reading, board: bool) -> bool:
         """Add a page of older events. False if the item has gone meanwhile."""
-        earlier = (await self.item(repo_id, reading.item["number"], before=reading.older)).reading
+        number = reading.item["number"]
+        earlier = (await self.item(repo_id, number, before=reading.older, board=board)).reading
         if earlier:
             reading.prepend(earlier)
         return earlier is not None
 
     async def pages(
-        self, repo_id: str, listing: Listing, query: str = "page"
+        self, repo_id: str, listing: Listing, query: str = "page", board: bool = False
     ) -> AsyncIterator[list[Node]]:
         cursors: dict[str, str | None] = {"issues": None, "pulls": None}
-        size, most = listing.size, 100
+        page, size, most = document(query, board), listing.size, 100
         while cursors:
             variables = listing.variables() | {"repo": repo_id, "size": size}
             for name in ("issues", "pulls"):
                 variables |= {name: name in cursors, f"{name}After": cursors.get(name)}
             try:
-                repo = (await self._gateway.query(document(query), variables))["repo"]
+                data = await self._gateway.query(page, variables, tolerate=is_about_a_board)
             except TooSlow:
                 if size <= SMALLEST_PAGE:
                     raise
                 size = most = size // 2
                 continue
-            size = most
+            repo, size = data["repo"], most
             yield [item for name in cursors for item in nodes(repo[name]) if listing.wants(item)]
             cursors = {
                 name: repo[name]["pageInfo"]["endCursor"]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
+from bot.github.board import entries_of
 from bot.github.cards import find_card
 from bot.github.nodes import AppIdentity, Node, account, instant, nodes, other_item
 from bot.github.reports import is_report
@@ -80,6 +81,7 @@ class Reading:
             facts=_own_facts(item, labels, timeline, app),
             head=item.get("headRefOid"),
             check=_own_check(item, app) if is_pull else None,
+            boards=entries_of(item, events, now - LONGEST_LAG),
             installed_at=app.installed_at,
         )
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from bot.github.board import read_move
 from bot.github.nodes import AppIdentity, Node, account, instant, ref_of, was_planned
 from contracts.events import Event
 from contracts.markers import Relay, Said, read_marker
@@ -144,6 +145,7 @@ _READERS: dict[str, Callable[[Node, AppIdentity], list[Fields]]] = {
     "PullRequestReview": _review,
     "ClosedEvent": _closed,
     "CommentDeletedEvent": _deleted,
+    "ProjectV2ItemStatusChangedEvent": read_move,
     "ReopenedEvent": lambda node, _: [{"kind": "reopened"}],
     "MergedEvent": lambda node, _: [{"kind": "merged"}],
     "ReviewDismissedEvent": lambda node, _: [

@@ -54,6 +54,7 @@ async def test_a_sound_installation_passes_every_check(patient):
 
 async def test_every_read_query_is_run_and_nothing_is_written(patient):
     """A KeyError here names a variable that needs a row in `probes.samples`."""
+    await patient.set_policy("board: {org: acme, number: 1}")
     assert await patient.problems() == {}
     requests = patient.sandbox.requests
     queries = [
@@ -65,7 +66,7 @@ async def test_every_read_query_is_run_and_nothing_is_written(patient):
 
 async def test_a_query_that_github_refuses_is_named(patient, monkeypatch):
     added = {"newer": "query Newer($repo: ID!) { node(id: $repo) { noSuchField } }"}
-    monkeypatch.setattr(probes, "all_documents", lambda: all_documents() | added)
+    monkeypatch.setattr(probes, "all_documents", lambda board: all_documents(board) | added)
     assert "`newer`" in (await patient.problems())["queries"]
 
 
