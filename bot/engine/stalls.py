@@ -1,14 +1,38 @@
 """What the stall report and `wakeline audit` both need to know about a repository."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bot.engine import survey
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from contracts.actors import OPERATOR
 from contracts.findings import Code, Finding
 from contracts.policy import PolicyProblem
+from contracts.refs import ItemRef
 from contracts.text import code
+from handlers.report import Row, rows_of
 from handlers.views.report import Readers
 
 MOST_PROBLEMS = 5
+
+
+@dataclass(frozen=True)
+class Audit:
+    rows: list[Row]
+    readers: Readers
+    open_items: int
+    unread: dict[ItemRef, Exception]
+
+
+async def audit_of(watcher: Watcher, name: str, progress: Callable[[int, int], None]) -> Audit:
+    repo = await watcher.watch(name)
+    unread = await survey.load(watcher, [repo], progress)
+    items = watcher.index.in_repo(repo.name)
+    found = [finding for item in items for finding in watcher.findings_of(repo, item)]
+    rows = rows_of([*own_findings(watcher, repo), *found], watcher.index)
+    open_items = sum(item.closed_at is None and not item.ignored for item in items)
+    return Audit(rows, readers_of(watcher, repo), open_items, unread)
 
 
 def own_findings(watcher: Watcher, repo: Repository) -> list[Finding]:

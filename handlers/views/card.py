@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from contracts.card import FORMAT, Card, Entry, Page
+from contracts.labels import State
 from contracts.markers import hidden_json, marked
 from contracts.policy import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot
 from contracts.text import code, moment, plain
-from contracts.wakes import Now
+from contracts.wakes import Dead, Wake
 from handlers.deadline import answer_by
 from handlers.views import adoption, claims, requests, research, signals, verdicts
 from handlers.views.commands import with_prefix
@@ -31,31 +32,61 @@ def card_and_pages(card: Card, snapshot: Snapshot, policy: Policy) -> tuple[str,
 
 def _card(card: Card, snapshot: Snapshot, policy: Policy) -> str:
     record = card.record
-    told = [entry for entry in card.ledger if entry.reason][-ENTRIES_SHOWN:]
-    history = "\n".join(
-        f"- {moment(entry.event.at, policy.zone)}: {entry.reason}" for entry in reversed(told)
-    )
-    details = "".join(
-        f"- {line}\n" for part in _PARTS for line in part.details(record, snapshot, policy)
-    )
-    text = (
-        f"{headline(record, snapshot.subject.ref.repo, policy)}\n\nState: {code(record.state)}\n\n"
-        f"{details}\n<details><summary>History</summary>\n\n{history}\n\n</details>"
-    )
-    return marked(with_prefix(text, policy), "card", card)
+    details = (line for part in _PARTS for line in part.details(record, snapshot, policy))
+    blocks = [
+        headline(record, snapshot.subject.ref.repo, policy),
+        "\n".join(f"- {line}" for line in details),
+        f"<sub>{_footing(record)}</sub>",
+        _history(card, policy),
+    ]
+    return marked(with_prefix("\n\n".join(filter(None, blocks)), policy), "card", card)
 
 
 def headline(record: Record, repo: str, policy: Policy) -> str:
+    """Who must do what by when."""
     if record.terminal:
-        return f"**Closed as {record.state}.**"
+        return f"**Closed as {record.state}.** Nobody needs to act."
     if record.owner is None:
         return "**Nobody is next.** Name someone with `/next WHO`."
-    action = plain(record.action) or "act"
-    if record.wake is None:
-        return f"**{code(record.owner)} is next, and nothing will wake them.** Use `/park WHEN`."
-    if isinstance(record.wake, Now) and (due := answer_by(record, policy)):
-        return f"**{code(record.owner)}: {action}, by {moment(due, policy.zone)}.**"
-    return f"**{code(record.owner)}: {action}, {describe(record.wake, repo, policy)}.**"
+    owner, wake = code(record.owner), record.wake
+    if wake is None or isinstance(wake, Dead):
+        why = f" {wake.why}" if wake else ""
+        return f"**{owner} is next, but nothing will wake them.**{why} Use `/park WHEN`."
+    return f"**{owner} {_duty(record, wake, repo, policy)}{_task(record)}"
+
+
+def _duty(record: Record, wake: Wake, repo: str, policy: Policy) -> str:
+    claim = record.work and record.work.claim
+    if due := answer_by(record, policy):
+        verb = "claim it" if record.state == State.READY and record.standing == "lane" else "act"
+        return f"must {verb} by {moment(due, policy.zone)}"
+    if wake.kind == "lease" and claim and claim.until:
+        return f"must hand off or renew by {moment(claim.until, policy.zone)}"
+    if wake.kind == "claim":
+        return "must claim it as soon as an agent is free"
+    return f"must act {describe(wake, repo, policy)}"
+
+
+def _task(record: Record) -> str:
+    action = plain(record.action)
+    if not action:
+        return ".**"
+    return f":** {action}{'' if action[-1] in '.?!…' else '.'}"
+
+
+def _footing(record: Record) -> str:
+    state = f"State: {code(record.state)}"
+    return state if record.terminal else f"{state} · `/help` lists the commands"
+
+
+def _history(card: Card, policy: Policy) -> str:
+    told = [entry for entry in card.ledger if entry.reason][-ENTRIES_SHOWN:]
+    lines = "\n".join(
+        f"- {'Refused: ' if entry.refused else ''}{entry.reason}"
+        f"<br><sub>{moment(entry.event.at, policy.zone)}</sub>"
+        for entry in reversed(told)
+    )
+    return lines and f"<details><summary>History</summary>\n\n{lines}\n\n</details>"
 
 
 def _page_loads(entries: Sequence[Entry]) -> Iterator[list[Entry]]:

@@ -6,14 +6,15 @@ from contracts.text import moment, plain
 from contracts.wakes import Now
 from handlers.deadline import answer_by
 
+OTHER_ANSWERS = (
+    "Or answer with `/own NEXT ACTION`, `/park WHEN`, `/next WHO` or `/not-mine REASON`."
+)
+
 
 def notice_text(record: Record, policy: Policy) -> str:
     """It follows the mention, which is added when it is posted."""
     due = answer_by(record, policy)
     assert due is not None and isinstance(record.wake, Now)
     action = f": {plain(record.action).rstrip('.')}" if record.action else ""
-    return (
-        f"it is your turn{action}. {record.wake.why}".rstrip()
-        + f"\n\nMove it by **{moment(due, policy.zone)}**, or answer with"
-        " `/own NEXT ACTION`, `/park WHEN`, `/next WHO` or `/not-mine REASON`."
-    )
+    turn = f"it is your turn{action}. Move it by **{moment(due, policy.zone)}**."
+    return "\n\n".join(filter(None, [turn, record.wake.why, OTHER_ANSWERS]))

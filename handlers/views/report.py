@@ -1,6 +1,6 @@
 """The stall report and its announcements. Rows are a list, since a table does not fit a phone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from contracts.findings import Summary
@@ -19,9 +19,9 @@ MOST_ARROWS = 8
 TITLE_LENGTH = 80
 
 FOOTER = (
-    "<sub>Wakeline keeps this up to date, and closes it when nothing is stalled. "
-    "Paste each command on its own item. "
-    "Close this issue to silence these findings until they change.</sub>"
+    "---\n\n"
+    "Paste each command on its own item. Wakeline closes this report when nothing is stalled. "
+    "Closing it yourself silences these findings until they change."
 )
 
 
@@ -38,25 +38,35 @@ class Readers:
 
 
 def report_text(rows: Sequence[Row], readers: Readers, silenced: int = 0) -> str:
-    """Cut at a row, where it would not fit otherwise."""
-    most = MOST_ROWS
-    while len((text := _report(rows, readers, silenced, most)).encode()) > MOST_BYTES and most:
-        most -= 1
-    return text
+    return _fitted(lambda most: _report(rows, readers, silenced, most), MOST_ROWS)
 
 
 def announcement_text(
     news: Mapping[str, Sequence[Row]], mentions: Mapping[str, Sequence[str]], readers: Readers
 ) -> str:
     """`mentions` gives the accounts behind each owner. An agent has none."""
-    lines = []
-    for owner, rows in news.items():
-        who = " ".join(f"@{login}" for login in mentions[owner]) or code(owner)
-        named = [f"{_subject(row, readers)} {code(row.finding.code)}" for row in rows[:MOST_NAMED]]
-        lines.append(f"- {who}: {_some(named, len(rows))}")
-    total = sum(map(len, news.values()))
-    lead = f"**{counted(total, 'new stall')} to mend now.** The report above says how."
-    return "\n".join([lead, "", *lines])
+
+    def to_all(most: int) -> str:
+        parts = (_to_owner(owner, mentions[owner], news[owner], readers, most) for owner in news)
+        return "\n\n".join([*parts, "The report above says how."])
+
+    return _fitted(to_all, MOST_NAMED)
+
+
+def _fitted(render: Callable[[int], str], most: int) -> str:
+    """With as many rows as fit, up to `most`."""
+    while len((text := render(most)).encode()) > MOST_BYTES and most:
+        most -= 1
+    return text
+
+
+def _to_owner(
+    owner: str, logins: Sequence[str], rows: Sequence[Row], readers: Readers, most: int
+) -> str:
+    who = " ".join(f"@{login}" for login in logins) or code(owner)
+    lines = [f"- {_subject(row, readers)}: {code(row.finding.code)}" for row in rows[:most]]
+    rest = [f"- and {len(rows) - most:,} more"] if rows[most:] else []
+    return "\n".join([f"{who}, **mend {counted(len(rows), 'new stall')} now:**", "", *lines, *rest])
 
 
 def counted(count: int, noun: str) -> str:
@@ -110,20 +120,21 @@ def _listing(rows: Sequence[Row], readers: Readers, most: int) -> str:
 
 def _row(row: Row, readers: Readers) -> str:
     finding = row.finding
-    title = f" {plain(row.item.title, TITLE_LENGTH)}" if row.item else ""
     mend = f"paste {code(finding.mend, 200)}" if finding.mend.startswith("/") else finding.mend
     lines = [
-        f"<b>{_subject(row, readers)}{title}</b>",
+        f"<b>{_subject(row, readers)}</b>",
         finding.what,
         *([_held_up(row, readers)] if row.holds_up else []),
-        f"{code(finding.owner)} → {mend}",
+        f"For {code(finding.owner)}: {mend}",
         f"<sub>{code(finding.code)} since {moment(finding.since, readers.policy.zone)}</sub>",
     ]
     return "<br>".join(lines)
 
 
 def _subject(row: Row, readers: Readers) -> str:
-    return _link(row.item, readers) if row.item else "This repository"
+    if row.item is None:
+        return "This repository"
+    return f"{_link(row.item, readers)} {plain(row.item.title, TITLE_LENGTH)}"
 
 
 def _link(item: Summary, readers: Readers) -> str:

@@ -76,7 +76,7 @@ async def test_the_report_never_reports_itself_and_costs_nothing_while_it_stands
 async def test_new_stalls_are_announced_at_most_hourly_and_once_each(team):
     first = await stall(team)
     [told] = await announcements(team)
-    assert f"@lead: [#{first.number}]" in told
+    assert told.startswith(f"@lead, **mend 1 new stall now:**\n\n- [#{first.number}]")
     second, third = await stall(team), await stall(team)
     assert len(await announcements(team)) == 1
     await team.restart()

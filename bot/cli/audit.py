@@ -1,0 +1,146 @@
+"""`wakeline audit`."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Column, Table
+from rich.text import Text
+
+from bot.cli.answers import readable
+from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
+from bot.cli.exits import FOUND_OR_REFUSED
+from bot.cli.personal import personal_watcher
+from bot.cli.running import run_with_github
+from bot.engine.stalls import Audit, audit_of
+from bot.github import GitHub
+from bot.settings import load_settings
+from contracts.base import InputError
+from contracts.policy import Policy
+from contracts.text import moment, one_line
+from handlers.report import Row
+from handlers.views.commands import with_prefix
+from handlers.views.report import counted, report_text
+
+ITEMS_PER_PROGRESS_LINE = 500
+WIDTH_OF_A_PIPE = 200
+
+
+def audit(
+    repo: OptionalRepoArgument = None,
+    as_json: JsonOption = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the report's text.")] = False,
+) -> None:
+    """List a repository's stalls. It needs only a personal token, and writes nothing.
+
+    The exit code is 1 if there are findings, or if an item could not be read.
+    """
+    if as_json and markdown:
+        raise InputError("Choose one of --json and --markdown.")
+    name, settings = read_repo(repo), load_settings()
+
+    async def read(github: GitHub) -> Audit:
+        with _progress() as progress:
+            return await audit_of(personal_watcher(settings, github), name, progress)
+
+    found = run_with_github(settings, read)
+    for ref, error in found.unread.items():
+        typer.echo(f"{ref} could not be read: {one_line(str(error), 300)}", err=True)
+    if as_json:
+        typer.echo(json.dumps(_as_data(found)))
+    elif markdown:
+        typer.echo(report_text(found.rows, found.readers))
+    else:
+        _show(found)
+    if found.rows or found.unread:
+        raise typer.Exit(FOUND_OR_REFUSED)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar in a terminal; elsewhere a line now and then, so a short run prints nothing."""
+    if sys.stderr.isatty():
+        with Progress(console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("Reading items", total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+        return
+    lines = 0
+
+    def note(done: int, total: int) -> None:
+        nonlocal lines
+        if done // ITEMS_PER_PROGRESS_LINE > lines:
+            lines += 1
+            typer.echo(f"Read {done:,} of {total:,} open items.", err=True)
+
+    yield note
+
+
+def _as_data(found: Audit) -> dict[str, Any]:
+    repo, policy = found.readers.repo, found.readers.policy
+    return {
+        "repo": repo,
+        "open": found.open_items,
+        "findings": [_row_data(row, repo, policy) for row in found.rows],
+        "unread": [str(ref) for ref in found.unread],
+    }
+
+
+def _row_data(row: Row, repo: str, policy: Policy) -> dict[str, Any]:
+    finding = row.finding
+    return {
+        "item": str(finding.item or repo),
+        "code": finding.code,
+        "title": row.item and one_line(row.item.title, 256),
+        "url": row.item and row.item.url,
+        "since": finding.since.isoformat(),
+        "owner": finding.owner,
+        "what": _words(finding.what, policy),
+        "mend": _words(finding.mend, policy),
+        "behind": row.root and str(row.root),
+        "holds_up": [str(wait.waiter.ref) for wait in row.holds_up],
+    }
+
+
+def _words(markdown: str, policy: Policy) -> str:
+    return readable(with_prefix(markdown, policy))
+
+
+def _show(found: Audit) -> None:
+    console = Console(width=None if sys.stdout.isatty() else WIDTH_OF_A_PIPE, highlight=False)
+    if found.rows:
+        console.print(_table(found.rows, found.readers.policy))
+    stalls = counted(len(found.rows), "stall") if found.rows else "No stalls"
+    summary = f"{stalls} in {found.readers.repo}, among {counted(found.open_items, 'open item')}."
+    console.print(Text(summary, "bold"))
+
+
+def _table(rows: Sequence[Row], policy: Policy) -> Table:
+    columns = (Column(name, overflow="fold") for name in ("Item", "Stall", "Who owes what"))
+    table = Table(*columns, box=box.HORIZONTALS, show_lines=True, show_edge=False, pad_edge=False)
+    for row in rows:
+        owed = Text.assemble((row.finding.owner, "bold"), "\n", _words(row.finding.mend, policy))
+        table.add_row(_item(row), _stall(row, policy), owed)
+    return table
+
+
+def _item(row: Row) -> Text:
+    if row.item is None:
+        return Text("The repository")
+    cell = Text.assemble((f"#{row.item.ref.number} ", "bold"), one_line(row.item.title, 60))
+    if row.holds_up:
+        cell.append(f"\nholds up {counted(len(row.holds_up), 'item')}", "red")
+    if row.root:
+        cell.append(f"\nstuck behind #{row.root.number}", "dim")
+    return cell
+
+
+def _stall(row: Row, policy: Policy) -> Text:
+    finding = row.finding
+    since = f" since {moment(finding.since, policy.zone)}\n"
+    return Text.assemble((finding.code, "yellow"), (since, "dim"), _words(finding.what, policy))

@@ -1,0 +1,82 @@
+"""The demo's terminal. It shows what the stage reads back, much as GitHub would."""
+
+import re
+
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.padding import Padding
+from rich.panel import Panel
+from rich.text import Text
+from rich.theme import Theme
+
+from bot.demo.people import REPO, Item, Person
+from bot.demo.stage import Stage, visible
+from contracts.snapshot import CHECK_NAME
+
+WIDTH = 88
+THEME = Theme({"markdown.code": "cyan", "markdown.link_url": "blue", "markdown.link": "blue"})
+
+_FOR_A_TERMINAL = {
+    r"<details>.*?</details>|```mermaid.*?```|\n---\n.*|\n<sub>[^\n]*</sub>|\u200b": "",
+    r"</?b>": "**",
+    r"<br>": "  \n  ",
+    r"\[([^]]+)\]\(http[^)]+\)": r"\1",
+}
+
+
+class Screen:
+    def __init__(self, stage: Stage, console: Console) -> None:
+        self._stage, self._console = stage, console
+        self._chapters = 0
+        console.push_theme(THEME)
+
+    def note(self, text: str) -> None:
+        self._console.print(Text(text, "dim"))
+
+    def chapter(self, title: str) -> None:
+        self._chapters += 1
+        self._console.print(Text(f"\n{self._chapters}. {title}", "bold magenta"))
+
+    def did(self, person: Person, what: str, typed: str = "") -> None:
+        self._line(person.login, Text.assemble(what, " ", (typed, "green")))
+
+    async def says(self, person: Person, item: Item, words: str) -> None:
+        comment = await person.comment(item, words)
+        self.did(person, f"on #{item.number}:", comment["body"])
+        await self._stage.settle()
+
+    async def wait(self, **time: float) -> None:
+        await self._stage.advance(**time)
+        [(unit, count)] = time.items()
+        self._line("", Text(f"{count} {unit} pass", "dim italic"))
+
+    async def labels(self, item: Item) -> None:
+        issue = await self._stage.issue(item)
+        names = "  ".join(sorted(label["name"] for label in issue["labels"]))
+        self._line(f"#{item.number}", Text.assemble(f"is {issue['state']}  ", (names, "yellow")))
+
+    async def card(self, item: Item) -> None:
+        self._panel(f"Card on #{item.number}", await self._stage.card(item), "blue")
+
+    async def last_said(self, item: Item) -> None:
+        self._panel(f"Wakeline on #{item.number}", (await self._stage.said(item))[-1], "green")
+
+    async def report(self) -> Item:
+        [issue] = await self._stage.reports()
+        self._panel(f"#{issue['number']} {issue['title']}", visible(issue["body"]), "red")
+        return Item(REPO, issue["number"])
+
+    async def check(self, pull: Item) -> None:
+        run = await self._stage.check_run(pull)
+        outcome = (run["conclusion"], "bold green") if run["conclusion"] else ("pending", "yellow")
+        about = f"{CHECK_NAME} on {run['head_sha'][:7]}: "
+        self._line("check", Text.assemble(about, outcome, f"  {run['output']['title']}"))
+
+    def _line(self, who: str, text: Text) -> None:
+        self._console.print(Text.assemble((f"{who:>11}  ", "bold"), text))
+
+    def _panel(self, title: str, body: str, colour: str) -> None:
+        for pattern, instead in _FOR_A_TERMINAL.items():
+            body = re.sub(pattern, instead, body, flags=re.DOTALL)
+        panel = Panel(Markdown(body), title=Text(title), title_align="left", border_style=colour)
+        self._console.print(Padding(panel, (0, 0, 0, 3)))
