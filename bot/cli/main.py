@@ -9,6 +9,8 @@ import typer
 from bot.cli.dispatch import Commands, dispatch, new_program
 
 COMMANDS: Commands = {
+    "demo": ("bot.cli.demo:demo", "Watch the App at work on a local stand-in for GitHub."),
+    "audit": ("bot.cli.audit:audit", "List a repository's stalls, with only a personal token."),
     "serve": ("bot.cli.serve:serve", "Run the App, or register it if it has no credentials."),
     "sweep": ("bot.cli.sweep:sweep", "Make one full pass as the App, then exit."),
     "init": ("bot.cli.init:init", "Write a policy, issue forms and a ruleset to import."),
