@@ -56,7 +56,7 @@ def test_a_missing_or_misnamed_policy_is_explained(wakeline):
 
 
 def test_the_published_schema_is_current(wakeline):
-    assert PUBLISHED.read_text() == wakeline("policy", "schema").out, "Run `make schema`."
+    assert PUBLISHED.read_text() == wakeline("policy", "schema").out, "Run `make docs`."
     Draft7Validator.check_schema(policy_schema())
 
 

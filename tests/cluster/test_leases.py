@@ -1,10 +1,13 @@
 import asyncio
 
+import nats
 import pytest
 
-from bot.cluster.peers import OutOfTouch, Peers
+from bot.cluster.peers import BUCKET, OutOfTouch, Peers
+from bot.cluster.replica import Replica
 from bot.cluster.roster import Roster
-from bot.settings import SettingsError
+from bot.github import GitHub
+from bot.settings import Settings, SettingsError
 from tests.cluster.cluster import make_bucket
 from tests.processes import Nats, eventually, free_port
 
@@ -70,3 +73,22 @@ async def test_a_server_that_is_not_there_is_one_line_without_the_password(githu
     ran = await github.run("serve", cwd=tmp_path, env=env)
     assert (ran.code, ran.err.count("\n"), "hunter2" in ran.err) == (3, 1, False), ran.err
     assert "WAKELINE_NATS_URL" in ran.err
+
+
+async def test_a_replica_that_believes_in_a_lost_lease_cannot_write(github, server):
+    await make_bucket(server, 600)  # So no round comes to tell it.
+    settings = Settings.of(github.env | {"WAKELINE_NATS_URL": server.url})
+    async with GitHub(settings) as connection, (replica := Replica(settings, connection)).running():
+        await replica.settle()
+        [installation] = replica.installations
+        client = await nats.connect(server.url)
+        bucket = await client.jetstream().key_value(BUCKET)
+        await bucket.put(f"{replica.app_id}.{installation}", b"another replica")
+        await client.close()
+
+        await github.dev.comment(await github.dev.open_issue(), "/own This")
+        replica.sweep_soon()
+        await replica.settle()
+        [(_, setback)] = replica.setbacks()
+    assert "lost its lease" in str(setback.error)
+    assert not any(request.is_write for request in github.sandbox.requests if request.by_app)
