@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 REFERENCES := @octokit/graphql-schema@16.0.0 @octokit/openapi@24.0.0 \
 	@octokit/webhooks-examples@7.6.1 emulate@0.12.2
 
-.PHONY: demo test lint format schema references clean
+.PHONY: demo test lint format docs references clean
 
 demo: .venv/.run
 	@$(BIN)/wakeline demo
@@ -23,7 +23,8 @@ format: .venv/.dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-schema: .venv/.run
+docs: .venv/.dev
+	$(BIN)/python -m tests.docs.reference
 	$(BIN)/wakeline policy schema > docs/wakeline.schema.json
 
 # GitHub's published schemas and payloads, for tests/conformance. This one needs npm.

@@ -1,0 +1,107 @@
+"""The tables of the reference pages, made from the code. `make docs` rewrites them."""
+
+import importlib
+import pkgutil
+import re
+from typing import Literal, get_args, get_origin
+
+from pydantic_core import PydanticUndefined
+
+import bot
+from bot.cli.main import COMMANDS
+from bot.settings import EnvSettings
+from contracts.labels import OPEN, STATES
+from contracts.policy import Policy, Section
+from handlers.commands import command_table
+from handlers.rule import Authority
+from tests.processes import ROOT
+
+_TABLE = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def comment_commands():
+    yield "Command", "Effect", "On", "Owner"
+    for command in command_table().values():
+        owner_may = "yes" if command.authority is Authority.OWNER else ""
+        yield f"`{command.usage}`", command.summary, _where(command), owner_may
+
+
+def _where(command):
+    items = command.on or "all items"
+    if command.states in (OPEN, STATES):
+        return items
+    return f"{items} in {', '.join(f'`{state}`' for state in sorted(command.states))}"
+
+
+def program_commands():
+    yield "Command", "Does"
+    yield from ((f"`wakeline {name}`", summary) for name, (_, summary) in COMMANDS.items())
+
+
+def policy():
+    yield "Key", "Default", "Meaning"
+    yield from _policy_rows(Policy, "")
+
+
+def _policy_rows(section, path):
+    for name, field in section.model_fields.items():
+        inner = _section_in(field.annotation)
+        if inner is None:
+            yield f"`{path}{name}`", _default(field), _meaning(field)
+        else:
+            step = {dict: ".NAME.", tuple: "[]."}.get(get_origin(field.annotation), ".")
+            yield f"**`{path}{name}`**", "", field.description
+            yield from _policy_rows(inner, f"{path}{name}{step}")
+
+
+def _section_in(annotation):
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        return annotation
+    inner = (
+        get_args(annotation)[:1] if get_origin(annotation) is Annotated else get_args(annotation)
+    )
+    return next(filter(None, map(_section_in, inner)), None)
+
+
+def _meaning(field):
+    if get_origin(field.annotation) is not Literal:
+        return field.description
+    choices = " or ".join(f"`{choice}`" for choice in get_args(field.annotation))
+    return f"{choices}. {field.description}"
+
+
+def _default(field):
+    if field.default is PydanticUndefined:
+        return "required"
+    if field.default in (None, (), "", {}):
+        return ""
+    return f"`{str(field.default).lower() if isinstance(field.default, bool) else field.default}`"
+
+
+def settings():
+    for module in pkgutil.walk_packages(bot.__path__, "bot."):
+        if not module.name.endswith("__main__"):
+            importlib.import_module(module.name)
+    yield "Variable", "Default", "Meaning"
+    ours = (kind for kind in EnvSettings.__subclasses__() if kind.__module__.startswith("bot."))
+    for kind in sorted(ours, key=lambda kind: (kind.__module__ != "bot.settings", kind.__name__)):
+        for field in kind.model_fields.values():
+            names = getattr(field.validation_alias, "choices", [field.validation_alias])
+            yield ", ".join(f"`{name}`" for name in names), _default(field), field.description
+
+
+_TABLES = {rows.__name__: rows for rows in (comment_commands, program_commands, policy, settings)}
+
+
+def _table(rows):
+    head, *body = ("| " + " | ".join(c.replace("|", "\\|") for c in row) + " |\n" for row in rows)
+    return "".join([head, "|---" * head.count(" | ") + "|---|\n", *body])
+
+
+def regenerated(text):
+    return _TABLE.sub(lambda found: found[1] + _table(_TABLES[found[2]]()) + found[3], text)
+
+
+if __name__ == "__main__":
+    for page in (ROOT / "docs").glob("*.md"):
+        page.write_text(regenerated(page.read_text()))
