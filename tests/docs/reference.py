@@ -57,10 +57,7 @@ def _policy_rows(section, path):
 def _section_in(annotation):
     if isinstance(annotation, type) and issubclass(annotation, Section):
         return annotation
-    inner = (
-        get_args(annotation)[:1] if get_origin(annotation) is Annotated else get_args(annotation)
-    )
-    return next(filter(None, map(_section_in, inner)), None)
+    return next(filter(None, map(_section_in, get_args(annotation))), None)
 
 
 def _meaning(field):
