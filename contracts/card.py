@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue
 from contracts.base import Model
 from contracts.effects import Effect
 from contracts.events import Event
-from contracts.record import Record
+from contracts.record import Record, Subject
 from contracts.refs import Sha
 
 FORMAT = 1
@@ -26,7 +26,10 @@ class Entry(Model):
     event: Event
     recorded_at: datetime
     actor: str | None = None
+    subject: Subject | None = None
+    """The item, unless an earlier entry names it so. Repositories and accounts get renamed."""
     facts: dict[str, JsonValue] = Field(default_factory=dict)
+    """What the step asked. The first entry of a commit adds what quiet rules asked, if new."""
     change: dict[str, JsonValue] = Field(default_factory=dict)
     """The record's fields that changed, with their new values."""
     reason: str = ""

@@ -17,6 +17,7 @@ class Ledger:
     title: str
     url: str
     closed_at: datetime | None = None
+    card_url: str | None = None
     record: Record | None = None
     """What the card says now. None if there is no card to trust."""
     entries: Run = ()

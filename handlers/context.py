@@ -24,6 +24,7 @@ class Context:
     facts: Facts
     mode: Mode = "live"
     _consulted: dict[str, tuple[Fact[Any], Any]] = field(default_factory=dict)
+    _answers: dict[str, tuple[Fact[Any], Any]] = field(default_factory=dict)
 
     @property
     def repo(self) -> str:
@@ -34,7 +35,7 @@ class Context:
         if question not in self.facts:
             raise MissingFact(question)
         answer = fact.adapter.validate_python(self.facts[question])
-        self._consulted[question] = fact, answer
+        self._consulted[question] = self._answers[question] = fact, answer
         return answer
 
     def moment(self, at: datetime) -> str:
@@ -45,7 +46,15 @@ class Context:
 
     def consulted(self) -> dict[str, JsonValue]:
         """What this step asked, as the ledger keeps it."""
-        return {
-            question: fact.adapter.dump_python(answer, mode="json", exclude_defaults=True)
-            for question, (fact, answer) in self._consulted.items()
-        }
+        return _as_json(self._consulted)
+
+    def ever_consulted(self) -> dict[str, JsonValue]:
+        """What any rule asked, even one that then did nothing."""
+        return _as_json(self._answers)
+
+
+def _as_json(answers: dict[str, tuple[Fact[Any], Any]]) -> dict[str, JsonValue]:
+    return {
+        question: fact.adapter.dump_python(answer, mode="json", exclude_defaults=True)
+        for question, (fact, answer) in answers.items()
+    }

@@ -1,9 +1,10 @@
 """Events merged in time order with the deadlines between them, so an outage changes no outcome."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from pydantic import JsonValue
+from pydantic_core import to_json
 
 from contracts.card import Entry
 from contracts.effects import Effect, Say
@@ -27,6 +28,8 @@ from handlers.rulebook import RULEBOOK, Rulebook
 from handlers.step import step
 
 LONGEST_REPLY = 4000
+MOST_NOTED = 8000
+"""Characters of facts that an entry keeps beyond those of its own step."""
 MOST_ROUNDS = 1000
 """Rules that keep waking each other are a fault, which must not hang the App."""
 
@@ -96,6 +99,17 @@ class Fold:
         self.record, self._reached = outcome.record, max(self._reached, event.at)
         return True
 
+    def appended_to(self, earlier: Sequence[Entry]) -> tuple[Entry, ...]:
+        """The ledger, with what a replay under another policy needs and `earlier` does not say."""
+        first, *rest = self.entries
+        named = next((entry.subject for entry in reversed(earlier) if entry.subject), None)
+        known = {question: answer for entry in earlier for question, answer in entry.facts.items()}
+        first = first.evolve(
+            subject=None if named == self.ctx.subject else self.ctx.subject,
+            facts=_news(self.ctx.ever_consulted(), known) | first.facts,
+        )
+        return (*earlier, first, *rest)
+
     def _entry(self, event: Event, outcome: Outcome) -> Entry:
         actor = actor_of(event, self.ctx)
         return Entry(
@@ -129,6 +143,15 @@ class Fold:
 
     def _own_id(self, at: datetime) -> str:
         return f"{at:%Y%m%dT%H%M%S}-{self._first_seq + len(self.entries)}"
+
+
+def _news(facts: dict[str, JsonValue], known: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    news, room = {}, MOST_NOTED
+    for question, answer in facts.items():
+        size = len(question) + len(to_json(answer))
+        if size <= room and (question not in known or known[question] != answer):
+            news[question], room = answer, room - size
+    return news
 
 
 def _joined(earlier: Effect | None, later: Effect) -> Effect:

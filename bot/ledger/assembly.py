@@ -17,6 +17,7 @@ from contracts.refs import ItemRef
 class Sheet(NamedTuple):
     posted_at: datetime
     author: str | None
+    url: str
     content: Card | Page
 
 
@@ -24,9 +25,8 @@ def assemble(repo: str, item: Node, comments: list[Node], app: AppIdentity) -> L
     found = [sheet for comment in comments if (sheet := _read(comment, app))]
     sheets = [sheet for sheet in found if isinstance(sheet, Sheet)]
     doubts = [doubt for doubt in found if isinstance(doubt, str)]
-    card, author = next(
-        ((it.content, it.author) for it in sheets if isinstance(it.content, Card)), (None, None)
-    )
+    cards = ((it.content, it.author, it.url) for it in sheets if isinstance(it.content, Card))
+    card, author, card_url = next(cards, (None, None, None))
     pages = [it for it in sheets if isinstance(it.content, Page) and author in (None, it.author)]
     *former, entries = _runs(pages, card)
     if pages and card is None and not doubts:
@@ -41,6 +41,7 @@ def assemble(repo: str, item: Node, comments: list[Node], app: AppIdentity) -> L
         title=item["title"],
         url=item["url"],
         closed_at=instant(item["closedAt"]) if item["closed"] else None,
+        card_url=card_url,
         record=card.record if card else None,
         entries=entries,
         former=tuple(former),
@@ -63,7 +64,7 @@ def _read(comment: Node, app: AppIdentity) -> Sheet | str | None:
         )
     except InputError as error:
         return f"The {kind} at {comment['url']} is left out. {error}"
-    return Sheet(instant(comment["createdAt"]), account(comment["author"]), content)
+    return Sheet(instant(comment["createdAt"]), account(comment["author"]), comment["url"], content)
 
 
 def _runs(pages: list[Sheet], card: Card | None) -> list[Run]:

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
-from bot.github import TooSlow, document
+from bot.github import NotFound, TooSlow, document
 from bot.github.nodes import Node, absent, nodes
 from bot.github.reader import SMALLEST_PAGE, Listing
 from bot.ledger.assembly import assemble
@@ -30,6 +30,12 @@ async def read_ledger(watcher: Watcher, repo: Repository, number: int) -> Ledger
     await _know_policy(watcher, repo)
     item = await _with_comments(watcher, repo, number)
     return await _completed(watcher, repo, item) if item else None
+
+
+async def require_ledger(watcher: Watcher, repo: Repository, number: int) -> Ledger:
+    if ledger := await read_ledger(watcher, repo, number):
+        return ledger
+    raise NotFound(f"{repo.ref(number)} does not exist, or this token cannot see it.")
 
 
 async def _know_policy(watcher: Watcher, repo: Repository) -> None:

@@ -1,0 +1,63 @@
+"""`wakeline export`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from bot.cli.arguments import read_item, read_repo
+from bot.cli.personal import personal_watcher
+from bot.cli.running import run_with_github
+from bot.github import GitHub
+from bot.ledger.export import export_lines
+from bot.settings import load_settings
+from contracts.base import InputError
+from contracts.export import End, ItemHeading, Line, Sealer
+from contracts.text import one_line
+
+ITEMS_PER_REPORT = 100
+
+
+def export(
+    target: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[REPO|ITEM]", help="owner/name or owner/name#12. Default: this clone."
+        ),
+    ] = None,
+) -> None:
+    """Print the ledgers of a repository or of one item as JSON Lines, with the policy texts that
+    `wakeline replay` needs. A personal token is enough."""
+    (name, number), settings = _read_target(target), load_settings()
+
+    async def write(github: GitHub) -> None:
+        watcher, sealer, progress = personal_watcher(settings, github), Sealer(), _Progress()
+        async for line in export_lines(watcher, await watcher.watch(name), number):
+            sys.stdout.buffer.write(sealer.seal(line))
+            progress.follow(line)
+
+    run_with_github(settings, write)
+
+
+def _read_target(text: str | None) -> tuple[str, int | None]:
+    try:
+        return read_repo(text), None
+    except InputError:
+        if text is None or not any(map(str.isdecimal, text)):
+            raise
+        return read_item(text)
+
+
+class _Progress:
+    def __init__(self) -> None:
+        self._items = 0
+
+    def follow(self, line: Line) -> None:
+        if isinstance(line, ItemHeading) and not line.former:
+            for doubt in line.doubts:
+                typer.echo(f"{line.subject.ref}: {one_line(doubt, 500)}", err=True)
+            self._items += 1
+            if self._items % ITEMS_PER_REPORT == 0:
+                typer.echo(f"{self._items:,} items so far…", err=True)
+        elif isinstance(line, End):
+            typer.echo(f"Exported. Items: {line.items:,}. Entries: {line.entries:,}.", err=True)

@@ -1,0 +1,123 @@
+"""Reading an item, and the items that it waits for, to explain it."""
+
+from collections import deque
+from dataclasses import replace
+
+from bot.engine.facts import SOURCES
+from bot.engine.inquiry import inquire
+from bot.engine.repository import Repository
+from bot.engine.watcher import Watcher
+from bot.github import Forbidden, NotFound
+from bot.ledger.reader import require_ledger
+from contracts.card import Entry
+from contracts.events import Due
+from contracts.facts import HEALTHY, ITEM, WAITS_ON
+from contracts.ledger import Ledger, history
+from contracts.refs import ItemRef
+from contracts.snapshot import Snapshot, Timeline
+from contracts.why import Explanation
+from handlers.decide import Decision, summarise
+from handlers.findings import gaps
+from handlers.why import explain
+from handlers.why.known import Known
+
+MOST_ITEMS = 50
+UNSEEN = "It does not exist, or this token cannot see it."
+_OF_FOLLOWED_ITEMS = {ITEM.name, WAITS_ON.name, HEALTHY.name}
+
+
+async def trace(watcher: Watcher, repo: Repository, number: int) -> Explanation:
+    ledger = await require_ledger(watcher, repo, number)
+    watcher.loaded = True  # With all that these items follow, though not with every item.
+    read = await _read_all(watcher, ledger.subject.ref)
+    if read[ledger.subject.ref] is None:
+        raise NotFound(f"{repo.ref(number)} was deleted while it was being read.")
+    # The furthest first, since each is judged by those that it waits for.
+    items = {
+        each: await _know(watcher, *it) if it else UNSEEN for each, it in reversed(read.items())
+    }
+    return explain(ledger, items, await _event_links(watcher, ledger), watcher.gateway.now())
+
+
+async def _read_all(
+    watcher: Watcher, start: ItemRef
+) -> dict[ItemRef, tuple[Repository, Snapshot] | None]:
+    read: dict[ItemRef, tuple[Repository, Snapshot] | None] = {}
+    waiting = deque([start])
+    while waiting and len(read) < MOST_ITEMS:
+        if (ref := waiting.popleft()) not in read:
+            read[ref] = found = await _read(watcher, ref)
+            waiting += await _index(watcher, *found) if found else ()
+    return read
+
+
+async def _read(watcher: Watcher, ref: ItemRef) -> tuple[Repository, Snapshot] | None:
+    try:
+        repo = watcher.repo_named(ref.repo) or await watcher.watch(ref.repo)
+        snapshot = await watcher.read(repo, ref.number)
+    except (NotFound, Forbidden):
+        return None
+    return (repo, snapshot) if snapshot else None
+
+
+async def _index(watcher: Watcher, repo: Repository, snapshot: Snapshot) -> list[ItemRef]:
+    """Index the item, and name those that it follows."""
+    if card := snapshot.stored.card:
+        watcher.index.put(summarise(snapshot, card, repo.policy))
+        return [] if card.record.terminal else sorted(card.record.follows)
+    decision = await inquire(watcher, repo, snapshot)
+    watcher.index.put(decision.summary)
+    # Its wait may seem to have run out, as long as what it waits for is not indexed.
+    return sorted({ref for _, record in history(decision.card.ledger) for ref in record.follows})
+
+
+async def _know(watcher: Watcher, repo: Repository, snapshot: Snapshot) -> Known:
+    """A card is taken at its word. Only the App can say what later events change."""
+    card, now = snapshot.stored.card, watcher.gateway.now()
+    decision = await inquire(
+        watcher, repo, replace(snapshot, timeline=Timeline()) if card else snapshot
+    )
+    summary = summarise(snapshot, card, repo.policy) if card else decision.summary
+    watcher.index.put(summary)
+    return Known(
+        snapshot=snapshot,
+        summary=summary,
+        policy=repo.policy,
+        entries=(card or decision.card).ledger,
+        missed=_missed(decision, len(card.ledger), repo) if card else None,
+        stalls=watcher.findings_of(repo, summary),
+        gaps=[gap for gap in gaps(summary, watcher.index, repo.policy) if gap.counts_from > now],
+    )
+
+
+def _missed(decision: Decision, recorded: int, repo: Repository) -> Entry | None:
+    if decision.summary.ignored or decision.summary.obstacle:
+        return None
+    for entry in decision.card.ledger[recorded:]:
+        long_ago = entry.recorded_at - entry.event.at > repo.policy.durations.grace
+        if isinstance(entry.event, Due) and long_ago and not any(map(_needs_all, entry.facts)):
+            return entry
+    return None
+
+
+def _needs_all(question: str) -> bool:
+    """Whether the answer depends on items that were not read, and so may be wrong."""
+    name = question.partition(":")[0]
+    return name in SOURCES and SOURCES[name].needs_index and name not in _OF_FOLLOWED_ITEMS
+
+
+async def _event_links(watcher: Watcher, ledger: Ledger) -> dict[str, str]:
+    """GraphQL gives most events no address. REST gives the number that makes one."""
+    linkless = (entry.event.account and not entry.event.url for entry in ledger.entries)
+    if ledger.entries and not any(linkless):
+        return {}
+    events = watcher.gateway.pages(
+        "/repos/{owner}/{repo}/issues/{issue_number}/timeline",
+        repo=ledger.subject.ref.repo,
+        issue_number=ledger.subject.ref.number,
+    )
+    return {
+        event["node_id"]: f"{ledger.url}#event-{event['id']}"
+        async for event in events
+        if event.get("id") and event.get("node_id")
+    }

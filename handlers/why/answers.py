@@ -1,0 +1,121 @@
+"""The four answers that an item gives by itself."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from contracts.card import Entry
+from contracts.evidence import EVIDENCE, Evidence
+from contracts.facts import CI
+from contracts.labels import State
+from contracts.refs import short
+from contracts.text import code, plain, span
+from contracts.wakes import Now
+from contracts.why import Answer, Told
+from handlers.deadline import answer_by
+from handlers.views import adoption, claims, requests, research, verdicts
+from handlers.waiting import describe
+from handlers.why.known import Known
+
+_WAY_OUT = {
+    State.BACKLOG: "a decision to take it up (`/state ready`) or to close it",
+    State.RESEARCH: "findings, then `/research done`",
+    State.READY: "a `/claim`, which starts the work",
+    State.IN_PROGRESS: "a `/handoff` that names the outcome",
+    State.IN_REVIEW: "a merge, or an `/accept` of the result",
+    State.ADOPTING: "`/evidence behavior`, which shows that it is in use",
+    State.PENDING: "an answer, then `/resolve`",
+}
+_WAY_OUT_OF_A_PULL = "a verdict on its head, then a merge"
+
+
+def happened(item: Known, told: Sequence[Told], now: datetime) -> Answer:
+    last = next((step for step in reversed(told) if step.reason), None)
+    if last is None:
+        subject = item.summary.subject
+        when = _when(item, subject.created_at, now)
+        by = code(subject.author) if subject.author else "a deleted account"
+        return Answer(lines=(f"Opened by {by} {when}, and not moved since.",), url=item.summary.url)
+    by = f" by {code(last.actor)}" if last.actor else ""
+    cause = f"{code(last.cause, 100)}{by}, {_when(item, last.at, now)}."
+    return Answer(lines=(f"{'Refused. ' * last.refused}{last.reason}", cause), url=last.url)
+
+
+def _when(item: Known, at: datetime, now: datetime) -> str:
+    return f"{span(now - at)} ago ({item.moment(at)})"
+
+
+def expected(item: Known) -> Answer:
+    if item.record.terminal:
+        return Answer(lines=(f"Nothing more: it ended as {item.record.state}.",))
+    state = item.record.state
+    under_review = item.summary.subject.is_pull and state != State.ADOPTING
+    way_out = _WAY_OUT_OF_A_PULL if under_review else _WAY_OUT[state]
+    return Answer(lines=(turn(item), f"It leaves {state} by {way_out}."))
+
+
+def turn(item: Known) -> str:
+    record = item.record
+    if record.owner is None:
+        return "Someone is to name a next owner."
+    who, action = code(record.owner), plain(record.action) or "act"
+    if record.wake is None:
+        return f"{who} is next, but has no wake."
+    if isinstance(record.wake, Now) and (due := answer_by(record, item.policy)):
+        return f"{who}: {action}, by {item.moment(due)}."
+    return f"{who}: {action}, {describe(record.wake, item.summary.ref.repo, item.policy)}."
+
+
+def owner(item: Known, told: Sequence[Told]) -> Answer:
+    record = item.record
+    step = next((step for step in reversed(told) if "owner" in step.change), None)
+    who = f"{code(record.owner)} ({record.standing})" if record.owner else "Nobody"
+    who = who.replace("`operator` (operator)", _operators(item))
+    if step is None:
+        return Answer(lines=(f"{who}." if record.owner else "Nobody has ever been named.",))
+    by = f" by {code(step.actor)}" if step.actor else ""
+    lines = (f"{who}, since {item.moment(step.at)}.", f"Through {code(step.cause, 100)}{by}.")
+    return Answer(lines=lines, url=step.url)
+
+
+def _operators(item: Known) -> str:
+    return f"`operator` ({', '.join(map(code, item.policy.operators)) or 'the admins'})"
+
+
+def evidence(item: Known, entries: Sequence[Entry]) -> Answer:
+    lines = [*_of_revision(item), *_on_the_card(item), *_read_back(item, entries)]
+    return Answer(lines=tuple(lines) or ("None is recorded.",))
+
+
+def _of_revision(item: Known) -> Iterator[str]:
+    if head := item.snapshot.head:
+        checks = item.snapshot.facts[CI.question()].state
+        check = item.snapshot.check
+        verdict = (check.conclusion or "pending") if check else "absent"
+        yield f"At {code(short(head))}: verdict check {verdict}, other checks {checks}."
+
+
+def _on_the_card(item: Known) -> Iterator[str]:
+    for part in (verdicts, claims, research, requests, adoption):
+        yield from part.details(item.record, item.snapshot, item.policy)
+
+
+def _read_back(item: Known, entries: Sequence[Entry]) -> Iterator[str]:
+    """What GitHub last said of each pull request, commit or run that someone pointed to."""
+    latest = {
+        question: (EVIDENCE.adapter.validate_python(answer), entry.recorded_at)
+        for entry in entries
+        for question, answer in entry.facts.items()
+        if question.startswith(f"{EVIDENCE.name}:")
+    }
+    for found, at in latest.values():
+        if found.exists and not found.outside:
+            name = code(found.seen_from(item.summary.ref.repo))
+            yield f"{name} {_standing(found)} on {item.moment(at)}."
+
+
+def _standing(found: Evidence) -> str:
+    if found.kind == "run":
+        return f"had the result {plain(found.conclusion)}" if found.conclusion else "was running"
+    if found.kind == "commit":
+        return "existed"
+    return "was merged" if found.merged else "was closed" if found.closed_at else "was open"

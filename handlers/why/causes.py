@@ -1,0 +1,85 @@
+"""Following what an item waits for, down to where the work stopped."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+from contracts.findings import Finding
+from contracts.refs import ItemRef
+from contracts.text import code, plain, span
+from contracts.why import Answer, Hop
+from handlers.why.answers import turn
+from handlers.why.known import Known
+
+
+class Causes:
+    def __init__(self, items: Mapping[ItemRef, Known | str], now: datetime) -> None:
+        self._items, self._now = items, now
+        self._met: dict[ItemRef, Hop] = {}
+        """In the order in which they were finished, so the deepest cause is first."""
+
+    def behind(self, item: Known, path: tuple[ItemRef, ...] = ()) -> tuple[Hop, ...]:
+        return tuple(self._hop(ref, (*path, item.summary.ref)) for ref in item.held_by)
+
+    def _hop(self, ref: ItemRef, path: tuple[ItemRef, ...]) -> Hop:
+        if ref in path:
+            return Hop(item=ref, status="cycle", summary="The waits form a cycle.")
+        if ref in self._met:
+            return Hop(item=ref, status="repeated", summary="See above.")
+        item = self._items.get(ref, "There are too many items to follow.")
+        if isinstance(item, str):
+            hop = Hop(item=ref, status="unreadable", summary=plain(item))
+        else:
+            hop = self._readable(item, path)
+        return self._met.setdefault(ref, hop)
+
+    def _readable(self, item: Known, path: tuple[ItemRef, ...]) -> Hop:
+        record, stuck = item.record, item.stalls or item.missed
+        stalls = (f"{code(stall.code)}: {stall.what}" for stall in item.stalls)
+        said = [f"It ended as {record.state}."] if record.terminal else [turn(item), *stalls]
+        return Hop(
+            item=item.summary.ref,
+            status="closed" if record.terminal else "stalled" if stuck else "waiting",
+            title=item.summary.title,
+            url=item.summary.url,
+            owner=record.owner,
+            summary=" ".join(said),
+            waits_on=self.behind(item, path),
+        )
+
+    def stop(self, item: Known) -> tuple[ItemRef | None, Answer]:
+        """Where it stopped. Call `behind` first."""
+        own = list(self._troubles(item))
+        deepest = next((hop for hop in self._met.values() if hop.status == "stalled"), None)
+        if deepest and isinstance(cause := self._items[deepest.item], Known):
+            lines = [f"At {code(str(deepest.item))}, which it waits for.", *self._troubles(cause)]
+            lines += ["And here.", *own] if own else []
+            return deepest.item, Answer(lines=tuple(lines), url=deepest.url)
+        if own:
+            return item.summary.ref, Answer(lines=tuple(own))
+        return None, Answer(lines=tuple(self._calm(item)))
+
+    def _troubles(self, item: Known) -> Iterator[str]:
+        if missed := item.missed:
+            yield f"The App has not acted on {item.moment(missed.event.at)}: {missed.reason}"
+            yield "To mend: check that the App is running, with `wakeline doctor`."
+        for stall in item.stalls:
+            yield f"{code(stall.code)} for {span(self._now - stall.since)}: {stall.what}"
+            yield _mending(stall)
+
+    def _calm(self, item: Known) -> Iterator[str]:
+        unread = [code(str(hop.item)) for hop in self._met.values() if hop.status == "unreadable"]
+        if item.summary.ignored:
+            yield "Wakeline does not watch it: it is a report, or the policy ignores it."
+        elif item.record.terminal:
+            yield "It has not stalled: it is closed."
+        elif unread:
+            yield f"Not here, but {', '.join(unread)} could not be read."
+        else:
+            yield "It has not stalled."
+        if gap := min(item.gaps, key=lambda gap: gap.counts_from, default=None):
+            yield f"If nobody acts, it is {code(gap.code)} from {item.moment(gap.counts_from)}."
+
+
+def _mending(stall: Finding) -> str:
+    mend = f"post {code(stall.mend, 200)}" if stall.mend.startswith("/") else stall.mend
+    return f"For {code(stall.owner)} to mend: {mend}"
