@@ -55,7 +55,7 @@ def decide(
             record=fold.record,
             seen=card.seen.including(events[:taken]),
             owed=tuple(fold.owed.values()),
-            ledger=(*card.ledger, *fold.entries),
+            ledger=fold.appended_to(card.ledger),
         )
     summary = summarise(snapshot, card, policy)
     writable = _is_ours(snapshot, summary) and summary.obstacle is None

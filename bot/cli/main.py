@@ -16,6 +16,9 @@ COMMANDS: Commands = {
     "init": ("bot.cli.init:init", "Write a policy, issue forms and a ruleset to import."),
     "policy": ("bot.cli.policy:policy", "Check a policy file, or print its JSON Schema."),
     "doctor": ("bot.cli.doctor:doctor", "Check the App and a repository, and say what to mend."),
+    "why": ("bot.cli.why:why", "Say what happened to an item, and where it stopped."),
+    "export": ("bot.cli.export:export", "Print ledgers and their policies as JSON Lines."),
+    "replay": ("bot.cli.replay:replay", "Run exports offline, or try another policy on them."),
     "sandbox": ("bot.cli.sandbox:sandbox", "Run a local stand-in for GitHub."),
 }
 
