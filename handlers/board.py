@@ -6,7 +6,8 @@ from contracts.board import OWNER, STATUS, WAKE, BoardEntry, Layout, Option, sta
 from contracts.labels import State
 from contracts.policy import Policy
 from contracts.record import Record
-from contracts.wakes import At, Now
+from contracts.wakes import At, Now, OnEvent
+from handlers.claiming import claim_on
 
 DATA_TYPES = {STATUS: "SINGLE_SELECT", OWNER: "TEXT", WAKE: "DATE"}
 COLUMNS = {
@@ -69,8 +70,11 @@ def _column(record: Record, entry: BoardEntry, layout: Layout) -> str | None:
 
 def _wake_date(record: Record, policy: Policy) -> str | None:
     """A wake that waits for an event has no date."""
-    wake = record.wake
-    if not isinstance(wake, At | Now):
-        return None
-    at = wake.at if isinstance(wake, At) else wake.since
+    match record.wake:
+        case At(at=at) | Now(since=at):
+            pass
+        case OnEvent(kind="lease") if (claim := claim_on(record)) and claim.until:
+            at = claim.until
+        case _:
+            return None
     return at.astimezone(policy.zone).date().isoformat()

@@ -42,7 +42,8 @@ async def keep_board(site: Installation, repo: Repository, _: BoardKey) -> None:
         report_problem(site, repo)
     if layout := repo.board.writable(site.gateway.now()):
         for item in site.index.in_repo(repo.name):
-            if site.tracked[item.ref].writable and _is_out_of_place(item, repo, layout):
+            tracked = site.tracked.get(item.ref)
+            if tracked and tracked.writable and _is_out_of_place(item, repo, layout):
                 site.queue.add(ItemKey(repo.id, item.ref.number), Priority.BOARD)
 
 

@@ -48,6 +48,20 @@ class Module:
                     found |= dict.fromkeys(self.texts(target.slice), value)
         return found
 
+    def uses(self, call, *nodes):
+        """`nodes` once for each caller, where `call` only passes on its function's arguments."""
+        scope = self._scope(call)
+        names = _parameters(scope)
+        wanted = [node.id if getattr(node, "id", None) in names else None for node in nodes]
+        callers = self.calls(scope.name) if any(wanted) else []
+        return [
+            [
+                argument(caller, names.index(name), name) or node if name else node
+                for name, node in zip(wanted, nodes, strict=True)
+            ]
+            for caller in callers
+        ] or [nodes]
+
     def _spelled(self, node):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             return {node.value}
@@ -87,8 +101,7 @@ class Module:
         return [value for each in statements for value in self._assigned(each, name)]
 
     def _passed(self, scope, name):
-        given = scope.args.args if isinstance(scope, FUNCTIONS) else []
-        names = [each.arg for each in given if each.arg != "self"]
+        names = _parameters(scope)
         if name.id not in names:
             return []
         passed = (argument(call, names.index(name.id), name.id) for call in self.calls(scope.name))
@@ -100,6 +113,11 @@ def argument(call, position, name):
     return call.args[position] if position < len(call.args) else next(named, None)
 
 
+def _parameters(scope):
+    given = scope.args.args if isinstance(scope, FUNCTIONS) else []
+    return [each.arg for each in given if each.arg != "self"]
+
+
 def _last_name(node):
     return getattr(node, "attr", None) or getattr(node, "id", None)
 
@@ -108,10 +126,25 @@ def _assignments(scope):
     for node in ast.walk(scope):
         if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and node.value:
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-            if isinstance(target, ast.Tuple) and isinstance(node.value, ast.Tuple):
-                yield from zip(target.elts, node.value.elts, strict=False)
-            else:
-                yield target, node.value
+            yield from _unpacked(target, node.value)
+        elif isinstance(node, ast.For | ast.comprehension):
+            for element in _elements(node.iter):
+                yield from _unpacked(node.target, element)
+
+
+def _unpacked(target, value):
+    if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+        return zip(target.elts, value.elts, strict=False)
+    return [(target, value)]
+
+
+def _elements(node):
+    """Of a sequence or a dictionary's items, where the source spells them out."""
+    if isinstance(node, ast.Call) and _last_name(node.func) == "items":
+        table = getattr(node.func, "value", None)
+        pairs = zip(table.keys, table.values, strict=True) if isinstance(table, ast.Dict) else ()
+        return [ast.Tuple(list(pair)) for pair in pairs]
+    return getattr(node, "elts", [])
 
 
 @cache
@@ -140,8 +173,9 @@ def rest_calls(module):
             yield from _rest(module, call, {"GET"}, call.args[0], None)
     for call in module.calls("write"):
         if route := argument(call, 1, "route"):
-            methods = module.texts(call.args[0])
-            yield from _rest(module, call, methods, route, argument(call, 2, "data"))
+            given = call.args[0], route, argument(call, 2, "data")
+            for method, route, data in module.uses(call, *given):
+                yield from _rest(module, call, module.texts(method), route, data)
     for request in module.calls("Request"):
         for url in module.origins(request.args[1]):
             if url in module.calls("expand"):

@@ -154,6 +154,7 @@ def test_a_wrong_query_is_caught(fields, complaint):
         ("i = {'issueId': 1}\ni['why'] = 2\nMutation('closeIssue', i)", "no field why"),
         ("Mutation('addReaction', {'subjectId': 1, 'content': '+1'})", "no value +1"),
         ("Mutation('closeIssue', given, returns='pull { id }')", "field 'pull'"),
+        ("[Mutation(n, i) for n, i in {'shutIssue': {}}.items()]", "ShutIssueInput"),
         ("Mutation(names[0], {})", "Spell out"),
     ],
 )

@@ -98,6 +98,7 @@ def test_no_route_escapes_the_check():
         ("g.pages('/repos/{owner}/{repo}/issues', repo=r, author=a)", "no parameter author"),
         ("g.write('POST', '/repos/{owner}/{repo}/labels', {'colour': c})", "no field colour"),
         ("g.write('PUT', '/repos/{owner}/{repo}/pulls/{pull_number}/merge')", "contents: write"),
+        ("def w(m, r): g.write(m, r)\nw('PUT', '/app')", "PUT /app: GitHub has no such route"),
         ("g.get('/repos/{owner}/{repo}/keys')", "add the permission"),
     ],
 )

@@ -7,6 +7,7 @@ from structlog.testing import capture_logs
 
 from tests.scenarios.board import POLICY, Board
 from tests.scenarios.test_budgets import warm_issue, writes
+from tests.world import AGENTS
 
 
 @pytest.fixture
@@ -47,6 +48,15 @@ async def test_an_enrolled_item_is_on_it_with_status_owner_and_date(world):
     await world.dev.comment(issue, "/close no longer needed")
     assert await board.row(issue) == ("Cancelled", None, None)
     assert await board.row(other) is None
+
+
+async def test_a_claim_shows_its_holder_and_the_end_of_its_lease(world):
+    await world.set_policy(POLICY + AGENTS)
+    brief = "### Goal\n\nDo it\n\n### Acceptance\n\nIt works"
+    issue = await world.dev.open_issue(body=brief, labels=["state:ready", "next:backend"])
+    await world.codex.comment(issue, "/claim")
+    until = (await world.record(issue)).work.claim.until
+    assert await Board(world).row(issue) == ("In Progress", "codex", f"{until:%F}")
 
 
 async def test_a_pull_request_is_on_it_and_stays_done_once_merged(world, board):
@@ -203,7 +213,10 @@ async def test_a_missing_or_personal_board_is_reported_once(world, where):
     assert "next:dev" in await world.labels(issue)
     [said] = [line for line in logs if line["log_level"] == "warning"]
     assert "is missing, or hidden" in said["reason"]
-    assert gaps(world) == [said["reason"]]
+    [report] = await world.reports()
+    assert report["body"].count(said["reason"]) == 1
+    await world.set_policy("timezone: UTC")
+    assert await world.reports() == []
 
 
 @pytest.mark.parametrize(("level", "complaint"), [(None, "hidden"), ("read", "refused a write")])
