@@ -47,10 +47,9 @@ async def update_report(site: Installation, repo: Repository, key: ReportKey) ->
 
 def _awaits_items(site: Installation, repo: Repository) -> bool:
     """An item that is about to be committed has no findings yet, and its row would flicker."""
-    return any(
-        item.pending and ItemKey(repo.id, item.ref.number) not in site.queue.setbacks
-        for item in site.index.in_repo(repo.name)
-    )
+    pending = (item for item in site.index.in_repo(repo.name) if item.pending)
+    setbacks = (site.queue.setbacks.get(ItemKey(repo.id, item.ref.number)) for item in pending)
+    return any(setback is None or not setback.failures for setback in setbacks)
 
 
 class Draft:

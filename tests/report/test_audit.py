@@ -51,3 +51,13 @@ async def test_a_wrong_token_or_repository_is_one_line(github, tmp_path, repo, t
     ran = await github.run("audit", repo, cwd=tmp_path, token=token)
     [line] = ran.err.splitlines()
     assert (ran.code, ran.out) == (1, "") and advice in line
+
+
+async def test_the_apps_own_label_writes_are_not_taken_for_moves(world, tmp_path):
+    issue = await world.dev.open_issue()
+    await world.dev.comment(issue, "/park 2w")
+    await world.settle()
+    await world.dev.unlabel(issue, "next:dev")
+    await world.advance(minutes=16)
+    ran = await world.run("audit", "acme/app", "--json", cwd=tmp_path)
+    assert [finding["code"] for finding in json.loads(ran.out)["findings"]] == ["no-owner"]
