@@ -5,10 +5,13 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 REFERENCES := @octokit/graphql-schema@16.0.0 @octokit/openapi@24.0.0 \
 	@octokit/webhooks-examples@7.6.1 emulate@0.12.2
 
-.PHONY: demo test lint format docs references clean
+.PHONY: demo picture test lint format docs references clean
 
 demo: .venv/.run
 	@$(BIN)/wakeline demo
+
+picture: .venv/.run
+	$(BIN)/python -m bot.demo.picture > docs/demo.svg
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -n auto $(ARGS)

@@ -58,6 +58,10 @@ class Reading:
         is_pull, by_app = item["__typename"] == "PullRequest", app.may_be_app(item["author"])
         labels = {label["name"]: label["id"] for label in nodes(item["labels"])}
         stored = find_card(item, events, self.fetched, self.known_card, app, now)
+        if app.login is None and stored.id:
+            # Whoever wrote the card is the App, and its own label writes are no inputs.
+            card = next(node for node in (*events, *self.fetched) if node["id"] == stored.id)
+            app = replace(app, login=account(card["author"]))
         timeline = read_timeline(item, events, self.older is None, app)
         recent = now - instant(item["updatedAt"]) < LONGEST_LAG
         return Snapshot(
