@@ -1,9 +1,46 @@
-"""The card's lines about the record's signal."""
+"""A signal in words: its issue, the comments of those that join or end, and the card's line."""
+
+import re
+from urllib.parse import quote
 
 from contracts.policy import Policy
 from contracts.record import Record
+from contracts.signals import LONGEST_BODY, LONGEST_NAME, Incoming
 from contracts.snapshot import Snapshot
+from contracts.text import code, fenced, moment, plain
 
 
 def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
-    return []
+    if (signal := record.signal) is None:
+        return []
+    count = f"{signal.count} signals" if signal.count > 1 else "Signal"
+    status = (
+        f"resolved {moment(signal.resolved_at, policy.zone)}" if signal.resolved_at else "firing"
+    )
+    return [f"{count} from {code(signal.source)}: {status}"]
+
+
+def issue_text(signal: Incoming) -> str:
+    """It holds a brief, so that it can be claimed as it stands."""
+    source = code(signal.source)
+    return (
+        f"### Goal\n\nFind the cause of this signal from {source}, and deal with it.\n\n"
+        f"{_described(signal)}\n\n"
+        f"### Acceptance\n\nThe cause is named here, and {source} no longer reports it."
+    )
+
+
+def news_text(signal: Incoming) -> str:
+    if signal.resolved:
+        return f"Resolved: {plain(signal.title)} {code(signal.id, LONGEST_NAME)}"
+    return f"Also firing: {_described(signal)}"
+
+
+def _described(signal: Incoming) -> str:
+    link = f" ([details]({_address(signal.url)}))" if signal.url else ""
+    heading = f"{plain(signal.title)} {code(signal.id, LONGEST_NAME)}{link}"
+    return f"{heading}\n\n{fenced(signal.body, LONGEST_BODY)}" if signal.body.strip() else heading
+
+
+def _address(url: str) -> str:
+    return re.sub(r"[^\w%/:?#&=+,;.~-]+", lambda odd: quote(odd[0]), url, flags=re.ASCII)

@@ -1,0 +1,91 @@
+"""Signals that are not acknowledged yet, one file each, so that several senders can share it."""
+
+import hashlib
+import json
+import os
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import AwareDatetime, Field, ValidationError
+
+from bot.settings import EnvSettings, SettingsError
+from contracts.base import Model
+from contracts.signals import Incoming
+
+
+class OutboxSettings(EnvSettings):
+    outbox: Path | None = Field(
+        default=None,
+        description="The directory where `wakeline signal` keeps what is not delivered yet. "
+        "If unset, wakeline/outbox in XDG_STATE_HOME or ~/.local/state.",
+    )
+
+    @property
+    def directory(self) -> Path:
+        state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state")
+        return (self.outbox or state / "wakeline" / "outbox").expanduser()
+
+
+class Letter(Model):
+    """A `waiting` letter goes with the next signal. A `dead` one waits for a person."""
+
+    version: Literal[1]
+    signal: Incoming
+    queued_at: AwareDatetime
+    state: Literal["waiting", "dead"] = "waiting"
+    error: str = ""
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        return self.signal.repo, self.signal.source, self.signal.id
+
+
+class Outbox:
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
+        self.unreadable: list[Path] = []
+        """Files that are damaged or from a later release. They are left as they are."""
+
+    def add(self, signal: Incoming) -> Letter:
+        """The same signal again keeps its place in the line."""
+        letter = Letter(version=1, signal=signal, queued_at=datetime.now(UTC))
+        earlier = self._read(self.path_of(letter))
+        return self.save(letter.evolve(queued_at=earlier.queued_at) if earlier else letter)
+
+    def letters(self) -> list[Letter]:
+        """Oldest first."""
+        found = filter(None, map(self._read, self._directory.glob("*.json")))
+        return sorted(found, key=lambda letter: letter.queued_at)
+
+    def save(self, letter: Letter) -> Letter:
+        try:
+            self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=self._directory, delete=False) as draft:
+                draft.write(letter.model_dump_json(exclude_none=True).encode())
+                draft.flush()
+                os.fsync(draft.fileno())
+            Path(draft.name).replace(self.path_of(letter))
+        except OSError as error:
+            raise SettingsError(
+                f"Cannot write to the outbox {self._directory} ({error.strerror}). "
+                "Set WAKELINE_OUTBOX to a directory that lasts."
+            ) from None
+        return letter
+
+    def remove(self, letter: Letter) -> None:
+        self.path_of(letter).unlink(missing_ok=True)
+
+    def path_of(self, letter: Letter) -> Path:
+        name = json.dumps([*letter.identity, letter.signal.status]).encode()
+        return self._directory / f"{hashlib.sha256(name).hexdigest()[:24]}.json"
+
+    def _read(self, path: Path) -> Letter | None:
+        try:
+            return Letter.model_validate_json(path.read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (OSError, ValidationError):
+            self.unreadable.append(path)
+            return None
