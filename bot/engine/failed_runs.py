@@ -19,7 +19,6 @@ from contracts.signals import Incoming
 SOURCE = "github-actions"
 FAILURES = ("failure", "timed_out", "startup_failure")
 RECENT = timedelta(days=7)
-ROUTE = "/repos/{owner}/{repo}/actions/runs"
 
 
 async def follow_runs(site: Installation, repo: Repository, key: RunsKey) -> None:
@@ -40,11 +39,12 @@ async def follow_runs(site: Installation, repo: Repository, key: RunsKey) -> Non
 
 async def _runs(site: Installation, repo: Repository, key: RunsKey) -> list[Node]:
     only = {"branch": repo.default_branch, "status": "completed", "per_page": 100}
-    runs: list[Node] = (await site.gateway.get(ROUTE, repo=repo.name, **only))["workflow_runs"]
+    route = "/repos/{owner}/{repo}/actions/runs"
+    runs: list[Node] = (await site.gateway.get(route, repo=repo.name, **only))["workflow_runs"]
     if key.announced:
         with suppress(NotFound):  # The list may lag behind the webhook.
-            route = f"{ROUTE}/{{run_id}}"
-            runs.append(await site.gateway.get(route, repo=repo.name, run_id=key.announced))
+            one = "/repos/{owner}/{repo}/actions/runs/{run_id}"
+            runs.append(await site.gateway.get(one, repo=repo.name, run_id=key.announced))
     return runs
 
 

@@ -87,7 +87,7 @@ async def test_a_signal_that_joins_as_the_issue_closes_brings_it_back(world, mon
     assert {"next:operator", "wake:now"} <= await world.labels(item)
 
 
-@pytest.mark.parametrize("taking", ["/own find the cause", "/state in-progress"])
+@pytest.mark.parametrize("taking", ["/own find the cause", "/claim"])
 async def test_resolved_leaves_open_what_someone_has_taken(world, monitor, taking):
     await world.set_policy(f"{AGENTS}signals: {{next: backend}}")
     item = (await monitor.send()).item
