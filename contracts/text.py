@@ -61,6 +61,13 @@ def code(text: str, limit: int = 80) -> str:
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line or ' '}`"
 
 
+def fenced(text: str, limit: int) -> str:
+    """A code block that the text cannot leave, and in which no line can pose as a marker."""
+    shown = _UNSEEN.sub("", _ANSI.sub("", "\n".join(text.splitlines()))).strip("\n")
+    shown = re.sub(r"(?<=<)(?=!--)|(?<=``)(?=`)", _BREAK, shown)
+    return f"```text\n{shown[:limit]}{'…' * (len(shown) > limit)}\n```"
+
+
 def moment(at: datetime, zone: tzinfo) -> str:
     """Such as `Fri 15 Jan 2027 09:00 CET`, which `/park` reads back."""
     local = at.astimezone(zone)

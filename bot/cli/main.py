@@ -19,6 +19,7 @@ COMMANDS: Commands = {
     "why": ("bot.cli.why:why", "Say what happened to an item, and where it stopped."),
     "export": ("bot.cli.export:export", "Print ledgers and their policies as JSON Lines."),
     "replay": ("bot.cli.replay:replay", "Run exports offline, or try another policy on them."),
+    "signal": ("bot.cli.signal:signal", "Send a monitor's signal, with retries and an outbox."),
     "sandbox": ("bot.cli.sandbox:sandbox", "Run a local stand-in for GitHub."),
 }
 

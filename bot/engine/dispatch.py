@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from bot.engine import hints
 from bot.engine.board import follow_card, keep_board, locate
+from bot.engine.failed_runs import follow_runs
 from bot.engine.installation import Hinted, Installation
 from bot.engine.keys import (
     BoardKey,
@@ -19,6 +20,7 @@ from bot.engine.keys import (
     RepoKey,
     ReportKey,
     ReviewKey,
+    RunsKey,
     SweepKey,
 )
 from bot.engine.metrics import PASS_SECONDS
@@ -68,6 +70,8 @@ def follow(site: Installation, hint: hints.Hint, delivery: str | None) -> None:
         case hints.PushHint():
             holds_defaults = repo.name.endswith("/.github")
             site.queue.add(SweepKey(None if holds_defaults else repo.id), Priority.COMMAND)
+        case hints.RunHint():
+            site.queue.add(RunsKey(repo.id, hint.run_id), Priority.SIGNAL)
         case hints.LabelsHint():
             repo.labels.forget()
 
@@ -148,6 +152,7 @@ _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaita
     BoardKey: keep_board,
     ItemKey: reconcile,
     ReviewKey: _review,
+    RunsKey: follow_runs,
     ErrandKey: _errand,
     ReportKey: update_report,
 }

@@ -13,6 +13,7 @@ from bot.engine.keys import ItemKey, Key, ReportKey, ReviewKey
 from bot.engine.own_issues import OwnIssues
 from bot.engine.queue import WorkQueue
 from bot.engine.repository import Repository
+from bot.engine.signal_book import SignalBook
 from bot.engine.watcher import Watcher
 from bot.github import Gateway, Priority
 from bot.github.nodes import AppIdentity
@@ -67,6 +68,9 @@ class Installation(Watcher):
             lambda: OwnIssues(gateway, app, self.creations)
         )
         """By repository id."""
+        self.signal_books: defaultdict[int, SignalBook] = defaultdict(
+            lambda: SignalBook(gateway, app, self.creations)
+        )
         self.sweeping = asyncio.Lock()
         self.completing_board = asyncio.Lock()
         self.writes_only_in: int | None = None

@@ -45,6 +45,13 @@ class BoardKey(RepoKey):
 
 
 @dataclass(frozen=True, slots=True)
+class RunsKey(RepoKey):
+    """Look for failed workflow runs. `announced` is a run that a webhook named."""
+
+    announced: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class ItemKey(RepoKey):
     """Read, decide, commit and project one item."""
 

@@ -8,7 +8,7 @@ import structlog
 
 from bot.engine.board import look_at_board
 from bot.engine.installation import Installation
-from bot.engine.keys import BoardKey, DiscoverKey, ItemKey, ReportKey, SweepKey
+from bot.engine.keys import BoardKey, DiscoverKey, ItemKey, ReportKey, RunsKey, SweepKey
 from bot.engine.repository import Activity, Repository
 from bot.engine.survey import Survey
 from bot.github import GitHubError, Priority
@@ -64,6 +64,8 @@ class _Sweep:
             repo.swept_at = started_at
             if repo.board.layout and not repo.archived:
                 site.queue.add(BoardKey(repo.id), Priority.BOARD)
+            if repo.policy.signals.failed_runs:
+                site.queue.add(RunsKey(repo.id), Priority.SIGNAL)
             if full:
                 repo.fully_swept_at = started_at
                 repo.reports.stale |= repo.reports.is_open

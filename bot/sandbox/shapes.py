@@ -1,5 +1,7 @@
 """The JSON of REST replies and webhooks: a part of GitHub's fields, under GitHub's names."""
 
+import zlib
+
 from bot.sandbox import ci, git, model
 from bot.sandbox.board import ProjectV2Item
 from bot.sandbox.errors import Json
@@ -314,6 +316,9 @@ def status(status: ci.StatusContext) -> Json:
 def workflow_run(run: ci.WorkflowRun) -> Json:
     return dated(run) | {
         "name": run.name,
+        "workflow_id": zlib.crc32(f"{run.repo.id} {run.name}".encode()),
+        "run_attempt": 1,
+        "head_repository": {key: repository(run.repo)[key] for key in ("id", "name", "full_name")},
         "head_branch": run.branch,
         "head_sha": run.commit.sha,
         "event": "push",

@@ -139,6 +139,20 @@ def list_activity(
     return call.page(chosen if direction == "asc" else chosen[::-1], _activity)
 
 
+@routes.on("GET /repos/{owner}/{repo}/actions/runs", scope="actions")
+def list_workflow_runs(call: Call, branch: str | None = None, status: str | None = None) -> Json:
+    chosen = [
+        run
+        for run in reversed(call.world.nodes.values())
+        if isinstance(run, WorkflowRun)
+        and run.repo is call.repo
+        and branch in (None, run.branch)
+        and status in (None, run.conclusion, "completed" if run.conclusion else "in_progress")
+    ]
+    runs = call.page(call.world.listed(chosen), shapes.workflow_run)
+    return {"total_count": len(chosen), "workflow_runs": runs}
+
+
 @routes.on("GET /repos/{owner}/{repo}/actions/runs/{run_id}", scope="actions")
 def get_workflow_run(call: Call, run_id: int) -> Json:
     run = call.world.by_id(WorkflowRun, run_id)
