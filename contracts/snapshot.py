@@ -25,7 +25,7 @@ class Timeline:
     awaiting_reaction: frozenset[str] = frozenset()
     """Comments in view that lack the App's 👍."""
     ids: frozenset[str] = frozenset()
-    """Every node in view, including those that are no event."""
+    """All in view that a webhook can announce: every node, and the merge group's SHA."""
     lagging: bool = False
     """The item's labels or state show a change that the timeline does not show yet."""
 
@@ -46,6 +46,7 @@ class StoredCard:
 class CheckRun:
     """One of the App's own check runs."""
 
+    id: int
     conclusion: str | None
     external_id: str
 
@@ -67,6 +68,9 @@ class Snapshot:
     stored: StoredCard = field(default_factory=StoredCard)
     facts: Facts = field(default_factory=dict)
     head: Sha | None = None
+    base_sha: Sha | None = None
+    queued: bool = False
+    """It is in a merge queue."""
     check: CheckRun | None = None
     """The App's latest check run on the head."""
     boards: dict[str, BoardEntry] = field(default_factory=dict)

@@ -1,9 +1,12 @@
 """Revisions of a pull request, and the verdicts bound to them."""
 
+from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
 from typing import Literal
 
 from contracts.base import Model
+from contracts.facts import Fact
 from contracts.part import Part
 from contracts.policy import PolicyProblem
 from contracts.refs import Sha
@@ -79,3 +82,41 @@ class Review(Part):
     """The protected paths that `changes` was read for."""
     turn: Turn | None = None
     bypass: Bypass | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """What the check should show. Anything but `success` must block, so it is never neutral."""
+
+    pulls: tuple[int, ...]
+    conclusion: Literal["success", "failure"] | None
+    title: str
+    summary: str
+    url: str
+
+    @property
+    def passes(self) -> bool:
+        return self.conclusion == "success"
+
+    @property
+    def external_id(self) -> str:
+        """Such as `1:12,15:9f86d081`: the format, the pull requests, and a fingerprint."""
+        text = f"{self.conclusion}\n{self.title}\n{self.summary}"
+        return f"1:{','.join(map(str, self.pulls))}:{sha256(text.encode()).hexdigest()[:16]}"
+
+    @staticmethod
+    def was_for(external_id: str, number: int) -> bool:
+        return str(number) in external_id.removeprefix("1:").partition(":")[0].split(",")
+
+
+# Every snapshot of a pull request answers these.
+CHECK_PASSED = Fact[bool]("check-passed", bool)
+"""Whether the App's check on the head shows success."""
+REMARKED = Fact[tuple[str, ...]]("remarked", tuple[str, ...])
+"""Accounts that lately left a review with no verdict, which ends GitHub's request for one."""
+
+# Fetched when asked for.
+IN_PLACE = Fact[datetime | None]("in-place", datetime | None)
+"""The earliest time, after the given one, at which GitHub shows the head in place."""
+CHANGES = Fact[Changes]("changes", Changes)
+"""What the given head changes."""

@@ -7,6 +7,7 @@ from typing import Any
 from bot.github.board import entries_of
 from bot.github.cards import find_card
 from bot.github.nodes import AppIdentity, Node, account, instant, nodes, other_item
+from bot.github.pull_nodes import own_check, pull_facts, pull_lags
 from bot.github.reports import is_report
 from bot.github.timeline import LABEL_EVENTS, read_timeline
 from contracts import facts
@@ -14,13 +15,12 @@ from contracts.brief import Brief
 from contracts.parse.brief import read_brief
 from contracts.record import Subject
 from contracts.refs import ItemRef
-from contracts.snapshot import CHECK_NAME, CheckRun, Snapshot, StoredCard, Timeline
+from contracts.snapshot import Snapshot, StoredCard, Timeline
 
 LONGEST_LAG = timedelta(seconds=30)
 """A timeline that still disagrees with its item after this long is incomplete, not late."""
 BRIEF_CHARACTERS = 300
 MOST_WORKSTREAMS = 50
-_PASSING = ("SUCCESS", "NEUTRAL", "SKIPPED")
 
 
 @dataclass
@@ -84,7 +84,9 @@ class Reading:
             stored=stored,
             facts=_own_facts(item, labels, timeline, app),
             head=item.get("headRefOid"),
-            check=_own_check(item, app) if is_pull else None,
+            base_sha=item.get("baseRefOid"),
+            queued=bool(item.get("mergeQueueEntry")),
+            check=own_check(item, app) if is_pull else None,
             boards=entries_of(item, events, now - LONGEST_LAG),
             installed_at=app.installed_at,
         )
@@ -102,7 +104,9 @@ class Reading:
             stored.id or stored.lost.account or self.known_card
         )
         labels_differ = any(wears != (name in labels) for name, wears in worn.items())
-        return card_may_be_late or labels_differ or closed != self.item["closed"]
+        if card_may_be_late or labels_differ or closed != self.item["closed"]:
+            return True
+        return "pullEvents" in self.item and pull_lags(self.item, stored)
 
 
 def _own_facts(
@@ -120,7 +124,7 @@ def _own_facts(
         facts.AGE: _age(item, timeline, app),
     }
     if item["__typename"] == "PullRequest":
-        answers |= {facts.PULL: _pull(item), facts.CI: _ci(item, app)}
+        answers |= pull_facts(item, app)
     return {fact.question(): answer for fact, answer in answers.items()}
 
 
@@ -141,54 +145,3 @@ def _age(item: Node, timeline: Timeline, app: AppIdentity) -> str:
     times = [event.at for event in timeline.events]
     times += [instant(node["commit"]["committedDate"]) for node in nodes(item.get("commits"))]
     return "active" if any(at >= app.installed_at for at in times) else "old"
-
-
-def _pull(item: Node) -> facts.Pull:
-    requested = (account(node["requestedReviewer"]) for node in nodes(item["reviewRequests"]))
-    queued = (item["mergeQueueEntry"] or {}).get("headCommit")
-    return facts.Pull(
-        head=item["headRefOid"],
-        branch=item["headRefName"],
-        base=item["baseRefName"],
-        head_repo=item["headRepository"] and item["headRepository"]["nameWithOwner"].lower(),
-        draft=item["isDraft"],
-        merged=item["merged"],
-        requested=tuple(filter(None, requested)),
-        queued_as=queued and queued["oid"],
-    )
-
-
-def _checks(item: Node) -> list[Node]:
-    commits = [node["commit"] for node in nodes(item["commits"])]
-    rollups = [c["statusCheckRollup"] for c in commits if c["oid"] == item["headRefOid"]]
-    return [check for rollup in rollups if rollup for check in nodes(rollup["contexts"])]
-
-
-def _is_own(check: Node, app: AppIdentity) -> bool:
-    if check.get("name") != CHECK_NAME:
-        return False
-    slug = (check["checkSuite"]["app"] or {}).get("slug", "")
-    return app.may_be_app({"__typename": "Bot", "login": slug})
-
-
-def _own_check(item: Node, app: AppIdentity) -> CheckRun | None:
-    runs = [check for check in _checks(item) if _is_own(check, app)]
-    if not runs:
-        return None
-    latest = max(reversed(runs), key=lambda run: run["startedAt"] or "")
-    conclusion = latest["conclusion"] and latest["conclusion"].lower()
-    return CheckRun(conclusion=conclusion, external_id=latest["externalId"] or "")
-
-
-def _ci(item: Node, app: AppIdentity) -> facts.Ci:
-    others = [check for check in _checks(item) if not _is_own(check, app)]
-    results = [check.get("conclusion") or check.get("state") for check in others]
-    if not others:
-        return facts.Ci(state="none")
-    if any(result in (None, "PENDING", "EXPECTED") for result in results):
-        return facts.Ci(state="running")
-    ends = [check.get("completedAt") or check.get("createdAt") for check in others]
-    passed = all(result in _PASSING for result in results)
-    return facts.Ci(
-        state="passed" if passed else "failed", finished_at=max(filter(None, ends), default=None)
-    )

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot.github.board import read_move
 from bot.github.nodes import AppIdentity, Node, account, instant, ref_of, was_planned
+from bot.github.pull_nodes import merge_group
 from contracts.events import Event
 from contracts.markers import Relay, Said, read_marker
 from contracts.snapshot import Timeline
@@ -26,7 +27,7 @@ def read_timeline(item: Node, nodes: list[Node], whole: bool, app: AppIdentity) 
         starts_at=None if whole else min(map(time_of, nodes), default=instant(item["updatedAt"])),
         said=frozenset(id for node in nodes if (id := _said(node, app))),
         awaiting_reaction=frozenset(node["id"] for node in nodes if has_thumb(node) is False),
-        ids=frozenset(node["id"] for node in nodes),
+        ids=frozenset(filter(None, [merge_group(item), *(node["id"] for node in nodes)])),
     )
 
 

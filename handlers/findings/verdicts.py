@@ -1,3 +1,67 @@
-"""Stalls of verdicts."""
+"""Pull requests that wait too long for a verdict or a merge, and gates that do not hold."""
 
-FINDERS = ()
+from datetime import datetime
+
+from contracts.actors import OPERATOR
+from contracts.findings import Code, Finding, Summary
+from contracts.policy import POLICY_PATH, Policy
+from contracts.refs import short
+from contracts.snapshot import CHECK_NAME
+from contracts.text import code
+from handlers.deadline import answer_by
+from handlers.findings.gap import gap
+from handlers.gate import tally
+from handlers.index import Index
+
+
+def left_waiting(item: Summary, _: Index, policy: Policy) -> Finding | None:
+    """These say more exactly what `overdue` would say."""
+    review, due = item.record.review, answer_by(item.record, policy)
+    if review is None or review.turn is None or due is None:
+        return None
+    head = f"`{short(review.head)}`"
+    if review.turn.to == "merge":
+        what = f"{head} is approved, and has not been merged."
+        return gap(Code.UNMERGED, item, due, what, "Merge it, or say why not with `/park WHEN`.")
+    if review.turn.to != "review" or item.record.owner == item.subject.author:
+        return None
+    count, mend = tally(review, policy), f"/approve {review.head}"
+    if stale := [verdict for verdict in count.stale if verdict.approves]:
+        what = f"The approval by {code(stale[-1].by)} does not hold for the head, {head}."
+        return gap(Code.STALE_VERDICT, item, due, what, mend)
+    lacks = "an operator's approval" if count.has_approvals else "the approvals that it needs"
+    return gap(Code.UNREVIEWED, item, due, f"{head} lacks {lacks}.", mend)
+
+
+def gate_bypassed(item: Summary, _: Index, policy: Policy) -> Finding | None:
+    if (review := item.record.review) is None or (bypass := review.bypass) is None:
+        return None
+    merged = f"{code(bypass.by) if bypass.by else 'Someone'} merged `{short(review.head)}`"
+    if bypass.how == "by-agent":
+        what = f"{merged}, and `merge.by` does not name that agent."
+        mend = (
+            "Check the change. Then name the agent in `merge.by`, or take away its right to merge."
+        )
+    else:
+        what = f"{merged} although the gate had not passed."
+        mend = "Review the change now, and revert it if need be."
+    lasts = policy.durations.unverified_close
+    return gap(Code.GATE_BYPASSED, item, bypass.at, what, mend, lasts=lasts, owner=OPERATOR)
+
+
+def ungated(branch: str, required: bool, installed_at: datetime, policy: Policy) -> Finding:
+    """GitHub does not say since when, and a time that outlives a restart is needed."""
+    source = " from this App, so another source can pass it" if required else ""
+    return Finding(
+        code=Code.UNGATED,
+        item=None,
+        since=installed_at,
+        counts_from=installed_at + policy.durations.grace,
+        owner=OPERATOR,
+        what=f"The rules of {code(branch)} do not require `{CHECK_NAME}`{source}.",
+        mend=f"Import the ruleset that `wakeline init` writes, or set `gate: advisory` in "
+        f"`{POLICY_PATH}`.",
+    )
+
+
+FINDERS = (left_waiting, gate_bypassed)

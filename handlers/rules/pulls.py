@@ -1,5 +1,173 @@
-"""The turn on a pull request."""
+"""How a pull request stands, and the turn that passes by itself as that changes."""
 
-from handlers.rule import Rules
+from collections.abc import Iterator
 
-RULES = Rules()
+from contracts.actors import OPERATOR
+from contracts.events import Merged, Observed, Reopened
+from contracts.facts import CI, PULL
+from contracts.labels import State
+from contracts.record import Record
+from contracts.refs import short
+from contracts.text import code
+from contracts.verdicts import CHANGES, CHECK_PASSED, REMARKED, Bypass, Review, Status, Turn
+from contracts.wakes import At, Now, Wake
+from handlers.actors import actor_of, acts_for, is_operator, owner_named, standing_of
+from handlers.context import Context
+from handlers.gate import PEOPLE, Tally, protected_paths, tally
+from handlers.rule import Outcome, Rules
+from handlers.voices import voiced
+from handlers.waiting import wake_now
+
+_ACTIONS = {
+    "finish": "finish the draft",
+    "fix": "fix {head}",
+    "review": "review {head}",
+    "merge": "merge {head}",
+}
+
+
+def assess(record: Record, _: Observed, ctx: Context) -> Outcome:
+    review = record.review
+    if review is None or record.terminal:
+        return Outcome(record)
+    # A personal token may not see who has access, and the card knows better.
+    if ctx.mode != "watching":
+        review = review.evolve(verdicts=tuple(voiced(each, ctx) for each in review.verdicts))
+    review = _with_changes(review, record.enrolled and ctx.mode != "watching", ctx)
+    review = review.evolve(status=_status(tally(review, ctx.policy), ctx))
+    return Outcome(record if review == record.review else record.evolve(review=review))
+
+
+def _with_changes(review: Review, has_card: bool, ctx: Context) -> Review:
+    """With no card to keep the answer, the files are read only once they can matter."""
+    paths = protected_paths(ctx.policy)
+    if review.changes and review.guarded == paths:
+        return review
+    if has_card or tally(review, ctx.policy).has_approvals:
+        return review.evolve(changes=ctx.fact(CHANGES, review.head), guarded=paths)
+    return review.evolve(changes=None)
+
+
+def _status(count: Tally, ctx: Context) -> Status:
+    if count.fails:
+        return "rejected"
+    if ctx.fact(PULL).draft:
+        return "draft"
+    return "approved" if count.passes else "waiting"
+
+
+def pass_turn(record: Record, event: Observed, ctx: Context) -> Outcome:
+    """It passes only when something has changed, so `/next` and `/park` hold until then."""
+    review = record.review
+    if review is None or record.terminal or not record.enrolled:
+        return Outcome(record)
+    last, (turn, why) = review.turn, _turn(record, review, ctx)
+    if turn == last:
+        return Outcome(record)
+    noted = record.evolve(review=review.evolve(turn=turn))
+    action = _ACTIONS[turn.to].format(head=short(turn.head))
+    if last is None and record.owner:
+        return Outcome(noted)  # Someone named the owner before the App first looked.
+    if last and (last.to, last.owner) == (turn.to, turn.owner):
+        is_theirs = record.owner == turn.owner and isinstance(record.wake, Now)
+        if is_theirs or turn.to in ("finish", "fix"):
+            return Outcome(noted.evolve(action=action) if is_theirs else noted)
+    state = State.IN_PROGRESS if turn.to in ("finish", "fix") else State.IN_REVIEW
+    wake = record.wake if last is None and record.wake else _wake(turn, why, event, ctx)
+    passed = noted.evolve(state=state, owner=turn.owner, wake=wake, action=action)
+    return Outcome(passed, f"{why} {code(turn.owner)} is next.")
+
+
+def _wake(turn: Turn, why: str, event: Observed, ctx: Context) -> Wake:
+    """The author of a draft knows that it is unfinished, and is left in peace for a while."""
+    if turn.to == "finish":
+        return At(kind="time", since=event.at, at=event.at + ctx.policy.durations.event_wake)
+    return wake_now(event.at, ctx, why)
+
+
+def _turn(record: Record, review: Review, ctx: Context) -> tuple[Turn, str]:
+    count, head = tally(review, ctx.policy), review.head
+    if fault := _fault(count, review, ctx):
+        return Turn(to="fix", owner=_author(record, ctx), head=head), fault
+    if review.status == "draft":
+        return Turn(to="finish", owner=_author(record, ctx), head=head), "It is a draft."
+    if review.status == "approved":
+        return Turn(to="merge", owner=OPERATOR, head=head), "It is approved."
+    able = (
+        name for name in _reviewers(review, count, ctx) if _can_review(name, record, count, ctx)
+    )
+    why = "It needs an operator's approval." if count.has_approvals else "It needs a review."
+    return Turn(to="review", owner=next(able, OPERATOR), head=head), why
+
+
+def _fault(count: Tally, review: Review, ctx: Context) -> str | None:
+    if count.rejections:
+        return f"{code(count.rejections[-1].by)} rejected it."
+    if count.breaks_policy:
+        return "It breaks the policy file."
+    if review.status != "draft" and ctx.fact(CI).state == "failed":
+        return "Its other checks failed."
+    return None
+
+
+def _author(record: Record, ctx: Context) -> str:
+    author = ctx.subject.author and owner_named(ctx.subject.author, ctx)
+    return author if author and _is_available(author, record, ctx) else OPERATOR
+
+
+def _is_available(name: str, record: Record, ctx: Context) -> bool:
+    return name not in record.declined and standing_of(name, ctx) != "unknown"
+
+
+def _reviewers(review: Review, count: Tally, ctx: Context) -> Iterator[str]:
+    """The one who has it now, those requested, those who reviewed before, and the policy's."""
+    requested = [owner_named(name, ctx) for name in ctx.fact(PULL).requested]
+    if (last := review.turn) and last.to == "review":
+        remarked = [owner_named(name, ctx) for name in ctx.fact(REMARKED)]
+        if last.owner in (requested or remarked):
+            yield last.owner
+    yield from requested
+    wanted = (*PEOPLE, "agent") if count.others_missing else PEOPLE
+    yield from (verdict.by for verdict in reversed(count.stale) if verdict.voice in wanted)
+    yield from (owner_named(name, ctx) for name in ctx.policy.review.reviewers)
+
+
+def _can_review(name: str, record: Record, count: Tally, ctx: Context) -> bool:
+    policy, author = ctx.policy, ctx.subject.author
+    spoken = {verdict.by for verdict in count.approvals + count.unheard}
+    lanes = {lane for by in spoken & policy.actors.keys() for lane in policy.actors[by].lanes}
+    if name in spoken | lanes or (author and name == owner_named(author, ctx)):
+        return False
+    if not _is_available(name, record, ctx):
+        return False
+    is_person = standing_of(name, ctx) == "person"
+    return not count.has_approvals or (is_person and is_operator(name, ctx))
+
+
+def reopened(record: Record, _: Reopened, __: Context) -> Outcome:
+    if (review := record.review) is None or review.turn is None:
+        return Outcome(record)
+    return Outcome(record.evolve(review=review.evolve(turn=review.turn.evolve(to="resume"))))
+
+
+def merged(record: Record, event: Merged, ctx: Context) -> Outcome:
+    if (review := record.review) is None:
+        return Outcome(record)
+    actor = actor_of(event, ctx)
+    by = actor and actor.name
+    # A check can be out of date after an outage. A rebuilt card has no approvals to go by.
+    approved = ctx.mode != "live" or tally(review, ctx.policy).passes
+    if not (approved and ctx.fact(CHECK_PASSED)):
+        bypass, reason = Bypass(at=event.at, by=by, how="unchecked"), "The gate had not passed."
+    elif actor and actor.kind == "agent":
+        if any(acts_for(actor, owner_named(name, ctx), ctx) for name in ctx.policy.merge.by):
+            return Outcome(record)
+        bypass, reason = Bypass(at=event.at, by=by, how="by-agent"), "That agent may not merge."
+    else:
+        return Outcome(record)
+    return Outcome(record.evolve(review=review.evolve(bypass=bypass)), reason)
+
+
+RULES = Rules(
+    reactions=((Observed, assess), (Observed, pass_turn), (Reopened, reopened), (Merged, merged))
+)

@@ -1,5 +1,172 @@
-"""Revisions of a pull request, and the verdicts bound to them."""
+"""Verdicts. Each is bound to a head and a base when it is first seen, and never again."""
 
-from handlers.rule import Rules
+from typing import Any
 
-RULES = Rules()
+from contracts.base import InputError
+from contracts.effects import Say
+from contracts.events import (
+    BaseChanged,
+    Dismissed,
+    Event,
+    ForcePushed,
+    Observed,
+    Relayed,
+    Reviewed,
+)
+from contracts.record import Record
+from contracts.refs import short
+from contracts.text import code, plain
+from contracts.verdicts import Review, Verdict
+from handlers import revisions
+from handlers.actors import actor_of, can_write
+from handlers.context import Context
+from handlers.gate import is_current
+from handlers.rule import Call, Command, Outcome, Rules, reply
+from handlers.voices import voiced
+
+_OTHER_WAYS = "Ask someone else, answer through `POST /answers`, or set `review: {self: attested}`."
+_CANNOT_APPROVE = {
+    "author": f"An author's approval of their own change does not count. {_OTHER_WAYS}",
+    "shared": f"Agents share this account, so its word is not a person's. {_OTHER_WAYS}",
+}
+
+
+def approve(record: Record, call: Call, ctx: Context) -> Outcome:
+    verdict = _commanded(record, call, ctx, approves=True)
+    if call.actor.kind == "person" and verdict.voice in _CANNOT_APPROVE:
+        raise InputError(_CANNOT_APPROVE[verdict.voice])
+    review = _review(record)
+    # Seven characters are few enough to forge, in a commit pushed after the comment.
+    abbreviated = _typed_sha(call) != verdict.sha and is_current(verdict, review)
+    if abbreviated and not revisions.was_in_place(review, call.at, ctx):
+        raise InputError("The head may be newer than the comment. Give the full SHA.")
+    return _answered(record, verdict, call)
+
+
+def reject(record: Record, call: Call, ctx: Context) -> Outcome:
+    verdict, reason = _commanded(record, call, ctx, approves=False), call.split()[1]
+    if not reason:
+        raise InputError("Say what must change.")
+    return _answered(record, verdict, call, reason)
+
+
+def _typed_sha(call: Call) -> str:
+    return call.split()[0].strip("`.")
+
+
+def _review(record: Record) -> Review:
+    if record.review is None:
+        raise InputError("This pull request is merged.")
+    return record.review
+
+
+def _commanded(record: Record, call: Call, ctx: Context, approves: bool) -> Verdict:
+    review = _review(record)
+    sha = revisions.revision_named(_typed_sha(call), review, ctx)
+    word = {"id": call.event.comment, "by": call.actor.name, "via": "command"}
+    return _bound(review, call.event, ctx, **word, approves=approves, sha=sha)
+
+
+def _answered(record: Record, verdict: Verdict, call: Call, why: str = "") -> Outcome:
+    outcome, head = _recorded(record, verdict, why), _review(record).head
+    if verdict.sha == head:
+        return outcome
+    text = f"Recorded, but the head is now `{head}`, and only a verdict on the head counts."
+    return outcome._replace(effects=(reply(call.event, text),))
+
+
+def reviewed(record: Record, event: Reviewed, ctx: Context) -> Outcome:
+    review, actor = record.review, actor_of(event, ctx)
+    if review is None or actor is None or not can_write(actor, ctx):
+        return Outcome(record)
+    if event.state == "dismissed":
+        return _without(
+            record, [verdict for verdict in review.verdicts if verdict.by == actor.name]
+        )
+    word = {"by": actor.name, "via": "review"}
+    if event.state == "changes_requested":
+        sha = event.commit or review.head
+        return _recorded(record, _bound(review, event, ctx, **word, approves=False, sha=sha))
+    verdict = _bound(review, event, ctx, **word, approves=True, sha=event.commit)
+    names_head = event.commit == review.head and not record.terminal
+    if verdict.void or (names_head and revisions.was_in_place(review, event.at, ctx)):
+        return _recorded(record, verdict)
+    outcome = _recorded(record, verdict.evolve(void="unproven"))
+    if not (names_head and record.enrolled and outcome.record is not record):
+        return outcome
+    text = (
+        f"Nothing proves that `{short(review.head)}` was the head when {code(actor.name)} approved,"
+        f" so that review does not count. Review again, or post `/approve {review.head}`."
+    )
+    return outcome._replace(effects=(Say(kind="reply", id=f"reply:{event.id}", text=text),))
+
+
+def dismissed(record: Record, event: Dismissed, _: Context) -> Outcome:
+    verdicts = record.review.verdicts if record.review else ()
+    return _without(record, [verdict for verdict in verdicts if verdict.id == event.review])
+
+
+def relayed(record: Record, event: Relayed, ctx: Context) -> Outcome:
+    """An approval given with a credential that agents do not hold, so it is a person's."""
+    if event.topic != "approval" or record.terminal:
+        return Outcome(record)
+    followed = revisions.follow_head(record, event, ctx)
+    account, sha = event.data.get("account"), event.data.get("sha")
+    review = followed.record.review
+    if review is None or not (isinstance(account, str) and isinstance(sha, str)):
+        return Outcome(record)
+    word = {"by": account.lower(), "account": account.lower(), "via": "answer"}
+    verdict = _bound(review, event, ctx, **word, approves=True, sha=sha.lower())
+    if verdict.voice != "person":
+        return Outcome(record, f"{code(account)} has no write access, and cannot approve.")
+    return followed.then(_recorded(followed.record, verdict))
+
+
+def _bound(review: Review, event: Event, ctx: Context, **word: Any) -> Verdict:
+    origin = {"id": event.id, "at": event.at, "account": event.account, "url": event.url}
+    void = "rebuilt" if ctx.mode == "restoring" and word["approves"] else None
+    return voiced(Verdict.model_validate(origin | word | {"base": review.base, "void": void}), ctx)
+
+
+def _recorded(record: Record, verdict: Verdict, why: str = "") -> Outcome:
+    """An actor's latest verdict stands."""
+    review = _review(record)
+    if any(old.by == verdict.by and _says_less(verdict, old, review) for old in review.verdicts):
+        return Outcome(record)
+    others = (old for old in review.verdicts if old.by != verdict.by)
+    changed = record.evolve(review=review.evolve(verdicts=(*others, verdict)))
+    deed = "approved" if verdict.approves else "rejected"
+    what = f"`{short(verdict.sha)}`" if verdict.sha else "an unknown commit"
+    ending = f": {plain(why)}" if why else "."
+    return Outcome(changed, f"{code(verdict.by)} {deed} {what}{ending}")
+
+
+def _says_less(new: Verdict, old: Verdict, review: Review) -> bool:
+    """Approving the same head again, in a weaker way, takes nothing back."""
+    repeats = new.approves and old.approves and new.sha == old.sha and is_current(old, review)
+    return repeats and (new.void is not None or (old.via == "answer" and new.voice != "person"))
+
+
+def _without(record: Record, gone: list[Verdict]) -> Outcome:
+    if not gone:
+        return Outcome(record)
+    review = _review(record)
+    kept = tuple(verdict for verdict in review.verdicts if verdict not in gone)
+    changed = record.evolve(review=review.evolve(verdicts=kept))
+    return Outcome(changed, f"The verdict of {code(gone[0].by)} was dismissed.")
+
+
+RULES = Rules(
+    commands=(
+        Command("approve", "SHA", "Approve exactly this commit.", approve, on="pull requests"),
+        Command("reject", "SHA REASON", "Block this commit.", reject, on="pull requests"),
+    ),
+    reactions=(
+        (Observed, revisions.follow_head),
+        (ForcePushed, revisions.force_pushed),
+        (BaseChanged, revisions.base_changed),
+        (Reviewed, reviewed),
+        (Dismissed, dismissed),
+        (Relayed, relayed),
+    ),
+)

@@ -1,0 +1,58 @@
+"""The check run: for one pull request, and for all that share a head."""
+
+from collections.abc import Sequence
+
+from contracts.policy import POLICY_PATH, Policy
+from contracts.refs import short
+from contracts.snapshot import Snapshot
+from contracts.text import code
+from contracts.verdicts import Check, Review
+from handlers.gate import Tally, tally
+from handlers.views.commands import with_prefix
+from handlers.views.verdicts import missing, review_lines
+
+MOST_CHARACTERS = 60_000
+"""GitHub allows 65,535."""
+
+
+def check_for(review: Review, snapshot: Snapshot, policy: Policy, policy_usable: bool) -> Check:
+    pulls, url = (snapshot.subject.ref.number,), snapshot.url
+    if not policy_usable:
+        why = f"`{POLICY_PATH}` is broken and has no valid version, so who may approve is unknown."
+        advice = "Run `wakeline policy check`. Someone who may bypass the rules must merge the fix."
+        return Check(pulls, None, "Waiting for a valid policy", f"{why} {advice}", url)
+    if unreadable := snapshot.stored.unreadable:
+        return Check(pulls, None, "The card cannot be read", unreadable, url)
+    count = tally(review, policy)
+    lines = "".join(f"- {line}\n" for line in review_lines(review, count, url))
+    summary = f"Verdicts on `{short(review.head)}`, into {code(review.base)}:\n\n"
+    summary += lines or "- The policy asks for no approval.\n"
+    if not (count.passes or count.breaks_policy):
+        summary += f"\nTo approve, review it, or post:\n\n```\n/approve {review.head}\n```\n"
+    title, summary = _title(count), with_prefix(summary, policy)
+    if count.passes:
+        return Check(pulls, "success", title, summary, url)
+    return Check(pulls, "failure" if count.fails else None, title, summary, url)
+
+
+def _title(count: Tally) -> str:
+    if count.breaks_policy:
+        return f"It breaks {POLICY_PATH}"
+    if count.rejections:
+        return f"Rejected by {', '.join(verdict.by for verdict in count.rejections)}"[:200]
+    if not count.passes:
+        return f"Waiting for {missing(count)}"
+    names = [v.by + " (self-attested)" * (v.voice == "attested") for v in count.approvals]
+    return f"Approved by {', '.join(names)}"[:200] if names else "No approval is needed"
+
+
+def combined(checks: Sequence[Check]) -> Check:
+    """A check belongs to a commit, so it is as good as the worst pull request on that commit."""
+    worst = min(checks, key=lambda check: ("failure", None, "success").index(check.conclusion))
+    if len(checks) == 1:
+        return worst
+    parts = (f"### [#{c.pulls[0]}]({c.url}): {code(c.title, 200)}\n\n{c.summary}" for c in checks)
+    summary = "\n\n".join(["These pull requests share a head, and pass only together.", *parts])
+    pulls = tuple(number for check in checks for number in check.pulls)
+    title = f"#{worst.pulls[0]}: {worst.title}"
+    return Check(pulls, worst.conclusion, title, summary[:MOST_CHARACTERS], worst.url)
