@@ -154,7 +154,8 @@ class Engine:
         site.queue.add(DiscoverKey(), Priority.WAKE)
 
     def _serve(self, listed: Node) -> Installation:
-        id, app = listed["id"], AppIdentity(self.login, instant(listed["created_at"]))
+        id = listed["id"]
+        app = AppIdentity(self.login, instant(listed["created_at"]), id=self.app_id)
         gateway = self.github.as_installation(id)
         self.installations[id] = Installation(id, gateway, app, self.settings, dispatch.run)
         return self.installations[id]

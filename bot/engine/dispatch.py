@@ -6,7 +6,7 @@ from typing import Any
 import structlog
 from pydantic import JsonValue
 
-from bot.engine import hints
+from bot.engine import checks, hints
 from bot.engine.board import follow_card, keep_board, locate
 from bot.engine.failed_runs import follow_runs
 from bot.engine.installation import Hinted, Installation
@@ -14,6 +14,7 @@ from bot.engine.keys import (
     BoardKey,
     DiscoverKey,
     ErrandKey,
+    HeadKey,
     ItemKey,
     Key,
     LocateKey,
@@ -64,9 +65,9 @@ def follow(site: Installation, hint: hints.Hint, delivery: str | None) -> None:
         case hints.ItemHint():
             _follow_item(site, ItemKey(repo.id, hint.number), hint.expect, delivery)
         case hints.HeadHint():
-            for ref, tracked in site.tracked.items():
-                if tracked.head == hint.sha and ref.repo == repo.name:
-                    site.look_at(ref, Priority.WAKE)
+            checks.follow_head(site, repo, hint)
+        case hints.MergeGroupHint() if number := checks.queued_pull(hint):
+            _follow_item(site, ItemKey(repo.id, number), hint.sha, delivery)
         case hints.PushHint():
             holds_defaults = repo.name.endswith("/.github")
             site.queue.add(SweepKey(None if holds_defaults else repo.id), Priority.COMMAND)
@@ -151,6 +152,7 @@ _OWN: dict[type[Key], Callable[[Installation, Any], Awaitable[None]]] = {
 _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaitable[None]]] = {
     BoardKey: keep_board,
     ItemKey: reconcile,
+    HeadKey: checks.write_check,
     ReviewKey: _review,
     RunsKey: follow_runs,
     ErrandKey: _errand,

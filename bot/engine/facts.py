@@ -17,6 +17,7 @@ from contracts.facts import HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
 from contracts.refs import ItemRef
 from contracts.requests import ANSWER, FREE_CODE, HOME
 from contracts.snapshot import Snapshot
+from contracts.verdicts import CHANGES, IN_PLACE, Changes
 from handlers.claiming import last_busy
 from handlers.findings import is_healthy
 
@@ -81,8 +82,19 @@ async def lane_busy(asked: Asked, lane: str) -> datetime | None:
     return last_busy(asked.watcher.index, lane, asked.watcher.gateway.now())
 
 
+async def in_place(asked: Asked, since: str) -> datetime | None:
+    after = datetime.fromisoformat(since) if since else None
+    return await asked.repo.revisions.in_place(asked.snapshot, asked.watcher.app, after)
+
+
+async def changes(asked: Asked, _: str) -> Changes:
+    return await asked.repo.revisions.changes(asked.snapshot, asked.repo.policy)
+
+
 SOURCES: dict[str, Source] = {
     PERMISSION.name: Source(permission),
+    IN_PLACE.name: Source(in_place),
+    CHANGES.name: Source(changes),
     ITEM.name: Source(item, needs_index=True),
     HOME.name: Source(request_facts.home, needs_index=True),
     FREE_CODE.name: Source(request_facts.unused_code, needs_index=True, exclusive=True),

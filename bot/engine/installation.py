@@ -22,7 +22,7 @@ from contracts.events import Relayed
 from contracts.facts import CI
 from contracts.findings import Finding, Summary
 from contracts.labels import STALLED, read_label
-from contracts.refs import ItemRef, Sha
+from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
 from handlers.findings import next_change
 from handlers.projection import project
@@ -37,10 +37,8 @@ class Tracked:
     writable: bool = False
     wears_stalled: bool = False
     found: tuple[Finding, ...] = ()
-    head: Sha | None = None
-    """Of an open pull request."""
     awaits_checks: bool = False
-    """Checks finish without touching the item, so a sweep for changes would not see it."""
+    """Checks finish and merge queues move without touching the item, so sweeps must look."""
     reconciled_at: float = 0.0
 
 
@@ -100,10 +98,9 @@ class Installation(Watcher):
         tracked.wears_stalled = any(
             read_label(name, repo.policy.labels) == STALLED for name in snapshot.labels
         )
-        tracked.head = snapshot.head if snapshot.open else None
         ci = snapshot.facts.get(CI.question())
         running = ci is not None and (ci.state == "running" or bool(wake and wake.kind == "ci"))
-        tracked.awaits_checks = writable and snapshot.open and running
+        tracked.awaits_checks = snapshot.open and (snapshot.queued or (writable and running))
         if before is None or (before.record, before.closed_at) != (
             summary.record,
             summary.closed_at,

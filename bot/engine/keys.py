@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from contracts.effects import Errand
+from contracts.refs import Sha
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,13 @@ class ItemKey(RepoKey):
     """Read, decide, commit and project one item."""
 
     number: int
+
+
+@dataclass(frozen=True, slots=True)
+class HeadKey(RepoKey):
+    """Write the check on one commit, for all the open pull requests on it."""
+
+    sha: Sha
 
 
 @dataclass(frozen=True, slots=True)

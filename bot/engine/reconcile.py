@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import structlog
 
+from bot.engine import checks
 from bot.engine.errands import start_errands, with_errand_results
 from bot.engine.inquiry import IndexNotReady, inquire
 from bot.engine.installation import Installation
@@ -28,10 +29,11 @@ log = structlog.get_logger()
 
 
 async def reconcile(site: Installation, repo: Repository, key: ItemKey) -> None:
-    read_at = site.gateway.now()
+    read_at, began = site.gateway.now(), time.monotonic()
     snapshot = await site.read(repo, key.number)
     if snapshot is None or repo.archived:
         site.forget([repo.ref(key.number)])
+        checks.forget(site, repo, key.number)
         if repo.reports.vanished(key.number):
             site.queue.add(ReportKey(repo.id), Priority.REPORT)
         return
@@ -49,7 +51,8 @@ async def reconcile(site: Installation, repo: Repository, key: ItemKey) -> None:
             raise Later("the first sweep is not through", site.gateway.now() + SOON) from None
         writer = ItemWriter(site, repo, snapshot, decision, read_at)
         try:
-            await _commit(site, repo, writer)
+            async with checks.around_commit(site, repo, snapshot, decision, began):
+                await _commit(site, repo, writer)
             await locks.aclose()
             await _project(site, repo, writer)
         except Forbidden as refusal:

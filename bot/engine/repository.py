@@ -4,13 +4,16 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.engine.board_link import BoardLink
-from bot.github import Gateway, document
+from bot.engine.heads import Heads
+from bot.github import Gateway, QueryProblem, document
+from bot.github.branch_rules import Gate, about_rules, gate_of
 from bot.github.labels import LabelCatalog
 from bot.github.nodes import Node, absent, instant, nodes
 from bot.github.people import People
 from bot.github.policies import PolicyInForce, policy_in_force
 from bot.github.reader import POLICY_EXPRESSION
 from bot.github.reports import Reports
+from bot.github.revisions import Revisions
 from contracts.actors import OPERATOR
 from contracts.findings import Finding
 from contracts.policy import Policy
@@ -42,6 +45,7 @@ class Repository:
         self.has_issues = True
         self.default_branch: str | None = None
         self.default_head: Sha | None = None
+        self.gate: Gate | None = None
         self.in_force = PolicyInForce()
         self.own_policy_sha: Sha | None = None
         self.read = False
@@ -49,6 +53,8 @@ class Repository:
         """Findings about the repository itself, by what they are about."""
         self.labels = LabelCatalog(gateway, self.node_id)
         self.people = People(gateway)
+        self.revisions = Revisions(gateway, self.node_id)
+        self.heads = Heads()
         self.reports = Reports(gateway, self.node_id)
         self.board = BoardLink()
         self.swept_at: datetime | None = None
@@ -65,15 +71,14 @@ class Repository:
     async def refresh(self) -> Activity:
         owner = self.name.partition("/")[0]
         variables = {"repo": self.node_id, "owner": owner, "policy": POLICY_EXPRESSION}
-        data = await self._gateway.query(
-            document("repository"), variables, tolerate=absent("defaults")
-        )
+        data = await self._gateway.query(document("repository"), variables, tolerate=_is_bearable)
         repo, branch = data["repo"], data["repo"]["defaultBranchRef"]
         await self._follow_policy([repo, data["defaults"]])
         self.name, self.private = repo["nameWithOwner"].lower(), repo["isPrivate"]
         self.archived, self.has_issues = repo["isArchived"], repo["hasIssuesEnabled"]
         self.default_branch = branch and branch["name"]
         self.default_head = branch and branch["target"]["oid"]
+        self.gate = branch and gate_of(branch)
         self.own_policy_sha = repo["policy"].get("oid") if repo["policy"] else None
         self.read = True
         return Activity(
@@ -101,6 +106,10 @@ class Repository:
         if owner != OPERATOR:
             return [owner]
         return list(self.policy.operators) or await self.people.admins(self.name)
+
+
+def _is_bearable(problem: QueryProblem) -> bool:
+    return absent("defaults")(problem) or about_rules(problem)
 
 
 def _latest(*connections: Node) -> datetime | None:

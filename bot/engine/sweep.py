@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import structlog
 
+from bot.engine import checks, ungated
 from bot.engine.board import look_at_board
 from bot.engine.installation import Installation
 from bot.engine.keys import BoardKey, DiscoverKey, ItemKey, ReportKey, RunsKey, SweepKey
@@ -66,6 +67,8 @@ class _Sweep:
                 site.queue.add(BoardKey(repo.id), Priority.BOARD)
             if repo.policy.signals.failed_runs:
                 site.queue.add(RunsKey(repo.id), Priority.SIGNAL)
+            ungated.after_sweep(site, repo)
+            checks.after_sweep(site, repo)
             if full:
                 repo.fully_swept_at = started_at
                 repo.reports.stale |= repo.reports.is_open
@@ -126,6 +129,7 @@ class _Sweep:
         if snapshot.is_report:
             repo.reports.sighted(snapshot.id)
             return
+        checks.note(site, repo, snapshot, decision, self._began)
         if decision.writable and _needs_a_write(snapshot, decision, repo):
             site.queue.add(key, Priority.WAKE)
         elif decision.writable and decision.look_again_at:

@@ -24,6 +24,7 @@ class AppIdentity:
     login: str | None = None
     installed_at: datetime | None = None
     impostors: frozenset[str] = frozenset()
+    id: int | None = None
 
     def is_app(self, who: Node | None) -> bool:
         return self.login is not None and account(who) == self.login

@@ -32,7 +32,7 @@ class PolicyInForce:
 async def policy_in_force(gateway: Gateway, source: str, blob: Node) -> PolicyInForce:
     """If the newest version is broken, the newest valid one in its history holds."""
     try:
-        return PolicyInForce(_parse(blob), blob["oid"], source, blob["oid"])
+        return PolicyInForce(parse_blob(blob), blob["oid"], source, blob["oid"])
     except PolicyError as error:
         problems = error.problems
     since = gateway.now()
@@ -41,7 +41,7 @@ async def policy_in_force(gateway: Gateway, source: str, blob: Node) -> PolicyIn
         if not earlier:
             break  # It was deleted here, and what it said before that was given up on purpose.
         try:
-            policy = _parse(earlier)
+            policy = parse_blob(earlier)
         except PolicyError:
             since = min(since, instant(commit["committedDate"]))
         else:
@@ -49,7 +49,7 @@ async def policy_in_force(gateway: Gateway, source: str, blob: Node) -> PolicyIn
     return PolicyInForce(Policy(), None, source, blob["oid"], problems, since)
 
 
-def _parse(blob: Node) -> Policy:
+def parse_blob(blob: Node) -> Policy:
     if blob.get("text") is None or blob["isTruncated"]:
         message, fix = "The file is not text, or is far too large.", "Save it as UTF-8 YAML."
         raise PolicyError((PolicyProblem(path=POLICY_PATH, line=1, message=message, fix=fix),))

@@ -2,7 +2,7 @@
 
 from bot.sandbox import git, listing
 from bot.sandbox.access import Caller
-from bot.sandbox.actions import checks, pushes
+from bot.sandbox.actions import checks, merges, pushes
 from bot.sandbox.ci import CheckRun, CheckSuite, StatusContext
 from bot.sandbox.errors import Json, found
 from bot.sandbox.graph.fields import Revision, derive, resolves
@@ -45,7 +45,20 @@ def ref(caller: Caller, repo: Repository, qualified_name: str) -> Json | None:
     caller.must_read(repo, "contents")
     name = qualified_name.removeprefix("refs/heads/")
     tip = repo.branches.get(name)
-    return {"name": name, "prefix": "refs/heads/", "target": Revision(repo, tip)} if tip else None
+    if tip is None:
+        return None
+    rules = [{"parameters": _parameters(rule)} for rule in merges.rules_for(repo, name)]
+    return {"name": name, "prefix": "refs/heads/", "target": Revision(repo, tip), "rules": rules}
+
+
+def _parameters(rule: Json) -> Json | None:
+    if rule.get("type") != "required_status_checks":
+        return None
+    required = [
+        {"context": check["context"], "integrationId": check.get("integration_id")}
+        for check in rule.get("parameters", {}).get("required_status_checks", [])
+    ]
+    return {"__typename": "RequiredStatusChecksParameters", "requiredStatusChecks": required}
 
 
 @resolves("Repository", "object")
