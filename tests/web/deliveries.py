@@ -17,6 +17,7 @@ class Listener:
 
     def __init__(self):
         self.hints = []
+        self.installations = {}
         self.ready = False
         self.full = False
 
