@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import JsonValue
 
 from contracts.base import Model
-from contracts.findings import Finding
+from contracts.findings import Code, Finding
 from contracts.labels import State
 from contracts.refs import ItemRef, Sha
 
@@ -42,6 +42,7 @@ class Hop(Model):
     url: str | None = None
     owner: str | None = None
     summary: str = ""
+    codes: tuple[Code, ...] = ()
     waits_on: tuple["Hop", ...] = ()
 
 

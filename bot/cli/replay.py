@@ -48,7 +48,7 @@ def _lines(replays: Replays, policy: Policy | None) -> Iterator[str]:
     if replays.failure:
         yield from _failure(replays.failure)
         return
-    yield f"Replayed with no divergence. Items: {replays.items:,}. Entries: {replays.entries:,}."
+    yield f"Replayed as recorded. Items: {replays.items:,}. Entries: {replays.entries:,}."
     if policy:
         yield from _comparison(replays, policy.zone)
 
@@ -87,7 +87,7 @@ def _change(change: Change, zone: tzinfo) -> Iterator[str]:
     step = was or would_be
     assert step is not None
     yield f"  {step.cause}"
-    yield f"    was:      {_step(was, would_be, zone)}"
+    yield f"    recorded: {_step(was, would_be, zone)}"
     yield f"    would be: {_step(would_be, was, zone)}"
 
 

@@ -60,7 +60,8 @@ def _answer(name: str, answer: Answer, colour: str | None = None) -> Iterator[st
 def _tree(hops: Sequence[Hop], indent: str = "") -> Iterator[str]:
     for number, hop in enumerate(hops, start=1):
         branch, stem = ("└─ ", "   ") if number == len(hops) else ("├─ ", "│  ")
-        status = typer.style(f"[{hop.status}]", fg=_COLOURS.get(hop.status))
+        codes = f": {', '.join(hop.codes)}" if hop.codes else ""
+        status = typer.style(f"[{hop.status}{codes}]", fg=_COLOURS.get(hop.status))
         parts = filter(None, (str(hop.item), one_line(hop.title, 60), status))
         yield indent + branch + "  ".join(parts)
         yield indent + stem + readable(hop.summary)

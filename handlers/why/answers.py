@@ -9,11 +9,9 @@ from contracts.facts import CI
 from contracts.labels import State
 from contracts.refs import short
 from contracts.text import code, plain, span
-from contracts.wakes import Now
 from contracts.why import Answer, Told
-from handlers.deadline import answer_by
 from handlers.views import adoption, claims, requests, research, verdicts
-from handlers.waiting import describe
+from handlers.views.card import headline
 from handlers.why.known import Known
 
 _WAY_OUT = {
@@ -35,9 +33,14 @@ def happened(item: Known, told: Sequence[Told], now: datetime) -> Answer:
         when = _when(item, subject.created_at, now)
         by = code(subject.author) if subject.author else "a deleted account"
         return Answer(lines=(f"Opened by {by} {when}, and not moved since.",), url=item.summary.url)
-    by = f" by {code(last.actor)}" if last.actor else ""
-    cause = f"{code(last.cause, 100)}{by}, {_when(item, last.at, now)}."
+    cause = f"{_origin(last)}, {_when(item, last.at, now)}."
     return Answer(lines=(f"{'Refused. ' * last.refused}{last.reason}", cause), url=last.url)
+
+
+def _origin(step: Told) -> str:
+    if step.actor:
+        return f"Through {code(step.cause, 100)} by {code(step.actor)}"
+    return f"By itself ({plain(step.cause)})"
 
 
 def _when(item: Known, at: datetime, now: datetime) -> str:
@@ -50,35 +53,27 @@ def expected(item: Known) -> Answer:
     state = item.record.state
     under_review = item.summary.subject.is_pull and state != State.ADOPTING
     way_out = _WAY_OUT_OF_A_PULL if under_review else _WAY_OUT[state]
-    return Answer(lines=(turn(item), f"It leaves {state} by {way_out}."))
+    return Answer(lines=(turn(item), f"It leaves {code(state)} by {way_out}."))
 
 
 def turn(item: Known) -> str:
-    record = item.record
-    if record.owner is None:
-        return "Someone is to name a next owner."
-    who, action = code(record.owner), plain(record.action) or "act"
-    if record.wake is None:
-        return f"{who} is next, but has no wake."
-    if isinstance(record.wake, Now) and (due := answer_by(record, item.policy)):
-        return f"{who}: {action}, by {item.moment(due)}."
-    return f"{who}: {action}, {describe(record.wake, item.summary.ref.repo, item.policy)}."
+    return headline(item.record, item.summary.ref.repo, item.policy).replace("**", "")
 
 
 def owner(item: Known, told: Sequence[Told]) -> Answer:
     record = item.record
     step = next((step for step in reversed(told) if "owner" in step.change), None)
-    who = f"{code(record.owner)} ({record.standing})" if record.owner else "Nobody"
-    who = who.replace("`operator` (operator)", _operators(item))
+    who = f"{code(record.owner)} ({_standing_of_owner(item)})" if record.owner else "Nobody"
     if step is None:
         return Answer(lines=(f"{who}." if record.owner else "Nobody has ever been named.",))
-    by = f" by {code(step.actor)}" if step.actor else ""
-    lines = (f"{who}, since {item.moment(step.at)}.", f"Through {code(step.cause, 100)}{by}.")
+    lines = (f"{who}, since {item.moment(step.at)}.", f"{_origin(step)}.")
     return Answer(lines=lines, url=step.url)
 
 
-def _operators(item: Known) -> str:
-    return f"`operator` ({', '.join(map(code, item.policy.operators)) or 'the admins'})"
+def _standing_of_owner(item: Known) -> str:
+    if item.record.standing == "operator":
+        return ", ".join(map(code, item.policy.operators)) or "the admins"
+    return item.record.standing or "unknown"
 
 
 def evidence(item: Known, entries: Sequence[Entry]) -> Answer:

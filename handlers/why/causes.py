@@ -34,15 +34,14 @@ class Causes:
 
     def _readable(self, item: Known, path: tuple[ItemRef, ...]) -> Hop:
         record, stuck = item.record, item.stalls or item.missed
-        stalls = (f"{code(stall.code)}: {stall.what}" for stall in item.stalls)
-        said = [f"It ended as {record.state}."] if record.terminal else [turn(item), *stalls]
         return Hop(
             item=item.summary.ref,
             status="closed" if record.terminal else "stalled" if stuck else "waiting",
             title=item.summary.title,
             url=item.summary.url,
             owner=record.owner,
-            summary=" ".join(said),
+            summary=turn(item),
+            codes=tuple(stall.code for stall in item.stalls),
             waits_on=self.behind(item, path),
         )
 
