@@ -6,6 +6,7 @@ import structlog
 
 from bot.engine.queue import Later
 from bot.github import GitHubError
+from tests.replaying import assert_replays, cases_on
 from tests.world import AGENTS, World
 
 
@@ -48,12 +49,16 @@ async def github():
 
 @pytest.fixture
 async def world(github):
-    """The sandbox with the App running. A fault in the App's own code fails the test."""
+    """The sandbox with the App running.
+
+    A fault in the App's own code fails the test, and so does a ledger that does not replay.
+    """
     await github.start()
     yield github
     for _, setback in github.engine.setbacks() if github.engine else ():
         if not isinstance(setback.error, GitHubError | Later):
             raise setback.error
+    assert_replays(cases_on(github.sandbox))
 
 
 @pytest.fixture
