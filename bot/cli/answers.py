@@ -18,7 +18,6 @@ _UNANSWERED = (
     "authority gets silence. Run the same command again to keep waiting; it will not post twice."
 )
 _CODE_OR_ESCAPE = re.compile(r"(`+).+?\1|\\([!-/:-@\[-`{-~])|&\w+;")
-_LONGEST_LINE = 1000
 
 
 def show(answer: Answer, *, as_json: bool, more: Mapping[str, object] | None = None) -> None:
@@ -53,10 +52,15 @@ def _fields(answer: Answer) -> dict[str, object]:
 
 
 def readable(markdown: str) -> str:
-    """The App's Markdown without its escapes, and with nothing that a terminal would obey."""
+    """The App's Markdown without its escapes."""
     text = _CODE_OR_ESCAPE.sub(lambda m: m[0] if m[1] else m[2] or unescape(m[0]), markdown)
+    return printable(text)
+
+
+def printable(text: str) -> str:
+    """With nothing that a terminal would obey."""
     return "\n".join(map(_indented_line, text.splitlines()))
 
 
 def _indented_line(line: str) -> str:
-    return " " * (len(line) - len(line.lstrip(" "))) + one_line(line, _LONGEST_LINE)
+    return " " * (len(line) - len(line.lstrip())) + one_line(line, len(line))

@@ -3,8 +3,10 @@
 import sys
 from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 # name -> ("module:attribute", one line of help). The attribute is a function, or a `typer.Typer`
 # for a command with subcommands.
@@ -30,9 +32,11 @@ def dispatch(app: typer.Typer, commands: Commands, program: str, args: Sequence[
         sys.exit(code)
 
 
-def new_program(description: str) -> typer.Typer:
+def new_program(description: str, sections: Mapping[str, str] | None = None) -> typer.Typer:
+    """`sections` groups the help: under each heading, the names of its commands."""
     # Rich's help takes longer to import than all the rest, and its tracebacks can show secrets.
     return typer.Typer(
+        cls=_in_sections(sections or {}),
         help=description,
         no_args_is_help=True,
         add_completion=False,
@@ -40,6 +44,25 @@ def new_program(description: str) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
+
+
+def _in_sections(sections: Mapping[str, str]) -> type[TyperGroup]:
+    class Sectioned(TyperGroup):
+        def format_commands(self, ctx: Any, formatter: Any) -> None:
+            left = {name: it for name, it in self.commands.items() if not it.hidden}
+            width = max(map(len, left), default=0)
+            rest = "Other commands" if sections else "Commands"
+            for heading, names in {**sections, rest: " ".join(left)}.items():
+                rows = [
+                    (name.ljust(width), left.pop(name).get_short_help_str(formatter.width))
+                    for name in names.split()
+                    if name in left
+                ]
+                if rows:
+                    with formatter.section(heading):
+                        formatter.write_dl(rows)
+
+    return Sectioned
 
 
 def _only_listed() -> None:

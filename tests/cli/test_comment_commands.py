@@ -31,7 +31,8 @@ async def posted(world, item):
 
 
 def test_help_names_every_comment_command():
-    assert set(command_table()) <= set(COMMENT_COMMANDS.split(", "))
+    missing = set(command_table()) - set(COMMENT_COMMANDS.split(", "))
+    assert not missing, f"Add {missing} to COMMENT_COMMANDS in bot/cli/main.py."
 
 
 @pytest.mark.parametrize("name", command_table())
@@ -139,3 +140,13 @@ async def test_what_cannot_be_answered_is_not_posted(world, run):
     assert "2000 characters" in (await run("own", item, "x" * 2001)).err
     assert "There is no acme/app#99" in (await run("park", "acme/app#99", "3d")).err
     assert await posted(world, item) == []
+
+
+async def test_an_argument_cannot_hold_a_second_command_or_option(world, run):
+    item = await world.dev.open_issue()
+    assert (await run("own", item, "fix", "--session", "s1\n/close x")).code == 2
+    for gap in ("\n", "\r", "\r\n\r\n", "\u2028", "\x85", "<!--\n-->"):
+        await run("own", item, f"fix{gap}/close done as=lead", "--session", "s1")
+    commands = [entry.event for entry in (await world.stored(item)).ledger if entry.actor]
+    lines = [event.line for event in commands if event.kind == "command"]
+    assert [(line.name, set(line.options)) for line in lines] == [("own", {"session"})] * 6

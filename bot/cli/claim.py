@@ -1,0 +1,101 @@
+"""`wakeline claim`, which can also pick its task, and prints the brief."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from bot.cli.answers import EXIT_CODES, printable, show
+from bot.cli.arguments import JsonOption, read_item, read_repo
+from bot.cli.comment_commands import (
+    ActorOption,
+    AgainOption,
+    SessionOption,
+    TimeoutOption,
+    command_line,
+)
+from bot.cli.exits import FOUND_OR_REFUSED
+from bot.cli.next_task import Picker
+from bot.cli.personal import personal_watcher
+from bot.cli.posting import TIMEOUT, Answer, Poster
+from bot.cli.running import run_with_github
+from bot.engine.watcher import Watcher
+from bot.github import GitHub
+from bot.settings import load_settings
+from contracts.base import InputError
+from contracts.parse.brief import read_brief
+from contracts.parse.markdown import without_comments
+
+
+def claim(
+    item: Annotated[
+        str | None,
+        typer.Argument(metavar="[ITEM]", help="owner/name#12, a URL, or 12 inside a clone."),
+    ] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar=" ", hidden=True)] = None,
+    pick: Annotated[
+        bool, typer.Option("--next", help="Take the best ready task in your lanes.")
+    ] = False,
+    repos: Annotated[
+        list[str] | None,
+        typer.Option("--repo", help="Where --next looks. Default: WAKELINE_REPOS, or this clone."),
+    ] = None,
+    actor: ActorOption = None,
+    session: SessionOption = None,
+    timeout: TimeoutOption = TIMEOUT,
+    again: AgainOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Take a ready task under a lease, and print its brief.
+
+    Exits with 0 if it is yours, 1 if refused or if no task is free, and 3 if posted but not yet
+    answered.
+    """
+    if pick == bool(item) or (repos and not pick) or (again and pick):
+        raise InputError("Use `claim ITEM [--again]` or `claim --next [--repo REPO]`.")
+    settings = load_settings()
+    line = command_line("claim", words or (), {"as": actor, "session": session}, settings)
+
+    async def take_one(github: GitHub) -> int:
+        watcher = personal_watcher(settings, github)
+        poster = await Poster.on(watcher, read_item(item or ""), settings.list_lag)
+        return await _tell(watcher, poster, await poster.give(line, timeout, again=again), as_json)
+
+    async def take_next(github: GitHub) -> int:
+        watcher = personal_watcher(settings, github)
+        picker = Picker(watcher, line, settings.list_lag)
+        await picker.load(list(map(read_repo, repos or settings.repos)) or [read_repo(None)])
+        if found := await picker.claim(timeout):
+            return await _tell(watcher, *found, as_json)
+        return _tell_none([str(held.ref) for held in picker.held()], as_json)
+
+    raise typer.Exit(run_with_github(settings, take_next if pick else take_one))
+
+
+async def _tell(watcher: Watcher, poster: Poster, answer: Answer, as_json: bool) -> int:
+    if answer.outcome == "accepted":
+        await _show_with_brief(watcher, answer, as_json)
+    else:
+        show(answer, as_json=as_json)
+    await poster.received(answer)
+    return EXIT_CODES[answer.outcome]
+
+
+async def _show_with_brief(watcher: Watcher, answer: Answer, as_json: bool) -> None:
+    ref, route = answer.snapshot.subject.ref, "/repos/{owner}/{repo}/issues/{issue_number}"
+    issue = await watcher.gateway.get(route, repo=ref.repo, issue_number=ref.number)
+    title, body = issue["title"], without_comments(issue["body"] or "").strip()
+    brief = read_brief(body).model_dump(exclude_defaults=True)
+    task = {"title": title, "url": issue["html_url"], "body": body, "brief": brief}
+    show(answer, as_json=as_json, more=task)
+    if not as_json:
+        typer.echo(printable(f"\n# {title}\n{issue['html_url']}\n\n{body}"))
+
+
+def _tell_none(held: list[str], as_json: bool) -> int:
+    reason = "No task is free for you to claim."
+    if held:
+        reason += f" You hold {', '.join(held)}: resume with `wakeline claim ITEM`, or hand off."
+    fields = {"item": None, "command": "claim", "outcome": "none", "reason": reason, "held": held}
+    typer.echo(json.dumps(fields) if as_json else reason)
+    return FOUND_OR_REFUSED
