@@ -77,6 +77,10 @@ class Batch(Model):
 
     signals: tuple[Incoming, ...] = Field(min_length=1)
 
+    @property
+    def repo(self) -> str:
+        return self.signals[0].repo
+
 
 class Receipt(Model):
     """The answer to a batch. It is `taken` only once all of it is on GitHub."""

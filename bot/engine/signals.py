@@ -1,4 +1,4 @@
-"""The engine's one entry for monitors' signals."""
+"""An installation's one entry for monitors' signals."""
 
 import asyncio
 import math
@@ -7,14 +7,12 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import timedelta
 
-from bot.engine.app import Engine
 from bot.engine.installation import Installation
 from bot.engine.queue import Later
 from bot.engine.repository import Repository
 from bot.engine.signal_book import SignalBook
 from bot.engine.signal_intake import Intake
 from bot.github import GitHubError, Unclear
-from contracts.base import InputError
 from contracts.signals import Batch, Incoming, Receipt
 
 PATIENCE = 10.0
@@ -23,43 +21,35 @@ POLL = 0.2
 RETRY_AFTER = timedelta(seconds=10)
 
 
-async def receive_signals(engine: Engine, batch: Batch) -> Receipt:
+async def take_signals(site: Installation | None, batch: Batch) -> Receipt:
     """Both ends are plain data, and nothing is raised, so a call can cross to another replica."""
+    if site is None:
+        return _not_installed(batch)
     deadline = time.monotonic() + PATIENCE
     try:
-        site, repo = await _place(engine, batch.signals[0].repo, deadline)
+        async with asyncio.timeout(PATIENCE):
+            while not site.discovered:
+                await asyncio.sleep(POLL)
+        if (repo := site.repo_named(batch.repo)) is None or repo.archived:
+            return _not_installed(batch)
+        if not repo.has_issues:
+            return Receipt(outcome="refused", reason=f"{repo.name} has its issues turned off.")
         return await _take(site, repo, batch.signals, deadline)
-    except InputError as error:
-        return Receipt(outcome="refused", reason=str(error))
     except TimeoutError:
-        return _later("The App is busy. Send it again.", RETRY_AFTER)
+        return later("The App is busy. Send it again.")
     except (GitHubError, Later) as error:
         until = getattr(error, "until", None)
-        return _later(str(error), until - engine.github.clock.now() if until else RETRY_AFTER)
+        return later(str(error), until - site.gateway.now() if until else RETRY_AFTER)
 
 
-def _later(reason: str, wait: timedelta) -> Receipt:
+def later(reason: str, wait: timedelta = RETRY_AFTER) -> Receipt:
     seconds = max(1, math.ceil(wait.total_seconds()))
     return Receipt(outcome="later", reason=reason, retry_after=seconds)
 
 
-async def _place(engine: Engine, name: str, deadline: float) -> tuple[Installation, Repository]:
-    async with asyncio.timeout(deadline - time.monotonic()):
-        while True:
-            for site in engine.installations.values():
-                if repo := site.repo_named(name):
-                    return site, _usable(repo)
-            # An installation that is listed and not served here may be another replica's.
-            known = {id for id, site in engine.installations.items() if site.discovered}
-            if known >= engine.listed.keys():
-                raise InputError(f"The App is not installed on {name}, or it is archived.")
-            await asyncio.sleep(POLL)
-
-
-def _usable(repo: Repository) -> Repository:
-    if repo.archived or not repo.has_issues:
-        raise InputError(f"{repo.name} is archived, or has its issues turned off.")
-    return repo
+def _not_installed(batch: Batch) -> Receipt:
+    reason = f"The App is not installed on {batch.repo}, or it is archived."
+    return Receipt(outcome="refused", reason=reason)
 
 
 async def _take(

@@ -1,27 +1,24 @@
 """`POST /signals` and `POST /signals/alertmanager`."""
 
-from collections.abc import Awaitable, Callable
-
 import structlog
 from aiohttp import web
 from pydantic import ValidationError
 
+from bot.engine.app import Engine
 from bot.settings import Settings
 from bot.signal_tokens import SignalSettings, SignalToken
 from bot.web.json_api import Refusal, authorise, invalid, json_route, read_json
 from contracts.alertmanager import Notification
-from contracts.signals import Batch, Incoming, Receipt
+from contracts.signals import Batch, Incoming
 
 MAX_NOTIFICATION = 4 * 1024 * 1024
-
-Receiver = Callable[[Batch], Awaitable[Receipt]]
 
 log = structlog.get_logger(__name__)
 
 
 class SignalRoutes:
-    def __init__(self, receive: Receiver, settings: Settings) -> None:
-        self._receive = receive
+    def __init__(self, engine: Engine, settings: Settings) -> None:
+        self._engine = engine
         self._tokens = settings.section(SignalSettings).tokens
 
     def routes(self) -> list[web.RouteDef]:
@@ -56,7 +53,7 @@ class SignalRoutes:
         first = signals[0]
         if not token.covers(first.repo):
             raise Refusal(403, f"This token is not for {first.repo}.")
-        receipt = await self._receive(Batch(signals=signals))
+        receipt = await self._engine.receive_signals(Batch(signals=signals))
         if receipt.outcome == "refused":
             raise Refusal(422, f"repo: {receipt.reason}", field="repo")
         if receipt.outcome == "later":
