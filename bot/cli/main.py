@@ -19,8 +19,16 @@ COMMANDS: Commands = {
     "why": ("bot.cli.why:why", "Say what happened to an item, and where it stopped."),
     "export": ("bot.cli.export:export", "Print ledgers and their policies as JSON Lines."),
     "replay": ("bot.cli.replay:replay", "Run exports offline, or try another policy on them."),
+    "claim": ("bot.cli.claim:claim", "Take a ready task, or with --next the best one."),
     "signal": ("bot.cli.signal:signal", "Send a monitor's signal, with retries and an outbox."),
     "sandbox": ("bot.cli.sandbox:sandbox", "Run a local stand-in for GitHub."),
+}
+
+SECTIONS = {
+    "Try it": "demo audit sandbox",
+    "Set up and run the App": "init policy doctor serve sweep",
+    "Read the ledger": "why stats export replay backtest",
+    "For agents and monitors": "claim signal",
 }
 
 # Only for `--help`, which cannot wait for the rules to load. The subcommands come from the rules.
@@ -31,7 +39,9 @@ COMMENT_COMMANDS = (
 
 
 def main(args: Sequence[str] | None = None) -> None:
-    app = new_program("Keep a next owner and a wake on every open issue and pull request.")
+    app = new_program(
+        "Keep a next owner and a wake on every open issue and pull request.", SECTIONS
+    )
     epilog = f"Comment commands, as in `wakeline park ITEM 3d`: {COMMENT_COMMANDS}."
     app.callback(epilog=epilog)(_options)
     args = sys.argv[1:] if args is None else args

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import zlib
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import astuple, dataclass
+from functools import partial
 from typing import get_args
 
 import structlog
@@ -15,8 +17,10 @@ from bot.engine.app import Engine
 from bot.engine.background import in_background
 from bot.engine.hints import Hint, InstallationHint
 from bot.engine.keys import DiscoverKey
+from bot.engine.signals import PATIENCE, later, take_signals
 from bot.github import GitHub, Priority
 from bot.settings import Settings
+from contracts.signals import Batch, Receipt
 
 ROUNDS_PER_LEASE = 4
 MOST_UNSENT = 10_000
@@ -53,6 +57,25 @@ class Replica(Engine):
         if hint.installation in self.installations and not concerns_all:
             return super().accept(hint, delivery)
         return self._forward(hint, delivery, "all" if concerns_all else hint.installation)
+
+    async def receive_signals(self, batch: Batch) -> Receipt:
+        id = self.installation_for(batch.repo)
+        if id is None or id in self.installations:
+            return await super().receive_signals(batch)
+        message = zlib.compress(batch.model_dump_json().encode())  # NATS carries 1 MB.
+        try:
+            reply = await self._peers.ask(f"signals.{id}", message, 2 * PATIENCE)
+        except OutOfTouch as error:
+            return later(str(error))
+        return Receipt.model_validate_json(reply)
+
+    async def _hear_signals(self, id: int, message: bytes) -> bytes:
+        batch, site = (
+            Batch.model_validate_json(zlib.decompress(message)),
+            self.installations.get(id),
+        )
+        receipt = await take_signals(site, batch) if site else later("Its writer is changing.")
+        return receipt.model_dump_json().encode()
 
     @asynccontextmanager
     async def _working(self, poll: bool) -> AsyncIterator[None]:
@@ -134,6 +157,8 @@ class Replica(Engine):
         site.gateway.before_write = lease.renew
         self._tenures[id] = tenure = _Tenure(lease, [])
         tenure.subscriptions.append(await self._peers.listen(f"hints.{id}", self._hear))
+        hear_signals = partial(self._hear_signals, id)
+        tenure.subscriptions.append(await self._peers.listen(f"signals.{id}", hear_signals))
         site.queue.add(DiscoverKey(), Priority.WAKE)
         log.info("lease taken", installation=id)
 

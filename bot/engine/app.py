@@ -15,9 +15,11 @@ from bot.engine.hints import Hint, InstallationHint
 from bot.engine.installation import Installation
 from bot.engine.keys import DiscoverKey, SweepKey
 from bot.engine.queue import Setback, WorkQueue
+from bot.engine.signals import take_signals
 from bot.github import GitHub, NotFound, Priority
 from bot.github.nodes import AppIdentity, Node, instant
 from bot.settings import Settings
+from contracts.signals import Batch, Receipt
 
 TICK = 0.25
 MOST_WAITING = 50_000
@@ -63,6 +65,17 @@ class Engine:
         if site:
             dispatch.follow(site, hint, delivery)
         return True
+
+    def installation_for(self, repo: str) -> int | None:
+        """An account has one installation at most, whichever process serves it."""
+        served = (id for id, site in self.installations.items() if site.repo_named(repo))
+        owner = repo.partition("/")[0].lower()
+        logins = ((id, it["account"].get("login", "")) for id, it in self.listed.items())
+        return next(served, None) or next((id for id, it in logins if it.lower() == owner), None)
+
+    async def receive_signals(self, batch: Batch) -> Receipt:
+        site = self.installations.get(self.installation_for(batch.repo) or 0)
+        return await take_signals(site, batch)
 
     @asynccontextmanager
     async def running(self, poll: bool = False) -> AsyncIterator[None]:

@@ -3,13 +3,11 @@
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 
 from aiohttp import web
 from yarl import URL
 
 from bot.engine.app import Engine
-from bot.engine.signals import receive_signals
 from bot.settings import Settings, SettingsError
 from bot.web.health import health_routes, metrics_route
 from bot.web.signals import SignalRoutes
@@ -23,7 +21,7 @@ def build_app(engine: Engine, settings: Settings) -> web.Application:
     app.router.add_post("/webhook", Webhook(engine, settings.webhook_secret).receive)
     app.add_routes(health_routes(lambda: engine.ready))
     app.add_routes([metrics_route(engine)])
-    app.add_routes(SignalRoutes(partial(receive_signals, engine), settings).routes())
+    app.add_routes(SignalRoutes(engine, settings).routes())
     return app
 
 
