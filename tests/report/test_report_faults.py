@@ -115,3 +115,14 @@ async def test_with_issues_off_nothing_is_tried_until_they_are_on(world):
     await world.lead.send("PATCH", f"/repos/{REPO}", has_issues=True)
     await world.sweep()
     assert "`bad-policy`" in await text(world)
+
+
+async def test_a_gap_of_the_repository_stays_listed_through_a_restart(github):
+    await github.control("ruleset", repo=REPO, rules=[])
+    await github.advance(hours=1)
+    await github.sweep_once()
+    assert "`ungated`" in await text(github)
+    await github.advance(hours=2)
+    async with github.counting() as requests:
+        await github.sweep_once()
+    assert writes(requests) == []
