@@ -42,7 +42,8 @@ def run_command(
             guard(enrolled, call, ctx)
         outcome = command.run(enrolled, call, ctx)
     except InputError as refusal:
-        return _refuse(enrolled, event, f"{refusal}", f"Use: `{command.usage}`")
+        form = f"Use: `{command.usage}`" if " " in command.usage else ""
+        return _refuse(enrolled, event, f"{refusal}", form)
     return outcome.then(Outcome(outcome.record, effects=(React(kind="react", id=event.comment),)))
 
 
@@ -77,7 +78,7 @@ def _misfit(command: Command, record: Record, ctx: Context) -> str | None:
 
 
 def _refuse(record: Record, event: Commanded, reason: str, advice: str) -> Outcome:
-    text = f"[`/{event.line.name}`]({event.url}) was refused. {reason}\n\n{advice}"
+    text = f"[`/{event.line.name}`]({event.url}) was refused. {reason}\n\n{advice}".rstrip()
     return Outcome(record, reason, (reply(event, text),), refused=True)
 
 
