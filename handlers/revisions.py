@@ -92,7 +92,8 @@ def was_in_place(review: Review, at: datetime, ctx: Context) -> bool:
     return since is not None and since < at
 
 
-def revision_named(typed: str, review: Review, ctx: Context) -> Sha:
+def revision_named(typed: str, review: Review, or_unseen: bool) -> Sha:
+    """A head that came and went during an outage, or that a lost card knew, is unseen."""
     head = f"The head is `{review.head}`."
     if not _SHA.fullmatch(typed):
         raise InputError(f"Name the commit that you read, by 7 or more characters. {head}")
@@ -101,6 +102,6 @@ def revision_named(typed: str, review: Review, ctx: Context) -> Sha:
         raise InputError(f"`{typed}` fits more than one revision. Give the full SHA. {head}")
     if matches:
         return matches[0]
-    if ctx.mode == "restoring" and len(typed) == FULL:
-        return Sha(typed)  # The lost card knew heads that left no event.
+    if or_unseen and len(typed) == FULL:
+        return Sha(typed)
     raise InputError(f"`{typed}` is not a head that this pull request is known to have had. {head}")

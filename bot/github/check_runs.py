@@ -20,13 +20,20 @@ async def post(
         "output": {"title": check.title, "summary": check.summary},
     }
     if shown and shown.conclusion is None:
-        waiting = "/repos/{owner}/{repo}/check-runs/{check_run_id}"
         written = await gateway.write(
-            "PATCH", waiting, run, priority=priority, repo=repo, check_run_id=shown.id
+            "PATCH",
+            "/repos/{owner}/{repo}/check-runs/{check_run_id}",
+            run,
+            priority=priority,
+            repo=repo,
+            check_run_id=shown.id,
         )
     else:
-        runs, run = "/repos/{owner}/{repo}/check-runs", run | {"name": CHECK_NAME, "head_sha": sha}
-        written = await gateway.write("POST", runs, run, priority=priority, creates=True, repo=repo)
+        run |= {"name": CHECK_NAME, "head_sha": sha}
+        route = "/repos/{owner}/{repo}/check-runs"
+        written = await gateway.write(
+            "POST", route, run, priority=priority, creates=True, repo=repo
+        )
     return CheckRun(written["id"], written["conclusion"], check.external_id)
 
 

@@ -62,7 +62,7 @@ def _review(record: Record) -> Review:
 
 def _commanded(record: Record, call: Call, ctx: Context, approves: bool) -> Verdict:
     review = _review(record)
-    sha = revisions.revision_named(_typed_sha(call), review, ctx)
+    sha = revisions.revision_named(_typed_sha(call), review, or_unseen=not approves)
     word = {"id": call.event.comment, "by": call.actor.name, "via": "command"}
     return _bound(review, call.event, ctx, **word, approves=approves, sha=sha)
 
