@@ -60,8 +60,8 @@ class Work(Part):
     lapses: int = 0
     pulls: tuple[ItemRef, ...] = ()
     """Pull requests that were handed off, and have yet to merge."""
-    rejected_at: datetime | None = None
-    """When the last rejection that led to rework was given."""
+    reworked: str | None = None
+    """The id of the last rejection that led to rework."""
 
     @property
     def follows(self) -> tuple[ItemRef, ...]:
@@ -87,7 +87,33 @@ class Claimant(NamedTuple):
         return cls(actor, datetime.fromisoformat(at))
 
 
+class Rejection(Model):
+    id: str
+    at: datetime
+    by: str
+
+
+class Pushes(NamedTuple):
+    """Those to a pull request: all, or those up to a time."""
+
+    pull: ItemRef
+    until: datetime | None = None
+
+    def __str__(self) -> str:
+        return f"{self.pull} {self.until.isoformat()}" if self.until else str(self.pull)
+
+    @classmethod
+    def parse(cls, spelt: str) -> "Pushes":
+        """Reads what `str` wrote."""
+        pull, _, until = spelt.partition(" ")
+        return cls(ItemRef.parse(pull), datetime.fromisoformat(until) if until else None)
+
+
 HELD = Fact[int]("held", int)
 """About a `Claimant`: how many other tasks it holds, in all repositories."""
 LAST_BUSY = Fact[datetime | None]("last-busy", datetime | None)
 """When the given lane or actor last had a live claim."""
+REJECTION = Fact[Rejection | None]("rejection", Rejection | None)
+"""The newest that stands against the given pull request's head."""
+LAST_PUSHES = Fact[dict[str, datetime]]("last-pushes", dict[str, datetime])
+"""About `Pushes`: when each account last pushed, by GitHub's own clock."""

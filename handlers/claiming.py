@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from contracts.actors import OPERATOR
-from contracts.claims import Claim, Work
+from contracts.claims import Claim, Rejection, Work
 from contracts.findings import Summary
 from contracts.labels import Kind, State
 from contracts.policy import Policy
@@ -121,3 +121,12 @@ def last_busy(items: Iterable[Summary], lane: str, now: datetime) -> datetime | 
         if (handoff := work.handoff) and lane in (handoff.claim.lane, handoff.claim.actor):
             times.append(handoff.at)
     return max(times, default=None)
+
+
+def rejection_of(pull: Summary | None) -> Rejection | None:
+    review = pull.record.review if pull and not pull.closed_at else None
+    if review is None or review.status != "rejected":
+        return None
+    standing = (each for each in review.verdicts if not each.approves and each.sha == review.head)
+    newest = max(standing, key=lambda verdict: verdict.at, default=None)
+    return Rejection(id=newest.id, at=newest.at, by=newest.by) if newest else None

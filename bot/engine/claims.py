@@ -1,14 +1,20 @@
-"""Counting an actor's claims across repositories."""
+"""What claims need to know of other items: who holds them, and who pushed to them."""
 
 from collections.abc import Awaitable, Callable
+from datetime import datetime
 
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
-from contracts.claims import Claim, Claimant
+from bot.github.errors import NotFound
+from contracts.claims import Claim, Claimant, Pushes
 from contracts.record import Record
 from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
 from handlers.claiming import claim_on, held_by
+
+_PULL = "/repos/{owner}/{repo}/pulls/{pull_number}"
+_ACTIVITY = "/repos/{owner}/{repo}/activity"
+_PUSHES = ("push", "force_push", "branch_creation")
 
 Preview = Callable[[Repository, Snapshot], Awaitable[Record]]
 """The record that an item's unseen events lead to, if no limit that spans items applies."""
@@ -35,3 +41,23 @@ async def _claim_now(watcher: Watcher, ref: ItemRef, preview: Preview) -> Claim 
     repo = watcher.repo_named(ref.repo)
     snapshot = await watcher.read(repo, ref.number) if repo else None
     return claim_on(await preview(repo, snapshot)) if repo and snapshot else None
+
+
+async def last_pushes(watcher: Watcher, pushes: Pushes) -> dict[str, datetime]:
+    """From the branch's activity, since a commit's author and date are whatever git was told."""
+    gateway, (repo, number) = watcher.gateway, pushes.pull
+    try:
+        pull = await gateway.get(_PULL, repo=repo, pull_number=number)
+        home = pull["head"]["repo"] and watcher.repo_named(pull["head"]["repo"]["full_name"])
+        if not home:  # A fork that the App cannot read.
+            return {}
+        branch = f"refs/heads/{pull['head']['ref']}"
+        activity = await gateway.get(_ACTIVITY, repo=home.name, ref=branch, per_page=100)
+    except NotFound:
+        return {}
+    latest: dict[str, datetime] = {}
+    for each in activity:  # The newest comes first.
+        at = datetime.fromisoformat(each["timestamp"])
+        if each["actor"] and each["activity_type"] in _PUSHES and at <= (pushes.until or at):
+            latest.setdefault(each["actor"]["login"].lower(), at)
+    return latest

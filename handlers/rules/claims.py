@@ -1,20 +1,17 @@
-"""Taking a claim, and keeping it alive."""
+"""Taking a claim, taking it over, and renewing it."""
 
 from datetime import datetime
 
-from contracts.actors import OPERATOR, Actor
 from contracts.base import InputError
-from contracts.claims import HELD, MOST_LAPSES, Claim, Claimant
-from contracts.events import Due, Talked
-from contracts.labels import STATES, State
+from contracts.claims import HELD, Claim, Claimant
+from contracts.labels import STATES
 from contracts.record import Record
 from contracts.text import code, one_line
-from handlers.actors import actor_of, acts_for
+from handlers.actors import acts_for
 from handlers.claiming import claim_on, holder_of, misfit, over_limit, with_work, work_of
 from handlers.context import Context
-from handlers.leases import begin, ended, renewed, until_claimed
-from handlers.rule import Call, Command, Deadline, Outcome, Rules
-from handlers.waiting import wake_now
+from handlers.leases import begin, renewed
+from handlers.rule import Call, Command, Outcome, Rules
 
 SESSIONS_KEPT = 10
 
@@ -98,40 +95,10 @@ def guard_claim(record: Record, call: Call, ctx: Context) -> None:
         raise InputError(f"{holder_of(held, ctx.policy)}.")
 
 
-def is_holder(actor: Actor | None, held: Claim) -> bool:
-    return actor is not None and actor.kind in ("person", "agent") and actor.name == held.actor
-
-
-def holder_spoke(record: Record, event: Talked, ctx: Context) -> Outcome:
-    held = claim_on(record)
-    if not (held and held.until and is_holder(actor_of(event, ctx), held)):
-        return Outcome(record)
-    return Outcome(renewed(record, held, event.at, ctx))
-
-
-def lease_ends(record: Record, _: Context) -> datetime | None:
-    held = claim_on(record)
-    return held.until if held else None
-
-
-def lease_ended(record: Record, event: Due, ctx: Context) -> Outcome:
-    held = claim_on(record)
-    assert held is not None
-    lapses = work_of(record).lapses + 1
-    lapsed = with_work(ended(record, "expired", event.at), lapses=lapses).evolve(state=State.READY)
-    why = f"The lease of {code(held.actor)} ran out with no handoff."
-    if lapses < MOST_LAPSES:
-        return Outcome(lapsed.evolve(owner=held.lane, wake=until_claimed(event.at)), why)
-    why += f" That has happened {lapses} times."
-    return Outcome(lapsed.evolve(owner=OPERATOR, wake=wake_now(event.at, ctx, why), action=""), why)
-
-
 RULES = Rules(
     commands=(
         Command("claim", "", "Take a ready task, under a lease.", claim, on="issues"),
         Command("renew", "", "Extend your lease.", renew, states=STATES, on="issues"),
     ),
     guards=(guard_claim,),
-    reactions=((Talked, holder_spoke),),
-    deadlines=(Deadline("lease", lease_ends, lease_ended),),
 )

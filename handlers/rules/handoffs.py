@@ -40,6 +40,8 @@ def hand_off(record: Record, call: Call, ctx: Context) -> Outcome:
         raise InputError("Its research is still open. Finish that with `/research done`.")
     evidence = _evidence(summary, ctx) if outcome == "done" else ()
     pulls = tuple(each.ref for each in evidence if _is_followed(each, held, call))
+    if outcome == "done" and not evidence:  # Rework is handed back on the same pull request.
+        pulls = tuple(ref for ref in work_of(record).pulls if ctx.fact(ITEM, ref).open_at(call.at))
     said = f"{code(held.actor)} handed off as {outcome}: {plain(summary)}"
     record = with_work(ended(record, outcome, call.at, one_line(summary), evidence), pulls=pulls)
     turn = _turn(record, outcome, held, wake_now(call.at, ctx, said))

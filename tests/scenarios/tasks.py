@@ -30,7 +30,7 @@ async def refusal(world, person, task, command):
     await person.comment(task, command)
     card = await world.stored(task)
     assert card.ledger[-1].refused
-    assert card.record == before
+    assert card.record == before.evolve(contest=None)
     assert card.ledger[-1].reason in (await world.said(task))[-1]
     return card.ledger[-1].reason
 
