@@ -12,6 +12,7 @@ from contracts.record import Record
 from contracts.refs import ItemRef
 from contracts.text import code, moment
 from contracts.wakes import At, Now, OnItems, Wake
+from handlers.gate import tally
 from handlers.index import Index
 from handlers.waiting import describe
 
@@ -123,10 +124,8 @@ def last_busy(items: Iterable[Summary], lane: str, now: datetime) -> datetime | 
     return max(times, default=None)
 
 
-def rejection_of(pull: Summary | None) -> Rejection | None:
+def rejection_of(pull: Summary | None, policy: Policy) -> Rejection | None:
     review = pull.record.review if pull and not pull.closed_at else None
-    if review is None or review.status != "rejected":
-        return None
-    standing = (each for each in review.verdicts if not each.approves and each.sha == review.head)
+    standing = tally(review, policy).rejections if review else ()
     newest = max(standing, key=lambda verdict: verdict.at, default=None)
     return Rejection(id=newest.id, at=newest.at, by=newest.by) if newest else None

@@ -80,18 +80,20 @@ def _session(call: Call) -> str:
     return one_line(call.option("session") or "", 80)
 
 
-def guard_claim(record: Record, call: Call, ctx: Context) -> None:
-    if (held := claim_on(record)) is None:
+def refuse_old_session(record: Record, call: Call, _: Context) -> None:
+    """One that had no name can be told from its successors only while the claim lasts."""
+    last, session = work_of(record).latest, _session(call)
+    if last is None or last.actor != call.actor.name or session not in last.replaced:
         return
-    if held.actor == call.actor.name and _session(call) in held.replaced:
-        raise InputError(
-            f"Session {code(held.session)} has taken over this claim. Stop work on it."
-        )
-    if (
-        call.event.line.name == "own"
-        and call.actor.kind == "agent"
-        and call.actor.name != held.actor
-    ):
+    if session or claim_on(record):
+        raise InputError(f"Session {code(last.session)} has taken over this task. Stop work on it.")
+
+
+def refuse_taking(record: Record, call: Call, ctx: Context) -> None:
+    """An agent that lost the claim must not get the task by `/own` instead."""
+    held = claim_on(record)
+    by_a_rival = held and call.actor.kind == "agent" and call.actor.name != held.actor
+    if held and by_a_rival and call.event.line.name == "own":
         raise InputError(f"{holder_of(held, ctx.policy)}.")
 
 
@@ -100,5 +102,5 @@ RULES = Rules(
         Command("claim", "", "Take a ready task, under a lease.", claim, on="issues"),
         Command("renew", "", "Extend your lease.", renew, states=STATES, on="issues"),
     ),
-    guards=(guard_claim,),
+    guards=(refuse_old_session, refuse_taking),
 )

@@ -125,6 +125,7 @@ async def test_a_new_session_takes_over_and_the_old_one_is_refused(team):
         )
     await team.codex.comment(task, "/handoff released No time. session=new")
     assert await outcomes(team, task) == ["released"]
+    assert "taken over" in await refusal(team, team.codex, task, "/close done it session=old")
 
 
 @pytest.mark.parametrize("sign", ["/renew", "/claim", "/own write the tests", "Halfway there."])

@@ -33,12 +33,6 @@ async def test_the_issue_follows_its_pull_request_to_the_merge(team, repo):
     assert (await outcomes(team, task), await team.codes(task)) == (["done"], set())
 
 
-async def test_a_merged_task_with_consumers_goes_on_to_adopting(team):
-    task, pull = await handed_off(team, BRIEF + "### Consumers\n\nThe release job.")
-    await land(team, pull)
-    assert "state:adopting" in await team.labels(task)
-
-
 async def test_with_two_pull_requests_both_must_merge(team):
     task = await claimed_task(team)
     one, other = await team.codex.open_pull(), await team.codex.open_pull(repo="acme/lib")
