@@ -6,19 +6,19 @@ from datetime import datetime
 from typing import Any
 
 from bot.engine import request_facts
-from bot.engine.claims import Preview, count_held
+from bot.engine.claims import Preview, count_held, last_pushes
 from bot.engine.evidence import read_evidence
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from contracts.actors import Permission
-from contracts.claims import HELD, LAST_BUSY, Claimant
+from contracts.claims import HELD, LAST_BUSY, LAST_PUSHES, REJECTION, Claimant, Pushes, Rejection
 from contracts.evidence import EVIDENCE, Evidence, Link
 from contracts.facts import HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
 from contracts.refs import ItemRef
 from contracts.requests import ANSWER, FREE_CODE, HOME
 from contracts.snapshot import Snapshot
 from contracts.verdicts import CHANGES, IN_PLACE, Changes
-from handlers.claiming import last_busy
+from handlers.claiming import last_busy, rejection_of
 from handlers.findings import is_healthy
 
 
@@ -91,6 +91,14 @@ async def changes(asked: Asked, _: str) -> Changes:
     return await asked.repo.revisions.changes(asked.snapshot, asked.repo.policy)
 
 
+async def pushes(asked: Asked, which: str) -> dict[str, datetime]:
+    return await last_pushes(asked.watcher, Pushes.parse(which))
+
+
+async def rejection(asked: Asked, name: str) -> Rejection | None:
+    return rejection_of(asked.watcher.index.get(ItemRef.parse(name)), asked.repo.policy)
+
+
 SOURCES: dict[str, Source] = {
     PERMISSION.name: Source(permission),
     IN_PLACE.name: Source(in_place),
@@ -102,6 +110,8 @@ SOURCES: dict[str, Source] = {
     WAITS_ON.name: Source(waits_on, needs_index=True),
     HELD.name: Source(held, needs_index=True, exclusive=True),
     LAST_BUSY.name: Source(lane_busy, needs_index=True),
+    LAST_PUSHES.name: Source(pushes),
+    REJECTION.name: Source(rejection, needs_index=True),
     EVIDENCE.name: Source(evidence),
     HEALTHY.name: Source(healthy, needs_index=True),
 }

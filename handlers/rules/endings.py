@@ -16,7 +16,7 @@ _POINTER = re.compile(r"https?://\S|#\d|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b")
 
 def end_or_revive(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
     if after.terminal:
-        ending = after.ending or _ending(event, ctx)
+        ending = after.ending or _ending(after, event, ctx)
         return Outcome(after.evolve(owner=None, wake=None, action="", ending=ending))
     if not before.terminal:
         return Outcome(after)
@@ -30,15 +30,19 @@ def end_or_revive(before: Record, after: Record, event: Event, ctx: Context) -> 
     return Outcome(revived.evolve(owner=owner, wake=wake_now(event.at, ctx, "It was reopened.")))
 
 
-def _ending(event: Event, ctx: Context) -> Ending:
+def _ending(record: Record, event: Event, ctx: Context) -> Ending:
     actor = actor_of(event, ctx)
     by_agent = actor is not None and actor.kind == "agent" and not ctx.subject.is_pull
     return Ending(
-        at=event.at, by=actor and actor.name, unverified=by_agent and not _points_to_work(event)
+        at=event.at,
+        by=actor and actor.name,
+        unverified=by_agent and not _points_to_work(record, event),
     )
 
 
-def _points_to_work(event: Event) -> bool:
+def _points_to_work(record: Record, event: Event) -> bool:
+    if record.work and record.work.handoff and record.work.handoff.evidence:
+        return True
     if isinstance(event, Closed):
         return bool(event.closer or event.commit)
     return isinstance(event, Commanded) and bool(_POINTER.search(event.line.text))
