@@ -1,0 +1,185 @@
+"""Gathering an actor's list from every source. One that fails is named, and stops no other."""
+
+import asyncio
+from collections.abc import Awaitable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from bot.cli.answers import readable
+from bot.github import GitHubError
+from bot.openwork import outside
+from bot.openwork.linear import Linear, LinearError
+from bot.openwork.places import Place, Places, chief
+from bot.openwork.shelf import Shelf
+from bot.openwork.trackers import Trackers
+from contracts.open_work import LINEAR, SEARCH, OpenItem, OpenWork, Outside, Tracked, Unreachable
+from contracts.refs import ItemRef
+from contracts.snapshot import Snapshot
+from handlers.open_work import items
+from handlers.open_work.trackers import tracker_of
+from handlers.open_work.viewpoint import Viewpoint
+
+Result = TypeVar("Result")
+
+NO_REPOSITORY = "None is named. Set WAKELINE_REPOS, pass --repo, or run this inside a clone."
+
+
+class Lister:
+    """With `narrow`, GitHub is not searched beyond `repos`. A source has until `deadline`."""
+
+    def __init__(
+        self,
+        places: Places,
+        linear: Linear,
+        repos: Sequence[str],
+        *,
+        narrow: bool,
+        deadline: float | None = None,
+    ) -> None:
+        self._places, self._linear, self._repos = places, linear, repos
+        self._narrow, self._deadline = narrow, deadline
+        self._shelves: dict[str, Shelf] = {}
+        self._outside: dict[str, Outside] = {}
+        self._home: Shelf | None = None
+        self._me: Viewpoint | None = None
+        self.named: list[Place] = []
+        self.failed: dict[str, str] = {} if repos else {"your repositories": NO_REPOSITORY}
+
+    async def list_all(self) -> OpenWork:
+        await asyncio.gather(self._github(), self.attempt(LINEAR, self._assigned()))
+        trackers = self._trackers()
+        await asyncio.gather(self._follow(), self._look_up(trackers))
+        self._places.watcher.loaded = True
+        found = await self._inside(trackers) + await self._beyond(trackers)
+        now = self._places.watcher.gateway.now()
+        return OpenWork(
+            actor=self._me.actor.name if self._me else self._places.actor,
+            at=now,
+            items=items.by_urgency((i.evolve(note=readable(i.note)) for i in found), now),
+            unreachable=self.unreachable,
+        )
+
+    @property
+    def unreachable(self) -> tuple[Unreachable, ...]:
+        return tuple(Unreachable(source=name, why=why) for name, why in sorted(self.failed.items()))
+
+    async def attempt(self, source: str, work: Awaitable[Result]) -> Result | None:
+        try:
+            async with asyncio.timeout_at(self._deadline):
+                return await work
+        except (GitHubError, LinearError, TimeoutError) as error:
+            self.failed.setdefault(source, str(error) or "It did not answer in time.")
+            return None
+
+    async def _github(self) -> None:
+        read = await asyncio.gather(*(self.attempt(n, self._places.named(n)) for n in self._repos))
+        self.named = [place for place in read if place]
+        self._me = chief(self.named).me if self.named else None
+        work = [self.attempt(place.repo.name, self._shelf(place).fill()) for place in self.named]
+        if home := self._me and self._me.policy.home:
+            work.append(self.attempt(home, self._read_home(home)))
+        if not self._narrow:
+            work.append(self.attempt(SEARCH, self._search()))
+        await asyncio.gather(*work)
+
+    def _shelf(self, place: Place) -> Shelf:
+        return self._shelves.setdefault(place.repo.name, Shelf(self._places, place))
+
+    async def _read_home(self, name: str) -> None:
+        place = await self._places.named(name)
+        unread = not (self._narrow or place.repo.name in self._shelves)
+        self._home = shelf = self._shelf(place)
+        await asyncio.gather(shelf.add_trackers(), *([shelf.fill()] if unread else []))
+
+    async def _search(self) -> None:
+        account = self._me.actor.account if self._me else await self._places.viewer()
+        hits, enrolled = await outside.search(self._places.batch, account, list(self._shelves))
+        await asyncio.gather(*(self.attempt(name, self._discover(name)) for name in enrolled))
+        for hit in hits:
+            if ItemRef.parse(hit.name).repo not in self._shelves:
+                self._outside.setdefault(hit.id, hit)
+
+    async def _discover(self, name: str) -> None:
+        place = await self._places.named(name)
+        if place.repo.name not in self._shelves:
+            await self._shelf(place).fill()
+
+    async def _assigned(self) -> None:
+        if self._linear.configured:
+            self._outside |= {issue.id: issue for issue in await self._linear.assigned()}
+
+    def _trackers(self) -> dict[str, tuple[Tracked, Snapshot]]:
+        """By the id of the source. Of twins, the oldest counts."""
+        found: dict[str, tuple[Tracked, Snapshot]] = {}
+        for number, snapshot in sorted(self._home.snapshots.items()) if self._home else ():
+            if self._home and (
+                mark := tracker_of(self._home.nodes[number]["body"], snapshot.labels)
+            ):
+                found.setdefault(mark.id, (mark, snapshot))
+        return found
+
+    async def _follow(self) -> None:
+        """Read what the items wait for, so that no rule has to ask for it one at a time."""
+        index = self._places.watcher.index
+        wanted = {ref for item in index for ref in item.record.follows if not index.get(ref)}
+        reads = [self._shelves[r.repo].add(r.number) for r in wanted if r.repo in self._shelves]
+        await asyncio.gather(*(self.attempt("the items waited for", read) for read in reads))
+
+    async def _look_up(self, trackers: dict[str, tuple[Tracked, Snapshot]]) -> None:
+        marks = [mark for id, (mark, _) in trackers.items() if id not in self._outside]
+        ids = [mark.id for mark in marks if mark.system == "github"]
+        found = await self.attempt("tracked items", outside.sources(self._places.batch, ids)) or []
+        if self._linear.configured and (ids := [m.id for m in marks if m.system == "linear"]):
+            found += await self.attempt(LINEAR, self._linear.by_ids(ids)) or []
+        self._outside |= {source.id: source for source in found}
+
+    async def _inside(self, trackers: dict[str, tuple[Tracked, Snapshot]]) -> list[OpenItem]:
+        """A tracker whose source is out of sight is listed as itself."""
+        stand_ins = {snapshot.id for id, (_, snapshot) in trackers.items() if id in self._outside}
+        found = []
+        for shelf in self._shelves.values():
+            if self._narrow and shelf.place not in self.named:
+                continue
+            own_pulls = items.handed_off(self._places.watcher.index, shelf.place.me.actor.name)
+            for snapshot in list(shelf.snapshots.values()):
+                if snapshot.open and snapshot.id not in stand_ins and snapshot.id not in trackers:
+                    found.append(await self._judged(shelf, snapshot, own_pulls))
+        return [item for item in found if item]
+
+    async def _judged(
+        self, shelf: Shelf, snapshot: Snapshot, own_pulls: set[ItemRef]
+    ) -> OpenItem | None:
+        case, me = await self._case(shelf, snapshot), shelf.place.me
+        if case.summary.ignored or case.summary.record.terminal:
+            return None
+        why = list(items.reasons(case, me, own_pulls))
+        return items.open_item(case, why, me, shelf.now()) if why else None
+
+    async def _case(self, shelf: Shelf, snapshot: Snapshot) -> items.Case:
+        """If a fact cannot be had, the card is taken as it stands."""
+        case = await self.attempt(shelf.repo.name, shelf.case(snapshot))
+        return case or shelf.stored_case(snapshot)
+
+    async def _beyond(self, trackers: dict[str, tuple[Tracked, Snapshot]]) -> list[OpenItem]:
+        found = []
+        for source in self._outside.values():
+            if self._home and source.id in trackers:
+                found.append(await self._tracked(source, self._home, trackers[source.id][1]))
+            elif self._me is None or self._me.has_the_account:
+                found.append(items.untracked(source, self._me))
+        return [item for item in found if item]
+
+    async def _tracked(self, source: Outside, home: Shelf, tracker: Snapshot) -> OpenItem | None:
+        if not source.open:
+            # A reader without write access leaves this to the next one who has it.
+            with suppress(GitHubError):
+                await Trackers(self._places, home.place).retire(tracker)
+        if not (source.open and tracker.open) or self._out_of_scope(source):
+            return None
+        return items.tracked(source, await self._case(home, tracker), home.place.me, home.now())
+
+    def _out_of_scope(self, source: Outside) -> bool:
+        if not self._narrow or source.system == "linear" or self._home is None:
+            return False
+        names = {place.repo.name for place in self.named}
+        return not names & {self._home.repo.name, ItemRef.parse(source.name).repo}

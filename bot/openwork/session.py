@@ -1,0 +1,97 @@
+"""One listing, from the settings to the saved state."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from bot.cli.arguments import clone_repo, read_repo
+from bot.cli.personal import personal_watcher
+from bot.cli.running import run_with_github
+from bot.github import GitHub
+from bot.openwork.linear import Linear, LinearSettings
+from bot.openwork.listing import Lister
+from bot.openwork.memory import read_memory
+from bot.openwork.places import Places
+from bot.openwork.state import Scope, State, editing
+from bot.settings import Settings, SettingsError, load_settings
+from contracts.base import InputError
+from contracts.open_work import Memory, OpenWork
+from contracts.text import one_line
+from handlers.open_work.items import compared
+from handlers.views.open_work import context_text
+
+PATIENCE = 18.0
+"""Seconds that a hook gives its sources, which leaves it time to report those that fail."""
+
+
+def actor_in(scope: Scope, settings: Settings) -> str | None:
+    return (scope.actor or settings.actor or "").strip().lower().removeprefix("@") or None
+
+
+def repos_in(scope: Scope, settings: Settings) -> list[str]:
+    if named := scope.repos or settings.repos:
+        return list(dict.fromkeys(map(read_repo, named)))
+    return [here] if (here := clone_repo()) else []
+
+
+async def gather(
+    scope: Scope,
+    settings: Settings,
+    github: GitHub,
+    *,
+    within: float | None = None,
+    memory: list[Memory] | None = None,
+) -> OpenWork:
+    """If `memory` is given, the actor's memory files are added to it."""
+    places = Places(personal_watcher(settings, github), actor_in(scope, settings))
+    linear, repos = Linear(settings.section(LinearSettings)), repos_in(scope, settings)
+    deadline = within and asyncio.get_running_loop().time() + within
+    lister = Lister(places, linear, repos, narrow=bool(scope.repos), deadline=deadline)
+
+    async def files(name: str) -> list[Memory]:
+        return await read_memory(places.batch, await places.named(name))
+
+    wanted = () if memory is None else repos
+    reading = asyncio.gather(*(lister.attempt(name, files(name)) for name in wanted))
+    work, read = await asyncio.gather(lister.list_all(), reading)
+    if memory is not None:
+        memory += [file for found in read for file in found or ()]
+    return work.evolve(unreachable=lister.unreachable)
+
+
+def fetch(
+    scope: Scope, within: float | None = None, memory: list[Memory] | None = None
+) -> OpenWork:
+    settings = load_settings()
+    return run_with_github(
+        settings, lambda github: gather(scope, settings, github, within=within, memory=memory)
+    )
+
+
+def briefing(scope: Scope, session: str | None) -> str:
+    memory: list[Memory] = []
+    try:
+        work = fetch(scope, PATIENCE, memory)
+    except (SettingsError, InputError) as error:
+        return f"open-work could not list your open items. {one_line(str(error), 500)}"
+    return context_text(remember(scope, work, session), memory)
+
+
+def remember(scope: Scope, work: OpenWork, session: str | None, *, seen: bool = True) -> OpenWork:
+    """Save the listing, and mark what changed. Outside a session, each look counts as one."""
+    with suppress(OSError), editing(scope.path) as state:
+        save_times(state, work)
+        if not seen:
+            return compared(work, state.shown)
+        if session is None or session != state.session:
+            state.session, state.shown_before = session, state.shown
+        unsure = (state.shown or []) if work.unreachable else []
+        state.shown = list(dict.fromkeys([*(item.item for item in work.items), *unsure]))
+        return compared(work, state.shown_before)
+    return work
+
+
+def save_times(state: State, work: OpenWork) -> None:
+    state.tried_at = time.time()
+    state.clock_offset = work.at.timestamp() - state.tried_at
+    state.overdue_at = {i.item: i.overdue_at.timestamp() for i in work.items if i.overdue_at}

@@ -1,0 +1,110 @@
+"""What the last listing saved. It holds names and times only, and losing it loses no work."""
+
+import hashlib
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+FORMAT = 1
+
+
+class Scope(NamedTuple):
+    """`--as` and `--repo`, as typed."""
+
+    actor: str | None = None
+    repos: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> Path:
+        """One file for each list that differs, told without loading settings or running git."""
+        env, here = os.environ, Path.cwd()
+        actor = (self.actor or env.get("WAKELINE_ACTOR", "")).strip().lower().removeprefix("@")
+        who = actor or env.get("GH_TOKEN") or env.get("GITHUB_TOKEN")
+        repos = sorted(map(str.lower, self.repos)) or env.get("WAKELINE_REPOS")
+        clone = next((str(at) for at in (here, *here.parents) if (at / ".git").exists()), None)
+        dotenv = str(here) if (here / ".env").exists() else None
+        key = json.dumps([env.get("GITHUB_API_URL"), who, repos or clone, dotenv])
+        return folder() / f"open-work-{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+
+
+class State:
+    """Times are Unix seconds by GitHub's clock, but for `tried_at`, which is by this machine's."""
+
+    def __init__(self, saved: dict[str, Any]) -> None:
+        self.tried_at = float(saved.get("tried_at", 0))
+        self.clock_offset = float(saved.get("clock_offset", 0))
+        self.overdue_at = _times(saved.get("overdue_at", {}))
+        self.noticed = _times(saved.get("noticed", {}))
+        """The items that the last idle check found overdue, and since when."""
+        self.blocked_at = _times(saved.get("blocked_at", {}))
+        self.session: str | None = saved.get("session")
+        self.shown = _names(saved.get("shown"))
+        """The items that the actor last saw."""
+        self.shown_before = _names(saved.get("shown_before"))
+        """The same, as the previous session left it."""
+
+    def now(self) -> float:
+        return time.time() + self.clock_offset
+
+
+def _times(saved: dict[str, Any]) -> dict[str, float]:
+    return {item: float(at) for item, at in saved.items()}
+
+
+def _names(saved: list[Any] | None) -> list[str] | None:
+    return None if saved is None else list(map(str, saved))
+
+
+def folder() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "wakeline"
+
+
+def read_state(path: Path) -> State:
+    """A file that is missing, damaged or of another format is an empty one."""
+    with suppress(OSError, ValueError, TypeError, AttributeError, RecursionError):
+        saved = json.loads(path.read_bytes())
+        if saved.get("version") == FORMAT:
+            return State(saved)
+    return State({})
+
+
+@contextmanager
+def editing(path: Path) -> Iterator[State]:
+    """Raises `OSError` if the state cannot be kept."""
+    with locked(path.with_suffix(".lock")):
+        state = read_state(path)
+        yield state
+        replace_file(path, json.dumps({"version": FORMAT} | vars(state)))
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """One process at a time. The system lets go of the lock if its holder dies."""
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with path.open("a") as file:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def replace_file(path: Path, text: str, mode: int = 0o600) -> None:
+    """A reader sees the old text or the new, never a part."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.touch(0o600)
+        draft.write_text(text, "utf-8")
+        draft.chmod(mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

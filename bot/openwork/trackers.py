@@ -1,0 +1,99 @@
+"""Opening each tracker once, and retiring it when its source closes."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+
+from bot.cli.conversation import Conversation
+from bot.github import NotFound, Unavailable, Unclear
+from bot.github.snapshots import LONGEST_LAG
+from bot.openwork.places import Place, Places
+from bot.openwork.state import folder, locked
+from contracts.commands import CommandLine
+from contracts.open_work import TRACKER_LABEL, Outside
+from contracts.snapshot import Snapshot
+from handlers.open_work.trackers import tracker_for, tracker_of
+
+ISSUES = "/repos/{owner}/{repo}/issues"
+TRIES = 3
+POLL = 0.25
+
+
+class Trackers:
+    def __init__(self, places: Places, home: Place) -> None:
+        self._gateway, self.home = places.watcher.gateway, home
+        self._name = home.repo.name
+
+    def hides(self, source: Outside) -> bool:
+        return source.private and not self.home.repo.private
+
+    async def listed(self) -> dict[str, list[int]]:
+        """The trackers of each source, oldest first. They are listed, since search lags."""
+        found = defaultdict(list)
+        only = {"labels": TRACKER_LABEL, "state": "all", "direction": "asc"}
+        async for issue in self._gateway.pages(ISSUES, key=None, repo=self._name, **only):
+            if mark := tracker_of(issue["body"], [TRACKER_LABEL]):
+                found[mark.id].append(issue["number"])
+        return dict(found)
+
+    async def open_once(self, sources: Sequence[Outside], list_lag: float) -> dict[str, int]:
+        """Agents on one machine take turns. If two machines race, the oldest tracker stays."""
+        with ExitStack() as turn:
+            with suppress(OSError):
+                await asyncio.to_thread(turn.enter_context, locked(folder() / "trackers.lock"))
+            known = await self.listed()
+            made = {s.id: await self._open(s, list_lag) for s in sources if s.id not in known}
+            if made:
+                known = await self._listed_with(made)
+        for id in made:
+            for twin in known[id][1:]:
+                await self._close_twin(twin)
+        return {source.id: known[source.id][0] for source in sources}
+
+    async def retire(self, tracker: Snapshot) -> None:
+        """Only one reader can take the label off, so only one closes it."""
+        number, actor = tracker.subject.ref.number, self.home.me.actor
+        if await self._unlabel(number) and tracker.open:
+            text = f"done The source that #{number} tracks has closed."
+            stamp = {"as": actor.name} if actor.shared else {}
+            line = CommandLine(name="close", text=text, options=stamp)
+            await Conversation(self._gateway, self.home.repo, number).post(line)
+
+    async def _open(self, source: Outside, list_lag: float) -> int:
+        wanted = tracker_for(source, discreet=self.hides(source))
+        for _ in range(TRIES):
+            with suppress(Unclear):
+                made = await self._gateway.write(
+                    "POST", ISSUES, wanted, creates=True, repo=self._name
+                )
+                return int(made["number"])
+            await asyncio.sleep(list_lag)
+            if numbers := (await self.listed()).get(source.id):
+                return numbers[0]
+        raise Unavailable(f"GitHub did not take a new issue in {self._name}")
+
+    async def _listed_with(self, made: dict[str, int]) -> dict[str, list[int]]:
+        """Once the list shows ours, it shows any older twin too, and the next agent sees ours."""
+        give_up_at = self._gateway.now() + LONGEST_LAG
+        while True:
+            known = await self.listed()
+            unseen = {id: number for id, number in made.items() if id not in known}
+            if not unseen or self._gateway.now() > give_up_at:
+                return known | {id: [number] for id, number in unseen.items()}
+            await asyncio.sleep(POLL)
+
+    async def _close_twin(self, number: int) -> None:
+        closed = {"state": "closed", "state_reason": "duplicate", "labels": []}
+        route = ISSUES + "/{issue_number}"
+        await self._gateway.write("PATCH", route, closed, repo=self._name, issue_number=number)
+
+    async def _unlabel(self, number: int) -> bool:
+        route = ISSUES + "/{issue_number}/labels/{name}"
+        try:
+            await self._gateway.write(
+                "DELETE", route, repo=self._name, issue_number=number, name=TRACKER_LABEL
+            )
+        except NotFound:
+            return False
+        return True
