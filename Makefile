@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 REFERENCES := @octokit/graphql-schema@16.0.0 @octokit/openapi@24.0.0 \
-	@octokit/webhooks-examples@7.6.1 emulate@0.12.2
+	@octokit/webhooks-examples@7.6.1 emulate@0.12.2 @linear/sdk@104.2.0
 
 .PHONY: demo picture test lint format docs references clean
 
@@ -30,7 +30,7 @@ docs: .venv/.dev
 	$(BIN)/python -m tests.docs.reference
 	$(BIN)/wakeline policy schema > docs/wakeline.schema.json
 
-# GitHub's published schemas and payloads, for tests/conformance. This one needs npm.
+# GitHub's and Linear's published schemas and payloads, for tests/conformance. This one needs npm.
 references:
 	npm install --prefix .cache/references --save-exact --ignore-scripts --no-audit --no-fund \
 		$(REFERENCES)

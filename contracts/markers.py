@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, JsonValue
 
 from contracts.base import Model
 
-MarkerKind = Literal["card", "page", "said", "relay", "report"]
+MarkerKind = Literal["card", "page", "said", "relay", "report", "tracker"]
 
 _MARKER = re.compile(r"<!-- wakeline:([a-z]+) (\{.*\}) -->")
 # Inside JSON strings these could end the comment, or read as a mention or a link in raw mail.

@@ -22,7 +22,7 @@ _CODE_OR_ESCAPE = re.compile(r"(`+).+?\1|\\([!-/:-@\[-`{-~])|&\w+;")
 
 def show(answer: Answer, *, as_json: bool, more: Mapping[str, object] | None = None) -> None:
     """`more` joins the JSON."""
-    fields = _fields(answer)
+    fields = answer_fields(answer)
     if as_json:
         typer.echo(json.dumps({**fields, **(more or {})}))
         return
@@ -34,7 +34,7 @@ def show(answer: Answer, *, as_json: bool, more: Mapping[str, object] | None = N
         typer.echo(readable(reply))
 
 
-def _fields(answer: Answer) -> dict[str, object]:
+def answer_fields(answer: Answer) -> dict[str, object]:
     card = answer.snapshot.stored.card
     record = card.record.model_dump(mode="json") if card else {}
     return {

@@ -73,7 +73,7 @@ class Repository:
         variables = {"repo": self.node_id, "owner": owner, "policy": POLICY_EXPRESSION}
         data = await self._gateway.query(document("repository"), variables, tolerate=_is_bearable)
         repo, branch = data["repo"], data["repo"]["defaultBranchRef"]
-        await self._follow_policy([repo, data["defaults"]])
+        await self.follow_policy([repo, data["defaults"]])
         self.name, self.private = repo["nameWithOwner"].lower(), repo["isPrivate"]
         self.archived, self.has_issues = repo["isArchived"], repo["hasIssuesEnabled"]
         self.default_branch = branch and branch["name"]
@@ -87,7 +87,7 @@ class Repository:
             _latest(repo["closedIssues"], repo["closedPulls"]),
         )
 
-    async def _follow_policy(self, candidates: list[Node | None]) -> None:
+    async def follow_policy(self, candidates: list[Node | None]) -> None:
         """The repository's own file, or else the one in its owner's `.github` repository."""
         holder = next((repo for repo in candidates if repo and repo["policy"]), None)
         if (holder and holder["policy"]["oid"]) == self.in_force.newest_sha:

@@ -64,6 +64,11 @@ def document(name: str, board: bool = False) -> str:
     return _library(board).documents[name]
 
 
+def with_fragments(operation: str) -> str:
+    """For an operation that has to be composed at run time."""
+    return _library(False).complete(operation)
+
+
 def all_documents(board: bool = False) -> dict[str, str]:
     return dict(_library(board).documents)
 

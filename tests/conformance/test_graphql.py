@@ -119,6 +119,8 @@ def test_no_query_hides_in_python():
     hidden = [
         module.place(node)
         for module in product()
+        # These are composed at run time, or are Linear's. tests/openwork checks them as sent.
+        if module.name not in ("bot/openwork/batch.py", "bot/openwork/linear.py")
         for node in module.nodes
         if isinstance(node, ast.Constant) and opening.match(str(node.value))
     ]
