@@ -1,0 +1,113 @@
+"""One issue for each file that is merged under the decision paths."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from urllib.parse import quote
+
+from bot.engine.installation import Installation
+from bot.engine.keys import DecisionsKey
+from bot.engine.own_issues import NewIssue
+from bot.engine.repository import FilesSeen, Repository
+from bot.github import Priority
+from bot.github.branch_files import BranchFiles
+from contracts.actors import OPERATOR
+from contracts.adoption import NEW_DECISION, MergedFile
+from contracts.evidence import Evidence
+from contracts.labels import Family, Kind, Label, State
+from contracts.markers import Relay
+from contracts.parse.brief import read_brief
+from contracts.parse.decision import is_decision, title_of
+from contracts.text import as_title
+from handlers.views.adoption import decision_body
+
+LOOK_BACK = timedelta(days=30)
+"""For a start with nothing in memory. Naming a folder in the policy must not open years of them."""
+MOST_RENAMES = 10
+TYPE = Label(Family.TYPE, Kind.DECISION)
+
+
+async def open_decisions(site: Installation, repo: Repository, _: DecisionsKey) -> None:
+    head, paths, seen = repo.default_head, repo.policy.paths.decisions, repo.decisions_seen
+    if not (head and repo.default_branch and repo.decisions_unseen):
+        return
+    files = BranchFiles(site.gateway, repo.name, repo.node_id)
+    if seen and seen.paths == paths:
+        known = seen.files
+    else:
+        since = site.gateway.now() - LOOK_BACK
+        base = await files.head_at(repo.default_branch, max(site.app.installed_at or since, since))
+        known = await files.under(paths, base or head)
+    present = await files.under(paths, head)
+    for path in sorted(filter(is_decision, present - known)):
+        await _Merge(site, repo, files, head, known).open_issue(path)
+    repo.decisions_seen = FilesSeen(head, paths, present)
+
+
+@dataclass(frozen=True)
+class _Merge:
+    site: Installation
+    repo: Repository
+    files: BranchFiles
+    head: str
+    known: frozenset[str]
+
+    async def open_issue(self, path: str) -> None:
+        """A decision goes by the first path that it had, so a rename opens nothing."""
+        if await self._has_issue(path):
+            return
+        text, arrival = await self.files.read(path, self.head)
+        first_path = path
+        for _ in range(MOST_RENAMES):
+            former = arrival.former_path
+            if not (former and arrival.parent and self._is_decision_path(former)):
+                break
+            if former in self.known or await self._has_issue(former):
+                return
+            first_path, (_text, arrival) = former, await self.files.read(former, arrival.parent)
+        commit = Evidence(kind="commit", repo=self.repo.name, id=arrival.sha, url=arrival.url)
+        issue = self._issue(
+            path, text, MergedFile(file=first_path, commit=commit, owner=self._owner)
+        )
+        issues = self.site.own_issues[self.repo.id]
+        number, _opened = await issues.open_once(self.repo, issue, Priority.WAKE)
+        self.site.look_at(self.repo.ref(number), Priority.WAKE)
+
+    def _is_decision_path(self, path: str) -> bool:
+        paths = self.repo.policy.paths.decisions
+        return is_decision(path) and any(f"{path}/".startswith(f"{each}/") for each in paths)
+
+    async def _has_issue(self, path: str) -> bool:
+        """People edit these issues, so where the marker has gone the card is asked."""
+        issues = self.site.own_issues[self.repo.id]
+        if await issues.find(self.repo, _key(path), Priority.WAKE):
+            return True
+        return path in [await self._file_of(number) for number in sorted(issues.unmarked)]
+
+    async def _file_of(self, number: int) -> str | None:
+        if item := self.site.index.get(self.repo.ref(number)):
+            adoption = item.record.adoption
+        else:
+            snapshot = await self.site.read(self.repo, number)
+            card = snapshot.stored.card if snapshot else None
+            adoption = card.record.adoption if card else None
+        return adoption.file if adoption else None
+
+    @property
+    def _owner(self) -> str:
+        policy = self.repo.policy
+        route = policy.route_for([TYPE.name(policy.labels)])
+        return route.next if route else OPERATOR
+
+    def _issue(self, path: str, text: str, merged: MergedFile) -> NewIssue:
+        url = f"{self.site.settings.web_url}/{self.repo.name}/blob/{self.head}/{quote(path)}"
+        data = merged.model_dump(mode="json", exclude_defaults=True)
+        return NewIssue(
+            title=as_title(f"Decision: {title_of(path, text)}"),
+            text=decision_body(path, url, read_brief(text)),
+            labels=[TYPE, Label(Family.STATE, State.ADOPTING)],
+            seed=Relay(topic=NEW_DECISION, key=_key(merged.file), data=data),
+        )
+
+
+def _key(path: str) -> str:
+    return f"decision:{path}"
