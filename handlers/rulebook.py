@@ -10,6 +10,7 @@ from handlers.rules import (
     asking,
     board,
     claims,
+    decisions,
     delivery,
     endings,
     enrolment,
@@ -65,6 +66,7 @@ RULEBOOK = Rulebook(
         holding.RULES,
         delivery.RULES,
         lanes.RULES,
+        decisions.RULES,
         adoption.RULES,
         wakes.RULES,
         # These come last: they fill what the others left empty, and keep the books.

@@ -8,10 +8,12 @@ from pydantic import JsonValue
 
 from bot.engine import checks, hints
 from bot.engine.board import follow_card, keep_board, locate
+from bot.engine.decisions import open_decisions
 from bot.engine.failed_runs import follow_runs
 from bot.engine.installation import Hinted, Installation
 from bot.engine.keys import (
     BoardKey,
+    DecisionsKey,
     DiscoverKey,
     ErrandKey,
     HeadKey,
@@ -155,6 +157,7 @@ _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaita
     HeadKey: checks.write_check,
     ReviewKey: _review,
     RunsKey: follow_runs,
+    DecisionsKey: open_decisions,
     ErrandKey: _errand,
     ReportKey: update_report,
 }

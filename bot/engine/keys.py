@@ -53,6 +53,11 @@ class RunsKey(RepoKey):
 
 
 @dataclass(frozen=True, slots=True)
+class DecisionsKey(RepoKey):
+    """Open an issue for each decision that has been merged."""
+
+
+@dataclass(frozen=True, slots=True)
 class ItemKey(RepoKey):
     """Read, decide, commit and project one item."""
 

@@ -35,6 +35,8 @@ class OwnIssues:
     def __init__(self, gateway: Gateway, app: AppIdentity, creations: Creations) -> None:
         self._gateway, self._app, self._creations = gateway, app, creations
         self._numbers: dict[str, int] = {}
+        self.unmarked: set[int] = set()
+        """Issues whose marker someone has edited away."""
         self._listed_at: datetime | None = None
         self._lock = asyncio.Lock()
 
@@ -95,6 +97,8 @@ class OwnIssues:
                 )
                 if issue["number"] != oldest and issue["state"] == "open":
                     await self._close_twin(repo, issue["number"], priority)
+            elif read_marker(issue["body"] or "") is None:
+                self.unmarked.add(issue["number"])
         self._listed_at = started_at
         return started_at
 

@@ -32,6 +32,13 @@ class Activity:
         return any(at and at >= moment for at in (self.open_changed_at, self.closed_changed_at))
 
 
+@dataclass(frozen=True)
+class FilesSeen:
+    head: Sha
+    paths: tuple[str, ...]
+    files: frozenset[str]
+
+
 class Repository:
     """Keyed by id, since a name can change."""
 
@@ -48,6 +55,7 @@ class Repository:
         self.gate: Gate | None = None
         self.in_force = PolicyInForce()
         self.own_policy_sha: Sha | None = None
+        self.decisions_seen: FilesSeen | None = None
         self.read = False
         self.gaps: dict[str, Finding] = {}
         """Findings about the repository itself, by what they are about."""
@@ -64,6 +72,13 @@ class Repository:
     @property
     def policy(self) -> Policy:
         return self.in_force.policy
+
+    @property
+    def decisions_unseen(self) -> bool:
+        """Whether a decision may have been merged since the last look."""
+        seen, paths = self.decisions_seen, self.policy.paths.decisions
+        moved = seen is None or (seen.head, seen.paths) != (self.default_head, paths)
+        return moved and bool(paths) and self.has_issues
 
     def ref(self, number: int) -> ItemRef:
         return ItemRef(self.name, number)

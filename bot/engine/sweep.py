@@ -9,7 +9,15 @@ import structlog
 from bot.engine import checks, ungated
 from bot.engine.board import look_at_board
 from bot.engine.installation import Installation
-from bot.engine.keys import BoardKey, DiscoverKey, ItemKey, ReportKey, RunsKey, SweepKey
+from bot.engine.keys import (
+    BoardKey,
+    DecisionsKey,
+    DiscoverKey,
+    ItemKey,
+    ReportKey,
+    RunsKey,
+    SweepKey,
+)
 from bot.engine.repository import Activity, Repository
 from bot.engine.survey import Survey
 from bot.github import GitHubError, Priority
@@ -69,6 +77,8 @@ class _Sweep:
                 site.queue.add(RunsKey(repo.id), Priority.SIGNAL)
             ungated.after_sweep(site, repo)
             checks.after_sweep(site, repo)
+            if repo.decisions_unseen and not repo.archived:
+                site.queue.add(DecisionsKey(repo.id), Priority.WAKE)
             if full:
                 repo.fully_swept_at = started_at
                 repo.reports.stale |= repo.reports.is_open

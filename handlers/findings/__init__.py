@@ -24,6 +24,7 @@ _SAY_WHAT_IS_OVERDUE = {
     Code.STALE_VERDICT,
     Code.UNMERGED,
     Code.UNRESOLVED,
+    Code.UNADOPTED,
     Code.NO_HANDOFF,
 }
 
