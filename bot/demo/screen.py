@@ -1,17 +1,19 @@
 """The demo's terminal. It shows what the stage reads back, much as GitHub would."""
 
 import re
+from typing import Any
 
 from rich.console import Console
 from rich.markdown import Markdown
 from rich.padding import Padding
 from rich.panel import Panel
+from rich.table import Column, Table
 from rich.text import Text
 from rich.theme import Theme
 
 from bot.demo.people import REPO, Item, Person
 from bot.demo.stage import Stage, visible
-from contracts.snapshot import CHECK_NAME
+from contracts.refs import short
 
 WIDTH = 88
 THEME = Theme({"markdown.code": "cyan", "markdown.link_url": "blue", "markdown.link": "blue"})
@@ -38,11 +40,11 @@ class Screen:
         self._console.print(Text(f"\n{self._chapters}. {title}", "bold magenta"))
 
     def did(self, person: Person, what: str, typed: str = "") -> None:
-        self._line(person.login, Text.assemble(what, " ", (typed, "green")))
+        self._line(person.login, Text.assemble(what, (typed, "green")))
 
     async def says(self, person: Person, item: Item, words: str) -> None:
         comment = await person.comment(item, words)
-        self.did(person, f"on #{item.number}:", comment["body"])
+        self.did(person, f"on #{item.number}: ", comment["body"])
         await self._stage.settle()
 
     async def wait(self, **time: float) -> None:
@@ -50,10 +52,15 @@ class Screen:
         [(unit, count)] = time.items()
         self._line("", Text(f"{count} {unit} pass", "dim italic"))
 
+    async def opens(self, person: Person, title: str, **more: Any) -> Item:
+        item = await person.open_issue(title, **more)
+        self.did(person, f"opens #{item.number}, \u201c{title}\u201d")
+        return item
+
     async def labels(self, item: Item) -> None:
         issue = await self._stage.issue(item)
-        names = "  ".join(sorted(label["name"] for label in issue["labels"]))
-        self._line(f"#{item.number}", Text.assemble(f"is {issue['state']}  ", (names, "yellow")))
+        names = " ".join(sorted(label["name"] for label in issue["labels"]))
+        self._line(f"#{item.number}", Text.assemble(f"is {issue['state']}: ", (names, "yellow")))
 
     async def card(self, item: Item) -> None:
         self._panel(f"Card on #{item.number}", await self._stage.card(item), "blue")
@@ -69,11 +76,13 @@ class Screen:
     async def check(self, pull: Item) -> None:
         run = await self._stage.check_run(pull)
         outcome = (run["conclusion"], "bold green") if run["conclusion"] else ("pending", "yellow")
-        about = f"{CHECK_NAME} on {run['head_sha'][:7]}: "
+        about = f"on {short(run['head_sha'])}: "
         self._line("check", Text.assemble(about, outcome, f"  {run['output']['title']}"))
 
     def _line(self, who: str, text: Text) -> None:
-        self._console.print(Text.assemble((f"{who:>11}  ", "bold"), text))
+        line = Table.grid(Column(width=11, justify="right"), Column(), padding=(0, 2))
+        line.add_row(Text(who, "bold"), text)
+        self._console.print(line)
 
     def _panel(self, title: str, body: str, colour: str) -> None:
         for pattern, instead in _FOR_A_TERMINAL.items():

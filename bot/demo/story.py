@@ -17,34 +17,45 @@ actors:
 review: {reviewers: [qa]}
 """
 
+BRIEF = """\
+### Goal
+Sign releases with the new key.
+### Acceptance
+The old key signs nothing.
+### Consumers
+The release job.
+"""
+
 
 async def play(console: Console) -> None:
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.WARNING))
     async with Stage.set({"WAKELINE_LIST_LAG": "0"}) as stage:
         screen = Screen(stage, console)
-        screen.note("The real App, on a local stand-in for GitHub. All below is read back from it.")
+        screen.note("The real App, on a local stand-in for GitHub. Results are read back from it.")
         await stage.set_policy(POLICY)
         await stage.start()
-        issue = await work_loses_its_owner(stage, screen)
-        await a_comment_mends_it(stage, screen, issue)
+        issue, report = await work_loses_its_owner(stage, screen)
+        await a_comment_mends_it(stage, screen, issue, report)
         await a_wake_fires(stage, screen, issue)
+        task, pull = await an_agent_takes_a_task(stage, screen)
+        await an_approval_goes_stale(stage, screen, pull)
+        await merged_is_not_adopted(stage, screen, task, pull)
         screen.note("\nNext, on a repository of yours (it only reads): wakeline audit OWNER/NAME")
 
 
-async def work_loses_its_owner(stage: Stage, screen: Screen) -> Item:
+async def work_loses_its_owner(stage: Stage, screen: Screen) -> tuple[Item, Item]:
     screen.chapter("Work loses its owner")
-    issue = await stage.dev.open_issue("Rotate the signing key", labels=["next:dev", "wake:2d"])
-    release = await stage.lead.open_issue("Ship release 2.0")
+    issue = await screen.opens(stage.dev, "Rotate the signing key", labels=["next:dev", "wake:2d"])
     await screen.labels(issue)
+    release = await screen.opens(stage.lead, "Ship release 2.0")
     await screen.says(stage.lead, release, f"/park #{issue.number}")
     await stage.dev.unlabel(issue, "next:dev")
     screen.did(stage.dev, f"takes next:dev off #{issue.number}, and tells nobody")
     await screen.wait(minutes=20)
-    return issue
+    return issue, await screen.report()
 
 
-async def a_comment_mends_it(stage: Stage, screen: Screen, issue: Item) -> None:
-    report = await screen.report()
+async def a_comment_mends_it(stage: Stage, screen: Screen, issue: Item, report: Item) -> None:
     screen.chapter("One comment mends it")
     await screen.says(stage.lead, issue, "/next qa try the new key on staging wake=4h")
     await screen.card(issue)
@@ -57,13 +68,38 @@ async def a_wake_fires(stage: Stage, screen: Screen, issue: Item) -> None:
     await screen.last_said(issue)
 
 
-async def an_approval_goes_stale(stage: Stage, screen: Screen) -> None:
+async def an_agent_takes_a_task(stage: Stage, screen: Screen) -> tuple[Item, Item]:
+    screen.chapter("Two agents want one task")
+    title, ready = "Sign with the new key", ["state:ready", "next:backend"]
+    task = await screen.opens(stage.lead, title, body=BRIEF, labels=ready)
+    await screen.labels(task)
+    await screen.says(stage.codex, task, "/claim")
+    await screen.says(stage.droid, task, "/claim")
+    await screen.last_said(task)
+    pull = await stage.codex.open_pull(title, body=f"Closes #{task.number}")
+    screen.did(stage.codex, f"opens pull request #{pull.number}")
+    await screen.says(stage.codex, task, f"/handoff done See #{pull.number}")
+    await screen.labels(task)
+    return task, pull
+
+
+async def an_approval_goes_stale(stage: Stage, screen: Screen, pull: Item) -> None:
     screen.chapter("An approval holds for one commit")
-    pull = await stage.dev.open_pull("Sign with the new key")
     await stage.advance(minutes=1)
     await stage.qa.review(pull)
-    screen.did(stage.qa, f"approves pull request #{pull.number}")
+    screen.did(stage.qa, f"approves #{pull.number}")
     await screen.check(pull)
-    sha = await stage.dev.push(pull)
-    screen.did(stage.dev, f"pushes {sha[:7]}")
+    sha = await stage.codex.push(pull)
+    screen.did(stage.codex, f"pushes {sha[:7]}")
     await screen.check(pull)
+    await screen.says(stage.qa, pull, f"/approve {sha[:7]}")
+    await screen.check(pull)
+
+
+async def merged_is_not_adopted(stage: Stage, screen: Screen, task: Item, pull: Item) -> None:
+    screen.chapter("Merged is not yet in use")
+    await stage.lead.merge(pull)
+    screen.did(stage.lead, f"merges #{pull.number}")
+    await screen.labels(task)
+    await screen.says(stage.lead, task, "/evidence behavior https://releases.example/2.0")
+    await screen.labels(task)
