@@ -89,7 +89,7 @@ def _is_followed(evidence: Evidence, held: Claim, call: Call) -> bool:
 def _turn(record: Record, outcome: Written, held: Claim, now: Wake) -> Turn:
     if pulls := work_of(record).pulls:
         merge = OnItems(kind="pr", since=now.since, items=pulls)
-        return Turn(State.IN_REVIEW, OPERATOR, merge, "see it merged")
+        return Turn(State.IN_REVIEW, OPERATOR, merge, "see the change through")
     if outcome == "done":
         return Turn(State.IN_REVIEW, OPERATOR, now, "check the result, and /accept it")
     if outcome == "failed":

@@ -2,7 +2,11 @@
 
 import pytest
 
+from contracts.card import Card
+from contracts.markers import read_marker
+from contracts.parse.card import read_stored
 from tests.scenarios.tasks import BRIEF, HELD, READY, claimed_task, outcomes, refusal
+from tests.world import ROOT
 
 FOLLOWING = {"state:in-review", "next:operator", "wake:pr"}
 TO_ACCEPT = {"state:in-review", "next:operator", "wake:now"}
@@ -31,6 +35,12 @@ async def test_the_issue_follows_its_pull_request_to_the_merge(team, repo):
     assert await team.labels(task) == {"state:done"}
     assert (await team.issue(task))["state"] == "closed"
     assert (await outcomes(team, task), await team.codes(task)) == (["done"], set())
+
+
+async def test_a_merged_task_with_consumers_goes_on_to_adopting(team):
+    task, pull = await handed_off(team, BRIEF + "### Consumers\n\nThe release job.")
+    await land(team, pull)
+    assert "state:adopting" in await team.labels(task)
 
 
 async def test_with_two_pull_requests_both_must_merge(team):
@@ -221,3 +231,16 @@ async def test_a_closing_keyword_ends_the_claim_and_is_evidence(team):
     task = await claimed_task(team)
     await land(team, await team.codex.open_pull(body=f"Closes #{task.number}"))
     assert (await outcomes(team, task), await team.codes(task)) == (["closed"], set())
+
+
+def test_a_card_stored_in_the_first_format_still_opens():
+    body = (ROOT / "tests/formats/claimed-card-1.md").read_text()
+    record = read_stored(Card, read_marker(body).json).record
+    work = record.work
+    assert (work.claim.number, work.claim.session, work.claim.replaced) == (2, "b", ("a",))
+    assert (work.handoff.outcome, work.weight, str(work.pulls[0])) == (
+        "done",
+        "heavy",
+        "acme/app#2",
+    )
+    assert record.research.tally == "1 contradicted, 1 measured"
