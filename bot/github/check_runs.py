@@ -29,10 +29,10 @@ async def post(
             check_run_id=shown.id,
         )
     else:
-        run |= {"name": CHECK_NAME, "head_sha": sha}
+        new = run | {"name": CHECK_NAME, "head_sha": sha}
         route = "/repos/{owner}/{repo}/check-runs"
         written = await gateway.write(
-            "POST", route, run, priority=priority, creates=True, repo=repo
+            "POST", route, new, priority=priority, creates=True, repo=repo
         )
     return CheckRun(written["id"], written["conclusion"], check.external_id)
 

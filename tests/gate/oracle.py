@@ -1,0 +1,83 @@
+"""What really happened to a pull request, and what the check may therefore show.
+
+It is told by the test what people did. It reads nothing from GitHub and imports none of the product.
+Between "must pass" and "may pass" lies the doubt in which the gate is free to wait.
+"""
+
+from dataclasses import dataclass, field
+
+QUALIFIED = {"qa", "lead"}
+CAN_BLOCK = QUALIFIED | {"dev", "codex[bot]"}
+
+
+@dataclass
+class Word:
+    who: str
+    approves: bool
+    sha: str
+    is_review: bool
+    id: int
+    spoiled: bool = False
+    """An approval that the base, the card or (for a review) the head has changed under."""
+    dismissed: bool = False
+    defaced: bool = False
+    """Its comment was edited or deleted after it was read."""
+    forgettable: bool = False
+    """It was defaced, and then the card, its only other record, was lost."""
+
+
+@dataclass
+class Truth:
+    head: str
+    open: bool = True
+    words: list[Word] = field(default_factory=list)
+
+    def said(self, who, approves, is_review, id):
+        is_own_approval = approves and who == "dev"
+        if who in CAN_BLOCK and not is_own_approval:
+            self.words.append(Word(who, approves, self.head, is_review, id))
+
+    def moved(self, sha):
+        for word in self.words if sha != self.head else ():
+            word.spoiled |= word.is_review
+        self.head = sha
+
+    def retargeted(self):
+        for word in self.words:
+            word.spoiled = True
+
+    def card_lost(self):
+        for word in self.words:
+            word.spoiled, word.forgettable = True, word.defaced
+
+    def may_pass(self):
+        approved = any(all(later.approves for later in after) for after in self._good_approvals())
+        rejected = any(
+            not (after or word.dismissed or word.forgettable) for word, after in self._rejections()
+        )
+        return approved and not rejected
+
+    def must_pass(self):
+        approved = any(not after for after in self._good_approvals())
+        all_withdrawn = all(
+            word.dismissed or any(self._withdraws(later) for later in after)
+            for word, after in self._rejections()
+        )
+        return approved and all_withdrawn
+
+    def _withdraws(self, word):
+        return word.approves and word.sha == self.head and not word.forgettable
+
+    def _good_approvals(self):
+        """For each, what the same person said afterwards."""
+        for word, after in self._on_head():
+            if word.approves and word.who in QUALIFIED and not (word.spoiled or word.dismissed):
+                yield after
+
+    def _rejections(self):
+        return [(word, after) for word, after in self._on_head() if not word.approves]
+
+    def _on_head(self):
+        for index, word in enumerate(self.words):
+            if word.sha == self.head:
+                yield word, [later for later in self.words[index + 1 :] if later.who == word.who]
