@@ -38,7 +38,7 @@ async def around_commit(
     if judged.check and not judged.check.passes:
         _queue(site, repo, commits)
         for sha in commits & judged.commits:
-            if repo.heads.by_sha[sha].passing:
+            if (head := repo.heads.by_sha.get(sha)) and head.passing:
                 with suppress(GitHubError):  # The commit's key is queued, and tries again.
                     await write_check(site, repo, HeadKey(repo.id, sha))
     final = replace(judged, final=True)

@@ -155,9 +155,9 @@ def merged(record: Record, event: Merged, ctx: Context) -> Outcome:
         return Outcome(record)
     actor = actor_of(event, ctx)
     by = actor and actor.name
-    # A check can be out of date after an outage. A rebuilt card has no approvals to go by.
-    approved = ctx.mode != "live" or tally(review, ctx.policy).passes
-    if not (approved and ctx.fact(CHECK_PASSED)):
+    # The check, not the tally: the merge itself may have changed the policy. But an outage can
+    # leave a check passing over a rejection.
+    if not ctx.fact(CHECK_PASSED) or tally(review, ctx.policy).rejections:
         bypass, reason = Bypass(at=event.at, by=by, how="unchecked"), "The gate had not passed."
     elif actor and actor.kind == "agent":
         if any(acts_for(actor, owner_named(name, ctx), ctx) for name in ctx.policy.merge.by):

@@ -20,7 +20,7 @@ from contracts.verdicts import Review, Verdict
 from handlers import revisions
 from handlers.actors import actor_of, can_write
 from handlers.context import Context
-from handlers.gate import is_current
+from handlers.gate import is_current, tally
 from handlers.rule import Call, Command, Outcome, Rules, reply
 from handlers.voices import voiced
 
@@ -33,9 +33,10 @@ _CANNOT_APPROVE = {
 
 def approve(record: Record, call: Call, ctx: Context) -> Outcome:
     verdict = _commanded(record, call, ctx, approves=True)
-    if call.actor.kind == "person" and verdict.voice in _CANNOT_APPROVE:
-        raise InputError(_CANNOT_APPROVE[verdict.voice])
     review = _review(record)
+    withdraws = any(each.by == verdict.by for each in tally(review, ctx.policy).rejections)
+    if call.actor.kind == "person" and verdict.voice in _CANNOT_APPROVE and not withdraws:
+        raise InputError(_CANNOT_APPROVE[verdict.voice])
     # Seven characters are few enough to forge, in a commit pushed after the comment.
     abbreviated = _typed_sha(call) != verdict.sha and is_current(verdict, review)
     if abbreviated and not revisions.was_in_place(review, call.at, ctx):

@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-from collections import Counter
 from contextlib import AsyncExitStack
 
 from hypothesis import strategies as st
@@ -12,7 +11,7 @@ from tests.gate.moves import dismiss, make_branch, move_branch
 from tests.gate.oracle import Truth
 from tests.world import AGENTS, World
 
-ENV = {"WAKELINE_LIST_LAG": "0", "WAKELINE_WRITES_PER_HOUR": "0", "WAKELINE_LOG_LEVEL": "error"}
+ENV = {"WAKELINE_LIST_LAG": "0", "WAKELINE_WRITES_PER_HOUR": "0"}
 
 # Repeats weight the draw, so that most runs reach a passing check and then disturb it.
 PULLS = st.sampled_from([0, 0, 0, 1])
@@ -40,10 +39,9 @@ def deed(**arguments):
 
 
 class Gate(RuleBasedStateMachine):
-    seen = Counter()
-
-    def __init__(self):
+    def __init__(self, seen):
         super().__init__()
+        self.seen = seen
         self.runner, self.stack, self.sound = asyncio.Runner(), AsyncExitStack(), False
         self.deaf = self.missed = False
 

@@ -1,6 +1,6 @@
 """What really happened to a pull request, and what the check may therefore show.
 
-It is told by the test what people did. It reads nothing from GitHub and imports none of the product.
+The test tells it what people did. It reads nothing from GitHub and imports none of the product.
 Between "must pass" and "may pass" lies the doubt in which the gate is free to wait.
 """
 
@@ -33,8 +33,7 @@ class Truth:
     words: list[Word] = field(default_factory=list)
 
     def said(self, who, approves, is_review, id):
-        is_own_approval = approves and who == "dev"
-        if who in CAN_BLOCK and not is_own_approval:
+        if who in CAN_BLOCK:
             self.words.append(Word(who, approves, self.head, is_review, id))
 
     def moved(self, sha):

@@ -32,6 +32,14 @@ async def test_authors_visitors_agents_and_unlisted_bots_are_not_a_person(team):
     assert any("their own change" in reply for reply in await team.said(pull))
 
 
+async def test_an_author_can_hold_their_own_change_back_and_let_it_go(world):
+    pull = await approved_pull(world)
+    await say(world, world.dev, pull, "/reject", "I found a bug.")
+    assert await world.check(pull) == "failure"
+    await say(world, world.dev, pull, "/approve")
+    assert (await told(world, pull)).startswith("Approved by qa\n")
+
+
 async def test_an_agent_can_make_up_the_number_but_not_for_its_own_change(world):
     await world.set_policy(AGENTS + "review: {approvals: 2}")
     pull = await world.codex.open_pull()

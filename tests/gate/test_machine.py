@@ -1,6 +1,7 @@
-"""The gate's promise, under random histories. `WAKELINE_TEST_HISTORIES=300` runs more of them."""
+"""The gate's promise, under random histories. `WAKELINE_TEST_HISTORIES=100` runs more of them."""
 
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
@@ -24,14 +25,15 @@ def explore(histories, steps):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(seed(1)(lambda: Gate()), settings=limits)
+    seen = Counter()
+    run_state_machine_as_test(seed(1)(lambda: Gate(seen)), settings=limits)
+    return seen
 
 
 def test_the_check_passes_only_for_an_approved_head_and_does_pass_for_one():
-    Gate.seen.clear()
-    explore(HISTORIES or 8, steps=25 if HISTORIES else 12)
-    print(dict(Gate.seen))
-    assert Gate.seen["success"] and Gate.seen["pending"]
+    seen = explore(HISTORIES or 8, steps=25 if HISTORIES else 12)
+    print(dict(seen))
+    assert seen["success"] and seen["pending"]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.gate.moves import approved_pull, mutate_pull, next_owner, say
+from tests.gate.moves import POLICY, approved_pull, mutate_pull, next_owner, say
 from tests.world import AGENTS
 
 
@@ -77,6 +77,14 @@ async def test_a_merge_past_the_gate_is_reported_for_three_days(world):
     assert await world.codes(pull) == {"gate-bypassed"}
     await world.advance(days=3, minutes=1)
     assert await world.reports() == []
+
+
+async def test_a_merge_that_tightens_the_policy_did_not_bypass_it(world):
+    pull = await world.dev.open_pull(files={POLICY: "review: {approvals: 2}"})
+    await world.lead.review(pull)
+    async with world.outage():
+        await world.dev.merge(pull)
+    assert await world.codes(pull) == set()
 
 
 @pytest.mark.parametrize(("allowed", "codes"), [("codex", set()), ("droid", {"gate-bypassed"})])
