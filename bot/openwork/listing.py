@@ -20,6 +20,8 @@ from handlers.open_work.trackers import tracker_of
 from handlers.open_work.viewpoint import Viewpoint
 
 Result = TypeVar("Result")
+BySource = dict[str, tuple[Tracked, Snapshot]]
+"""Trackers, by the id of their source."""
 
 NO_REPOSITORY = "None is named. Set WAKELINE_REPOS, pass --repo, or run this inside a clone."
 
@@ -49,6 +51,7 @@ class Lister:
         await asyncio.gather(self._github(), self.attempt(LINEAR, self._assigned()))
         trackers = self._trackers()
         await asyncio.gather(self._follow(), self._look_up(trackers))
+        self._drop_trackers_of_cards(trackers)
         self._places.watcher.loaded = True
         found = await self._inside(trackers) + await self._beyond(trackers)
         now = self._places.watcher.gateway.now()
@@ -108,9 +111,9 @@ class Lister:
         if self._linear.configured:
             self._outside |= {issue.id: issue for issue in await self._linear.assigned()}
 
-    def _trackers(self) -> dict[str, tuple[Tracked, Snapshot]]:
-        """By the id of the source. Of twins, the oldest counts."""
-        found: dict[str, tuple[Tracked, Snapshot]] = {}
+    def _trackers(self) -> BySource:
+        """Of twins, the oldest counts."""
+        found: BySource = {}
         for number, snapshot in sorted(self._home.snapshots.items()) if self._home else ():
             if self._home and (
                 mark := tracker_of(self._home.nodes[number]["body"], snapshot.labels)
@@ -125,7 +128,7 @@ class Lister:
         reads = [self._shelves[r.repo].add(r.number) for r in wanted if r.repo in self._shelves]
         await asyncio.gather(*(self.attempt("the items waited for", read) for read in reads))
 
-    async def _look_up(self, trackers: dict[str, tuple[Tracked, Snapshot]]) -> None:
+    async def _look_up(self, trackers: BySource) -> None:
         marks = [mark for id, (mark, _) in trackers.items() if id not in self._outside]
         ids = [mark.id for mark in marks if mark.system == "github"]
         found = await self.attempt("tracked items", outside.sources(self._places.batch, ids)) or []
@@ -133,7 +136,14 @@ class Lister:
             found += await self.attempt(LINEAR, self._linear.by_ids(ids)) or []
         self._outside |= {source.id: source for source in found}
 
-    async def _inside(self, trackers: dict[str, tuple[Tracked, Snapshot]]) -> list[OpenItem]:
+    def _drop_trackers_of_cards(self, trackers: BySource) -> None:
+        """Once the App has reached a source, its own card counts, and the tracker is an issue."""
+        for shelf in self._shelves.values():
+            for snapshot in shelf.snapshots.values():
+                if snapshot.stored.id and trackers.pop(snapshot.id, None):
+                    self._outside.pop(snapshot.id, None)
+
+    async def _inside(self, trackers: BySource) -> list[OpenItem]:
         """A tracker whose source is out of sight is listed as itself."""
         stand_ins = {snapshot.id for id, (_, snapshot) in trackers.items() if id in self._outside}
         found = []
@@ -160,7 +170,7 @@ class Lister:
         case = await self.attempt(shelf.repo.name, shelf.case(snapshot))
         return case or shelf.stored_case(snapshot)
 
-    async def _beyond(self, trackers: dict[str, tuple[Tracked, Snapshot]]) -> list[OpenItem]:
+    async def _beyond(self, trackers: BySource) -> list[OpenItem]:
         found = []
         for source in self._outside.values():
             if self._home and source.id in trackers:

@@ -73,6 +73,8 @@ class Places:
         await repo.follow_policy([node, defaults])
         repo.own_policy_sha, repo.read = node["policy"] and node["policy"].get("oid"), True
         level = _LEVELS.get(node["viewerPermission"], "read")
+        if level != "read":
+            repo.people.know(viewer, level)
         me = await self._viewpoint(repo, viewer, level)
         return Place(repo, node, me, writable=level != "read" or is_bot(viewer))
 

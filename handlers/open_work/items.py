@@ -1,5 +1,6 @@
 """Whether an item is on an actor's list, and what it asks of them."""
 
+import shlex
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -108,6 +109,8 @@ def _status(case: Case, me: Viewpoint, stalled: bool, undisposed: bool) -> Statu
 def _command(case: Case, me: Viewpoint, name: str) -> str:
     record = case.summary.record
     turn = record.review.turn if record.review else None
+    if turn and turn.to == "merge" and me.may_merge:
+        return f"gh pr merge {case.summary.url} --match-head-commit {turn.head}"
     if me.acts_for(record.owner):
         if record.kind == Kind.TASK and record.state == State.READY and not case.pull:
             return me.command("wakeline", "claim", name)
@@ -116,8 +119,9 @@ def _command(case: Case, me: Viewpoint, name: str) -> str:
             return me.command("wakeline", verb, name, rest)
         if turn and turn.to == "review" and case.summary.subject.author != me.actor.account:
             return me.command("wakeline", "approve", name, short(turn.head))
-        if turn and turn.to == "merge" and me.may_merge:
-            return f"gh pr merge {case.summary.url} --match-head-commit {turn.head}"
+    elif record.owner and record.standing != "unknown":
+        # This wakes them again, and leaves the turn theirs.
+        return me.command("wakeline", "next", name, shlex.quote(record.owner))
     return me.command("open-work", "own", name, OWN)
 
 

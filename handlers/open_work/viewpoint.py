@@ -54,7 +54,7 @@ class Viewpoint:
 
     @property
     def may_merge(self) -> bool:
-        return self.actor.kind == "person" or self.actor.name in self.policy.merge.by
+        return self.acts_for(OPERATOR) or self.actor.name in self.policy.merge.by
 
     def command(self, program: str, verb: str, item: str, rest: str = "") -> str:
         stamp = f"--as {self.actor.name}" if self.actor.shared else ""

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from contextlib import nullcontext
 
 import pytest
 
@@ -112,6 +113,25 @@ async def test_a_race_a_lagging_list_and_a_lost_reply_make_one_tracker(home):
     await asyncio.gather(*(d.give("park", pull, f"{n + 1}d") for n, d in enumerate(desks)))
     await home.faults(list_lag=0)
     assert len(await issues(home)) == 1
+
+
+async def test_of_two_machines_trackers_the_older_stays(home, monkeypatch):
+    monkeypatch.setattr("bot.openwork.trackers.locked", lambda _: nullcontext())
+    pull = await home.dev.open_pull(repo="far/away")
+    await home.faults(list_lag=1)
+    results = await asyncio.gather(*(Desk(home, "dev").give("park", pull, d) for d in ("1d", "2d")))
+    await home.faults(list_lag=0)
+    assert [result["tracker"] for [result] in results] == ["acme/app#1"] * 2
+    assert [issue["number"] for issue in await issues(home) if issue["state"] == "open"] == [1]
+
+
+async def test_a_card_outranks_the_tracker_from_before_the_app(home):
+    pull, desk = await home.dev.open_pull(repo="far/away"), Desk(home, "dev")
+    await desk.give("park", pull, "2d")
+    await home.control("installations", account="far", add=["far/away"])
+    await home.dev.comment(pull, "/next dev")
+    await home.sweep()
+    assert await desk.statuses() == {str(pull): "due", "acme/app#1": "waiting"}
 
 
 async def test_linear_issues_are_listed_tracked_and_closed(home, linear):

@@ -118,6 +118,16 @@ async def test_a_pull_request_leads_to_a_repository_that_nobody_named(team):
     assert await Desk(team, "dev").statuses() == {str(pull): "waiting"}
 
 
+async def test_an_author_chases_a_late_review_without_taking_the_turn(team):
+    pull, desk = await team.codex.open_pull(), Desk(team, "codex[bot]")
+    assert await desk.statuses() == {str(pull): "waiting"}
+    await team.advance(days=2)
+    [item] = (await desk.items()).values()
+    assert (item.status, item.command) == ("overdue", f"wakeline next {pull} operator")
+    await team.codex.comment(pull, "/next operator")
+    assert await desk.statuses() == {str(pull): "waiting"}
+
+
 async def test_agents_on_one_persons_account_each_get_their_own_list(world):
     await world.set_policy(SOLO)
     task, pull = await ready(world), await world.dev.open_pull()
@@ -165,11 +175,18 @@ async def test_only_merged_memory_for_this_actor_is_served(world):
     assert served == ["backend/db.md", "codex.md", "all.md"]
 
 
-async def test_1000_open_items_take_at_most_10_requests(github):
+@pytest.mark.parametrize("repos", [1, 10])
+async def test_1000_open_items_take_at_most_10_requests(github, repos):
     await github.set_policy(AGENTS + "home: acme/app\n")
-    await github.control("issues", repo="acme/app", count=1000, labels=["next:dev", "wake:3d"])
+    names = ["acme/app", *(f"dev/project-{n}" for n in range(1, repos))]
+    for name in names[1:]:
+        await github.control("repos", repo=name)
+    for name in names:
+        await github.control(
+            "issues", repo=name, count=1000 // repos, labels=["next:dev", "wake:3d"]
+        )
     github.sandbox.requests.clear()
-    assert len(await Desk(github, "dev").items()) == 1000
+    assert len(await Desk(github, "dev", WAKELINE_REPOS=",".join(names)).items()) == 1000
     assert len(github.sandbox.requests) <= 10
 
 
