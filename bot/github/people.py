@@ -40,6 +40,10 @@ class People:
             permission = self._permissions[login] = await self._ask(repo, login)
         return permission
 
+    def know(self, login: str, permission: Permission) -> None:
+        """For an answer that came with another request."""
+        self._permissions[login] = permission
+
     async def admins(self, repo: str) -> list[str]:
         users = await self._collaborators(repo, "all")
         if len(users) == 100:
