@@ -95,6 +95,10 @@ class Receipt(Model):
 class Note(Model):
     """What an issue's body or a later comment records, as the data of its relay marker."""
 
+    # A note that a later release has added to must still name its signals.
+    model_config = ConfigDict(extra="ignore")
+
+    version: int = 1
     source: str
     group: str | None = None
     fired: tuple[str, ...] = ()

@@ -143,7 +143,8 @@ def _one_comment(signals: Iterable[Incoming]) -> dict[str, str]:
 
 
 def _relay(note: Note, key: str = "") -> Relay:
-    return Relay(topic=TOPIC, key=key, data=note.model_dump(mode="json", exclude_defaults=True))
+    data = note.model_dump(mode="json", exclude_defaults=True)
+    return Relay(topic=TOPIC, key=key, data={"version": note.version, **data})
 
 
 def _key(signal: Incoming) -> str:

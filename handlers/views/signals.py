@@ -32,14 +32,18 @@ def issue_text(signal: Incoming) -> str:
 
 def news_text(signal: Incoming) -> str:
     if signal.resolved:
-        return f"Resolved: {plain(signal.title)} {code(signal.id, LONGEST_NAME)}"
+        return f"Resolved: {_named(signal)}"
     return f"Also firing: {_described(signal)}"
 
 
 def _described(signal: Incoming) -> str:
     link = f" ([details]({_address(signal.url)}))" if signal.url else ""
-    heading = f"{plain(signal.title)} {code(signal.id, LONGEST_NAME)}{link}"
+    heading = _named(signal) + link
     return f"{heading}\n\n{fenced(signal.body, LONGEST_BODY)}" if signal.body.strip() else heading
+
+
+def _named(signal: Incoming) -> str:
+    return f"{plain(signal.title)} {code(signal.id, LONGEST_NAME)}".lstrip()
 
 
 def _address(url: str) -> str:

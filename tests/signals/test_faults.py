@@ -2,7 +2,7 @@ import asyncio
 import itertools
 from collections import Counter
 
-from bot.github import Priority, Unavailable
+from bot.github import Unavailable
 
 
 async def test_a_lost_reply_makes_no_second_issue_or_comment(world, monitor):
@@ -61,11 +61,8 @@ async def test_a_storm_keeps_to_the_quota_leaves_room_and_loses_nothing(world, m
     async with world.counting() as made:
         replies = await asyncio.gather(*(monitor.send(id) for id in range(1000)))
         await world.dev.comment(item, "/own keep working")
-        [site] = world.engine.installations.values()
-        check = {"name": "room", "head_sha": site.repo_named("acme/app").default_head}
-        route = "/repos/{owner}/{repo}/check-runs"
-        urgent = {"priority": Priority.CHECK, "creates": True, "repo": "acme/app"}
-        await site.gateway.write("POST", route, check, **urgent)
+        pull = await world.dev.open_pull()
+    assert await world.check(pull) == "pending"
     assert (await world.record(item)).owner == "dev"
     assert {request.status for request in made} <= {200, 201}
     assert len(made) < 400

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from tests.world import AGENTS
+from tests.world import AGENTS, ROOT
 
 
 async def test_it_is_acknowledged_with_an_issue_that_has_an_owner_and_a_wake(world, monitor):
@@ -111,3 +111,14 @@ async def test_a_monitors_text_stays_text(world, monitor):
     assert "state:ready" in await world.labels(item)
     await world.restart()
     assert (await monitor.send("b")).status == 201
+
+
+async def test_notes_in_the_first_format_are_read(world, monitor):
+    [site] = world.engine.installations.values()
+    seed, *notes = (ROOT / "tests/formats/signal-notes-1.txt").read_text().splitlines()
+    await site.gateway.write("POST", "/repos/acme/app/issues", {"title": "Down", "body": seed})
+    for note in notes:
+        await site.gateway.write("POST", "/repos/acme/app/issues/1/comments", {"body": note})
+    await world.restart()
+    assert (await monitor.send("c", status="resolved")).body == {"item": "acme/app#1"}
+    assert await monitor.states() == ["closed"]
