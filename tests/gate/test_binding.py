@@ -147,6 +147,27 @@ async def test_a_new_base_voids_approvals_even_if_it_is_changed_back(world):
     assert await world.check(pull) == "success"
 
 
+@pytest.mark.parametrize("deed", ["force-push", "dismissal", "new base"])
+async def test_a_lagging_timeline_does_not_keep_an_approval_alive(world, deed):
+    await make_branch(world, "release")
+    pull = await world.dev.open_pull()
+    await world.advance(minutes=1)
+    async with world.outage():
+        review = await world.qa.review(pull)
+        await world.advance(seconds=20)
+        await world.faults(list_lag=10)
+        if deed == "force-push":
+            await world.dev.push(pull, force=True)
+        elif deed == "dismissal":
+            await dismiss(world.lead, pull, review)
+        else:
+            await world.dev.edit(pull, base="release")
+    assert await world.check(pull) == "pending"
+    await world.advance(seconds=15)
+    assert await world.check(pull) == "pending"
+    assert "**Counts:**" not in await world.card(pull)
+
+
 async def test_pull_requests_on_one_head_pass_only_together(world):
     pull = await approved_pull(world)
     twin = await open_twin(world, pull)
