@@ -48,6 +48,7 @@ class Rulebook:
 
 RULEBOOK = Rulebook(
     [
+        turns.FIRST,
         enrolment.RULES,
         labels.RULES,
         board.RULES,

@@ -51,7 +51,7 @@ def comment_deleted(record: Record, _: CommentDeleted, __: Context) -> Outcome:
     return Outcome(record, "A comment by the App was deleted.")
 
 
-RULES = Rules(
-    reactions=((Observed, recheck_owner), (CommentDeleted, comment_deleted)),
-    consequences=(keep_time, give_notice),
-)
+FIRST = Rules(reactions=((Observed, recheck_owner),))
+"""Before any rule can name a new owner, whose standing `keep_time` has yet to set."""
+
+RULES = Rules(reactions=((CommentDeleted, comment_deleted),), consequences=(keep_time, give_notice))
