@@ -4,6 +4,7 @@ import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -103,7 +104,7 @@ class EnvSettings(BaseSettings):
 @dataclass(frozen=True)
 class AppCredentials:
     app_id: str
-    private_key: str = field(repr=False)
+    private_key: RSAPrivateKey = field(repr=False)
 
 
 class Settings(EnvSettings):
@@ -234,13 +235,13 @@ class Settings(EnvSettings):
                 "or run `wakeline serve` with no credentials to register an App."
             )
         variable, text = self._key_text()
-        pem = text.replace("\\r", "").replace("\\n", "\n")
-        if not _is_rsa_key(pem):
+        key = _rsa_key(text.replace("\\r", "").replace("\\n", "\n"))
+        if key is None:
             raise SettingsError(
                 f"{variable} does not hold an RSA private key. "
                 "Use the whole .pem file from the App's settings page."
             )
-        return AppCredentials(self.app_id, pem)
+        return AppCredentials(self.app_id, key)
 
     def personal_token(self) -> str:
         host = URL(self.web_url).authority.removesuffix(":443")
@@ -282,10 +283,13 @@ def _is_plain_address(text: str) -> bool:
     return False
 
 
-def _is_rsa_key(pem: str) -> bool:
+@lru_cache(maxsize=1)
+def _rsa_key(pem: str) -> RSAPrivateKey | None:
+    """Loading tests the key's primes, which is too slow to do for every signature."""
     with suppress(ValueError, TypeError, UnsupportedAlgorithm):
-        return isinstance(load_pem_private_key(pem.encode(), password=None), RSAPrivateKey)
-    return False
+        key = load_pem_private_key(pem.encode(), password=None)
+        return key if isinstance(key, RSAPrivateKey) else None
+    return None
 
 
 def _ask_gh(host: str) -> str:

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import Field
 
 from bot.settings import EnvSettings, Settings, SettingsError, load_settings
@@ -87,7 +88,8 @@ def test_a_key_reads_however_its_lines_are_broken(variable, line_break):
     value = "app.pem" if variable.endswith("FILE") else text
     settings = Settings.of({"GITHUB_APP_ID": 7, variable: value})
     credentials = settings.app_credentials()
-    assert (credentials.app_id, credentials.private_key.split()) == ("7", private_key().split())
+    expected = load_pem_private_key(private_key().encode(), None).private_numbers()
+    assert (credentials.app_id, credentials.private_key.private_numbers()) == ("7", expected)
     assert "BEGIN" not in repr(settings) + repr(credentials)
 
 

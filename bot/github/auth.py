@@ -4,7 +4,7 @@ import asyncio
 import time
 from datetime import datetime, timedelta
 
-from gidgethub.apps import get_jwt
+import jwt
 
 from bot.github.channel import Channel
 from bot.github.errors import BadCredentials, Forbidden, Invalid, NotFound
@@ -12,7 +12,9 @@ from bot.github.messages import Request
 from bot.github.routes import expand
 from bot.settings import AppCredentials
 
-JWT_REUSE = 7 * 60  # Seconds. gidgethub's JWTs have nine minutes left when they are made.
+JWT_BACKDATING = 60  # Seconds, since clocks differ.
+JWT_LIFE = 10 * 60  # The most that GitHub allows.
+JWT_REUSE = 7 * 60
 TOKEN_MARGIN = timedelta(minutes=5)
 
 
@@ -44,8 +46,10 @@ class AppJwt:
 
     async def authorization(self) -> str:
         if self._value is None or not 0 <= time.time() - self._signed_at < JWT_REUSE:
-            jwt = get_jwt(app_id=self._app.app_id, private_key=self._app.private_key)
-            self._value, self._signed_at = f"Bearer {jwt}", time.time()
+            issued_at = int(time.time()) - JWT_BACKDATING
+            claims = {"iss": self._app.app_id, "iat": issued_at, "exp": issued_at + JWT_LIFE}
+            signed = jwt.encode(claims, self._app.private_key, algorithm="RS256")
+            self._value, self._signed_at = f"Bearer {signed}", time.time()
         return self._value
 
     def discard(self, authorization: str) -> bool:
