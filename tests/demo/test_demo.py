@@ -27,11 +27,11 @@ async def test_the_demo_needs_no_account_and_ignores_the_users_settings(github, 
     ran = await github.run("demo", cwd=tmp_path, token="")
     assert (ran.code, ran.err) == (0, "")
     assert tells_the_story(ran.out), ran.out
-    assert github.sandbox.requests == []
+    assert not github.sandbox.requests
 
 
 async def test_the_picture_shows_the_demo_and_loads_nothing(github, tmp_path):
     svg = (await github.run(cwd=tmp_path, module="bot.demo.picture")).out
     assert not re.search(r"@font-face|url\((?!#)|href=", svg)
     cells = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
-    assert tells_the_story("".join(cell.text or "" for cell in cells))
+    assert tells_the_story(" ".join(cell.text or "" for cell in cells))
