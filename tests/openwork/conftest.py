@@ -1,13 +1,16 @@
+import asyncio
+
 import pytest
 from aiohttp import web
 
 from bot.github import GitHub
+from bot.openwork import cli
 from bot.openwork.commands import _orders, dispose
 from bot.openwork.session import gather
 from bot.openwork.state import Scope
 from bot.settings import Settings
 from bot.web.server import serving
-from tests.world import AGENTS
+from tests.world import AGENTS, Ran
 
 HOME = AGENTS + "home: acme/app\n"
 KEY = "lin_api_secret"
@@ -60,6 +63,34 @@ class Desk:
         return await self.world.run(
             *args, cwd=cwd, token=self.token, env=env, stdin=stdin, module="bot.openwork"
         )
+
+
+@pytest.fixture
+def as_dev(world, monkeypatch):
+    """Gives this process the settings of the account `dev`."""
+    env = Desk(world, "dev").env | {"GITHUB_API_URL": world.sandbox.url, "GH_TOKEN": "dev"}
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    for name in ("LINEAR_API_KEY", "WAKELINE_ACTOR", "WAKELINE_SESSION"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("bot.cli.running.configure_logging", lambda _: None)
+
+
+@pytest.fixture
+def program(world, as_dev, capsys):
+    """The command line, in a thread, which is far cheaper than a process."""
+
+    def exit_code(args):
+        with pytest.raises(SystemExit) as exit:
+            cli.run(args)
+        return exit.value.code
+
+    async def run(*args):
+        await world.settle()
+        capsys.readouterr()
+        return Ran(await asyncio.to_thread(exit_code, args), *capsys.readouterr())
+
+    return run
 
 
 class FakeLinear:

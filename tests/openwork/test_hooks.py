@@ -28,12 +28,8 @@ merge: {by: [hermes]}
 
 
 @pytest.fixture
-def hook(world, monkeypatch):
+def hook(world, as_dev, monkeypatch):
     """Runs a hook for the account `dev`, as its process would."""
-    env = Desk(world, "dev").env | {"GITHUB_API_URL": world.sandbox.url, "GH_TOKEN": "dev"}
-    for name, value in env.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setattr("bot.cli.running.configure_logging", lambda _: None)
 
     async def run(name, **given):
         await world.settle()

@@ -204,15 +204,15 @@ async def test_a_query_that_times_out_is_sent_again_in_parts(team):
     assert list(await Desk(team, "dev").items()) == [str(item)]
 
 
-async def test_the_program_says_what_is_new_and_gone_and_checks(team, tmp_path):
-    desk, old = Desk(team, "dev"), await issue(team, "/next dev 2d")
-    [first] = json.loads((await desk.run("--json", cwd=tmp_path)).out)["items"]
+async def test_the_program_says_what_is_new_and_gone_and_checks(team, program):
+    old = await issue(team, "/next dev 2d")
+    [first] = json.loads((await program("--json")).out)["items"]
     assert (first["item"], first["due"], first["new"]) == (str(old), False, False)
-    assert await desk.run("--check", cwd=tmp_path) == (0, "", "")
+    assert await program("--check") == (0, "", "")
     await team.lead.edit(old, state="closed")
     new = await issue(team, "/next dev", title='\x1b[31mRed" [bold]')
-    checked = await desk.run("--check", cwd=tmp_path)
-    assert checked.code == 1
-    shown = (await desk.run(cwd=tmp_path)).out
+    assert (await program("--check")).code == 1
+    shown = (await program()).out
     assert f'DUE (new) {new} "Red\\" [bold]"' in shown
     assert f"Gone since the last session: {old}." in shown
+    assert (await program("--repo", "acme/typo")).code == 3
