@@ -3,7 +3,7 @@
 import zlib
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 from pydantic_core import to_json
@@ -78,9 +78,14 @@ class Case:
     exported_at: datetime
 
 
-def checksum(fields: dict[str, Any], previous: str) -> str:
-    """Taken over the values, so that line endings, spacing and escapes do not matter."""
-    return f"{zlib.crc32(to_json(fields), int(previous or '0', 16)):08x}"
+def with_sum(compact: bytes, previous: str) -> tuple[bytes, str]:
+    """A line's compact JSON with its checksum as the last field, and that checksum."""
+    sum = f"{zlib.crc32(compact, int(previous or '0', 16)):08x}"
+    return b'%b,"sum":"%b"}' % (compact[:-1], sum.encode()), sum
+
+
+def is_as_written(text: bytes, previous: str) -> bool:
+    return with_sum(text.rpartition(b',"sum":')[0] + b"}", previous)[0] == text
 
 
 class Sealer:
@@ -91,6 +96,5 @@ class Sealer:
 
     def seal(self, line: Line) -> bytes:
         dumped = line.model_dump(mode="json", exclude_defaults=True, exclude={"sum"})
-        fields = {"kind": dumped["kind"]} | dumped
-        self._sum = checksum(fields, self._sum)
-        return to_json(fields | {"sum": self._sum}) + b"\n"
+        text, self._sum = with_sum(to_json({"kind": dumped["kind"]} | dumped), self._sum)
+        return text + b"\n"

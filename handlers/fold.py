@@ -19,6 +19,7 @@ from contracts.events import (
     Relayed,
     Reviewed,
 )
+from contracts.facts import ASSIGNEES, LABELS, LINKED_PULLS
 from contracts.record import Record
 from contracts.refs import Sha
 from handlers.actors import actor_of
@@ -106,9 +107,19 @@ class Fold:
         known = {question: answer for entry in earlier for question, answer in entry.facts.items()}
         first = first.evolve(
             subject=None if named == self.ctx.subject else self.ctx.subject,
-            facts=_news(self.ctx.ever_consulted(), known) | first.facts,
+            facts=_news(self._worth_noting(), known) | first.facts,
         )
         return (*earlier, first, *rest)
+
+    def _worth_noting(self) -> dict[str, JsonValue]:
+        """All that was asked, and what other routes or leases would ask, as it costs no request."""
+        ctx = self.ctx
+        for fact in (LABELS, ASSIGNEES):
+            ctx.fact(fact)
+        pulls = LINKED_PULLS.adapter.validate_python(ctx.facts[LINKED_PULLS.question()])
+        if all(pull.ref.repo == ctx.repo for pull in pulls):  # Another's name may be private.
+            ctx.fact(LINKED_PULLS)
+        return ctx.ever_consulted()
 
     def _entry(self, event: Event, outcome: Outcome) -> Entry:
         actor = actor_of(event, self.ctx)
@@ -164,6 +175,10 @@ def _joined(earlier: Effect | None, later: Effect) -> Effect:
 
 def change_between(before: Record, after: Record) -> dict[str, JsonValue]:
     old = before.__dict__
-    names = [name for name, value in after.__dict__.items() if value != old[name]]
+    names = [
+        name for name, new in after.__dict__.items() if new is not old[name] and new != old[name]
+    ]
+    if not names:
+        return {}
     values = after.model_dump(mode="json", include=set(names), exclude_none=True)
     return {name: values.get(name) for name in names}

@@ -41,7 +41,7 @@ class Scene:
     def __init__(self, case: Case) -> None:
         self._policies = case.policies
         self._facts: dict[str, JsonValue] = {}
-        self.ctx = Context(case.item.subject, Policy(), case.exported_at, self._facts)
+        self.ctx = Context(case.item.subject, case.policies[None], case.exported_at, self._facts)
 
     def enter(self, entry: Entry, policy: Policy | None = None) -> Context:
         ctx = self.ctx
@@ -111,7 +111,7 @@ def _of_outcome(entry: Entry, outcome: Outcome, ctx: Context) -> list[Mismatch]:
 
 
 def _between(recorded: Record, replayed: Record) -> list[Mismatch]:
-    if recorded is replayed:
+    if recorded is replayed or recorded == replayed:
         return []
     old, new = change_between(replayed, recorded), change_between(recorded, replayed)
     return [

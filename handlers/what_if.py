@@ -88,16 +88,15 @@ class _Run(Fold):
         self._policies: list[Policy] = []
         self.undetermined: Undetermined | None = None
         self.ran_to_the_end = False
+        self._tried_at = case.item.subject.created_at
         self._run(recorded)
 
     def _run(self, recorded: list[Entry]) -> None:
-        reached = self.ctx.subject.created_at
         try:
             for entry, following in zip(recorded, [*recorded[1:], None], strict=False):
-                reached = entry.event.at
                 self._scene.enter(entry, self._policy)
                 if why := self._reads_otherwise(self._case.policies[entry.policy]):
-                    self.undetermined = Undetermined(reached, why)
+                    self.undetermined = Undetermined(entry.event.at, why)
                     return
                 self._take_recorded(entry.event)
                 if following is None or following.recorded_at != entry.recorded_at:
@@ -108,7 +107,7 @@ class _Run(Fold):
                 self.pass_deadlines(self.ctx.now)
         except MissingFact as missing:
             why = f"The rules ask for `{missing.question}`, which was never recorded."
-            self.undetermined = Undetermined(reached, why)
+            self.undetermined = Undetermined(self._tried_at, why)
 
     def _reads_otherwise(self, recorded: Policy) -> str | None:
         """These settings decide what becomes an event at all, and only events are recorded."""
@@ -129,7 +128,7 @@ class _Run(Fold):
 
     def apply(self, event: Event) -> bool:
         """A deadline that was never recorded is met on time, as a running App would."""
-        now = self.ctx.now
+        now, self._tried_at = self.ctx.now, event.at
         if isinstance(event, Due) and (event.deadline, event.at) not in self._fell:
             self.ctx.now = event.at
         if took := super().apply(event):

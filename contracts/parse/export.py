@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any, TextIO
 
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from contracts.base import InputError
 from contracts.export import (
@@ -18,7 +18,7 @@ from contracts.export import (
     Header,
     ItemHeading,
     PolicyText,
-    checksum,
+    is_as_written,
 )
 from contracts.parse.policy import PolicyError, parse_policy
 from contracts.policy import Policy
@@ -79,10 +79,13 @@ def _lines(file: TextIO) -> Iterator[tuple[int, AnyLine]]:
 
 
 def _verified(number: int, text: str, previous: str) -> AnyLine:
-    fields = _fields(number, text)
     if not previous:
-        _check_header(number, fields)
-    if fields.pop("sum", None) != checksum(fields, previous):
+        _check_header(number, _fields(number, text))
+    # Another tool may have changed the spacing or the escapes, and no value.
+    if not (
+        is_as_written(text.encode(), previous)
+        or is_as_written(to_json(_fields(number, text)), previous)
+    ):
         raise BadExport(number, "This line was altered, or one before it was removed or moved.")
     try:
         return _LINE.validate_json(text)

@@ -57,7 +57,11 @@ def expected(item: Known) -> Answer:
 
 
 def turn(item: Known) -> str:
-    return headline(item.record, item.summary.ref.repo, item.policy).replace("**", "")
+    return _without_bold(headline(item.record, item.summary.ref.repo, item.policy))
+
+
+def _without_bold(markdown: str) -> str:
+    return markdown.replace("**", "")
 
 
 def owner(item: Known, told: Sequence[Told]) -> Answer:
@@ -91,7 +95,7 @@ def _of_revision(item: Known) -> Iterator[str]:
 
 def _on_the_card(item: Known) -> Iterator[str]:
     for part in (verdicts, claims, research, requests, adoption):
-        yield from part.details(item.record, item.snapshot, item.policy)
+        yield from map(_without_bold, part.details(item.record, item.snapshot, item.policy))
 
 
 def _read_back(item: Known, entries: Sequence[Entry]) -> Iterator[str]:
