@@ -10,7 +10,12 @@ class Model(BaseModel):
 
     def evolve(self, **changes: Any) -> Self:
         """A changed copy. Unlike `model_copy`, it validates, so a typo cannot reach a card."""
-        return self.model_validate(self.__dict__ | changes)
+        copy: Self = self.__pydantic_validator__.validate_python(self.__dict__ | changes)
+        return copy
+
+    def __eq__(self, other: object) -> bool:
+        """Rules compare all the time, and pydantic's own comparison is several times slower."""
+        return self is other or (type(self) is type(other) and self.__dict__ == other.__dict__)
 
 
 class InputError(ValueError):

@@ -1,6 +1,12 @@
 """All that the rules know about one item."""
 
+from collections.abc import Callable
 from datetime import datetime
+from functools import cache
+from typing import Any, Self
+
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict
 
 from contracts.actors import Standing, is_bot
 from contracts.adoption import Adoption
@@ -98,5 +104,21 @@ class Record(Model):
         parts = (value for value in self.__dict__.values() if isinstance(value, Part))
         return frozenset(self.waits_on).union(*(part.follows for part in parts))
 
+    def evolve(self, **changes: Any) -> Self:
+        """Validates only what changes, since a step evolves the record many times."""
+        copy = object.__new__(type(self))
+        object.__setattr__(copy, "__dict__", self.__dict__ | _validator()(changes))
+        object.__setattr__(copy, "__pydantic_fields_set__", self.__pydantic_fields_set__)
+        object.__setattr__(copy, "__pydantic_extra__", None)
+        object.__setattr__(copy, "__pydantic_private__", None)
+        return copy
+
     def moved(self, at: datetime) -> "Record":
         return self.evolve(moved_at=at, dispositions=())
+
+
+@cache
+def _validator() -> Callable[[dict[str, Any]], dict[str, Any]]:
+    fields = {name: field.rebuild_annotation() for name, field in Record.model_fields.items()}
+    changes = TypedDict("changes", fields, total=False, closed=True)  # type: ignore[misc]
+    return TypeAdapter(changes).validator.validate_python

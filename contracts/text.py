@@ -28,12 +28,14 @@ _LIST_NUMBER = re.compile(r"^(\d+)(?=[.)](?: |$))")
 _HTML = re.compile(r"[<|]|&(?=#?\w+;)|^>|(?<=--)>|(?<=--!)>")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "|": "&vert;"}
 
+_A_NAME = re.compile(r"[\w#/:.-]+", re.ASCII)
+
 _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timedelta(minutes=1)}
 
 
 def one_line(text: str, limit: int = 200) -> str:
     """At most `limit` visible characters on one line."""
-    line = " ".join(_UNSEEN.sub("", _ANSI.sub("", text)).split())
+    line = " ".join((text if text.isprintable() else _UNSEEN.sub("", _ANSI.sub("", text))).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
@@ -54,6 +56,8 @@ def as_title(text: str) -> str:
 
 def code(text: str, limit: int = 80) -> str:
     """An inline code span that the text cannot leave."""
+    if len(text) <= limit and _A_NAME.fullmatch(text):
+        return f"`{text}`"
     # No spelling of a bar works both in a table and outside one, so a look-alike stands in.
     line = one_line(text, limit).replace("|", "\N{DIVIDES}")
     line = re.sub(r"(?<=<)(?=!--)|(?<=--)(?=!?>)", _BREAK, line)

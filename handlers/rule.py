@@ -25,6 +25,8 @@ class Outcome(NamedTuple):
     refused: bool = False
 
     def then(self, later: "Outcome") -> "Outcome":
+        if later.record is self.record and not any(later[1:]):
+            return self  # Most rules have nothing to add.
         return Outcome(
             later.record,
             f"{self.reason} {later.reason}".strip(),
