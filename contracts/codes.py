@@ -20,3 +20,13 @@ def free_code(seed: str, taken: Container[str]) -> str | None:
     """A seed that is a code asks for itself. Other seeds scatter, so a typo seldom names one."""
     start = CODES.index(seed) if seed in CODES else zlib.crc32(seed.encode()) % len(CODES)
     return next((code for code in CODES[start:] + CODES[:start] if code not in taken), None)
+
+
+def approval_code(digest: bytes) -> str:
+    """Twice as long, so that a late reply cannot meet a request or another revision by chance."""
+    first, second = divmod(int.from_bytes(digest) % len(CODES) ** 2, len(CODES))
+    return CODES[first] + CODES[second]
+
+
+def is_approval(code: str) -> bool:
+    return len(code) > len(CODES[0])

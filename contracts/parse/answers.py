@@ -2,15 +2,17 @@
 
 import re
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from contracts.codes import ANY_CODE, CODE
 from contracts.parse.commands import prose
 from contracts.text import one_line
 
 LONGEST_MESSAGE = 2000
+MOST_REPLIES = 10
 
 _WORD = r"(?:yes|no)\b"
+_WORDS: dict[str, Literal["yes", "no"]] = {"yes": "yes", "no": "no"}
 _GAP = r"[\s:,.)\u2013\u2014-]"
 _YES_OR_NO = re.compile(
     rf"(?P<word>{_WORD})(?P<rest>(?:[.!,;:]|\s*[\u2013\u2014]|\s-\s|\s(?:please|thanks)\b)[^?]*"
@@ -34,7 +36,7 @@ class Reply(NamedTuple):
 
     code: str | None
     text: str
-    word: str | None
+    word: Literal["yes", "no"] | None
 
 
 def read_replies(message: str) -> list[Reply]:
@@ -66,5 +68,5 @@ def _reply(code: str | None, text: str) -> Reply:
         text = re.sub(rf"\s+\(?{code}\)?\.?$", "", text, flags=re.IGNORECASE)
     first, *more = text.split("\n")
     said = _YES_OR_NO.fullmatch(first)
-    word = said["word"].lower() if said else None
+    word = _WORDS.get(said["word"].casefold()) if said else None
     return Reply(code and code.upper(), " ".join([first, *more]).strip(), word)

@@ -1,0 +1,1 @@
+"""Channels out, through Apprise, and replies back in."""

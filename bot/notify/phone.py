@@ -1,0 +1,32 @@
+"""The server's channels, and the approval codes that it sends through them."""
+
+import hmac
+from dataclasses import dataclass, field
+from typing import Self
+
+from bot.notify.channels import Channel, open_channels
+from bot.notify.settings import NotifySettings
+from bot.settings import Settings
+from contracts.codes import approval_code
+from contracts.findings import Summary
+from handlers.notifications import approval_terms
+
+
+@dataclass(frozen=True)
+class Phone:
+    channels: dict[str, Channel] = field(default_factory=dict)
+    repliers: frozenset[str] = frozenset()
+    key: bytes = field(default=b"", repr=False)
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        own = settings.section(NotifySettings)
+        key = "".join(settings.app_credentials().private_key.split()) if own.repliers else ""
+        return cls(open_channels(own), frozenset(own.repliers), key.encode())
+
+    def code_for(self, item: Summary, account: str) -> str | None:
+        """Keyed, so that it needs no storing and nobody can craft a commit that has the same."""
+        terms = approval_terms(item.record, account) if account in self.repliers else None
+        if terms is None:
+            return None
+        return approval_code(hmac.digest(self.key, f"{item.ref} {terms}".encode(), "sha256"))
