@@ -24,6 +24,7 @@ from contracts.record import Record
 from contracts.refs import Sha
 from handlers.actors import actor_of
 from handlers.context import Context
+from handlers.notifications import is_outdated
 from handlers.rule import Outcome
 from handlers.rulebook import RULEBOOK, Rulebook
 from handlers.step import step
@@ -146,7 +147,7 @@ class Fold:
         self.owed = {
             id: effect
             for id, effect in self.owed.items()
-            if effect.kind not in void and id not in outcome.settles
+            if not (effect.kind in void or id in outcome.settles or is_outdated(effect, after))
         }
         if self.ctx.mode == "live":
             for effect in outcome.effects:

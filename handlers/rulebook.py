@@ -21,6 +21,7 @@ from handlers.rules import (
     lapses,
     lifecycle,
     notes,
+    notifications,
     ownership,
     pulls,
     requests,
@@ -74,5 +75,6 @@ RULEBOOK = Rulebook(
         routes.RULES,
         endings.RULES,
         turns.RULES,
+        notifications.RULES,
     ]
 )

@@ -13,6 +13,7 @@ import structlog
 
 from bot.cluster.peers import Lease, OutOfTouch, Peers, Unsubscribe
 from bot.cluster.roster import Roster
+from bot.engine import answers
 from bot.engine.app import Engine
 from bot.engine.background import in_background
 from bot.engine.hints import Hint, InstallationHint
@@ -20,6 +21,7 @@ from bot.engine.keys import DiscoverKey
 from bot.engine.signals import PATIENCE, later, take_signals
 from bot.github import GitHub, Priority
 from bot.settings import Settings
+from contracts.notifications import CodedReply, ReplyReceipt
 from contracts.signals import Batch, Receipt
 
 ROUNDS_PER_LEASE = 4
@@ -75,6 +77,20 @@ class Replica(Engine):
             self.installations.get(id),
         )
         receipt = await take_signals(site, batch) if site else later("Its writer is changing.")
+        return receipt.model_dump_json().encode()
+
+    async def receive_reply(self, installation: int, reply: CodedReply) -> ReplyReceipt:
+        if installation in self.installations:
+            return await super().receive_reply(installation, reply)
+        topic, message = f"replies.{installation}", reply.model_dump_json().encode()
+        try:
+            receipt = await self._peers.ask(topic, message, 2 * PATIENCE)
+        except OutOfTouch as error:
+            return answers.later(reply, str(error))
+        return ReplyReceipt.model_validate_json(receipt)
+
+    async def _hear_reply(self, id: int, message: bytes) -> bytes:
+        receipt = await super().receive_reply(id, CodedReply.model_validate_json(message))
         return receipt.model_dump_json().encode()
 
     @asynccontextmanager
@@ -159,6 +175,8 @@ class Replica(Engine):
         tenure.subscriptions.append(await self._peers.listen(f"hints.{id}", self._hear))
         hear_signals = partial(self._hear_signals, id)
         tenure.subscriptions.append(await self._peers.listen(f"signals.{id}", hear_signals))
+        hear_reply = partial(self._hear_reply, id)
+        tenure.subscriptions.append(await self._peers.listen(f"replies.{id}", hear_reply))
         site.queue.add(DiscoverKey(), Priority.WAKE)
         log.info("lease taken", installation=id)
 

@@ -10,6 +10,7 @@ from typing import Any
 import structlog
 
 from bot.engine import dispatch
+from bot.engine.answers import take_reply
 from bot.engine.background import in_background
 from bot.engine.hints import Hint, InstallationHint
 from bot.engine.installation import Installation
@@ -18,7 +19,9 @@ from bot.engine.queue import Setback, WorkQueue
 from bot.engine.signals import take_signals
 from bot.github import GitHub, NotFound, Priority
 from bot.github.nodes import AppIdentity, Node, instant
+from bot.notify.phone import Phone
 from bot.settings import Settings
+from contracts.notifications import CodedReply, ReplyReceipt
 from contracts.signals import Batch, Receipt
 
 TICK = 0.25
@@ -41,6 +44,7 @@ class Engine:
         """The installations that GitHub lists as active."""
         self.installations: dict[int, Installation] = {}
         """Those that this process writes for."""
+        self.phone = Phone.of(settings)
         self.login = ""
         self.app_id = 0
         self._listing: WorkQueue[str] = WorkQueue(lambda _: self._relist(), github.clock.now)
@@ -76,6 +80,9 @@ class Engine:
     async def receive_signals(self, batch: Batch) -> Receipt:
         site = self.installations.get(self.installation_for(batch.repo) or 0)
         return await take_signals(site, batch)
+
+    async def receive_reply(self, installation: int, reply: CodedReply) -> ReplyReceipt:
+        return await take_reply(self.installations.get(installation), reply)
 
     @asynccontextmanager
     async def running(self, poll: bool = False) -> AsyncIterator[None]:
@@ -171,6 +178,7 @@ class Engine:
         app = AppIdentity(self.login, instant(listed["created_at"]), id=self.app_id)
         gateway = self.github.as_installation(id)
         self.installations[id] = Installation(id, gateway, app, self.settings, dispatch.run)
+        self.installations[id].phone = self.phone
         return self.installations[id]
 
     async def _keep_time(self, poll: bool) -> None:

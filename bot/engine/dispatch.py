@@ -7,6 +7,7 @@ import structlog
 from pydantic import JsonValue
 
 from bot.engine import checks, hints
+from bot.engine.answers import forward_answer
 from bot.engine.board import follow_card, keep_board, locate
 from bot.engine.decisions import open_decisions
 from bot.engine.failed_runs import follow_runs
@@ -24,9 +25,11 @@ from bot.engine.keys import (
     ReportKey,
     ReviewKey,
     RunsKey,
+    StallsKey,
     SweepKey,
 )
 from bot.engine.metrics import PASS_SECONDS
+from bot.engine.notifications import notify, send_stalls
 from bot.engine.queue import Later
 from bot.engine.reconcile import reconcile
 from bot.engine.report import update_report
@@ -36,6 +39,7 @@ from bot.engine.sweep import discover, sweep
 from bot.github import Deferred, GitHubError, Priority
 from contracts.effects import Errand
 from contracts.events import Relayed
+from contracts.notifications import FORWARD_ANSWER, NOTIFY
 from contracts.refs import ItemRef
 from contracts.requests import FIND_REQUEST, OPEN_REQUEST
 
@@ -49,6 +53,8 @@ ErrandRunner = Callable[
 ERRANDS: dict[str, ErrandRunner] = {
     OPEN_REQUEST: open_request,
     FIND_REQUEST: open_request,
+    NOTIFY: notify,
+    FORWARD_ANSWER: forward_answer,
 }
 
 log = structlog.get_logger()
@@ -156,6 +162,7 @@ _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaita
     ItemKey: reconcile,
     HeadKey: checks.write_check,
     ReviewKey: _review,
+    StallsKey: send_stalls,
     RunsKey: follow_runs,
     DecisionsKey: open_decisions,
     ErrandKey: _errand,

@@ -14,6 +14,7 @@ from contracts.actors import Permission
 from contracts.claims import HELD, LAST_BUSY, LAST_PUSHES, REJECTION, Claimant, Pushes, Rejection
 from contracts.evidence import EVIDENCE, Evidence, Link
 from contracts.facts import HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
+from contracts.notifications import CHANNELS
 from contracts.refs import ItemRef
 from contracts.requests import ANSWER, FREE_CODE, HOME
 from contracts.snapshot import Snapshot
@@ -67,6 +68,10 @@ async def healthy(asked: Asked, name: str) -> bool:
     return is_healthy(watcher.index.get(ref), watcher.index, repo.policy, watcher.gateway.now())
 
 
+async def channels(asked: Asked, owner: str) -> tuple[str, ...]:
+    return await asked.watcher.channels_of(asked.repo, owner)
+
+
 async def evidence(asked: Asked, link: str) -> Evidence:
     return await read_evidence(asked.watcher, Link.parse(link))
 
@@ -101,6 +106,7 @@ async def rejection(asked: Asked, name: str) -> Rejection | None:
 
 SOURCES: dict[str, Source] = {
     PERMISSION.name: Source(permission),
+    CHANNELS.name: Source(channels),
     IN_PLACE.name: Source(in_place),
     CHANGES.name: Source(changes),
     ITEM.name: Source(item, needs_index=True),

@@ -7,6 +7,7 @@ from bot.engine.facts import SOURCES, Asked
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from contracts.facts import MissingFact
+from contracts.notifications import NOTIFYING
 from contracts.record import Record
 from contracts.snapshot import Snapshot
 from handlers.decide import Decision, decide
@@ -29,7 +30,7 @@ async def inquire(
 
 async def _decide(asked: Asked, locks: AsyncExitStack | None = None) -> Decision:
     watcher, repo, snapshot = asked.watcher, asked.repo, asked.snapshot
-    facts: dict[str, Any] = {}
+    facts: dict[str, Any] = {NOTIFYING: True} if watcher.phone.channels else {}
     while True:
         try:
             return decide(snapshot, facts, repo.policy, watcher.gateway.now(), repo.in_force.sha)

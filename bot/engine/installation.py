@@ -70,6 +70,7 @@ class Installation(Watcher):
             lambda: SignalBook(gateway, app, self.creations)
         )
         self.sweeping = asyncio.Lock()
+        self.answering = asyncio.Lock()
         self.completing_board = asyncio.Lock()
         self.writes_only_in: int | None = None
         """Set by a sweep of one repository. The others are still read, since waits cross them."""

@@ -1,6 +1,7 @@
 """The units of work. A key says where to look, and never what is true there."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from contracts.effects import Errand
 from contracts.refs import Sha
@@ -55,6 +56,15 @@ class RunsKey(RepoKey):
 @dataclass(frozen=True, slots=True)
 class DecisionsKey(RepoKey):
     """Open an issue for each decision that has been merged."""
+
+
+@dataclass(frozen=True, slots=True)
+class StallsKey(RepoKey):
+    """Tell one channel of new stalls, trying until the given time."""
+
+    channel: str
+    text: str
+    until: datetime = field(compare=False)
 
 
 @dataclass(frozen=True, slots=True)

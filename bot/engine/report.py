@@ -9,6 +9,7 @@ import structlog
 
 from bot.engine.installation import Installation
 from bot.engine.keys import ItemKey, ReportKey
+from bot.engine.notifications import tell_stalls
 from bot.engine.report_writer import ReportWriter
 from bot.engine.repository import Repository
 from bot.engine.stalls import own_findings, readers_of
@@ -115,6 +116,7 @@ async def _announce(site: Installation, repo: Repository, draft: Draft, read_at:
     fresh = news(draft.rows, reports.told)
     mentions = {owner: await _people_to_mention(repo, owner) for owner in fresh}
     told = after_telling(draft.rows, reports.told, site.gateway.now())
+    await tell_stalls(site, repo, fresh)
     text = announcement_text(fresh, mentions, draft.readers)
     await draft.writer.comment(
         marked(text, "report", ReportState(version=FORMAT, told=told)), read_at

@@ -9,6 +9,7 @@ from bot.github import Gateway
 from bot.github.nodes import AppIdentity
 from bot.github.reader import Reader
 from bot.github.snapshots import Reading
+from bot.notify.phone import Phone
 from contracts.findings import Finding, Summary
 from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
@@ -25,6 +26,7 @@ class Watcher:
         self.index = Index()
         self.repos: dict[int, Repository] = {}
         self.card_ids: dict[ItemRef, str] = {}
+        self.phone = Phone()
         self.loaded = False
         """The index has been filled, so what it says about all items can be believed."""
         self.exclusive = asyncio.Lock()
@@ -37,6 +39,14 @@ class Watcher:
 
     def repo_named(self, name: str) -> Repository | None:
         return next((repo for repo in self.repos.values() if repo.name == name.lower()), None)
+
+    async def channels_of(self, repo: Repository, owner: str) -> tuple[str, ...]:
+        """The owner's own, and those of a lane's agents or of the operators."""
+        if not self.phone.channels:
+            return ()
+        agents = [name for name, agent in repo.policy.actors.items() if owner in agent.lanes]
+        names = {owner, *agents, *map(str.lower, await repo.people_behind(owner))}
+        return tuple(each.name for each in self.phone.channels.values() if each.actor in names)
 
     def findings_of(self, repo: Repository, item: Summary) -> list[Finding]:
         return findings(item, self.index, repo.policy, self.gateway.now())

@@ -9,6 +9,7 @@ from yarl import URL
 
 from bot.engine.app import Engine
 from bot.settings import Settings, SettingsError
+from bot.web.answers import take_answers
 from bot.web.health import health_routes, metrics_route
 from bot.web.signals import SignalRoutes
 from bot.web.webhook import Webhook
@@ -22,6 +23,7 @@ def build_app(engine: Engine, settings: Settings) -> web.Application:
     app.add_routes(health_routes(lambda: engine.ready))
     app.add_routes([metrics_route(engine)])
     app.add_routes(SignalRoutes(engine, settings).routes())
+    take_answers(app, engine, settings)
     return app
 
 

@@ -108,8 +108,8 @@ def dismissed(record: Record, event: Dismissed, _: Context) -> Outcome:
 
 
 def relayed(record: Record, event: Relayed, ctx: Context) -> Outcome:
-    """An approval given with a credential that agents do not hold, so it is a person's."""
-    if event.topic != "approval" or record.terminal:
+    """A verdict given with a credential that agents do not hold, so it is a person's."""
+    if event.topic not in ("approval", "rejection") or record.terminal:
         return Outcome(record)
     followed = revisions.follow_head(record, event, ctx)
     account, sha = event.data.get("account"), event.data.get("sha")
@@ -117,7 +117,9 @@ def relayed(record: Record, event: Relayed, ctx: Context) -> Outcome:
     if review is None or not (isinstance(account, str) and isinstance(sha, str)):
         return Outcome(record)
     word = {"by": account.lower(), "account": account.lower(), "via": "answer"}
-    verdict = _bound(review, event, ctx, **word, approves=True, sha=sha.lower())
+    verdict = _bound(
+        review, event, ctx, **word, approves=event.topic == "approval", sha=sha.lower()
+    )
     if verdict.voice != "person":
         return Outcome(record, f"{code(account)} has no write access, and cannot approve.")
     return followed.then(_recorded(followed.record, verdict))
