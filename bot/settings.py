@@ -1,104 +1,28 @@
-"""Settings, from the environment and a `.env` file."""
+"""The settings that the App and the commands share."""
 
 import subprocess
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Literal
 
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import (
     AliasChoices,
-    AliasGenerator,
-    BaseModel,
     Field,
-    PrivateAttr,
     SecretStr,
     StringConstraints,
-    ValidationError,
     field_validator,
-    model_validator,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import NoDecode
 from yarl import URL
 
+from bot.environment import EnvSettings, SettingsError
+
 RepoName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
-Section = TypeVar("Section", bound="EnvSettings")
-
-
-class SettingsError(Exception):
-    """One line that names the variable and says what to do. It never holds a value."""
-
-
-class EnvSettings(BaseSettings):
-    """The base of all settings: a field `signal_token` is read from WAKELINE_SIGNAL_TOKEN."""
-
-    model_config = SettingsConfigDict(
-        alias_generator=AliasGenerator(validation_alias=lambda name: f"WAKELINE_{name.upper()}"),
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
-        env_ignore_empty=True,
-        extra="ignore",
-        frozen=True,
-        allow_inf_nan=False,
-        hide_input_in_errors=True,
-        str_strip_whitespace=True,
-    )
-
-    _given: Mapping[str, object] | None = PrivateAttr(default=None)
-
-    @classmethod
-    def load(cls) -> Self:
-        """Read the environment, then `.env` for what it leaves unset."""
-        try:
-            return cls()
-        except ValidationError as error:
-            raise cls._explain(error) from None
-        except (OSError, UnicodeError):
-            raise SettingsError("Cannot read .env. Make it a readable UTF-8 file.") from None
-
-    @classmethod
-    def of(cls, variables: Mapping[str, object]) -> Self:
-        """Read these variables alone, whatever the environment and `.env` say."""
-        settings = cls.__new__(cls)
-        try:
-            BaseModel.__init__(settings, **variables)
-        except ValidationError as error:
-            raise cls._explain(error) from None
-        settings._given = dict(variables)
-        return settings
-
-    def section(self, kind: type[Section]) -> Section:
-        """A feature's own settings, read from wherever these came from."""
-        return kind.load() if self._given is None else kind.of(self._given)
-
-    @classmethod
-    def variables(cls) -> dict[str, str]:
-        """Each variable's name and description."""
-        return {
-            str(name): info.description or ""
-            for info in cls.model_fields.values()
-            for name in getattr(info.validation_alias, "choices", [info.validation_alias])
-        }
-
-    @model_validator(mode="before")
-    @classmethod
-    def _blank_is_unset(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in values.items() if str(value).strip()}
-
-    @classmethod
-    def _explain(cls, error: ValidationError) -> SettingsError:
-        problem = error.errors()[0]
-        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
-        if not problem["loc"]:
-            return SettingsError(f"{reason}.")
-        name = str(problem["loc"][0]).upper()
-        advice = f"Correct it in the environment or .env. {cls.variables().get(name, '')}"
-        return SettingsError(f"{name} is not valid ({reason}). {advice}".strip())
 
 
 @dataclass(frozen=True)
@@ -244,6 +168,9 @@ class Settings(EnvSettings):
         return AppCredentials(self.app_id, key)
 
     def personal_token(self) -> str:
+        # `gh auth token` answers with the last two for any host but GitHub's own.
+        secrets = "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"
+        self.require_trusted("api_url", *secrets)
         host = URL(self.web_url).authority.removesuffix(":443")
         token = self.token.get_secret_value().strip() if self.token else _ask_gh(host)
         if not token:

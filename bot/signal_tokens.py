@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import Field, SecretStr, field_validator
 
-from bot.settings import EnvSettings
+from bot.environment import EnvSettings
 from contracts.refs import REPO_NAME
 
 _PLACE = re.compile(rf"{REPO_NAME}|[\w-]+/\*")

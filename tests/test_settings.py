@@ -5,7 +5,8 @@ import pytest
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import Field
 
-from bot.settings import EnvSettings, Settings, SettingsError, load_settings
+from bot.environment import EnvSettings, SettingsError
+from bot.settings import Settings, load_settings
 from tests.github.scripted import private_key
 
 
@@ -130,3 +131,24 @@ def test_with_no_token_gh_is_asked_about_the_right_host(api, host):
 def test_a_missing_or_mangled_token_names_the_variable(token):
     with pytest.raises(SettingsError, match="GH_TOKEN"):
         Settings.of({"GH_TOKEN": token}).personal_token()
+
+
+def test_a_clone_s_dotenv_cannot_send_your_token_elsewhere(monkeypatch):
+    Path(".env").write_text("GITHUB_API_URL=https://elsewhere.example")
+    monkeypatch.setenv("GH_TOKEN", "mine")
+    with pytest.raises(SettingsError, match=r"GH_TOKEN to elsewhere\.example.*GITHUB_API_URL"):
+        load_settings().personal_token()
+    monkeypatch.setenv("GITHUB_API_URL", "https://elsewhere.example")
+    assert load_settings().personal_token() == "mine"
+
+
+@pytest.mark.parametrize("address", ["https://api.github.com", "http://127.0.0.1:9000"])
+def test_dotenv_may_name_github_or_this_machine(monkeypatch, address):
+    Path(".env").write_text(f"GITHUB_API_URL={address}")
+    monkeypatch.setenv("GH_TOKEN", "mine")
+    assert load_settings().personal_token() == "mine"
+
+
+def test_dotenv_may_send_its_own_token_anywhere():
+    Path(".env").write_text("GITHUB_API_URL=https://elsewhere.example\nGH_TOKEN=its")
+    assert load_settings().personal_token() == "its"

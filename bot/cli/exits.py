@@ -1,7 +1,7 @@
 """Exit codes."""
 
+from bot.environment import SettingsError
 from bot.github.errors import GitHubError, Unavailable
-from bot.settings import SettingsError
 from contracts.base import InputError
 
 FOUND_OR_REFUSED = 1

@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field, ValidationError
 
-from bot.settings import EnvSettings, SettingsError
+from bot.environment import EnvSettings, SettingsError
 from contracts.base import Model
 from contracts.signals import Incoming
 

@@ -10,9 +10,10 @@ import typer
 
 from bot.cli.running import forever, run_until_stopped
 from bot.engine.app import Engine
+from bot.environment import SettingsError
 from bot.github import GitHub
 from bot.logs import configure_logging
-from bot.settings import Settings, SettingsError, load_settings
+from bot.settings import Settings, load_settings
 from bot.web.server import build_app, serving
 from bot.web.setup.choices import Choices
 from bot.web.setup.credentials import require_writable

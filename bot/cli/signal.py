@@ -12,7 +12,8 @@ from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
 from bot.cli.courier import Courier, Delivery
 from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
 from bot.cli.outbox import Letter, Outbox, OutboxSettings
-from bot.settings import Settings, SettingsError, load_settings
+from bot.environment import SettingsError
+from bot.settings import Settings, load_settings
 from bot.signal_tokens import SignalSettings
 from contracts.base import InputError
 from contracts.signals import LONGEST_BODY, Incoming
@@ -87,6 +88,7 @@ def _courier(settings: Settings, outbox: Outbox, timeout: float) -> Courier:
         raise SettingsError("WAKELINE_URL is not set. Set it to the App's address.")
     if not (tokens := settings.section(SignalSettings).tokens):
         raise SettingsError("WAKELINE_SIGNAL_TOKEN is not set. Set it to a token of the App's.")
+    settings.require_trusted("url", "WAKELINE_SIGNAL_TOKEN")
     return Courier(outbox, settings.url, tokens, timeout)
 
 

@@ -14,8 +14,8 @@ from nats.errors import Error as NatsError
 from nats.js.errors import BucketNotFoundError, KeyNotFoundError, KeyWrongLastSequenceError
 from nats.js.kv import KeyValue
 
+from bot.environment import SettingsError
 from bot.github import Unavailable
-from bot.settings import SettingsError
 
 BUCKET = "wakeline"
 LEASE_SECONDS = 20.0

@@ -7,8 +7,9 @@ from bot.doctor import registration, repository
 from bot.doctor.probes import run_probes, samples
 from bot.doctor.result import Result, ok, problem
 from bot.engine.repository import Repository
+from bot.environment import SettingsError
 from bot.github import Gateway, GitHub, GitHubError, NotFound, Unavailable
-from bot.settings import Settings, SettingsError
+from bot.settings import Settings
 
 Json = dict[str, Any]
 Results = AsyncIterator[tuple[str, Result]]

@@ -11,9 +11,9 @@ from typing import Any
 from cachetools import TTLCache
 
 from bot.engine.queue import Later
+from bot.environment import SettingsError
 from bot.github import Unavailable
 from bot.notify.settings import NotifySettings
-from bot.settings import SettingsError
 
 TIMEOUT = 20
 SLOW = 1.0

@@ -6,7 +6,7 @@ from typing import Any
 import aiohttp
 from pydantic import Field, HttpUrl, SecretStr
 
-from bot.settings import EnvSettings
+from bot.environment import EnvSettings
 from contracts.open_work import Outside
 from contracts.text import one_line
 
@@ -44,6 +44,7 @@ class LinearError(Exception):
 
 class Linear:
     def __init__(self, settings: LinearSettings) -> None:
+        settings.require_trusted("linear_url", "LINEAR_API_KEY")
         self._url = str(settings.linear_url)
         self._key = settings.linear_key.get_secret_value().strip() if settings.linear_key else ""
 

@@ -7,13 +7,14 @@ from contextlib import suppress
 from bot.cli.arguments import clone_repo, read_repo
 from bot.cli.personal import personal_watcher
 from bot.cli.running import run_with_github
+from bot.environment import SettingsError
 from bot.github import GitHub
 from bot.openwork.linear import Linear, LinearSettings
 from bot.openwork.listing import Lister
 from bot.openwork.memory import read_memory
 from bot.openwork.places import Places
 from bot.openwork.state import Scope, State, editing
-from bot.settings import Settings, SettingsError, load_settings
+from bot.settings import Settings, load_settings
 from contracts.base import InputError
 from contracts.open_work import Memory, OpenWork
 from contracts.text import one_line

@@ -8,7 +8,8 @@ from aiohttp import web
 from yarl import URL
 
 from bot.engine.app import Engine
-from bot.settings import Settings, SettingsError
+from bot.environment import SettingsError
+from bot.settings import Settings
 from bot.web.answers import take_answers
 from bot.web.health import health_routes, metrics_route
 from bot.web.signals import SignalRoutes

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from bot.cli import main
+from bot.environment import SettingsError
 from bot.github import BadCredentials, Unavailable
-from bot.settings import SettingsError
 from contracts.base import InputError
 
 

@@ -6,8 +6,9 @@ import pytest
 from bot.cluster.peers import BUCKET, OutOfTouch, Peers
 from bot.cluster.replica import Replica
 from bot.cluster.roster import Roster
+from bot.environment import SettingsError
 from bot.github import GitHub
-from bot.settings import Settings, SettingsError
+from bot.settings import Settings
 from tests.cluster.cluster import make_bucket
 from tests.processes import Nats, eventually, free_port
 

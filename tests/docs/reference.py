@@ -9,7 +9,7 @@ from pydantic_core import PydanticUndefined
 
 import bot
 from bot.cli.main import COMMANDS
-from bot.settings import EnvSettings
+from bot.environment import EnvSettings
 from contracts.labels import OPEN, STATES
 from contracts.policy import Policy, Section
 from handlers.commands import command_table

@@ -5,9 +5,9 @@ import logging
 
 import pytest
 
+from bot.environment import SettingsError
 from bot.notify.channels import open_channels
 from bot.notify.settings import NotifySettings
-from bot.settings import SettingsError
 from tests.notify.conftest import restart_with
 from tests.scenarios.asking import asked
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.settings import SettingsError
+from bot.environment import SettingsError
 from bot.signal_tokens import SignalSettings
 from tests.signals.conftest import LIB_TOKEN, TOKEN
 

@@ -6,7 +6,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from bot.engine.hints import ItemHint
-from bot.settings import SettingsError
+from bot.environment import SettingsError
 from bot.web.server import serving
 from bot.web.webhook import MAX_BODY, _AcceptedLog
 from tests.web.deliveries import Listener, app_for, deliver, headers, payload

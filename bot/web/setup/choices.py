@@ -8,7 +8,8 @@ from typing import Any, Self
 
 from yarl import URL
 
-from bot.settings import Settings, SettingsError
+from bot.environment import SettingsError
+from bot.settings import Settings
 from contracts.base import InputError
 
 MAX_APP_NAME = 34

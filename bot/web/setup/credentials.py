@@ -6,11 +6,11 @@ from pathlib import Path
 import aiohttp
 from pydantic import BaseModel, SecretStr, ValidationError
 
+from bot.environment import SettingsError
 from bot.github import Unavailable
 from bot.github.messages import Reply, Request
 from bot.github.routes import expand
 from bot.github.transport import open_session
-from bot.settings import SettingsError
 
 
 class NewApp(BaseModel):
