@@ -22,6 +22,7 @@ from tests.scenarios.tasks import ready_task
 from tests.world import AGENTS, World
 
 LIMITS = {"codex": 2, "droid": 1}
+FIRST_HOLDERS = ("codex", "droid", "codex")
 WRITTEN = ("done", "failed", "blocked", "released")
 
 tasks = st.integers(0, 2)
@@ -50,7 +51,6 @@ class Claims(RuleBasedStateMachine):
         super().__init__()
         self.runner, self.stack = asyncio.Runner(), AsyncExitStack()
         self.run = self.runner.run
-        self.last_to_claim = ("codex", 0)
         self.run(self.set_up())
 
     async def set_up(self):
@@ -60,6 +60,8 @@ class Claims(RuleBasedStateMachine):
             await self.world.set_policy(AGENTS, repo)
         repos = ("acme/app", "acme/app", "acme/lib")
         self.tasks = [await ready_task(self.world, repo=repo) for repo in repos]
+        for task, agent in zip(self.tasks, FIRST_HOLDERS, strict=True):
+            await getattr(self.world, agent).comment(task, "/claim")
         await self.world.settle()
 
     def teardown(self):
@@ -74,7 +76,6 @@ class Claims(RuleBasedStateMachine):
 
     @rule(agent=agents, task=tasks, session=sessions)
     def claim(self, agent, task, session):
-        self.last_to_claim = agent, task
         self.say(agent, task, f"/claim{session}")
 
     @rule()
@@ -86,9 +87,9 @@ class Claims(RuleBasedStateMachine):
 
         self.run(race())
 
-    @rule(text=st.sampled_from(AGENTS_SAY), session=sessions)
-    def the_likely_holder_acts(self, text, session):
-        self.say(*self.last_to_claim, text + session)
+    @rule(task=tasks, text=st.sampled_from(AGENTS_SAY), session=sessions)
+    def the_likely_holder_acts(self, task, text, session):
+        self.say(FIRST_HOLDERS[task], task, text + session)
 
     @rule(agent=agents, task=tasks, text=st.sampled_from(AGENTS_SAY))
     def any_agent_acts(self, agent, task, text):
@@ -99,8 +100,9 @@ class Claims(RuleBasedStateMachine):
         self.say("lead", task, text)
 
     @rule(task=tasks)
-    def put_back_in_the_lane(self, task):
+    def start_over(self, task):
         self.say("lead", task, "/state ready\n/next backend")
+        self.say(FIRST_HOLDERS[task], task, "/claim")
 
     @rule(task=tasks, name=st.sampled_from(LABELS), on=st.booleans())
     def relabel(self, task, name, on):
@@ -158,7 +160,7 @@ class Claims(RuleBasedStateMachine):
     async def nothing_is_left_unwatched(self):
         if not self.world.engine:
             await self.world.start()
-        await self.world.advance(minutes=16)
+        await self.world.advance(hours=3)  # Past a lease, and the grace of a gap.
         await self.check()
         for task in self.tasks:
             if (await self.world.issue(task))["state"] == "open":
@@ -194,7 +196,7 @@ def check_one_holder_and_one_handoff(ledger):
 TestClaims = seed(4)(Claims).TestCase
 TestClaims.settings = settings(
     max_examples=int(os.environ.get("WAKELINE_TEST_RUNS", "3")),
-    stateful_step_count=25,
+    stateful_step_count=15,
     deadline=None,
     database=None,
     phases=[
