@@ -21,8 +21,8 @@ class Phone:
     @classmethod
     def of(cls, settings: Settings) -> Self:
         own = settings.section(NotifySettings)
-        key = "".join(settings.app_credentials().private_key.split()) if own.repliers else ""
-        return cls(open_channels(own), frozenset(own.repliers), key.encode())
+        key = settings.app_credentials().private_key.private_numbers().d if own.repliers else 0
+        return cls(open_channels(own), frozenset(own.repliers), f"{key:x}".encode())
 
     def code_for(self, item: Summary, account: str) -> str | None:
         """Keyed, so that it needs no storing and nobody can craft a commit that has the same."""
