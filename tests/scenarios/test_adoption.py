@@ -153,3 +153,17 @@ async def test_a_decision_needs_its_workstreams_and_then_waits_to_be_revisited(w
     }
     await world.advance(days=15)
     assert "time to revisit" in (await world.said(decision))[-1]
+
+
+async def test_a_claimed_task_follows_its_pull_request_into_adopting(team):
+    body = "### Goal\nA queue\n\n### Acceptance\nIt drains\n\n### Consumers\nThe billing job"
+    task = await team.dev.open_issue(body=body, labels=["state:ready", "next:backend"])
+    await team.codex.comment(task, "/claim")
+    pull = await team.codex.open_pull(body=f"Closes #{task.number}")
+    await team.codex.comment(task, f"/handoff done #{pull.number}")
+    await team.qa.review(pull)
+    await team.settle()
+    await team.lead.merge(pull)
+    assert {"state:adopting", "wake:now"} < await team.labels(task)
+    assert (await team.issue(task))["state"] == "open"
+    assert f"Implementation: pull request `#{pull.number}`" in await team.card(task)
