@@ -12,6 +12,7 @@ from tests.gate.machine import Gate, WronglyPassed
 
 HISTORIES = int(os.environ.get("WAKELINE_TEST_HISTORIES", 0))
 thorough = pytest.mark.skipif(not HISTORIES, reason="set WAKELINE_TEST_HISTORIES")
+pytestmark = [pytest.mark.timeout(0)] if HISTORIES else []
 
 
 def explore(histories, steps):
