@@ -1,10 +1,12 @@
 """Replicas of the real `serve`, and a NATS server, around a sandbox."""
 
+import asyncio
 from contextlib import ExitStack, asynccontextmanager
 
 import nats
 
-from bot.cluster.peers import BUCKET
+from bot.cluster.peers import BUCKET, LEASE_SECONDS
+from bot.cluster.replica import ROUNDS_PER_LEASE
 from tests.processes import Nats, Serve, eventually
 
 
@@ -22,6 +24,8 @@ class Cluster:
             replicas = [processes.enter_context(Serve(home / f"{n}", env)) for n in range(size)]
             for replica in replicas:
                 await replica.ready()
+            # Three rounds: all hear of the last to start, a holder lets go, its heir takes over.
+            await asyncio.sleep((lease_seconds or LEASE_SECONDS) * 3 / ROUNDS_PER_LEASE)
             yield cls(github, server, replicas)
         for replica in replicas:
             assert "Traceback" not in replica.log.read_text(), replica.log.read_text()

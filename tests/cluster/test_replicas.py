@@ -15,7 +15,12 @@ BRIEF = "### Goal\nDo it.\n\n### Acceptance\nIt is done."
 async def cluster(github, tmp_path):
     await github.set_policy(AGENTS)
     # No sweep comes by itself, so only a forwarded hint or a takeover can move an item.
-    async with Cluster.running(github, tmp_path, 3, WAKELINE_SWEEP_INTERVAL="3600") as cluster:
+    github.env |= {
+        "WAKELINE_SWEEP_INTERVAL": "3600",
+        "WAKELINE_SIGNAL_TOKEN": "a-secret",
+        "WAKELINE_ANSWER_TOKEN": "qa=another-secret",
+    }
+    async with Cluster.running(github, tmp_path, lease_seconds=3) as cluster:
         yield cluster
 
 
@@ -35,6 +40,35 @@ async def has_one_winner(github, task):
     assert [entry.refused for entry in claims] == [False, True]
     assert len(await github.said(task)) == 1
     assert f"next:{claims[0].actor}" in await github.labels(task)
+
+
+async def signal(github, replica):
+    body = {"repo": "acme/app", "source": "disk", "id": "1", "title": "The disk is full"}
+    headers = {"Authorization": "Bearer a-secret"}
+    async with github.session.post(f"{replica.url}/signals", json=body, headers=headers) as reply:
+        return reply.status, (await reply.json()).get("item")
+
+
+async def test_signals_and_answers_go_to_the_holder_or_get_503(github, cluster):
+    holder = await cluster.holder()
+    other = cluster.others(holder)[0]
+    cluster.send_webhooks_to(other)
+    assert await signal(github, other) == (201, "acme/app#1")
+
+    await github.dev.comment(await github.dev.open_issue(), "/ask qa Ship it?")
+
+    async def answer():
+        request = (await github.lead.get_all("/repos/acme/app/issues"))[0]
+        body = {"text": f"{request['title'][:3]} yes"}
+        headers = {"Authorization": "Bearer another-secret"}
+        reply = await github.session.post(f"{other.url}/answers", json=body, headers=headers)
+        return (await reply.json()).get("answers")
+
+    assert [each["item"] for each in await eventually(answer)] == ["acme/app#3"]
+    holder.kill()
+    assert await signal(github, other) == (503, None)
+    await cluster.holder()
+    assert await signal(github, other) == (200, "acme/app#1")
 
 
 async def test_any_replica_takes_a_webhook_and_another_takes_over_from_the_killed(github, cluster):
