@@ -1,7 +1,7 @@
 """Issues, pull requests, and what is written on them."""
 
 from bot.sandbox import git, shapes
-from bot.sandbox.access import Caller
+from bot.sandbox.access import Caller, has_role
 from bot.sandbox.errors import Json
 from bot.sandbox.graph.fields import Revision, derive, resolves
 from bot.sandbox.graph.paging import Ordered
@@ -20,6 +20,9 @@ ITEMS = "Issue PullRequest"
 WRITINGS = "Issue PullRequest IssueComment PullRequestReview"
 
 derive(WRITINGS, authorAssociation=lambda it: shapes.association(it.author, it.repo))
+derive(
+    "PullRequestReview", authorCanPushToRepository=lambda it: has_role(it.author, it.repo, "write")
+)
 derive(
     "IssueComment",
     issue=lambda comment: comment.item,

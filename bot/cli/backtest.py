@@ -1,0 +1,67 @@
+"""`wakeline backtest`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from bot.cli.answers import readable
+from bot.cli.arguments import JsonOption, OptionalRepoArgument, SinceOption, read_repo
+from bot.cli.exits import NO_ANSWER
+from bot.cli.personal import personal_watcher
+from bot.cli.policy import read_policy
+from bot.cli.progress import reading_progress
+from bot.cli.running import run_with_github
+from bot.engine.repository import Repository
+from bot.github import GitHub
+from bot.history.backtest_view import backtest_view
+from bot.history.reader import HistoryReader
+from bot.settings import load_settings
+from contracts.parse.since import parse_since
+from contracts.past import History
+from contracts.policy import Policy
+from handlers.history.backtest import backtest as run_rules
+
+
+def backtest(
+    repo: OptionalRepoArgument = None,
+    policy_file: Annotated[
+        Path | None,
+        typer.Option("--policy", metavar="FILE", help="Default: the repository's, if it has one."),
+    ] = None,
+    since: SinceOption = "90d",
+    as_json: JsonOption = False,
+) -> None:
+    """Run the rules over a repository's past, as if the App had been installed: stalls, merges
+    without a valid approval, and notices. It needs only a personal token, and writes nothing."""
+    name, settings = read_repo(repo), load_settings()
+    given = read_policy(policy_file) if policy_file else None
+
+    async def read(github: GitHub) -> tuple[History, Policy]:
+        watcher = personal_watcher(settings, github)
+        found = await watcher.watch(name)
+        activity = await watcher.refresh(found)
+        policy = given or policy_of(found)
+        start = parse_since(since, watcher.gateway.now().replace(microsecond=0), policy.zone)
+        typer.echo(f"Reading the history of {found.name}…", err=True)
+        with reading_progress() as progress:
+            reader = HistoryReader(watcher, found, start, progress)
+            return await reader.read(activity.open_count), policy
+
+    history, policy = run_with_github(settings, read)
+    typer.echo(f"Items read: {len(history.items):,}. Running the rules…", err=True)
+    result = run_rules(history, policy)
+    if as_json:
+        typer.echo(result.model_dump_json())
+    else:
+        Console(highlight=False).print(backtest_view(result, policy))
+    if result.stopped_early:
+        raise typer.Exit(NO_ANSWER)
+
+
+def policy_of(repo: Repository) -> Policy:
+    if problems := repo.in_force.problems:
+        instead = "its last valid version" if repo.in_force.usable else "the defaults"
+        typer.echo(readable(f"{problems[0]}\nThe policy is broken: using {instead}."), err=True)
+    return repo.policy

@@ -1,0 +1,56 @@
+"""`wakeline stats`."""
+
+import typer
+from rich.console import Console
+
+from bot.cli.arguments import JsonOption, OptionalRepoArgument, SinceOption, read_repo
+from bot.cli.backtest import policy_of
+from bot.cli.personal import personal_watcher
+from bot.cli.progress import reading_progress
+from bot.cli.running import run_with_github
+from bot.engine.repository import Repository
+from bot.engine.watcher import Watcher
+from bot.github import GitHub
+from bot.github.reader import Listing
+from bot.history.stats_view import stats_view
+from bot.ledger.reader import read_ledgers
+from bot.settings import load_settings
+from contracts.ledger import Ledger
+from contracts.parse.since import parse_since
+from contracts.policy import Policy
+from contracts.refs import ItemRef
+from contracts.stats import Period, Stats
+from handlers.history.stats import stats as measure
+
+
+def stats(
+    repo: OptionalRepoArgument = None, since: SinceOption = "30d", as_json: JsonOption = False
+) -> None:
+    """Measure ownership, stalls, waits and evidence from the ledgers, beside the period before.
+    It needs only a personal token, and writes nothing."""
+    name, settings = read_repo(repo), load_settings()
+
+    async def read(github: GitHub) -> tuple[Stats, Policy]:
+        watcher = personal_watcher(settings, github)
+        found = await watcher.watch(name)
+        await watcher.refresh(found)
+        policy, now = policy_of(found), watcher.gateway.now()
+        period = Period(parse_since(since, now, policy.zone), now)
+        return measure(found.name, await _ledgers(watcher, found, period), policy, period), policy
+
+    result, policy = run_with_github(settings, read)
+    if as_json:
+        typer.echo(result.model_dump_json())
+    else:
+        Console(highlight=False).print(stats_view(result, policy.zone))
+
+
+async def _ledgers(watcher: Watcher, repo: Repository, period: Period) -> list[Ledger]:
+    """Of every item that was open in either period."""
+    found: dict[ItemRef, Ledger] = {}
+    with reading_progress() as progress:
+        for listing in (Listing("open"), Listing("closed", since=period.before().start)):
+            async for ledger in read_ledgers(watcher, repo, listing):
+                found[ledger.subject.ref] = ledger
+                progress(len(found), None)
+    return list(found.values())

@@ -1,0 +1,1 @@
+"""Reading a stretch of a repository's past, and showing what was found in it."""

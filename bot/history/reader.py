@@ -1,0 +1,123 @@
+"""A repository's history, read by the page, newest first, for as long as the quota allows."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from bot.engine.repository import Repository
+from bot.engine.watcher import Watcher
+from bot.github import Forbidden, NotFound, Unavailable, document
+from bot.github.nodes import Node, absent, instant, nodes
+from bot.github.reader import Listing
+from bot.history.pasts import past_of
+from contracts.actors import Permission
+from contracts.past import History, Push
+
+RESERVE = 500
+"""Of each hourly quota. The token is a person's, who has other uses for it."""
+ITEMS = Listing("any", size=50, most=50)
+MOST_PUSHES = 10_000
+
+
+class ReserveReached(Unavailable):
+    advice = "Try again in an hour."
+
+
+class HistoryReader:
+    def __init__(
+        self,
+        watcher: Watcher,
+        repo: Repository,
+        since: datetime,
+        progress: Callable[[int, None], None],
+    ) -> None:
+        self._watcher, self._gateway, self._repo = watcher, watcher.gateway, repo
+        self._progress = progress
+        self._history = History(repo.name, since, self._gateway.now().replace(microsecond=0))
+        self._seen: set[int] = set()
+
+    async def read(self, open_count: int) -> History:
+        """What was read before a rate limit or an outage is kept, unless that is nothing."""
+        history = self._history
+        with suppress(Forbidden, NotFound):
+            history.access = await self._writers()
+        try:
+            await self._read_items(replace(ITEMS, since=history.since))
+            if sum(past.closed_at is None for past in history.items) < open_count:
+                await self._read_items(replace(ITEMS, state="open"))
+        except Unavailable as error:
+            if not history.items:
+                raise
+            history.stopped = str(error)
+        with suppress(Forbidden, NotFound, Unavailable):
+            await self._read_pushes()  # Those that are not read get estimated.
+        return history
+
+    def _spare(self, resource: str) -> None:
+        if (left := self._gateway.quota.get(resource)) is not None and left <= RESERVE:
+            raise ReserveReached(
+                f"The token's hourly quota is down to {left:,}, which is left for your other work."
+            )
+
+    async def _writers(self) -> dict[str, Permission]:
+        users = self._gateway.pages("/repos/{owner}/{repo}/collaborators", repo=self._repo.name)
+        return {
+            user["login"].lower(): "admin" if user["permissions"]["admin"] else "write"
+            async for user in users
+            if user["permissions"]["push"]
+        }
+
+    async def _read_items(self, listing: Listing) -> None:
+        self._spare("graphql")
+        async for page in self._watcher.reader.pages(self._repo.node_id, listing, query="pasts"):
+            for item in sorted(page, key=lambda item: _events(item)["pageInfo"]["hasNextPage"]):
+                await self._take(item)
+            self._progress(len(self._history.items), None)
+            self._spare("graphql")
+
+    async def _take(self, item: Node) -> None:
+        ended_before = item["closed"] and instant(item["closedAt"]) < self._history.since
+        began_after = instant(item["createdAt"]) > self._history.now
+        if ended_before or began_after or item["number"] in self._seen:
+            return
+        self._seen.add(item["number"])
+        timeline, page = nodes(_events(item)), _events(item)["pageInfo"]
+        while page["hasNextPage"]:
+            if (more := await self._later_events(item["number"], page["endCursor"])) is None:
+                return
+            timeline, page = timeline + nodes(more), more["pageInfo"]
+        self._history.items.append(past_of(self._repo.name, item, timeline))
+
+    async def _later_events(self, number: int, after: str) -> Node | None:
+        self._spare("graphql")
+        variables = {"repo": self._repo.node_id, "number": number, "after": after}
+        data = await self._gateway.query(document("past"), variables, tolerate=absent("item"))
+        return _events(data["repo"]["item"]) if data["repo"]["item"] else None
+
+    async def _read_pushes(self) -> None:
+        history, name = self._history, self._repo.name
+        own = [past for past in history.items if past.pull and past.pull.head_repo == name]
+        if not own:
+            return
+        oldest, count = min(past.subject.created_at for past in own), 0
+        self._spare("core")
+        async for row in self._gateway.pages("/repos/{owner}/{repo}/activity", repo=name):
+            push, count = _push(row), count + 1
+            history.pushes.known_from = push.at
+            if push.at <= oldest or count >= MOST_PUSHES:
+                return
+            if row["activity_type"] in ("push", "force_push", "pr_merge"):
+                branch = row["ref"].removeprefix("refs/heads/")
+                history.pushes.by_branch.setdefault(branch, []).insert(0, push)
+            self._spare("core")
+
+
+def _events(item: Node) -> Node:
+    events: Node = item.get("issueEvents") or item["pullEvents"]
+    return events
+
+
+def _push(row: Node) -> Push:
+    account = row["actor"] and row["actor"]["login"].lower()
+    return Push(instant(row["timestamp"]), row["before"], row["after"], account)

@@ -1,0 +1,1 @@
+"""Questions about a stretch of time: what the rules would have caught, and what they changed."""

@@ -1,0 +1,137 @@
+"""The rules over a repository's past, as if the App had been installed when the period began."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from contracts.actors import Permission, is_bot
+from contracts.backtest import Backtest, Notices, Stall
+from contracts.events import Closed, Merged
+from contracts.facts import MissingFact
+from contracts.past import History, Shift
+from contracts.policy import Policy
+from contracts.report import Stalls, Told
+from contracts.text import one_line
+from handlers.history.merges import merge_of
+from handlers.history.rehearsal import Access, Rehearsal, rehearse
+from handlers.history.rewind import Happening
+from handlers.history.spells import Spell
+from handlers.report import Row
+from handlers.report_state import quiet_until
+
+
+def backtest(history: History, policy: Policy) -> Backtest:
+    access = _access(history)
+    runs = list(_rehearsals(history, access, policy))
+    spells = [(run, spell) for run in runs for spell in run.spells]
+    inherited = {spell.item.ref for _, spell in spells if _is_inherited(spell)}
+    fresh = [(run, spell) for run, spell in spells if not _is_inherited(spell)]
+    waits = [(run, spell) for run, spell in fresh if spell.is_stall]
+    real = [(run, spell) for run, spell in waits if not _was_taken_up(run, spell, access)]
+    stalls = [_stall(run, spell, policy, history.now) for run, spell in real]
+    merges = filter(None, (merge_of(run, policy) for run in runs))
+    return Backtest(
+        repo=history.repo,
+        since=history.since,
+        until=history.now,
+        stopped_early=history.stopped,
+        issues=sum(not run.past.pull for run in runs),
+        pulls=sum(bool(run.past.pull) for run in runs),
+        stalls=sorted(stalls, key=lambda stall: -stall.sooner_seconds),
+        unlabelled=len({s.item.ref for _, s in waits} - {s.item.ref for _, s in real}),
+        inherited=len(inherited),
+        merges=sorted(merges, key=lambda merge: merge.merged_at, reverse=True),
+        notices=_notices(runs, [spell for _, spell in fresh], policy, history.now),
+        limits=list(_limits(history, runs)),
+    )
+
+
+def _rehearsals(history: History, access: Access, policy: Policy) -> Iterator[Rehearsal]:
+    for past in history.items:
+        with suppress(MissingFact):  # Counted among the limits.
+            yield rehearse(past, history, access, policy)
+
+
+def _access(history: History) -> Access:
+    """A merge proves write access, even of someone who has left since."""
+    events = (event for past in history.items for event in past.events)
+    writers = {event.account for event in events if isinstance(event, Merged) and event.account}
+    if history.access is None:
+        writers.update(*(past.members for past in history.items))
+    proven: dict[str, Permission] = dict.fromkeys(writers, "write")
+    return proven | dict(history.access or {})
+
+
+def _is_inherited(spell: Spell) -> bool:
+    return Row(spell.finding, spell.item).inherited
+
+
+def _was_taken_up(run: Rehearsal, spell: Spell, access: Access) -> bool:
+    """Nobody knew of the labels, so an assignment or a teammate's answer stands in for them."""
+    if spell.item.record.enrolled:
+        return False
+    return any(
+        (isinstance(happening, Shift) and happening.kind == "assigned")
+        or (happening.account in access and happening.account != run.past.subject.author)
+        for happening in run.happenings
+        if happening.at <= spell.start
+    )
+
+
+def _stall(run: Rehearsal, spell: Spell, policy: Policy, now: datetime) -> Stall:
+    later = (each.at for each in run.happenings if each.at > spell.start and _acts(each, policy))
+    acted_at = next(later, None)
+    return Stall(
+        item=str(spell.item.ref),
+        title=one_line(spell.item.title, 256),
+        url=spell.item.url,
+        code=spell.finding.code,
+        owner=spell.finding.owner,
+        reported_at=spell.start,
+        next_action_at=acted_at,
+        sooner_seconds=int(((acted_at or now) - spell.start).total_seconds()),
+    )
+
+
+def _acts(happening: Happening, policy: Policy) -> bool:
+    """Anything by a person or a listed agent counts, even talk. Another bot's chatter does not."""
+    account = happening.account
+    is_chatter = account is not None and is_bot(account) and not policy.agents_on(account)
+    return not is_chatter or isinstance(happening, Closed | Merged)
+
+
+def _notices(runs: list[Rehearsal], spells: list[Spell], policy: Policy, now: datetime) -> Notices:
+    owners = Counter(owner for run in runs for owner in run.notified)
+    return Notices(
+        turns=owners.total(),
+        by_owner=dict(owners.most_common()),
+        announcements=_announcements(spells, policy, now),
+        cards=sum(run.has_card for run in runs),
+    )
+
+
+def _announcements(spells: list[Spell], policy: Policy, now: datetime) -> int:
+    count, told = 0, None
+    for spell in sorted(spells, key=lambda spell: spell.start):
+        if told and spell.start <= told.at:
+            continue
+        at = quiet_until(told, policy, spell.start)
+        if at <= now and (spell.end is None or at < spell.end):
+            count, told = count + 1, Told(at=at, stalls=Stalls())
+    return count
+
+
+def _limits(history: History, runs: list[Rehearsal]) -> Iterator[str]:
+    yield "Nobody could answer a notice or park an item, so a wait on purpose counts as a stall."
+    yield "Left out: CI results, changed files, issue types, bodies, blockers and boards."
+    source = "today's" if history.access is not None else "guessed from today's members"
+    yield f"Write access is {source}, plus whoever merged. Label names are today's."
+    heads = [run.heads for run in runs if run.heads]
+    if estimated := sum(not each.proven for each in heads):
+        yield (
+            f"Push times are estimated from commit dates on {estimated:,} of {len(heads):,} pull "
+            "requests. No merge is called stale on an estimate."
+        )
+    if skipped := len(history.items) - len(runs):
+        yield f"Items skipped, since a rule needs what history lacks: {skipped:,}."

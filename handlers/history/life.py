@@ -1,0 +1,67 @@
+"""An item's record at each time, by its ledger."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+from contracts.card import Entry
+from contracts.findings import Summary
+from contracts.ledger import Ledger, history, whole_part
+from contracts.policy import Policy
+from contracts.record import Record
+from handlers.history.heads import SECOND
+from handlers.history.spells import Spell, Spells
+
+Key = TypeVar("Key")
+
+
+class Stretch(NamedTuple):
+    """The record from `start` until the next stretch. The first has no entry."""
+
+    start: datetime
+    record: Record
+    entry: Entry | None = None
+
+
+class Life:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.stretches = [Stretch(ledger.subject.created_at, Record())]
+        for entry, record in history(whole_part(ledger.entries)):
+            # An event can be folded after a later one.
+            start = max(entry.event.at, self.stretches[-1].start)
+            self.stretches.append(Stretch(start, record, entry))
+
+    def record_at(self, at: datetime) -> Record:
+        begun = bisect_right(self.stretches, at, key=lambda stretch: stretch.start)
+        return self.stretches[max(begun - 1, 0)].record
+
+    def is_open_at(self, at: datetime) -> bool:
+        closed_at = self.ledger.closed_at
+        exists = self.ledger.subject.created_at <= at and not (closed_at and closed_at <= at)
+        return exists and not self.record_at(at).terminal
+
+    def runs(
+        self, key: Callable[[Record], Key | None]
+    ) -> Iterator[tuple[Key, Stretch, Stretch | None]]:
+        """Each value that `key` took, with the stretch that began it and the one that ended it."""
+        value, first = None, self.stretches[0]
+        for stretch in self.stretches:
+            if (new := key(stretch.record)) != value:
+                if value is not None:
+                    yield value, first, stretch
+                value, first = new, stretch
+        if value is not None:
+            yield value, first, None
+
+    def stalls(self, policy: Policy, now: datetime) -> list[Spell]:
+        ledger, spells = self.ledger, Spells(policy)
+        end = ledger.closed_at or now + SECOND
+        for stretch, following in pairwise([*self.stretches, Stretch(end, Record())]):
+            item = Summary(ledger.subject, ledger.title, ledger.url, stretch.record)
+            spells.follow(item, stretch.start, min(following.start, end))
+        if ledger.closed_at:
+            spells.close(ledger.closed_at)
+        return [spell for spell in spells.found if spell.is_stall]

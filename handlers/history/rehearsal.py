@@ -1,0 +1,73 @@
+"""One item's past, put through `decide` at every moment at which the App would have looked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from contracts.actors import Permission
+from contracts.claims import LAST_BUSY
+from contracts.effects import Say
+from contracts.facts import PERMISSION, MissingFact
+from contracts.past import History, Past
+from contracts.policy import Policy
+from contracts.record import Record
+from contracts.snapshot import Snapshot, StoredCard
+from contracts.verdicts import CHANGES, IN_PLACE, Changes
+from handlers.decide import Decision, decide
+from handlers.history.heads import SECOND, Heads, heads_of
+from handlers.history.rewind import Happening, Rewound
+from handlers.history.spells import Spell, Spells
+
+Access = Mapping[str, Permission]
+
+
+@dataclass
+class Rehearsal:
+    past: Past
+    heads: Heads | None
+    happenings: list[Happening]
+    spells: list[Spell]
+    record: Record = field(default_factory=Record)
+    notified: list[str] = field(default_factory=list)
+    has_card: bool = False
+
+
+def rehearse(past: Past, history: History, access: Access, policy: Policy) -> Rehearsal:
+    """Raises `MissingFact` if a rule asks what history does not hold."""
+    heads = heads_of(past, past.pull, history.pushes, history.now) if past.pull else None
+    item, spells, stored = Rewound(past, heads, history.since), Spells(policy), StoredCard()
+    result = Rehearsal(past, heads, item.happenings, spells.found)
+    at, end = max(past.subject.created_at, history.since), history.now + SECOND
+    while at < end:
+        decision = _decide(item.advance(at, stored), item, access, policy)
+        _keep(result, decision)
+        card = decision.card.evolve(owed=(), ledger=decision.card.ledger[-1:])
+        stored = StoredCard(id="card", card=card)
+        until = min(time for time in (item.next_at, decision.look_again_at, end) if time)
+        spells.follow(decision.summary, at, until)
+        at = until
+    return result
+
+
+def _keep(result: Rehearsal, decision: Decision) -> None:
+    result.record = decision.card.record
+    if decision.writable:
+        result.has_card = True
+        result.notified += [say.to for say in decision.owed if isinstance(say, Say) and say.to]
+
+
+def _decide(snapshot: Snapshot, item: Rewound, access: Access, policy: Policy) -> Decision:
+    facts: dict[str, Any] = {}
+    while True:
+        try:
+            return decide(snapshot, facts, policy, snapshot.updated_at)
+        except MissingFact as missing:
+            answers = {
+                PERMISSION.name: access.get(missing.about, "read"),
+                IN_PLACE.name: item.in_place,
+                CHANGES.name: Changes(),
+                LAST_BUSY.name: None,
+            }
+            if missing.name not in answers:
+                raise
+            facts[missing.question] = answers[missing.name]

@@ -1,0 +1,126 @@
+"""Each measure, over a period and over the one before it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import partial
+from math import ceil
+from statistics import median
+from typing import TypeVar
+
+from contracts.ledger import Ledger
+from contracts.policy import Policy
+from contracts.stats import Figure, Measure, Period, Share, Stats, Times
+from handlers.history import samples
+from handlers.history.life import Life
+from handlers.history.samples import Case, Interval
+from handlers.history.sessions import untouched
+from handlers.history.spells import Spell
+
+SLICES = 6
+"""Of each period, in a trend."""
+
+Sample = TypeVar("Sample", Case, Interval)
+Gauge = Callable[[Period, datetime], Figure]
+"""Measures what began in a period, as far as it was known at a time."""
+Named = tuple[str, str | None, Gauge]
+
+
+def stats(repo: str, ledgers: Iterable[Ledger], policy: Policy, period: Period) -> Stats:
+    lives = [Life(it) for it in ledgers if not (it.is_report or policy.ignores(it.labels))]
+    # Entries can be newer than the reader's clock, which was read before them.
+    period = Period(period.start, max([period.end, *(life.stretches[-1].start for life in lives)]))
+    measures = (_measure(*gauge, period) for gauge in _gauges(lives, policy, period))
+    return Stats(
+        repo=repo,
+        previous_since=period.before().start,
+        since=period.start,
+        until=period.end,
+        items=len(lives),
+        with_ledger=sum(bool(life.ledger.entries) for life in lives),
+        measures=[each for each in measures if each.group is None or _has_cases(each)],
+        doubts=[f"{it.ledger.subject.ref}: {doubt}" for it in lives for doubt in it.ledger.doubts],
+    )
+
+
+def _gauges(lives: list[Life], policy: Policy, period: Period) -> Iterator[Named]:
+    def taken(sampler: Callable[[Life, Policy], Iterator[Sample]]) -> list[Sample]:
+        return [sample for life in lives for sample in sampler(life, policy)]
+
+    stalls = {life: life.stalls(policy, period.end) for life in lives}
+    spells = [spell for found in stalls.values() for spell in found]
+    causes = [Interval(spell.start, spell.end, spell.finding.code) for spell in spells]
+    owners = [Interval(spell.start, spell.end, spell.finding.owner) for spell in spells]
+    yield "owned", None, partial(_owned, lives)
+    yield "stalled", None, partial(_stalled, stalls)
+    yield "time-stalled", None, partial(_times, causes)
+    yield from _grouped("time-stalled-by-cause", causes, _times)
+    yield from _grouped("time-stalled-by-owner", owners, _times)
+    yield "wake-to-action", None, partial(_times, taken(samples.wakes))
+    yield "approval-to-merge", None, partial(_times, taken(samples.approvals))
+    yield "leases-expired", None, partial(_share, taken(samples.leases))
+    yield "untouched", None, partial(_share, list(untouched(lives, policy, period.end)))
+    yield "closes-without-evidence", None, partial(_share, taken(samples.bare_closes))
+    yield "reopened", None, partial(_share, taken(samples.reopenings))
+    yield "heavy", None, partial(_share, heavy := taken(samples.heavy_claims))
+    yield from _grouped("heavy-by-lane", heavy, _share)
+    yield from _grouped("evidence", taken(samples.stages), _share)
+
+
+def _grouped(
+    name: str, found: list[Sample], figure: Callable[[Sequence[Sample], Period, datetime], Figure]
+) -> Iterator[Named]:
+    groups: defaultdict[str | None, list[Sample]] = defaultdict(list)
+    for sample in found:
+        groups[sample.group].append(sample)
+    return ((name, group, partial(figure, members)) for group, members in groups.items())
+
+
+def _measure(name: str, group: str | None, gauge: Gauge, period: Period) -> Measure:
+    slices = [(part, whole) for whole in (period.before(), period) for part in whole.split(SLICES)]
+    return Measure(
+        name=name,
+        group=group,
+        current=gauge(period, period.end),
+        previous=gauge(period.before(), period.start),
+        trend=[gauge(part, whole.end).level for part, whole in slices],
+    )
+
+
+def _has_cases(measure: Measure) -> bool:
+    return measure.current.level is not None or measure.previous.level is not None
+
+
+def _owned(lives: list[Life], period: Period, _: datetime) -> Share:
+    records = [life.record_at(period.end) for life in lives if life.is_open_at(period.end)]
+    named = [record for record in records if record.owner and record.standing != "unknown"]
+    wakes = [record.wake for record in named if record.wake]
+    return Share(count=sum(wake.kind != "dead" for wake in wakes), of=len(records))
+
+
+def _stalled(stalls: dict[Life, list[Spell]], period: Period, _: datetime) -> Share:
+    at = period.end
+    held = [
+        any(spell.start <= at and (spell.end is None or at < spell.end) for spell in spells)
+        for life, spells in stalls.items()
+        if life.is_open_at(at)
+    ]
+    return Share(count=sum(held), of=len(held))
+
+
+def _share(cases: Sequence[Case], period: Period, until: datetime) -> Share:
+    """Nothing after a period counts for it, so the earlier one has no head start."""
+    hits = [case.hit_at for case in cases if period.holds(case.at)]
+    return Share(count=sum(at is not None and at <= until for at in hits), of=len(hits))
+
+
+def _times(intervals: Sequence[Interval], period: Period, until: datetime) -> Times:
+    begun = [each for each in intervals if period.holds(each.start)]
+    spans = (min(each.end or until, until) - each.start for each in begun)
+    seconds = sorted(span.total_seconds() for span in spans)
+    return Times(
+        count=len(begun),
+        running=sum(each.end is None or each.end > until for each in begun),
+        median_seconds=round(median(seconds)) if seconds else None,
+        p90_seconds=round(seconds[ceil(len(seconds) * 9 / 10) - 1]) if seconds else None,
+    )
