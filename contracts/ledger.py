@@ -17,6 +17,8 @@ class Ledger:
     title: str
     url: str
     closed_at: datetime | None = None
+    labels: tuple[str, ...] = ()
+    is_report: bool = False
     card_url: str | None = None
     record: Record | None = None
     """What the card says now. None if there is no card to trust."""

@@ -80,7 +80,7 @@ def _node(written):
 
 def _item_node(item):
     named = {"__typename": item.typename, "number": item.number, "title": item.title}
-    return _node(item) | named | {"closed": item.closed, "closedAt": item.closed_at}
+    return _node(item) | named | {"closed": item.closed, "closedAt": item.closed_at, "labels": None}
 
 
 def assert_replays(cases):

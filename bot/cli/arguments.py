@@ -19,6 +19,9 @@ ItemArgument = Annotated[
     str, typer.Argument(metavar="ITEM", help="owner/name#12, a URL, or 12 inside a clone.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+SinceOption = Annotated[
+    str, typer.Option("--since", metavar="WHEN", help="Such as 30d, 2w, 1 Nov or 2026-11-01.")
+]
 
 _REPO = re.compile(rf"(?:\w[\w+]*://[^/\s]+/|[\w.@-]+:)?(?P<name>{REPO_NAME})/?", re.ASCII)
 

@@ -2,14 +2,12 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
 from rich import box
 from rich.console import Console
-from rich.progress import Progress
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -17,6 +15,7 @@ from bot.cli.answers import readable
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
 from bot.cli.exits import FOUND_OR_REFUSED
 from bot.cli.personal import personal_watcher
+from bot.cli.progress import reading_progress
 from bot.cli.running import run_with_github
 from bot.engine.stalls import Audit, audit_of
 from bot.github import GitHub
@@ -28,7 +27,6 @@ from handlers.report import Row
 from handlers.views.commands import with_prefix
 from handlers.views.report import counted, report_text
 
-ITEMS_PER_PROGRESS_LINE = 500
 WIDTH_OF_A_PIPE = 200
 
 
@@ -46,7 +44,7 @@ def audit(
     name, settings = read_repo(repo), load_settings()
 
     async def read(github: GitHub) -> Audit:
-        with _progress() as progress:
+        with reading_progress() as progress:
             return await audit_of(personal_watcher(settings, github), name, progress)
 
     found = run_with_github(settings, read)
@@ -60,25 +58,6 @@ def audit(
         _show(found)
     if found.rows or found.unread:
         raise typer.Exit(FOUND_OR_REFUSED)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    """A bar in a terminal; elsewhere a line now and then, so a short run prints nothing."""
-    if sys.stderr.isatty():
-        with Progress(console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("Reading items", total=None)
-            yield lambda done, total: bar.update(task, completed=done, total=total)
-        return
-    lines = 0
-
-    def note(done: int, total: int) -> None:
-        nonlocal lines
-        if done // ITEMS_PER_PROGRESS_LINE > lines:
-            lines += 1
-            typer.echo(f"Read {done:,} of {total:,} open items.", err=True)
-
-    yield note
 
 
 def _as_data(found: Audit) -> dict[str, Any]:

@@ -19,6 +19,8 @@ COMMANDS: Commands = {
     "why": ("bot.cli.why:why", "Say what happened to an item, and where it stopped."),
     "export": ("bot.cli.export:export", "Print ledgers and their policies as JSON Lines."),
     "replay": ("bot.cli.replay:replay", "Run exports offline, or try another policy on them."),
+    "stats": ("bot.cli.stats:stats", "Measure stalls, waits and evidence, with their trends."),
+    "backtest": ("bot.cli.backtest:backtest", "Show what the rules would have caught in the past."),
     "claim": ("bot.cli.claim:claim", "Take a ready task, or with --next the best one."),
     "signal": ("bot.cli.signal:signal", "Send a monitor's signal, with retries and an outbox."),
     "sandbox": ("bot.cli.sandbox:sandbox", "Run a local stand-in for GitHub."),

@@ -38,6 +38,8 @@ class Listing:
     since: datetime | None = None
     labels: Sequence[str] | None = None
     size: int = 100
+    """Of the first page. Later ones hold `most`."""
+    most: int = 100
 
     def variables(self) -> dict[str, Any]:
         issues = {"open": ["OPEN"], "closed": ["CLOSED"], "any": None}
@@ -97,7 +99,7 @@ class Reader:
         self, repo_id: str, listing: Listing, query: str = "page", board: bool = False
     ) -> AsyncIterator[list[Node]]:
         cursors: dict[str, str | None] = {"issues": None, "pulls": None}
-        page, size, most = document(query, board), listing.size, 100
+        page, size, most = document(query, board), listing.size, listing.most
         while cursors:
             variables = listing.variables() | {"repo": repo_id, "size": size}
             for name in ("issues", "pulls"):

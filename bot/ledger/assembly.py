@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from bot.github.nodes import AppIdentity, Node, account, instant
+from bot.github.nodes import AppIdentity, Node, account, instant, nodes
+from bot.github.reports import is_report
 from contracts.base import InputError
 from contracts.card import Card, Entry, Page
 from contracts.ledger import Ledger, Run
@@ -41,6 +42,8 @@ def assemble(repo: str, item: Node, comments: list[Node], app: AppIdentity) -> L
         title=item["title"],
         url=item["url"],
         closed_at=instant(item["closedAt"]) if item["closed"] else None,
+        labels=tuple(label["name"] for label in nodes(item["labels"])),
+        is_report=is_report(item, app),
         card_url=card_url,
         record=card.record if card else None,
         entries=entries,
