@@ -33,7 +33,7 @@ class Merge(About):
     approval: Approval
     approved_by: str | None = None
     approved_sha: Sha | None = None
-    """For a stale approval, unless GitHub has since moved it to the head."""
+    """For a stale approval, if it is known and is not the head."""
 
 
 class Notices(Model):

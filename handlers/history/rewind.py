@@ -6,7 +6,7 @@ from typing import Any
 
 from contracts import facts
 from contracts.brief import Brief
-from contracts.events import BaseChanged, Closed, Event, LabelChanged, Merged, Reopened
+from contracts.events import BaseChanged, Closed, Event, LabelChanged, Merged, Reopened, Reviewed
 from contracts.past import Past, Push, Shift
 from contracts.snapshot import Snapshot, StoredCard, Timeline
 from contracts.verdicts import CHECK_PASSED, REMARKED
@@ -51,7 +51,7 @@ class Rewound:
         while self._ahead and self._ahead[0].at <= to:
             self._do(happening := self._ahead.popleft())
             if not isinstance(happening, Shift | Push):
-                events.append(happening)
+                events.append(self._as_given(happening))
         return Snapshot(
             id=str(self._past.subject.ref),
             subject=self._past.subject,
@@ -66,6 +66,13 @@ class Rewound:
             head=self._pull.get("head"),
             installed_at=self._installed_at,
         )
+
+    def _as_given(self, event: Event) -> Event:
+        """A review that names a head yet to be pushed has been moved there by GitHub."""
+        to_come = (each.after for each in self._ahead if isinstance(each, Push))
+        if isinstance(event, Reviewed) and event.commit in to_come:
+            return event.evolve(commit=self._pull["head"])
+        return event
 
     def _undo(self, happening: Happening) -> None:
         match happening:

@@ -153,12 +153,16 @@ async def test_each_merge_is_judged_by_the_approval_that_it_had(github, data):
         }
 
 
-async def test_a_dismissed_approval_held_until_it_was_dismissed(github, data):
+@pytest.mark.parametrize("fate", ["dismissed", "moved by a force-push"])
+async def test_an_approval_held_until_its_end_whatever_it_says_today(github, data, fate):
     pull = await github.dev.open_pull()
     await github.advance(minutes=5)
     review = await github.qa.review(pull)
     await github.advance(days=4)
-    await dismiss(github.lead, pull, review)
+    if fate == "dismissed":
+        await dismiss(github.lead, pull, review)
+    else:
+        await github.dev.push(pull, force=True)
     assert stalls(await data("backtest")) == {(pull.number, "unmerged", "operator", 3, True)}
 
 
