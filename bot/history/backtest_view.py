@@ -16,6 +16,7 @@ from contracts.refs import short
 from handlers.views.report import counted
 
 MOST_ROWS = 5
+MOST_OF_A_CAUSE = 3
 _APPROVALS: dict[Approval, str] = {
     "stale": "on a stale approval",
     "rejected": "over a request for changes",
@@ -83,7 +84,8 @@ def _longest_of_each_cause(stalls: list[Stall]) -> list[Stall]:
     seen: Counter[str] = Counter()
     ranked = []
     for place, stall in enumerate(stalls):
-        ranked.append((seen[stall.code], place))
+        if seen[stall.code] < MOST_OF_A_CAUSE:
+            ranked.append((seen[stall.code], place))
         seen[stall.code] += 1
     return [stalls[place] for place in sorted(place for _, place in sorted(ranked)[:MOST_ROWS])]
 
@@ -133,7 +135,8 @@ def _notices(result: Backtest) -> Iterator[RenderableType]:
         yield f"{notices.turns:,} to say whose turn it is (most to: {most})"
     if notices.announcements:
         yield f"{notices.announcements:,} on the stall report"
-    yield f"It would have kept a card on {counted(notices.cards, 'item')}."
+    if notices.cards:
+        yield f"It would also have kept one comment, the card, on {counted(notices.cards, 'item')}."
 
 
 def _listed(rows: Iterable[tuple[About, str]]) -> Padding:

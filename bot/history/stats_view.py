@@ -15,7 +15,7 @@ MOST_GROUPS = 5
 MOST_DOUBTS = 3
 BARS = "▁▂▃▄▅▆▇█"
 _SECTIONS = {
-    "Open items, at the end": {"owned": "with owner and wake", "stalled": "stalled"},
+    "Open items at the end": {"owned": "with owner and wake", "stalled": "stalled"},
     "Waits: median, p90": {
         "wake-to-action": "wake to action",
         "approval-to-merge": "approval to merge",
@@ -25,13 +25,13 @@ _SECTIONS = {
     },
     "Agents": {
         "leases-expired": "leases expired",
-        "untouched": "untouched all session",
+        "untouched": "untouched (session)",
         "closes-without-evidence": "closed, no evidence",
         "reopened": "  later reopened",
         "heavy": "heavy claims",
         "heavy-by-lane": "  in {}",
     },
-    "Changes with evidence of": {"evidence": "{}"},
+    "Changes with evidence": {"evidence": "{}"},
 }
 _KEY = (
     "A wait counts in the period in which it began. n=5+2 is 5 that ended and 2 that were still "
@@ -54,7 +54,7 @@ def stats_view(stats: Stats, zone: tzinfo) -> Group:
 
 
 def _table(stats: Stats, length: str) -> Table:
-    names = Column(max_width=24, no_wrap=True, overflow="ellipsis")
+    names = Column(max_width=21, no_wrap=True, overflow="ellipsis")
     figures = (Column(f"Last {length}"), Column(f"The {length} before"))
     trend = Column("Trend", no_wrap=True, style="cyan")
     table = Table(names, *figures, trend, box=None, pad_edge=False, padding=(0, 1))
