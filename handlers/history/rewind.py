@@ -69,7 +69,7 @@ class Rewound:
 
     def _as_given(self, event: Event) -> Event:
         """A review that names a head yet to be pushed has been moved there by GitHub."""
-        to_come = (each.after for each in self._ahead if isinstance(each, Push))
+        to_come = {each.after for each in self._ahead if isinstance(each, Push)}
         if isinstance(event, Reviewed) and event.commit in to_come:
             return event.evolve(commit=self._pull["head"])
         return event
