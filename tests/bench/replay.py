@@ -1,49 +1,69 @@
 """How fast `wakeline replay` reads, verifies and replays: `python -m tests.bench.replay`.
 
-The input is the sample export and the incidents, all of which the real App wrote, many times over.
+The real App wrote every entry. Rates are by CPU time, on one core.
 """
 
+import asyncio
 import io
+import logging
 import sys
 import time
-from collections import Counter
 from pathlib import Path
+
+import structlog
 
 from bot.ledger.replays import Replays
 from contracts.export import EXPORT_FORMAT, End, Header, PolicyText
-from tests.incidents.remake import FOLDER
+from tests.incidents.remake import FOLDER, played
 from tests.incidents.scenarios import POLICY
 from tests.replaying import cases_in, sealed
+from tests.scenarios.tasks import ready_task
 
-ENTRIES = 20_000
+ENTRIES = 5000
+ROUNDS = 7
 TARGET = 10_000
 SAMPLE = Path(__file__).parent.parent / "formats" / "export-1.jsonl"
 
 
-def large_export():
+async def one_long_ledger(world):
+    task = await ready_task(world)
+    for number in range(ENTRIES // 50):
+        shift = ["/claim", *["/renew"] * 6, f"/own try step {number}", "/renew"]
+        await world.codex.comment(task, "\n".join([*shift, "/handoff released out of time"] * 5))
+        await world.advance(minutes=10)  # Or the App would meet GitHub's limit on writes.
+
+
+def many_short_ledgers():
+    """The sample export and the incidents, many times over: the costliest steps of every rule."""
     files = [SAMPLE, *sorted(FOLDER.glob("*.jsonl"))]
     cases = cases_in("".join(file.read_text("utf-8") for file in files))
     cases *= ENTRIES // sum(len(case.entries) for case in cases) + 1
-    entries = [entry for case in cases for entry in case.entries]
-    lines = [
-        Header(kind="export", version=EXPORT_FORMAT, of="acme/app", at=cases[0].exported_at),
-        PolicyText(kind="policy", sha=entries[0].policy, text=POLICY),
-        *(line for case in cases for line in (case.item, *case.entries)),
-        End(kind="end", items=len(cases), entries=len(entries)),
-    ]
-    return sealed(lines), Counter(entry.event.kind for entry in entries)
+    return sealed(
+        [
+            Header(kind="export", version=EXPORT_FORMAT, of="acme/app", at=cases[0].exported_at),
+            PolicyText(kind="policy", sha=cases[0].entries[0].policy, text=POLICY),
+            *(line for case in cases for line in (case.item, *case.entries)),
+            End(kind="end", items=len(cases), entries=sum(len(case.entries) for case in cases)),
+        ]
+    )
 
 
-def rate(text, entries):
-    replays, start = Replays(), time.process_time()
-    replays.run("bench", io.StringIO(text))
-    assert replays.entries == entries, replays.failure
-    return entries / (time.process_time() - start)
+def rate(text):
+    file, replays, start = io.StringIO(text), Replays(), time.process_time()
+    replays.run("bench", file)
+    assert replays.passed and replays.entries >= ENTRIES, replays.failure
+    return replays.entries / (time.process_time() - start)
+
+
+def report(name, text):
+    rates = sorted(rate(text) for _ in range(ROUNDS))
+    median = rates[ROUNDS // 2]
+    print(f"{name}: {median:,.0f} entries a second (from {rates[0]:,.0f} to {rates[-1]:,.0f})")
+    return median
 
 
 if __name__ == "__main__":
-    text, mix = large_export()
-    slowest, median, fastest = sorted(rate(text, mix.total()) for _ in range(3))
-    print(f"{mix.total():,} entries, {len(text) / 1e6:.0f} MB: {dict(mix.most_common())}")
-    print(f"{median:,.0f} entries a second of CPU time ({slowest:,.0f} to {fastest:,.0f})")
-    sys.exit(median < TARGET)
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.ERROR))
+    long = report("one long ledger", asyncio.run(played(one_long_ledger)))
+    short = report("many short ledgers", many_short_ledgers())
+    sys.exit(min(long, short) < TARGET)
