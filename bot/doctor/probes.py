@@ -29,6 +29,8 @@ def samples(repo: Repository, item: Mapping[str, Any] | None) -> Samples:
         "known: [ID!]!": ids,
         "policy: String!": POLICY_EXPRESSION,
         "path: String!": POLICY_PATH,
+        "commit: String!": "HEAD",
+        "expression: String!": POLICY_EXPRESSION,
         "events: Int!": 20,
         "size: Int!": 5,
         "order: IssueOrder!": {"field": "UPDATED_AT", "direction": "DESC"},
