@@ -15,6 +15,9 @@ K = TypeVar("K", bound=Hashable)
 
 WORKERS = 8
 LONGEST_BACKOFF = timedelta(minutes=15)
+FLOOD = 16
+"""Commands that arrive during one run. With more than this, its worker rests afterwards."""
+REST_PER_COMMAND, LONGEST_REST = 0.01, 1.0
 
 
 class Later(Exception):
@@ -46,6 +49,7 @@ class WorkQueue(Generic[K]):
         self._idle = asyncio.Event()
         self._idle.set()
         self._closed = False
+        self._commands = 0
         self.setbacks: dict[K, Setback] = {}
 
     def __len__(self) -> int:
@@ -61,6 +65,7 @@ class WorkQueue(Generic[K]):
         return time.monotonic() - oldest[1] if oldest else 0.0
 
     def add(self, key: K, priority: Priority) -> None:
+        self._commands += priority == Priority.COMMAND
         earlier = self._waiting.get(key)
         if self._closed or (earlier and earlier[0] <= priority):
             return
@@ -75,6 +80,7 @@ class WorkQueue(Generic[K]):
         elif key not in self._timers or when < self._timers[key][0]:
             self._timers[key] = when, priority
             heapq.heappush(self._alarms, (when, next(self._arrivals), key))
+            self._drop_dead_alarms()
 
     def release_due(self) -> None:
         now = self._now()
@@ -110,6 +116,12 @@ class WorkQueue(Generic[K]):
             await asyncio.gather(*tasks, return_exceptions=True)
         self._idle.set()
 
+    def _drop_dead_alarms(self) -> None:
+        """Each run of a parked key leaves one behind, which could otherwise stay for months."""
+        if len(self._alarms) > 2 * len(self._timers):
+            timers = self._timers.items()
+            self._alarms = sorted((when, next(self._arrivals), key) for key, (when, _) in timers)
+
     def _start_workers(self) -> None:
         while self._order and len(self._running) < WORKERS:
             priority, _, key = heapq.heappop(self._order)
@@ -121,11 +133,10 @@ class WorkQueue(Generic[K]):
     async def _work(self, key: K, priority: Priority) -> None:
         # A run sets its own next timer, so one that it has made pointless must not fire.
         self._timers.pop(key, None)
+        commands = self._commands
         try:
-            await self._run(key)
-            self.setbacks.pop(key, None)
-        except Exception as error:
-            self.set_back(key, priority, error)
+            await self._attempt(key, priority)
+            await _rest_in_a_flood(self._commands - commands)
         finally:
             del self._running[key]
             if key in self._waiting:
@@ -133,3 +144,16 @@ class WorkQueue(Generic[K]):
             self._start_workers()
             if not self._running:
                 self._idle.set()
+
+    async def _attempt(self, key: K, priority: Priority) -> None:
+        try:
+            await self._run(key)
+            self.setbacks.pop(key, None)
+        except Exception as error:
+            self.set_back(key, priority, error)
+
+
+async def _rest_in_a_flood(commands: int) -> None:
+    """Receiving comes first: GitHub sends a webhook once, while keys keep, and coalesce."""
+    if commands > FLOOD:
+        await asyncio.sleep(min(commands * REST_PER_COMMAND, LONGEST_REST))

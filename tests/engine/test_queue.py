@@ -1,7 +1,7 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
-from bot.engine.queue import WORKERS, Later, WorkQueue
+from bot.engine.queue import LONGEST_REST, WORKERS, Later, WorkQueue
 from bot.github import Priority
 
 START = datetime(2027, 1, 1, tzinfo=UTC)
@@ -81,3 +81,33 @@ async def test_closing_cancels_what_does_not_finish_in_time():
     await bench.queue.close(patience=0)
     bench.queue.add("b", Priority.WAKE)
     assert (bench.ran, bench.queue.busy) == (["a"], False)
+
+
+async def test_in_a_flood_workers_rest_and_then_lose_nothing(monkeypatch):
+    rests = []
+
+    async def rest(seconds):
+        rests.append(seconds)
+
+    async def flood(key):
+        for number in range(500) if key == "first" else ():
+            queue.add(number % 3, Priority.COMMAND)
+        await bench.run(key)
+
+    monkeypatch.setattr(asyncio, "sleep", rest)
+    bench = Bench()
+    queue = WorkQueue(flood, lambda: START)
+    queue.add("first", Priority.COMMAND)
+    await queue.idle()
+    assert (rests, set(bench.ran)) == ([LONGEST_REST], {"first", 0, 1, 2})
+
+
+async def test_a_parked_key_that_runs_often_keeps_one_alarm_and_still_wakes():
+    bench = Bench()
+    for _ in range(100):
+        bench.queue.add("a", Priority.COMMAND)
+        await bench.queue.idle()
+        bench.queue.add_at("a", Priority.WAKE, START + timedelta(days=30))
+    assert len(bench.queue._alarms) <= 2
+    await bench.pass_time(30 * 86400)
+    assert len(bench.ran) == 101
