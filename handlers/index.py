@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
+from contracts.base import Model
 from contracts.findings import Summary
 from contracts.refs import ItemRef
 
@@ -25,6 +27,7 @@ class Index:
 
     def put(self, item: Summary) -> None:
         self.drop(item.ref)
+        _share_field_names(item.subject, item.record)
         self._items[item.ref.repo][item.ref.number] = item
         for target in item.record.follows:
             self._waiters[target].add(item.ref)
@@ -50,3 +53,17 @@ class Index:
             found |= dict.fromkeys(fresh)
             frontier += fresh
         return list(found)
+
+
+def _share_field_names(*values: object) -> None:
+    """pydantic gives each model a set of the fields that were given: a third of an item's size."""
+    for model in values:
+        if isinstance(model, Model):
+            names = _shared(frozenset(model.model_fields_set))
+            object.__setattr__(model, "__pydantic_fields_set__", names)
+            _share_field_names(*model.__dict__.values())
+
+
+@lru_cache(maxsize=1024)
+def _shared(names: frozenset[str]) -> set[str]:
+    return set(names)

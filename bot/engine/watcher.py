@@ -38,7 +38,8 @@ class Watcher:
         return self.repos.setdefault(listed["id"], Repository(self.gateway, listed))
 
     def repo_named(self, name: str) -> Repository | None:
-        return next((repo for repo in self.repos.values() if repo.name == name.lower()), None)
+        name = name.lower()
+        return next((repo for repo in self.repos.values() if repo.name == name), None)
 
     async def channels_of(self, repo: Repository, owner: str) -> tuple[str, ...]:
         """The owner's own, and those of a lane's agents or of the operators."""
