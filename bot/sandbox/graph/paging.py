@@ -2,8 +2,10 @@
 
 import base64
 import json
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from bot.sandbox.errors import Json, Refusal
@@ -68,7 +70,7 @@ def _keyed(things: Ordered | Sequence[Any]) -> list[tuple[Key, Any]]:
     """Nodes go by id unless told otherwise, and anything else by its place."""
     if isinstance(things, Ordered):
         rows = [(things.key(thing), thing) for thing in things.things]
-        return sorted(rows, key=lambda row: row[0], reverse=things.descending)
+        return sorted(rows, key=itemgetter(0), reverse=things.descending)
     if things and all(isinstance(thing, Node) for thing in things):
         return _keyed(Ordered(things, lambda node: (node.id,)))
     return [((place,), thing) for place, thing in enumerate(things)]
@@ -77,7 +79,11 @@ def _keyed(things: Ordered | Sequence[Any]) -> list[tuple[Key, Any]]:
 def _count_up_to(rows: list[tuple[Key, Any]], text: str, descending: bool, inclusive: bool) -> int:
     try:
         mark = tuple(json.loads(base64.b64decode(text)))
-        return sum(inclusive if key == mark else (key < mark) != descending for key, _ in rows)
+
+        def is_past(row: tuple[Key, Any]) -> bool:
+            return not inclusive if row[0] == mark else (row[0] < mark) == descending
+
+        return bisect_left(rows, True, key=is_past)
     except (ValueError, TypeError):
         message = f"`{text}` does not appear to be a valid cursor."
         raise Refusal(422, message, graphql_type="INVALID_CURSOR_ARGUMENTS") from None

@@ -60,14 +60,11 @@ def issues(
     caller.must_read(repo, "issues")
     wanted = filter_by or {}
     since = moment(wanted.get("since"))
-    chosen = [
-        item
-        for item in repo.items.values()
-        if isinstance(item, Issue)
-        and item.updated_at >= since
-        and listing.is_by(item, wanted.get("createdBy"))
-        and listing.is_assigned(item, wanted.get("assignee"))
-    ]
+    chosen = [it for it in repo.items.values() if isinstance(it, Issue) and it.updated_at >= since]
+    if (author := wanted.get("createdBy")) is not None:
+        chosen = [item for item in chosen if listing.is_by(item, author)]
+    if (assignee := wanted.get("assignee")) is not None:
+        chosen = [item for item in chosen if listing.is_assigned(item, assignee)]
     states, labels = states or wanted.get("states"), labels or wanted.get("labels")
     return _listed(caller, chosen, states, labels, order_by)
 
