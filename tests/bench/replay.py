@@ -1,26 +1,23 @@
-"""How fast `wakeline replay` reads, verifies and replays: `python -m tests.bench.replay`.
+"""How fast `wakeline replay` reads, verifies and replays.
 
 The real App wrote every entry. Rates are by CPU time, on one core.
 """
 
-import asyncio
 import io
-import logging
-import sys
+import statistics
 import time
 from pathlib import Path
 
-import structlog
-
 from bot.ledger.replays import Replays
 from contracts.export import EXPORT_FORMAT, End, Header, PolicyText
+from tests.bench.table import Row
 from tests.incidents.remake import FOLDER, played
 from tests.incidents.scenarios import POLICY
 from tests.replaying import cases_in, sealed
 from tests.scenarios.tasks import ready_task
 
 ENTRIES = 5000
-ROUNDS = 7
+ROUNDS = 5
 TARGET = 10_000
 SAMPLE = Path(__file__).parent.parent / "formats" / "export-1.jsonl"
 
@@ -55,15 +52,12 @@ def rate(text):
     return replays.entries / (time.process_time() - start)
 
 
-def report(name, text):
-    rates = sorted(rate(text) for _ in range(ROUNDS))
-    median = rates[ROUNDS // 2]
-    print(f"{name}: {median:,.0f} entries a second (from {rates[0]:,.0f} to {rates[-1]:,.0f})")
-    return median
+def row(name, text):
+    median = statistics.median(rate(text) for _ in range(ROUNDS))
+    measure = f"Entries replayed a second: {name}"
+    return Row(measure, f"{median:,.0f}", f"{TARGET:,}", median >= TARGET)
 
 
-if __name__ == "__main__":
-    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.ERROR))
-    long = report("one long ledger", asyncio.run(played(one_long_ledger)))
-    short = report("many short ledgers", many_short_ledgers())
-    sys.exit(min(long, short) < TARGET)
+async def measure():
+    long = row("one long ledger", await played(one_long_ledger))
+    return [long, row("many short ledgers", many_short_ledgers())]
