@@ -9,11 +9,11 @@ from contracts.policy import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot
 from contracts.text import code, moment, plain
-from contracts.wakes import Dead, Wake
+from contracts.wakes import Dead, OnItems, Wake
 from handlers.deadline import answer_by
 from handlers.views import adoption, claims, requests, research, signals, verdicts
 from handlers.views.commands import with_prefix
-from handlers.waiting import describe
+from handlers.waiting import describe, nothing_to_wait_for
 
 MOST_CHARACTERS = 50_000
 """GitHub allows 65,536."""
@@ -49,10 +49,19 @@ def headline(record: Record, repo: str, policy: Policy) -> str:
     if record.owner is None:
         return "**Nobody is next.** Name someone with `/next WHO`."
     owner, wake = code(record.owner), record.wake
-    if wake is None or isinstance(wake, Dead):
-        why = f" {wake.why}" if wake else ""
-        return f"**{owner} is next, but nothing will wake them.**{why} Use `/park WHEN`."
+    if record.standing == "unknown":
+        return f"**{owner} is next, but is not known here.** Name someone else with `/next WHO`."
+    why = _why_dead(wake)
+    if wake is None or why:
+        asleep = f"**{owner} is next, but nothing will wake them.** Set a wake with `/park WHEN`."
+        return f"{asleep} {why}".rstrip()
     return f"**{owner} {_duty(record, wake, repo, policy)}{_task(record)}"
+
+
+def _why_dead(wake: Wake | None) -> str:
+    if isinstance(wake, OnItems) and not wake.items:
+        return nothing_to_wait_for(wake)
+    return wake.why if isinstance(wake, Dead) else ""
 
 
 def _duty(record: Record, wake: Wake, repo: str, policy: Policy) -> str:
