@@ -66,6 +66,7 @@ class ReportIssue:
     number: int
     url: str
     body: str
+    created_at: datetime
     closed_at: datetime | None = None
     locked: bool = False
     comments: int = 0

@@ -8,9 +8,11 @@ from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from contracts.actors import OPERATOR
 from contracts.findings import Code, Finding
+from contracts.labels import Family, Kind, Label
 from contracts.policy import PolicyProblem
 from contracts.refs import ItemRef
 from contracts.text import code
+from handlers.findings.verdicts import ungated
 from handlers.report import Row, rows_of
 from handlers.views.report import Readers
 
@@ -30,9 +32,21 @@ async def audit_of(watcher: Watcher, name: str, progress: Callable[[int, int], N
     unread = await survey.load(watcher, [repo], progress)
     items = watcher.index.in_repo(repo.name)
     found = [finding for item in items for finding in watcher.findings_of(repo, item)]
-    rows = rows_of([*own_findings(watcher, repo), *found], watcher.index)
+    own = [*own_findings(watcher, repo), *await _ungated(watcher, repo)]
+    rows = rows_of([*own, *found], watcher.index)
     open_items = sum(item.closed_at is None and not item.ignored for item in items)
     return Audit(rows, readers_of(watcher, repo), open_items, unread)
+
+
+async def _ungated(watcher: Watcher, repo: Repository) -> list[Finding]:
+    """Without the App there is no check to require. Its report is the sign that it is there."""
+    gate, policy = repo.gate, repo.policy
+    if policy.gate == "advisory" or gate is None or gate.classic or any(gate.apps):
+        return []
+    label = Label(Family.TYPE, Kind.REPORT).name(policy.labels)
+    reports = await repo.reports.read(watcher.app_in(repo), label)
+    since = min((report.created_at for report in reports), default=None)
+    return [ungated(gate.branch, bool(gate.apps), since, policy)] if since else []
 
 
 def own_findings(watcher: Watcher, repo: Repository) -> list[Finding]:

@@ -87,6 +87,7 @@ def _issue(node: Node, app: AppIdentity) -> ReportIssue:
         number=node["number"],
         url=node["url"],
         body=node["body"],
+        created_at=instant(node["createdAt"]),
         closed_at=instant(node["closedAt"]) if node["closed"] else None,
         locked=node["locked"],
         comments=node["comments"]["totalCount"],

@@ -4,6 +4,10 @@ import json
 
 import pytest
 
+from bot.cli.personal import personal_watcher
+from bot.engine.stalls import audit_of
+from bot.github import GitHub
+from bot.settings import Settings
 from tests.report.test_report import stall, text
 
 
@@ -61,3 +65,32 @@ async def test_the_apps_own_label_writes_are_not_taken_for_moves(world, tmp_path
     await world.advance(minutes=16)
     ran = await world.run("audit", "acme/app", "--json", cwd=tmp_path)
     assert [finding["code"] for finding in json.loads(ran.out)["findings"]] == ["no-owner"]
+
+
+async def audited(world, token):
+    settings = Settings.of({"GITHUB_API_URL": world.sandbox.url, "GH_TOKEN": token})
+    async with GitHub(settings) as github:
+        found = await audit_of(personal_watcher(settings, github), "acme/app", lambda *_: None)
+    return [(row.item and row.item.ref.number, row.finding.code) for row in found.rows]
+
+
+async def test_a_token_that_cannot_see_roles_finds_the_same_late_owners(world):
+    late = await world.dev.open_issue(labels=["next:qa", "wake:now"])
+    await world.dev.open_issue(labels=["next:visitor", "wake:now"])
+    await world.settle()
+    await world.stop()
+    cardless = await world.dev.open_issue(labels=["next:qa", "wake:4h"])
+    await world.advance(days=2)
+    expected = [(late.number, "overdue"), (cardless.number, "overdue")]
+    assert await audited(world, "visitor") == await audited(world, "lead") == expected
+
+
+async def test_a_branch_is_ungated_only_where_the_app_runs(github):
+    await github.control("ruleset", repo="acme/app", rules=[])
+    await github.advance(hours=1)
+    assert await audited(github, "dev") == []
+    await github.start()
+    await github.advance(minutes=1)
+    assert await audited(github, "dev") == [(None, "ungated")]
+    await github.set_policy("gate: advisory\n")
+    assert await audited(github, "dev") == []
