@@ -21,7 +21,8 @@ SECRET_SHAPES = (
 SHORTEST_SECRET = 8  # Masking a value such as "dev" would garble ordinary words.
 
 
-def configure_logging(settings: Settings) -> None:
+def configure_logging(settings: Settings, *, retries: bool = True) -> None:
+    """A command that ends with its error has no use for a line about each retry before it."""
     context: list[Processor] = [
         structlog.contextvars.merge_contextvars,
         structlog.stdlib.add_log_level,
@@ -40,6 +41,7 @@ def configure_logging(settings: Settings) -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_formatter(settings, context))
     logging.basicConfig(handlers=[handler], level=settings.log_level.upper(), force=True)
+    logging.getLogger("stamina").disabled = not retries and settings.log_level != "debug"
     logging.captureWarnings(True)
 
 

@@ -6,8 +6,8 @@ from contracts.base import Model
 
 OPERATOR = "operator"
 
-Permission = Literal["admin", "write", "read", "none", "missing"]
-"""`missing` means that there is no such account."""
+Permission = Literal["admin", "write", "read", "none", "missing", "hidden"]
+"""`missing` means that there is no such account; `hidden`, that the token may not see roles."""
 
 Standing = Literal["person", "outsider", "agent", "lane", "operator", "unknown"]
 """What sort of thing a next owner is."""

@@ -95,7 +95,7 @@ def standing_of(owner: str, ctx: Context) -> Standing:
     permission = ctx.fact(PERMISSION, owner) if _LOGIN.fullmatch(owner) else "missing"
     if permission == "missing":
         return "unknown"
-    return "person" if permission in ("admin", "write") else "outsider"
+    return "outsider" if permission in ("read", "none") else "person"
 
 
 def known_owner(typed: str, actor: Actor, ctx: Context) -> str:

@@ -71,7 +71,7 @@ def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Pol
     work, agent = work_of(record), policy.actors.get(actor)
     if work.claim:
         return f"{holder_of(work.claim, policy)}."
-    if reason := _unready(record):
+    if reason := unready(record):
         return reason
     if not its_turn:
         owner = code(record.owner) if record.owner else "Nobody"
@@ -85,7 +85,7 @@ def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Pol
     return None
 
 
-def _unready(record: Record) -> str | None:
+def unready(record: Record) -> str | None:
     if record.kind not in (Kind.TASK, Kind.SIGNAL):
         return f"A {record.kind} cannot be claimed. Take its turn with `/own NEXT ACTION`."
     if under_research(record):

@@ -98,7 +98,9 @@ def _help(record: Record, call: Call, ctx: Context) -> Outcome:
     rows = [
         f"- `{command.usage}`: {command.summary}"
         for command in command_table().values()
-        if _authorised(command, record, call.actor, ctx) and not _misfit(command, record, ctx)
+        if _authorised(command, record, call.actor, ctx)
+        and command.offered(record)
+        and not _misfit(command, record, ctx)
     ]
     text = "\n".join([f"This item is in {record.state}. You can post:\n", *rows])
     return Outcome(record, "Listed the commands.", (reply(call.event, text),))

@@ -85,6 +85,8 @@ class Command:
     states: frozenset[State] = OPEN
     on: Literal["issues", "pull requests"] | None = None
     options: tuple[str, ...] = ()
+    offered: Callable[[Record], object] = lambda _: True
+    """Whether `/help` lists it. Where it does not, `run` has the reason for refusing."""
 
     @property
     def usage(self) -> str:

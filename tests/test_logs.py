@@ -51,3 +51,11 @@ def test_no_secret_reaches_a_log(capsys, log_format):
     assert err.count("Traceback") == 2
     secrets = ["hook-secret", local, named, token, jwt, private_key().splitlines()[2]]
     assert [secret for secret in secrets if secret in err] == []
+
+
+def test_a_single_command_keeps_quiet_about_retries(capsys):
+    configure_logging(Settings.of({}), retries=False)
+    for attempt in stamina.retry_context(on=ZeroDivisionError, wait_max=0):
+        with attempt:
+            divmod(1, attempt.num - 1)
+    assert capsys.readouterr().err == ""

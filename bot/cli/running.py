@@ -20,7 +20,7 @@ def run_with_github(settings: Settings, work: Callable[[GitHub], Awaitable[Resul
         async with GitHub(settings) as github:
             return await work(github)
 
-    configure_logging(settings)
+    configure_logging(settings, retries=False)
     return asyncio.run(connected())
 
 

@@ -186,12 +186,21 @@ class Engine:
         while True:
             await asyncio.sleep(TICK)
             self._release_due()
-            if time.monotonic() - swept_at >= self._sweep_interval(poll):
+            interval = self._sweep_interval(poll)
+            self._catch_up(interval)
+            if time.monotonic() - swept_at >= interval:
                 sweeps, swept_at = sweeps + 1, time.monotonic()
                 if sweeps % SWEEPS_PER_DISCOVERY:
                     self.sweep_soon()
                 else:
                     self.rediscover()
+
+    def _catch_up(self, interval: float) -> None:
+        """GitHub's clock runs on while this machine sleeps, and webhooks are lost meanwhile."""
+        missed = self.github.clock.now() - timedelta(seconds=2 * interval + 1)
+        for site in self.installations.values():
+            if site.swept and not site.sweeping.locked() and site.sweep_ended_at < missed:
+                site.queue.add(SweepKey(), Priority.WAKE)
 
     def _sweep_interval(self, poll: bool) -> float:
         """An idle sweep costs a request for each repository, so many of them are polled slower."""

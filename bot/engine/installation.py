@@ -77,6 +77,7 @@ class Installation(Watcher):
         self.discovered = False
         self.swept = False
         """The first sweep is through. Until then it looks at every waiter itself."""
+        self.sweep_ended_at = self.started_at
         self.hints: TTLCache[Key, Hinted] = TTLCache(10_000, 600)
         self.errands_done: TTLCache[tuple[ItemRef, str], Relayed] = TTLCache(20_000, 3600)
 

@@ -48,9 +48,9 @@ class ReportWriter:
         wanted = {"title": TITLE, "body": body, "labels": [label.name for label in labels]}
         with self._site.creations.attempt([name]):
             made = await self._write("POST", _ISSUES, wanted)
-        worn = {label.name: label.id for label in labels}
+        worn, at = {label.name: label.id for label in labels}, instant(made["created_at"])
         self._reports.current = ReportIssue(
-            made["node_id"], made["number"], made["html_url"], body, labels=worn, state=state
+            made["node_id"], made["number"], made["html_url"], body, at, labels=worn, state=state
         )
 
     async def show(self, body: str, state: ReportState) -> None:

@@ -42,7 +42,7 @@ async def _shuts_out(home: Repository, here: Repository, names: list[str]) -> st
                 return f"has no {code(name)} in its own policy"
         elif name != OPERATOR and home.private:
             permission = await home.people.permission(home.name, name)
-            if permission in ("none", "missing"):
+            if permission in ("none", "missing", "hidden"):
                 return f"cannot be read by {code(name)}"
     return ""
 

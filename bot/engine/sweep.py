@@ -48,7 +48,11 @@ async def discover(site: Installation, _: DiscoverKey) -> None:
 async def sweep(site: Installation, key: SweepKey) -> None:
     async with site.sweeping:
         repos = [repo for repo in site.repos.values() if key.only in (None, repo.id)]
-        await _Sweep(site).run(repos, alone=key.only is not None)
+        try:
+            await _Sweep(site).run(repos, alone=key.only is not None)
+        finally:
+            if key.only is None:
+                site.sweep_ended_at = site.gateway.now()
 
 
 class _Sweep:

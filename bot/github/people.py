@@ -70,7 +70,7 @@ class People:
                 answer = await self._gateway.get(route, repo=repo, username=login)
             except Forbidden:
                 await self._gateway.get("/users/{username}", username=login)
-                return "none"
+                return "hidden"
         except NotFound:
             return "missing"
         permission: Permission = answer["permission"]

@@ -8,7 +8,7 @@ from contracts.labels import STATES
 from contracts.record import Record
 from contracts.text import code, one_line
 from handlers.actors import acts_for
-from handlers.claiming import claim_on, holder_of, misfit, over_limit, with_work, work_of
+from handlers.claiming import claim_on, holder_of, misfit, over_limit, unready, with_work, work_of
 from handlers.context import Context
 from handlers.leases import begin, renewed
 from handlers.rule import Call, Command, Outcome, Rules
@@ -34,6 +34,10 @@ def claim(record: Record, call: Call, ctx: Context) -> Outcome:
         if reason := over_limit(actor, others, ctx.policy):
             raise InputError(reason)
     return _told(begin(record, actor, record.owner or actor, _session(call), call.at, ctx), ctx)
+
+
+def _open_to_claims(record: Record) -> bool:
+    return claim_on(record) is not None or unready(record) is None
 
 
 def _take_over(record: Record, held: Claim, call: Call, ctx: Context) -> Outcome:
@@ -99,8 +103,17 @@ def refuse_taking(record: Record, call: Call, ctx: Context) -> None:
 
 RULES = Rules(
     commands=(
-        Command("claim", "", "Take a ready task, under a lease.", claim, on="issues"),
-        Command("renew", "", "Extend your lease.", renew, states=STATES, on="issues"),
+        Command(
+            "claim",
+            "",
+            "Take a ready task, under a lease.",
+            claim,
+            on="issues",
+            offered=_open_to_claims,
+        ),
+        Command(
+            "renew", "", "Extend your lease.", renew, states=STATES, on="issues", offered=claim_on
+        ),
     ),
     guards=(refuse_old_session, refuse_taking),
 )

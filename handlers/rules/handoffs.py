@@ -12,7 +12,7 @@ from contracts.record import Record
 from contracts.text import code, one_line, plain
 from contracts.wakes import OnItems, Wake
 from handlers.actors import known_owner
-from handlers.claiming import is_a_wait, under_research, with_work, work_of
+from handlers.claiming import claim_on, is_a_wait, under_research, with_work, work_of
 from handlers.context import Context
 from handlers.evidence import evidence_in, name_of
 from handlers.leases import ended, until_claimed
@@ -121,6 +121,7 @@ RULES = Rules(
             states=STATES,
             on="issues",
             options=("next", "wake"),
+            offered=claim_on,
         ),
         Command(
             "accept",

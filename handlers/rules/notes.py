@@ -92,6 +92,7 @@ RULES = Rules(
             "Record a source, measured, model or inference finding, or settle a lead by number.",
             finding,
             on="issues",
+            offered=under_research,
         ),
     )
 )

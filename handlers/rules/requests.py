@@ -207,6 +207,7 @@ RULES = Rules(
             answer,
             Authority.OWNER,
             on="issues",
+            offered=question_of,
         ),
         Command(
             "consume",
@@ -215,6 +216,7 @@ RULES = Rules(
             consume,
             Authority.OWNER,
             on="issues",
+            offered=question_of,
         ),
         Command(
             "resolve",
@@ -223,6 +225,7 @@ RULES = Rules(
             resolve,
             Authority.OWNER,
             on="issues",
+            offered=question_of,
         ),
     ),
     reactions=(

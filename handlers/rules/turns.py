@@ -2,6 +2,7 @@
 
 from contracts.effects import Say
 from contracts.events import CommentDeleted, Event, Observed
+from contracts.facts import PERMISSION
 from contracts.record import Record
 from contracts.text import code
 from contracts.wakes import Now
@@ -43,6 +44,8 @@ def recheck_owner(record: Record, event: Observed, ctx: Context) -> Outcome:
     """Accounts are deleted and policies change, with no event on this item."""
     if record.owner is None or (standing := standing_of(record.owner, ctx)) == record.standing:
         return Outcome(record)
+    if standing == "person" and ctx.fact(PERMISSION, record.owner) == "hidden":
+        return Outcome(record)  # The App could see the role, and this reader cannot.
     rechecked = record.evolve(standing=standing, owner_since=event.at)
     return Outcome(rechecked, f"{code(record.owner)} now counts as: {standing}.")
 

@@ -159,3 +159,14 @@ async def test_a_locked_issue_is_reported_and_catches_up_when_unlocked(world):
     assert await world.codes(issue) == {"unwritable"}
     await world.lead.send("DELETE", f"{issue.path}/lock")
     assert await world.labels(issue) == {"state:backlog", "next:qa", "wake:now"}
+
+
+async def test_a_jump_of_githubs_clock_brings_a_sweep_at_the_next_request(world):
+    await world.faults(webhooks_lost=1)
+    missed = await world.dev.open_issue(labels=["next:qa"])
+    await world.faults(webhooks_lost=0)
+    await world.control("clock", advance=900)
+    await world.dev.open_issue("Anything at all")
+    [site] = world.engine.installations.values()
+    await world.until(lambda: (missed.repo, missed.number) in site.tracked)
+    assert "`qa` is next" in await world.card(missed)

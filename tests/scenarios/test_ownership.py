@@ -177,6 +177,23 @@ async def test_help_lists_what_fits_the_item_now(world):
     assert "`/state STATE`" in reply and "/park" not in reply
 
 
+@pytest.mark.parametrize(
+    ("labels", "offered"),
+    [
+        (["state:backlog"], set()),
+        (["state:ready"], {"claim"}),
+        (["state:research"], {"finding"}),
+        (["type:request"], {"answer", "consume", "resolve"}),
+    ],
+)
+async def test_help_leaves_out_what_could_only_be_refused(world, labels, offered):
+    issue = await world.dev.open_issue(labels=labels)
+    await world.dev.comment(issue, "/help")
+    [reply] = await world.said(issue)
+    particular = ("claim", "renew", "handoff", "finding", "answer", "consume", "resolve")
+    assert {name for name in particular if f"`/{name}" in reply} == offered
+
+
 async def test_a_prefix_leaves_the_bare_words_to_another_bot(world):
     await world.set_policy("commands: {prefix: wl}")
     issue = await world.dev.open_issue()
