@@ -1,11 +1,15 @@
 """Which turn a notification is about, and when a code may give a verdict."""
 
+from collections.abc import Iterable
 from hashlib import sha256
 
 from contracts.effects import Effect, Errand
+from contracts.findings import Finding
 from contracts.notifications import NOTIFY
 from contracts.record import Record
+from contracts.report import Told, Unsent
 from contracts.verdicts import Review
+from handlers.report import Row
 
 
 def under_review(record: Record) -> Review | None:
@@ -27,6 +31,11 @@ def is_outdated(effect: Effect, record: Record) -> bool:
     if not (isinstance(effect, Errand) and effect.topic == NOTIFY):
         return False
     return effect.data["turn"] != turn_of(record)
+
+
+def still_unsent(unsent: Unsent, told: Told, rows: Iterable[Row]) -> list[Finding]:
+    owed = (row.finding for row in rows if row.finding.owner == unsent.owner and not row.inherited)
+    return [it for it in owed if it.counts_from >= unsent.since and it in told.stalls]
 
 
 def approval_terms(record: Record, account: str) -> str | None:

@@ -1,25 +1,20 @@
 """Telling an owner's channels of a turn, or of new stalls."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 
 from pydantic import JsonValue
 
 from bot.engine.installation import Installation
-from bot.engine.keys import StallsKey
+from bot.engine.keys import ReportKey, StallsKey
 from bot.engine.repository import Repository
 from bot.github import Priority
 from contracts.effects import Errand
 from contracts.notifications import Delivery, Notification
 from contracts.refs import ItemRef
-from handlers.notifications import is_outdated
+from contracts.report import Unsent
+from handlers.notifications import is_outdated, still_unsent
 from handlers.report import Row
 from handlers.views.notifications import stalls_message, turn_message
-
-FIRST_TRY = 2.0
-"""Seconds for which the announcement of stalls waits for its channels."""
-LAST_TRY = timedelta(days=1)
 
 
 async def notify(
@@ -34,26 +29,43 @@ async def notify(
     return Delivery(channel=channel.name).model_dump()
 
 
-async def tell_stalls(
+async def unsent_after(
     site: Installation, repo: Repository, fresh: Mapping[str, Sequence[Row]]
+) -> tuple[Unsent, ...]:
+    """What channels are owed once these are announced. The announcement itself records it."""
+    added = [
+        Unsent(channel=name, owner=owner, since=min(row.finding.counts_from for row in rows))
+        for owner, rows in fresh.items()
+        for name in await site.channels_of(repo, owner)
+    ]
+    latest_first = sorted([*_unsent(site, repo), *added], key=lambda it: it.since, reverse=True)
+    return tuple({(it.channel, it.owner): it for it in latest_first}.values())
+
+
+def queue_stalls(site: Installation, repo: Repository) -> None:
+    for unsent in _unsent(site, repo):
+        if (key := StallsKey(repo.id, unsent.channel, unsent.owner)) not in site.queue.setbacks:
+            site.queue.add(key, Priority.REPORT)
+
+
+async def send_stalls(
+    site: Installation, repo: Repository, key: StallsKey, rows: Sequence[Row]
 ) -> None:
-    """This comes before the stalls count as told, so that a crash repeats it and drops nothing."""
-    report, keys = repo.reports.current, []
-    until = site.gateway.now() + LAST_TRY
-    url = f"{site.settings.web_url}/{repo.name}/issues/{report.number if report else ''}"
-    for owner, rows in fresh.items():
-        text = stalls_message(owner, repo.name, [row.finding for row in rows], url)
-        keys += [
-            StallsKey(repo.id, name, text, until) for name in await site.channels_of(repo, owner)
-        ]
-    for key in keys:
-        site.queue.add(key, Priority.REPORT)
-    if tries := [asyncio.create_task(send_stalls(site, repo, key)) for key in keys]:
-        # The queue makes good whatever fails here, and a channel sends each text once.
-        outcomes = asyncio.gather(*tries, return_exceptions=True)
-        await asyncio.wait([outcomes], timeout=FIRST_TRY)
+    """Stalls that were mended in the meantime are left out, so a dead channel's debt lapses."""
+    reports, told = repo.reports, repo.reports.told
+    owed = [it for it in _unsent(site, repo) if (it.channel, it.owner) == (key.channel, key.owner)]
+    if not (told and owed):
+        return
+    if (findings := still_unsent(owed[0], told, rows)) and reports.current:
+        text = stalls_message(key.owner, repo.name, findings, reports.current.url)
+        await site.phone.channels[key.channel].send(text, f"{told.at} {text}", site.gateway.now())
+    # An announcement made during the send may have added to the debt, which then stands.
+    if reports.told and reports.told.at == told.at:
+        left = tuple(it for it in reports.told.unsent if it not in owed)
+        reports.told = reports.told.evolve(unsent=left)
+    site.queue.add(ReportKey(repo.id), Priority.REPORT)
 
 
-async def send_stalls(site: Installation, _: Repository, key: StallsKey) -> None:
-    if site.gateway.now() < key.until:
-        await site.phone.channels[key.channel].send(key.text, key.text, site.gateway.now())
+def _unsent(site: Installation, repo: Repository) -> list[Unsent]:
+    told = repo.reports.told
+    return [it for it in told.unsent if it.channel in site.phone.channels] if told else []

@@ -43,6 +43,23 @@ async def test_new_stalls_are_sent(team, services):
     assert f"{issue} no-wake: Nothing will wake lead." in message
 
 
+async def test_stalls_that_a_channel_missed_are_sent_after_a_restart_and_only_once(team, services):
+    services.dead.add("lead")
+    mended, first = [await team.dev.open_issue(labels=["next:lead"]) for _ in range(2)]
+    await team.advance(hours=2)
+    second = await team.dev.open_issue(labels=["next:lead"])
+    await team.lead.edit(mended, state="closed")
+    await team.advance(hours=2)
+    async with team.outage():
+        services.dead.clear()
+    await team.restart()
+    third = await team.dev.open_issue(labels=["next:lead"])
+    await team.advance(hours=2)
+    items = (mended, first, second, third)
+    told = [[item for item in items if f"{item} " in text] for text in services.got["lead"]]
+    assert told == [[first, second], [third]]
+
+
 async def test_a_dead_channel_does_not_grow_the_card_and_catches_up(world, services):
     await restart_with(world, channels=f"lead={services.hook('dead')} lead={services.hook('ok')}")
     services.dead.add("dead")

@@ -1,0 +1,38 @@
+"""Whether the settings for notifications and replies can work. Nothing is sent."""
+
+from collections.abc import AsyncIterator
+
+from bot.doctor.result import Result, ok, problem, warning
+from bot.engine.repository import Repository
+from bot.environment import SettingsError
+from bot.notify.channels import open_channels
+from bot.notify.settings import NotifySettings
+from bot.settings import Settings
+from contracts.actors import OPERATOR
+
+
+async def check_channels(settings: Settings, repo: Repository) -> AsyncIterator[Result]:
+    try:
+        own = settings.section(NotifySettings)
+        reached = {channel.actor for channel in open_channels(own).values()}
+    except SettingsError as error:
+        yield problem(str(error))
+        return
+    if reached:
+        yield ok(f"Apprise can use the addresses of {_listed(reached)}. None was tried.")
+    if strangers := {name for name in reached | own.repliers if not await _is_known(name, repo)}:
+        message = f"{repo.name} has no collaborator, actor or lane named {_listed(strangers)}."
+        yield warning(message, "Check the spelling, unless it is meant for another repository.")
+    if unreached := own.repliers - reached:
+        message = f"No approval code can reach {_listed(unreached)}."
+        yield warning(message, "List an address under that login in WAKELINE_CHANNELS.")
+
+
+async def _is_known(name: str, repo: Repository) -> bool:
+    if name in (OPERATOR, *repo.policy.actors, *repo.policy.lanes):
+        return True
+    return await repo.people.permission(repo.name, name) not in ("missing", "none")
+
+
+def _listed(names: set[str]) -> str:
+    return ", ".join(sorted(names))
