@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import re
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from bot.github.reader import EVENTS_IN_A_PAGE, SMALLEST_PAGE
 
 HEAVIEST = 250
 """Whole items in one request. A page of the App's sweep has 200."""
+LIGHT = 0.05
+"""The weight of an item's name and labels alone."""
 QUIET_TURNS = 30
 PAGE = "totalCount pageInfo { hasNextPage endCursor }"
 
@@ -61,7 +64,7 @@ class Batch:
         """
         cursors: dict[str, str | None] = dict.fromkeys(["ASC", "DESC"][: 1 + (expected > 100)])
         seen: set[str] = set()
-        size, most = min(100, max(expected, SMALLEST_PAGE)), 100
+        size, most = min(100, max(math.ceil(expected / len(cursors)), SMALLEST_PAGE)), 100
         while True:
             asked = (
                 self.ask(field(way, f"first: {size}, after: {literal(at)}"), int(size * weight))

@@ -50,6 +50,8 @@ class Plan:
     number: int | None
     source: Outside | None = None
     withheld: bool = False
+    reopens: bool = False
+    """Its tracker was closed while the source stayed open."""
 
 
 class Disposer:
@@ -78,6 +80,9 @@ class Disposer:
             numbers = await Trackers(self._places, home).open_once(list(new.values()), list_lag)
             for plan in plans:
                 plan.number = plan.number or (numbers[plan.source.id] if plan.source else None)
+        for plan in plans:
+            if plan.reopens and plan.number:
+                await Trackers(self._places, plan.place).reopen(plan.number)
 
     async def _home(self, *also: Place) -> Place | None:
         places = [*await asyncio.gather(*map(self._places.named, self._repos)), *also]
@@ -152,8 +157,11 @@ class Disposer:
             snapshot = await self._read(plan.place, plan.number)
             record = (await Shelf(self._places, plan.place).case(snapshot)).summary.record
             poster = Poster(self._watcher, repo, snapshot.subject.ref, 0)
-            if record.terminal and await poster.left_over(plan.line):
+            is_retry = record.terminal and await poster.left_over(plan.line)
+            plan.reopens = bool(plan.source and record.terminal and not is_retry)
+            if is_retry:
                 return  # It was this very command that ended it.
+            record = Record() if plan.reopens else record
         event, known = as_event(plan.line, await self._places.viewer(), now), dict(snapshot.facts)
         while True:
             try:

@@ -152,8 +152,13 @@ class Lister:
                 continue
             own_pulls = items.handed_off(self._places.watcher.index, shelf.place.me.actor.name)
             for snapshot in list(shelf.snapshots.values()):
-                if snapshot.open and snapshot.id not in stand_ins and snapshot.id not in trackers:
-                    found.append(await self._judged(shelf, snapshot, own_pulls))
+                if not snapshot.open or snapshot.id in stand_ins:
+                    continue
+                item = await self._judged(shelf, snapshot, own_pulls)
+                if snapshot.id not in trackers:
+                    found.append(item)
+                elif item and (source := self._outside.get(snapshot.id)):
+                    self._outside[source.id] = source.evolve(reason=item.reasons[0])
         return [item for item in found if item]
 
     async def _judged(
@@ -184,7 +189,7 @@ class Lister:
             # A reader without write access leaves this to the next one who has it.
             with suppress(GitHubError):
                 await Trackers(self._places, home.place).retire(tracker)
-        if not (source.open and tracker.open) or self._out_of_scope(source):
+        if not source.open or self._out_of_scope(source):
             return None
         return items.tracked(source, await self._case(home, tracker), home.place.me, home.now())
 

@@ -3,7 +3,7 @@
 import asyncio
 
 from bot.github.nodes import Node, nodes, present, ref_of
-from bot.openwork.batch import Batch, literal
+from bot.openwork.batch import LIGHT, Batch, literal
 from contracts.actors import is_bot
 from contracts.labels import Family, read_label
 from contracts.open_work import Outside, Reason
@@ -52,7 +52,7 @@ async def _hits(batch: Batch, terms: str) -> list[Node]:
         page = f"totalCount: issueCount pageInfo {{ hasNextPage endCursor }} nodes {{ {_HIT} }}"
         return f"search(type: ISSUE, query: {literal(query)}, {paging}) {{ {page} }}"
 
-    return [node async for page in batch.pages(field, 1000, weight=0.05) for node in page]
+    return [node async for page in batch.pages(field, 1000, LIGHT) for node in page]
 
 
 def _names_an_owner(node: Node) -> bool:

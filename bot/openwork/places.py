@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
-from bot.github import NotFound
-from bot.github.nodes import Node
+from bot.github import GitHubError, NotFound
+from bot.github.nodes import Node, present
 from bot.github.reader import POLICY_EXPRESSION
 from bot.openwork.batch import Batch, literal
 from contracts.actors import Permission, is_bot
@@ -24,6 +24,7 @@ _REPOSITORY = f"""
   issues(states: OPEN) {{ totalCount }}
   pullRequests(states: OPEN) {{ totalCount }}
 """
+_ROLES = "collaborators(first: 100) { edges { permission node { login } } }"
 _LEVELS: dict[str | None, Permission] = {"ADMIN": "admin", "MAINTAIN": "write", "WRITE": "write"}
 
 
@@ -77,6 +78,14 @@ class Places:
             repo.people.know(viewer, level)
         me = await self._viewpoint(repo, viewer, level)
         return Place(repo, node, me, writable=level != "read" or is_bot(viewer))
+
+    async def roles(self, place: Place) -> dict[str, Permission]:
+        """Those of the first 100 collaborators, which only someone with write access may list."""
+        found: Node = {}
+        with suppress(GitHubError):  # The rules then ask for what they need.
+            found = await self.batch.ask(repository_field(place.repo.name, _ROLES))
+        edges = present((found.get("collaborators") or {}).get("edges") or [])
+        return {it["node"]["login"].lower(): _LEVELS.get(it["permission"], "read") for it in edges}
 
     async def _defaults(self, owner: str) -> Node | None:
         with suppress(NotFound):

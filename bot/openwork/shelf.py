@@ -7,11 +7,12 @@ from datetime import datetime
 from bot.engine.inquiry import inquire
 from bot.github.nodes import Node, nodes, present
 from bot.github.snapshots import Reading
-from bot.openwork.batch import PAGE, literal
+from bot.openwork.batch import LIGHT, PAGE, literal
 from bot.openwork.places import Place, Places, repository_field
+from contracts.actors import Permission, Standing, is_bot
 from contracts.card import FORMAT, Card
 from contracts.facts import PULL
-from contracts.labels import Family, Label, State, read_label
+from contracts.labels import Family, Kind, Label, State, read_label
 from contracts.open_work import TRACKER_LABEL
 from contracts.snapshot import Snapshot
 from handlers.decide import summarise
@@ -23,12 +24,14 @@ HELD = (State.IN_PROGRESS, State.RESEARCH, State.IN_REVIEW, State.PENDING)
 """In these states a claim or a request can be an actor's while the turn is not."""
 RECENT = 20
 """The latest issues are all read: labels trail the card, and closed tasks show a lane's work."""
+_LIGHT = "id number labels(first: 30) { nodes { name } }"
+_ROLE_OF: dict[Standing | None, Permission] = {"outsider": "read", "unknown": "missing"}
 
 
 class Shelf:
     def __init__(self, places: Places, place: Place) -> None:
         self.place, self.repo = place, place.repo
-        self._watcher, self._batch = places.watcher, places.batch
+        self._places, self._watcher, self._batch = places, places.watcher, places.batch
         self.snapshots: dict[int, Snapshot] = {}
         self.nodes: dict[int, Node] = {}
 
@@ -43,7 +46,11 @@ class Shelf:
         lists = [self._pages("pullRequests", "states: OPEN", pulls)] if pulls else []
         wearing = f", labels: {literal(self._labels())}" if issues > 100 else ""
         lists += [self._pages("issues", f"states: OPEN{wearing}", issues), self._recent("issues")]
-        await asyncio.gather(*map(self._take_all, lists))
+        more = [self._add_assigned()] if wearing else []
+        reading = asyncio.gather(*map(self._take_all, lists), *more)
+        roles, _ = await asyncio.gather(self._places.roles(self.place), reading)
+        for login, level in (self._roles_on_cards() | roles).items():
+            self.repo.people.know(login, level)
 
     async def sample(self) -> None:
         """Read enough to tell whether the App is here."""
@@ -82,26 +89,57 @@ class Shelf:
         found = gaps(summary, self._watcher.index, self.repo.policy)
         return Case(summary, found, card.ledger, snapshot.facts.get(PULL.question()))
 
+    def _roles_on_cards(self) -> dict[str, Permission]:
+        """The App has asked about these owners, so that each reader need not."""
+        cards = (each.stored.card for each in self.snapshots.values() if each.stored.card)
+        levels = ((card.record.owner, _ROLE_OF.get(card.record.standing)) for card in cards)
+        mine = self.place.me.actor.account
+        return {owner: level for owner, level in levels if owner and level and owner != mine}
+
+    async def _add_assigned(self) -> None:
+        """Where no label names the owner, the assignee does. The first look is a light one."""
+        if is_bot(account := self.place.me.actor.account):
+            return
+        only = f"filterBy: {{states: OPEN, assignee: {literal(account)}}}"
+        expected, numbers = self.place.node["issues"]["totalCount"], []
+        async for page in self._pages("issues", only, expected, light=True):
+            numbers += [issue["number"] for issue in page if self._lacks_an_owner(issue)]
+        await asyncio.gather(*(self.add(n) for n in numbers if n not in self.snapshots))
+
+    def _lacks_an_owner(self, issue: Node) -> bool:
+        labels = (read_label(it["name"], self.repo.policy.labels) for it in nodes(issue["labels"]))
+        families = {label.family for label in labels if label}
+        return bool(families) and Family.NEXT not in families
+
     def _labels(self) -> list[str]:
+        """A route can supply the owner of any enrolled issue that names none."""
         prefixes, me = self.repo.policy.labels, self.place.me
-        wanted = {Label(Family.NEXT, owner) for owner in (*me.owners, me.actor.account)}
-        wanted |= {Label(Family.STATE, state) for state in HELD}
+        names_of_me = {*me.owners, me.actor.account}
+        wanted = {Label(Family.NEXT, owner) for owner in names_of_me}
+        wanted |= {Label(Family.TYPE, Kind.REQUEST), *(Label(Family.STATE, it) for it in HELD)}
+        routes = [route for route in self.repo.policy.routes if route.next in names_of_me]
         existing = (label["name"] for label in nodes(self.place.node["labels"]))
-        names = {name for name in existing if read_label(name, prefixes) in wanted}
+        ours = {name: label for name in existing if (label := read_label(name, prefixes))}
+        if not all(route.labels for route in routes):
+            wanted |= {label for label in ours.values() if label.family != Family.NEXT}
+        names = {name for name, label in ours.items() if label in wanted}
+        names |= {name for route in routes for name in route.labels}
         usual = {label.name(prefixes) for label in wanted}
         return sorted(names | usual | {name.replace(":", ": ") for name in usual})
 
-    def _field(self, connection: str, arguments: str) -> str:
-        item = "IssueItem" if connection == "issues" else "PullItem"
-        page = f"page: {connection}({arguments}) {{ {PAGE} nodes {{ ...{item} }} }}"
+    def _field(self, connection: str, arguments: str, *, light: bool = False) -> str:
+        item = _LIGHT if light else "...IssueItem" if connection == "issues" else "...PullItem"
+        page = f"page: {connection}({arguments}) {{ {PAGE} nodes {{ {item} }} }}"
         return repository_field(self.repo.name, page)
 
-    def _pages(self, connection: str, only: str, expected: int) -> AsyncIterator[list[Node]]:
+    def _pages(
+        self, connection: str, only: str, expected: int, *, light: bool = False
+    ) -> AsyncIterator[list[Node]]:
         def field(direction: str, paging: str) -> str:
             order = f"orderBy: {{field: CREATED_AT, direction: {direction}}}"
-            return self._field(connection, f"{only}, {paging}, {order}")
+            return self._field(connection, f"{only}, {paging}, {order}", light=light)
 
-        return self._batch.pages(field, expected)
+        return self._batch.pages(field, expected, LIGHT if light else 1)
 
     async def _recent(self, connection: str) -> AsyncIterator[list[Node]]:
         latest = f"first: {RECENT}, orderBy: {{field: UPDATED_AT, direction: DESC}}"

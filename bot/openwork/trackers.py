@@ -51,6 +51,9 @@ class Trackers:
                 await self._close_twin(twin)
         return {source.id: known[source.id][0] for source in sources}
 
+    async def reopen(self, number: int) -> None:
+        await self._edit(number, {"state": "open"})
+
     async def retire(self, tracker: Snapshot) -> None:
         """Only one reader can take the label off, so only one closes it."""
         number, actor = tracker.subject.ref.number, self.home.me.actor
@@ -84,9 +87,11 @@ class Trackers:
             await asyncio.sleep(POLL)
 
     async def _close_twin(self, number: int) -> None:
-        closed = {"state": "closed", "state_reason": "duplicate", "labels": []}
+        await self._edit(number, {"state": "closed", "state_reason": "duplicate", "labels": []})
+
+    async def _edit(self, number: int, change: dict[str, object]) -> None:
         route = ISSUES + "/{issue_number}"
-        await self._gateway.write("PATCH", route, closed, repo=self._name, issue_number=number)
+        await self._gateway.write("PATCH", route, change, repo=self._name, issue_number=number)
 
     async def _unlabel(self, number: int) -> bool:
         route = ISSUES + "/{issue_number}/labels/{name}"

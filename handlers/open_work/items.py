@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from contracts.card import Entry
+from contracts.events import Closed, Commanded
 from contracts.facts import Pull
 from contracts.findings import Code, Finding, Summary
 from contracts.labels import Kind, State
@@ -27,6 +28,7 @@ LATE = {
     Code.NO_HANDOFF,
 }
 UNDISPOSED = {Code.NO_OWNER, Code.NO_WAKE, Code.DEAD_WAKE, Code.UNKNOWN_OWNER}
+GIVING_UP = ("close", "not-mine")
 OWN = '"NEXT ACTION"'
 
 
@@ -138,13 +140,25 @@ def untracked(source: Outside, me: Viewpoint | None) -> OpenItem:
 
 
 def tracked(source: Outside, tracker: Case, me: Viewpoint, now: datetime) -> OpenItem | None:
-    """An outside item, as its tracker stands. It is on the list of whoever has the tracker."""
-    record = tracker.summary.record
+    """An outside item, as its tracker stands. What another did with it hides it from nobody."""
+    record, name = tracker.summary.record, source.name
+    is_mine = source.reason != "tracker" and me.has_the_account and not _gave_up(tracker, me)
+    if tracker.summary.closed_at or record.terminal:
+        return untracked(source, me) if is_mine else None
     if record.owner and not me.acts_for(record.owner):
-        return None
-    item = open_item(tracker, [source.reason], me, now, source.name)
+        if not is_mine:
+            return None
+        name = str(tracker.summary.ref)
+    item = open_item(tracker, [source.reason], me, now, name).evolve(item=source.name)
     shown = {"title": source.title, "url": source.url, "tracker": str(tracker.summary.ref)}
     return item.evolve(**shown)
+
+
+def _gave_up(tracker: Case, me: Viewpoint) -> bool:
+    own = (entry.event for entry in reversed(tracker.ledger) if not entry.refused)
+    deeds = (it for it in own if isinstance(it, Commanded | Closed))
+    last = next((it for it in deeds if it.account == me.actor.account), None)
+    return last is not None and (isinstance(last, Closed) or last.line.name in GIVING_UP)
 
 
 def by_urgency(items: Iterable[OpenItem], now: datetime) -> tuple[OpenItem, ...]:

@@ -98,6 +98,20 @@ async def test_an_outside_item_that_was_given_up_stays_off_the_list(home):
     assert await lead.items() == {}
 
 
+@pytest.mark.parametrize("repos", ["acme/app", "acme/app,far/away"])
+async def test_a_reviewers_disposition_does_not_hide_a_pull_request_from_its_author(home, repos):
+    pull = await home.dev.open_pull(repo="far/away")
+    await home.dev.send("POST", f"{pull.pull_path}/requested_reviewers", reviewers=["qa"])
+    dev, qa = (Desk(home, name, WAKELINE_REPOS=repos) for name in ("dev", "qa"))
+    await qa.give("park", pull, "2d")
+    assert (await dev.items())[str(pull)].next == "qa"
+    await qa.give("close", pull, "I will not review it")
+    assert (await dev.statuses(), await qa.items()) == ({str(pull): "no-disposition"}, {})
+    assert outcomes(await dev.give("park", pull, "3d")) == ["accepted"]
+    assert ((await dev.items())[str(pull)].next, await qa.items()) == ("dev", {})
+    assert [issue["state"] for issue in await issues(home)] == ["open"]
+
+
 async def test_a_refused_disposition_opens_no_tracker(home):
     pull = await home.dev.open_pull(repo="far/away")
     for words in ([], ["yesterday"], ["2020-01-01"], ["blockers"]):

@@ -175,18 +175,18 @@ async def test_only_merged_memory_for_this_actor_is_served(world):
     assert served == ["backend/db.md", "codex.md", "all.md"]
 
 
-@pytest.mark.parametrize("repos", [1, 10])
+@pytest.mark.parametrize("repos", [1, 9])
 async def test_1000_open_items_take_at_most_10_requests(github, repos):
     await github.set_policy(AGENTS + "home: acme/app\n")
-    names = ["acme/app", *(f"dev/project-{n}" for n in range(1, repos))]
+    names = ["acme/app", *(f"acme/project-{n}" for n in range(1, repos))]
     for name in names[1:]:
         await github.control("repos", repo=name)
+    each = 1000 // repos
     for name in names:
-        await github.control(
-            "issues", repo=name, count=1000 // repos, labels=["next:dev", "wake:3d"]
-        )
+        await github.control("issues", repo=name, count=each, labels=["next:dev", "wake:3d"])
+        await github.control("issues", repo=name, count=1, labels=["next:qa", "wake:3d"])
     github.sandbox.requests.clear()
-    assert len(await Desk(github, "dev", WAKELINE_REPOS=",".join(names)).items()) == 1000
+    assert len(await Desk(github, "dev", WAKELINE_REPOS=",".join(names)).items()) == each * repos
     assert len(github.sandbox.requests) <= 10
 
 
@@ -196,6 +196,29 @@ async def test_other_peoples_issues_are_not_even_read(github):
     github.sandbox.requests.clear()
     assert len(await Desk(github, "dev").items()) == 3
     assert len(github.sandbox.requests) <= 3
+
+
+@pytest.mark.parametrize("route", ["{labels: [api], next: dev}", "{next: dev}"])
+async def test_among_many_issues_none_is_missed_for_want_of_a_next_label(github, route):
+    await github.set_policy(f"routes: [{route}]")
+    mine = [
+        await github.lead.open_issue(labels=["wake:3d"], assignees=["dev"]),
+        await github.lead.open_issue(labels=["api", "state:ready"]),
+        await github.dev.open_issue(labels=["type:request", "next:qa"]),
+    ]
+    await github.control("clock", advance=60)
+    await github.control("issues", repo="acme/app", count=101)
+    assert set(await Desk(github, "dev").items()) == set(map(str, mine))
+
+
+async def test_outside_contributors_cost_no_request_each(team):
+    for name in ("ann", "bob"):
+        await team.control("accounts", login=name)
+        await issue(team, f"/next {name}")
+    await team.settle()
+    team.sandbox.requests.clear()
+    assert await Desk(team, "dev").items() == {}
+    assert {it.operation for it in team.sandbox.requests if it.who == "dev"} == {"OpenWork"}
 
 
 async def test_a_query_that_times_out_is_sent_again_in_parts(team):
