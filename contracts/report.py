@@ -43,11 +43,20 @@ class Stalls(Model):
         return bool(self.keys) and stall_key(finding) in self.keys
 
 
+class Unsent(Model):
+    """A channel has yet to take word of the owner's stalls that count from `since` or later."""
+
+    channel: str
+    owner: str
+    since: datetime
+
+
 class Told(Model):
     """The last announcement, and all that had been announced by then."""
 
     at: datetime
     stalls: Stalls
+    unsent: tuple[Unsent, ...] = ()
 
 
 class ReportState(Model):

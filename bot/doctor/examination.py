@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from bot.doctor import registration, repository
+from bot.doctor.channels import check_channels
 from bot.doctor.probes import run_probes, samples
 from bot.doctor.result import Result, ok, problem
 from bot.engine.repository import Repository
@@ -32,7 +33,7 @@ async def examine(github: GitHub, settings: Settings, repo: str) -> Results:
             yield result
         check = "repository"
         gateway = github.as_installation(installation["id"])
-        async for result in _examine_repository(gateway, repo, app["id"]):
+        async for result in _examine_repository(gateway, settings, repo, app["id"]):
             yield result
     except Unavailable:
         raise
@@ -76,7 +77,9 @@ async def _webhook_url(as_app: Gateway) -> str | None:
         return None
 
 
-async def _examine_repository(gateway: Gateway, name: str, app_id: int) -> Results:
+async def _examine_repository(
+    gateway: Gateway, settings: Settings, name: str, app_id: int
+) -> Results:
     repo = Repository(gateway, await gateway.get("/repos/{owner}/{repo}", repo=name))
     await repo.refresh()
     yield "repository", repository.check_writable(repo)
@@ -84,6 +87,8 @@ async def _examine_repository(gateway: Gateway, name: str, app_id: int) -> Resul
         yield "policy", result
     yield "rules", await repository.check_rules(gateway, repo, app_id)
     yield "board", (board := await repository.check_board(gateway, repo))
+    async for result in check_channels(settings, repo):
+        yield "channels", result
     values = samples(repo, await _newest_item(gateway, repo))
     async for result in run_probes(gateway, values, board=board.status == "ok"):
         yield "queries", result

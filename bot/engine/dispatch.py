@@ -29,10 +29,10 @@ from bot.engine.keys import (
     SweepKey,
 )
 from bot.engine.metrics import PASS_SECONDS
-from bot.engine.notifications import notify, send_stalls
+from bot.engine.notifications import notify
 from bot.engine.queue import Later
 from bot.engine.reconcile import reconcile
-from bot.engine.report import update_report
+from bot.engine.report import tell_channel, update_report
 from bot.engine.repository import Repository
 from bot.engine.requests import open_request
 from bot.engine.sweep import discover, sweep
@@ -162,7 +162,7 @@ _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaita
     ItemKey: reconcile,
     HeadKey: checks.write_check,
     ReviewKey: _review,
-    StallsKey: send_stalls,
+    StallsKey: tell_channel,
     RunsKey: follow_runs,
     DecisionsKey: open_decisions,
     ErrandKey: _errand,

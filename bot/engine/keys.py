@@ -1,7 +1,6 @@
 """The units of work. A key says where to look, and never what is true there."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from contracts.effects import Errand
 from contracts.refs import Sha
@@ -60,11 +59,10 @@ class DecisionsKey(RepoKey):
 
 @dataclass(frozen=True, slots=True)
 class StallsKey(RepoKey):
-    """Tell one channel of new stalls, trying until the given time."""
+    """Tell one channel of an owner's new stalls, if the report still owes it that."""
 
     channel: str
-    text: str
-    until: datetime = field(compare=False)
+    owner: str
 
 
 @dataclass(frozen=True, slots=True)

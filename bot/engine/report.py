@@ -8,8 +8,8 @@ from datetime import datetime
 import structlog
 
 from bot.engine.installation import Installation
-from bot.engine.keys import ItemKey, ReportKey
-from bot.engine.notifications import tell_stalls
+from bot.engine.keys import ItemKey, ReportKey, StallsKey
+from bot.engine.notifications import queue_stalls, send_stalls, unsent_after
 from bot.engine.report_writer import ReportWriter
 from bot.engine.repository import Repository
 from bot.engine.stalls import own_findings, readers_of
@@ -42,8 +42,13 @@ async def update_report(site: Installation, repo: Repository, key: ReportKey) ->
             log.warning("the report is left as it is", reason=str(error))
             return
         draft = Draft(site, repo)
+    queue_stalls(site, repo)
     if draft.announce_at:
         site.queue.add_at(key, Priority.REPORT, draft.announce_at)
+
+
+async def tell_channel(site: Installation, repo: Repository, key: StallsKey) -> None:
+    await send_stalls(site, repo, key, Draft(site, repo).rows)
 
 
 def _awaits_items(site: Installation, repo: Repository) -> bool:
@@ -116,7 +121,7 @@ async def _announce(site: Installation, repo: Repository, draft: Draft, read_at:
     fresh = news(draft.rows, reports.told)
     mentions = {owner: await _people_to_mention(repo, owner) for owner in fresh}
     told = after_telling(draft.rows, reports.told, site.gateway.now())
-    await tell_stalls(site, repo, fresh)
+    told = told.evolve(unsent=await unsent_after(site, repo, fresh))
     text = announcement_text(fresh, mentions, draft.readers)
     await draft.writer.comment(
         marked(text, "report", ReportState(version=FORMAT, told=told)), read_at

@@ -52,6 +52,20 @@ async def test_a_sound_installation_passes_every_check(patient):
     assert len(ran.out.splitlines()) == 10
 
 
+async def test_channels_are_checked_and_never_shown(patient, monkeypatch):
+    monkeypatch.setenv("WAKELINE_ANSWER_TOKEN", "qa=secret")
+    monkeypatch.setenv(
+        "WAKELINE_CHANNELS", "operator=json://localhost/secret laed=json://localhost"
+    )
+    told = (await patient.run("acme/app")).out
+    assert "addresses of laed, operator." in told
+    assert "no collaborator, actor or lane named laed." in told
+    assert "No approval code can reach qa." in told
+    assert "secret" not in told
+    monkeypatch.setenv("WAKELINE_CHANNELS", "lead=nonesuch://secret")
+    assert "cannot use address 1 of lead" in (await patient.problems())["channels"]
+
+
 async def test_every_read_query_is_run_and_nothing_is_written(patient):
     """A KeyError here names a variable that needs a row in `probes.samples`."""
     await patient.set_policy("board: {org: acme, number: 1}")

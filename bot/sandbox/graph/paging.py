@@ -21,6 +21,8 @@ class Ordered:
     things: Sequence[Any]
     key: Callable[[Any], Key]
     descending: bool = False
+    edge: Callable[[Any], Json] | None = None
+    """What an edge says of its node."""
 
 
 class Page:
@@ -41,6 +43,7 @@ class Page:
         if last is not None:
             start = max(start, end - last)
         self._rows = rows[start:end]
+        self._edge = things.edge if isinstance(things, Ordered) else None
         self._has_earlier, self._has_later = start > 0, end < len(rows)
         self.total_count = self.issue_count = len(rows)
 
@@ -50,7 +53,8 @@ class Page:
 
     @property
     def edges(self) -> list[Json]:
-        return [{"cursor": cursor(key), "node": thing} for key, thing in self._rows]
+        more = self._edge or (lambda _: {})
+        return [{"cursor": cursor(key), "node": thing} | more(thing) for key, thing in self._rows]
 
     @property
     def page_info(self) -> Json:
