@@ -31,7 +31,8 @@ class Intake(Protocol):
 class Webhook:
     def __init__(self, engine: Intake, secret: SecretStr | None) -> None:
         self._engine = engine
-        self._secret = secret.get_secret_value().encode() if secret else b""
+        key = secret.get_secret_value().encode() if secret else b""
+        self._keyed = hmac.new(key, digestmod="sha256") if key else None
         self._accepted = _AcceptedLog()
 
     async def receive(self, request: web.Request) -> web.Response:
@@ -45,7 +46,7 @@ class Webhook:
             log.warning("webhook refused", delivery=delivery, reason=refusal.text)
             raise
         if hints:
-            self._accepted.note(delivery, event, _subject(payload, hints))
+            self._accepted.note(delivery, event, payload, hints)
         return web.Response(status=202)
 
     async def _read(self, request: web.Request) -> tuple[str, Payload, list[Hint]]:
@@ -61,12 +62,13 @@ class Webhook:
 
     async def _verified_body(self, request: web.Request) -> bytes:
         _refuse_if_too_large(request.content_length or 0)
-        if not self._secret:
+        if self._keyed is None:
             raise web.HTTPUnauthorized(text="Webhooks are off: GITHUB_WEBHOOK_SECRET is not set.")
         if not (signature := request.headers.get("X-Hub-Signature-256")):
             raise web.HTTPUnauthorized(text="The X-Hub-Signature-256 header is missing.")
-        body = await _body(request)
-        expected = f"sha256={hmac.digest(self._secret, body, 'sha256').hex()}"
+        body, mac = await _body(request), self._keyed.copy()
+        mac.update(body)
+        expected = f"sha256={mac.hexdigest()}"
         if not (signature.isascii() and hmac.compare_digest(signature, expected)):
             raise web.HTTPUnauthorized(text="The signature does not match GITHUB_WEBHOOK_SECRET.")
         return body
@@ -74,12 +76,12 @@ class Webhook:
 
 async def _body(request: web.Request) -> bytes:
     """Read here, not by `request.read()`, so that other routes keep aiohttp's small limit."""
-    chunks, size = [], 0
+    content, chunks, size = request.content, [], 0
     try:
-        while chunk := await request.content.readany():
-            size += len(chunk)
+        while not content.at_eof():
+            chunks.append(await content.readany())
+            size += len(chunks[-1])
             _refuse_if_too_large(size)
-            chunks.append(chunk)
     except (web.RequestPayloadError, ConnectionError):
         raise web.HTTPBadRequest(text="The body could not be read to its end.") from None
     return b"".join(chunks)
@@ -103,20 +105,21 @@ def _subject(payload: Payload, hints: list[Hint]) -> str:
 class _AcceptedLog:
     """A line for each delivery, but one for a whole burst: a line costs more than a delivery."""
 
-    WINDOW = 0.1  # Seconds.
+    WINDOW = 0.5  # Seconds.
     SINGLE_LINES = 5  # In one window.
 
     def __init__(self) -> None:
-        self._window: list[tuple[str, str, str]] = []
+        self._window: list[str] = []
 
-    def note(self, delivery: str, event: str, item: str) -> None:
+    def note(self, delivery: str, event: str, payload: Payload, hints: list[Hint]) -> None:
         if not self._window:
             asyncio.get_running_loop().call_later(self.WINDOW, self.flush)
-        self._window.append((delivery, event, item))
+        self._window.append(delivery)
         if len(self._window) <= self.SINGLE_LINES:
+            item = _subject(payload, hints)
             log.info("webhook accepted", delivery=delivery, kind=event, item=item)
 
     def flush(self) -> None:
         held, self._window = self._window[self.SINGLE_LINES :], []
         if held:
-            log.info("webhooks accepted", deliveries=", ".join(map(" ".join, held)))
+            log.info("webhooks accepted", deliveries=",".join(held))

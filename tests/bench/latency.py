@@ -5,7 +5,7 @@ import itertools
 import statistics
 import time
 
-from tests.bench.rig import at_rest, serving, unlimited_github
+from tests.bench.rig import at_rest, cpu_seconds, serving, unlimited_github
 from tests.bench.table import under
 
 ISSUES, COMMANDS = 30, 300
@@ -18,9 +18,11 @@ async def measure():
             await at_rest(serve)
             github.sandbox.webhook_url = f"{serve.url}/webhook"
             owners = itertools.islice(itertools.cycle(["qa", "lead"]), COMMANDS // ISSUES)
+            before = cpu_seconds(serve)
             times = [await pass_on(github, issue, owner) for owner in owners for issue in issues]
+            cpu = (cpu_seconds(serve) - before) / len(times) * 1000
     centiles = statistics.quantiles(times, n=100, method="inclusive")
-    aside = f" (median {centiles[49]:.0f} ms)"
+    aside = f" (median {centiles[49]:.0f} ms; {cpu:.0f} ms of CPU each in `serve`)"
     return [under(f"Comment to label, p99 of {len(times)}", centiles[98], 250, "ms", aside)]
 
 
