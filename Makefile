@@ -4,8 +4,10 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 REFERENCES := @octokit/graphql-schema@16.0.0 @octokit/openapi@24.0.0 \
 	@octokit/webhooks-examples@7.6.1 emulate@0.12.2 @linear/sdk@104.2.0
+PEERS := probot@14.3.2 @octokit/webhooks-examples@7.6.1
+NPM_INSTALL := npm install --save-exact --ignore-scripts --no-audit --no-fund
 
-.PHONY: demo picture test lint format docs references clean
+.PHONY: demo picture test bench lint format docs references clean
 
 demo: .venv/.run
 	@$(BIN)/wakeline demo
@@ -15,6 +17,10 @@ picture: .venv/.run
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -n auto $(ARGS)
+
+# Needs Linux, npm, wrk and nats-server. ARGS names measures: make bench ARGS=webhooks
+bench: .venv/.dev .cache/peers/.installed
+	@$(BIN)/python -m tests.bench $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -32,11 +38,14 @@ docs: .venv/.dev
 
 # GitHub's and Linear's published schemas and payloads, for tests/conformance. This one needs npm.
 references:
-	npm install --prefix .cache/references --save-exact --ignore-scripts --no-audit --no-fund \
-		$(REFERENCES)
+	$(NPM_INSTALL) --prefix .cache/references $(REFERENCES)
 
 clean:
 	rm -rf .venv .cache dist
+
+.cache/peers/.installed: Makefile
+	$(NPM_INSTALL) --prefix .cache/peers $(PEERS)
+	@touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -106,9 +106,9 @@ class _Sweep:
             return True
         if activity.any_since(repo.swept_at - OVERLAP):
             await self._survey.changes(repo, repo.swept_at - OVERLAP)
-        for ref, tracked in site.tracked.items():
-            if tracked.awaits_checks and ref.repo == repo.name:
-                site.look_at(ref, Priority.WAKE)
+        for item in site.index.in_repo(repo.name):
+            if (tracked := site.tracked.get(item.ref)) and tracked.awaits_checks:
+                site.look_at(item.ref, Priority.WAKE)
         return False
 
     def _needs_full_sweep(self, repo: Repository, activity: Activity) -> bool:

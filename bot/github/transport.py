@@ -1,6 +1,7 @@
 """One exchange over HTTP, which never leaves the API's own origin."""
 
 from urllib.parse import urljoin
+from urllib.request import getproxies
 
 import aiohttp
 from gidgethub import sansio
@@ -37,8 +38,10 @@ class NoAnswer(Exception):
 
 
 def open_session(timeout: aiohttp.ClientTimeout = TIMEOUT) -> aiohttp.ClientSession:
+    # Trusting the environment costs each request two trips to a thread, so only a proxy asks it.
+    proxied = bool(getproxies())
     return aiohttp.ClientSession(
-        headers=HEADERS, timeout=timeout, trust_env=True, cookie_jar=aiohttp.DummyCookieJar()
+        headers=HEADERS, timeout=timeout, trust_env=proxied, cookie_jar=aiohttp.DummyCookieJar()
     )
 
 

@@ -175,18 +175,19 @@ async def test_enterprise_server_has_its_own_addresses(server, connect):
     assert github.web_url == server.url
 
 
-async def test_a_proxy_is_taken_from_the_environment(server, gateway, aiohttp_server, monkeypatch):
+async def test_a_proxy_is_taken_from_the_environment(server, connect, aiohttp_server, monkeypatch):
     proxy = Scripted()
     monkeypatch.setenv("http_proxy", str((await aiohttp_server(proxy.app)).make_url("")))
     monkeypatch.setenv("no_proxy", "")
-    await gateway.get(ISSUE, **ONE)
+    await (await connect()).as_person().get(ISSUE, **ONE)
     assert (len(proxy.seen), server.seen) == (1, [])
 
 
-async def test_a_login_in_netrc_does_not_displace_the_token(server, gateway, tmp_path, monkeypatch):
+async def test_a_login_in_netrc_does_not_displace_the_token(server, connect, tmp_path, monkeypatch):
     (tmp_path / "netrc").write_text("machine 127.0.0.1 login dev password other\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
-    await gateway.get(ISSUE, **ONE)
+    monkeypatch.setenv("https_proxy", server.url)  # With no proxy, the file is not even read.
+    await (await connect()).as_person().get(ISSUE, **ONE)
     assert server.seen[0].token == "personal"
 
 

@@ -99,11 +99,11 @@ async def test_a_burst_is_a_few_lines_that_name_every_delivery():
     accepted = _AcceptedLog()
     with capture_logs() as lines:
         for number in range(100):
-            accepted.note(f"d-{number}", "issues", f"acme/app#{number}")
+            accepted.note(f"d-{number}", "issues", OPENED, [ItemHint(1, 2, number)])
         accepted.flush()
     *singles, rest = lines
     assert [line["delivery"] for line in singles] == [f"d-{n}" for n in range(5)]
-    assert rest["deliveries"].split(", ") == [f"d-{n} issues acme/app#{n}" for n in range(5, 100)]
+    assert rest["deliveries"].split(",") == [f"d-{n}" for n in range(5, 100)]
 
 
 async def test_it_is_alive_at_once_and_ready_after_the_first_sweep(client, engine):
