@@ -41,14 +41,14 @@ def approve(record: Record, call: Call, ctx: Context) -> Outcome:
     abbreviated = _typed_sha(call) != verdict.sha and is_current(verdict, review)
     if abbreviated and not revisions.was_in_place(review, call.at, ctx):
         raise InputError("The head may be newer than the comment. Give the full SHA.")
-    return _answered(record, verdict, call)
+    return _answered(record, verdict, call, ctx)
 
 
 def reject(record: Record, call: Call, ctx: Context) -> Outcome:
     verdict, reason = _commanded(record, call, ctx, approves=False), call.split()[1]
     if not reason:
-        raise InputError("Say what must change.")
-    return _answered(record, verdict, call, reason)
+        raise InputError("Say what must change, on the same line.")
+    return _answered(record, verdict, call, ctx, reason)
 
 
 def _typed_sha(call: Call) -> str:
@@ -68,11 +68,12 @@ def _commanded(record: Record, call: Call, ctx: Context, approves: bool) -> Verd
     return _bound(review, call.event, ctx, **word, approves=approves, sha=sha)
 
 
-def _answered(record: Record, verdict: Verdict, call: Call, why: str = "") -> Outcome:
-    outcome, head = _recorded(record, verdict, why), _review(record).head
+def _answered(record: Record, verdict: Verdict, call: Call, ctx: Context, why: str = "") -> Outcome:
+    outcome, head = _recorded(record, verdict, ctx, why), _review(record).head
     if verdict.sha == head:
         return outcome
-    text = f"Recorded, but the head is now `{head}`, and only a verdict on the head counts."
+    opening = "Nothing changes:" if outcome.record is record else "Recorded, but"
+    text = f"{opening} the head is now `{head}`, and only a verdict on the head counts."
     return outcome._replace(effects=(reply(call.event, text),))
 
 
@@ -87,12 +88,12 @@ def reviewed(record: Record, event: Reviewed, ctx: Context) -> Outcome:
     word = {"by": actor.name, "via": "review"}
     if event.state == "changes_requested":
         sha = event.commit or review.head
-        return _recorded(record, _bound(review, event, ctx, **word, approves=False, sha=sha))
+        return _recorded(record, _bound(review, event, ctx, **word, approves=False, sha=sha), ctx)
     verdict = _bound(review, event, ctx, **word, approves=True, sha=event.commit)
     names_head = event.commit == review.head and not record.terminal
     if verdict.void or (names_head and revisions.was_in_place(review, event.at, ctx)):
-        return _recorded(record, verdict)
-    outcome = _recorded(record, verdict.evolve(void="unproven"))
+        return _recorded(record, verdict, ctx)
+    outcome = _recorded(record, verdict.evolve(void="unproven"), ctx)
     if not (names_head and record.enrolled and outcome.record is not record):
         return outcome
     text = (
@@ -122,7 +123,7 @@ def relayed(record: Record, event: Relayed, ctx: Context) -> Outcome:
     )
     if verdict.voice != "person":
         return Outcome(record, f"{code(account)} has no write access, and cannot approve.")
-    return followed.then(_recorded(followed.record, verdict))
+    return followed.then(_recorded(followed.record, verdict, ctx))
 
 
 def _bound(review: Review, event: Event, ctx: Context, **word: Any) -> Verdict:
@@ -131,10 +132,11 @@ def _bound(review: Review, event: Event, ctx: Context, **word: Any) -> Verdict:
     return voiced(Verdict.model_validate(origin | word | {"base": review.base, "void": void}), ctx)
 
 
-def _recorded(record: Record, verdict: Verdict, why: str = "") -> Outcome:
+def _recorded(record: Record, verdict: Verdict, ctx: Context, why: str = "") -> Outcome:
     """An actor's latest verdict stands."""
     review = _review(record)
-    if any(old.by == verdict.by and _says_less(verdict, old, review) for old in review.verdicts):
+    standing = (old for old in review.verdicts if old.by == verdict.by and is_current(old, review))
+    if verdict.approves and any(_says_less(verdict, old, review, ctx) for old in standing):
         return Outcome(record)
     others = (old for old in review.verdicts if old.by != verdict.by)
     changed = record.evolve(review=review.evolve(verdicts=(*others, verdict)))
@@ -144,10 +146,12 @@ def _recorded(record: Record, verdict: Verdict, why: str = "") -> Outcome:
     return Outcome(changed, f"{code(verdict.by)} {deed} {what}{ending}")
 
 
-def _says_less(new: Verdict, old: Verdict, review: Review) -> bool:
-    """Approving the same head again, in a weaker way, takes nothing back."""
-    repeats = new.approves and old.approves and new.sha == old.sha and is_current(old, review)
-    return repeats and (new.void is not None or (old.via == "answer" and new.voice != "person"))
+def _says_less(new: Verdict, old: Verdict, review: Review, ctx: Context) -> bool:
+    """Approving a former head, or this one again in a weaker way, takes nothing back."""
+    if new.sha != old.sha:
+        return revisions.was_in_place(review, new.at, ctx)
+    is_weaker = new.void is not None or (old.via == "answer" and new.voice != "person")
+    return old.approves and is_weaker
 
 
 def _without(record: Record, gone: list[Verdict]) -> Outcome:

@@ -230,3 +230,18 @@ async def test_a_rebuilt_card_keeps_rejections_and_no_approval(world, how):
     assert await world.check(rejected) == "failure"
     await world.qa.review(approved)
     assert await world.check(approved) == "success"
+
+
+@pytest.mark.parametrize(
+    ("word", "shown"), [("APPROVE", "success"), ("REQUEST_CHANGES", "failure")]
+)
+async def test_approving_a_former_head_takes_back_nothing_said_of_this_one(world, word, shown):
+    pull = await world.dev.open_pull()
+    former = await world.head(pull)
+    await world.settle()
+    await world.dev.push(pull)
+    await world.qa.review(pull, word, "Read.")
+    await world.qa.send("POST", f"{pull.pull_path}/reviews", event="APPROVE", commit_id=former)
+    await world.qa.comment(pull, f"/approve {former}")
+    assert await world.check(pull) == shown
+    assert any("Nothing changes" in reply for reply in await world.said(pull))
