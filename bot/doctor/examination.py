@@ -85,7 +85,7 @@ async def _examine_repository(
     yield "repository", repository.check_writable(repo)
     for result in repository.check_policy(repo):
         yield "policy", result
-    yield "rules", await repository.check_rules(gateway, repo, app_id)
+    yield "rules", repository.check_rules(repo, app_id)
     yield "board", (board := await repository.check_board(gateway, repo))
     async for result in check_channels(settings, repo):
         yield "channels", result

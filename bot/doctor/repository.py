@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bot.doctor.result import Result, ok, problem, skipped, warning
 from bot.engine.repository import Repository
-from bot.github import Forbidden, Gateway
+from bot.github import Gateway
 from bot.github.board import BoardProblem, flaw_in, read_board
 from contracts.policy import POLICY_PATH
 from contracts.snapshot import CHECK_NAME
@@ -34,33 +34,23 @@ def check_policy(repo: Repository) -> Iterator[Result]:
         )
 
 
-async def check_rules(gateway: Gateway, repo: Repository, app_id: int) -> Result:
-    branch = repo.default_branch
-    if repo.policy.gate == "advisory" or branch is None:
-        return skipped("The policy says `gate: advisory`." if branch else "There is no branch yet.")
-    try:
-        trusted = await _apps_trusted(gateway, repo.name, branch)
-    except Forbidden:
-        fix = "On a plan without branch rules, set `gate: advisory` in the policy."
-        return problem(f"GitHub does not show the rules of {branch}.", fix)
-    if app_id in trusted:
-        return ok(f"{branch} requires {CHECK_NAME} from this App.")
+def check_rules(repo: Repository, app_id: int) -> Result:
+    if (gate := repo.gate) is None:
+        return skipped("There is no branch yet.")
+    if repo.policy.gate == "advisory":
+        return skipped("The policy says `gate: advisory`.")
+    required = f"{gate.branch} requires {CHECK_NAME}"
+    if app_id in gate.apps:
+        return ok(f"{required} from this App.")
+    if gate.classic:
+        fix = "Under Settings > Branches, check that the rule names this App as the source."
+        return warning(f"{required} by classic protection, which does not show from whom.", fix)
     fix = f"Run `wakeline init --app-id {app_id}`, and import its ruleset under Settings > Rules."
-    if not trusted:
-        return problem(f"No ruleset on {branch} requires {CHECK_NAME}.", fix)
-    source = "any source, so any writer can pass it" if None in trusted else "another App"
-    return problem(f"{branch} requires {CHECK_NAME} from {source}.", fix)
-
-
-async def _apps_trusted(gateway: Gateway, repo: str, branch: str) -> list[int | None]:
-    route = "/repos/{owner}/{repo}/rules/branches/{branch}"
-    return [
-        check.get("integration_id")
-        async for rule in gateway.pages(route, repo=repo, branch=branch)
-        if rule["type"] == "required_status_checks"
-        for check in rule["parameters"]["required_status_checks"]
-        if check["context"] == CHECK_NAME
-    ]
+    if not gate.apps:
+        fix += " On a plan without rules, set `gate: advisory` in the policy."
+        return problem(f"No ruleset on {gate.branch} requires {CHECK_NAME}.", fix)
+    source = "any source, so any writer can pass it" if None in gate.apps else "another App"
+    return problem(f"{required} from {source}.", fix)
 
 
 async def check_board(gateway: Gateway, repo: Repository) -> Result:

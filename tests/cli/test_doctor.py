@@ -1,12 +1,15 @@
 import asyncio
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from bot.doctor import probes
 from bot.doctor.registration import check_deliveries
+from bot.doctor.repository import check_rules
 from bot.github import all_documents
-from contracts.policy import POLICY_PATH
+from bot.github.branch_rules import gate_of
+from contracts.policy import POLICY_PATH, Policy
 from tests.web.deliveries import Listener, app_for
 
 
@@ -160,3 +163,18 @@ async def test_rules_that_do_not_gate_unless_the_policy_says_advisory(patient, c
 async def test_a_board_that_is_missing_or_a_users(patient, board):
     await patient.set_policy(f"board: {board}")
     assert list(await patient.problems()) == ["board"]
+
+
+@pytest.mark.parametrize(
+    ("classic", "status"),
+    [(["ci", "wakeline/verdict"], "warning"), (["ci"], "problem"), (None, "problem")],
+)
+def test_classic_protection_is_read_where_github_withholds_the_rulesets(classic, status):
+    """The sandbox has no classic protection, so the branch is given as GitHub's schema has it."""
+    branch = {
+        "name": "main",
+        "rules": None,
+        "refUpdateRule": {"requiredStatusCheckContexts": classic},
+    }
+    repo = SimpleNamespace(gate=gate_of(branch), policy=Policy())
+    assert check_rules(repo, app_id=1).status == status
