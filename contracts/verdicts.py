@@ -80,6 +80,8 @@ class Review(Part):
     """None until the files of this head and base have been read."""
     guarded: tuple[str, ...] = ()
     """The protected paths that `changes` was read for."""
+    no_policy: bool = False
+    """The policy file has never been valid, so who may approve is unknown."""
     turn: Turn | None = None
     bypass: Bypass | None = None
 
@@ -114,6 +116,9 @@ CHECK_PASSED = Fact[bool]("check-passed", bool)
 """Whether the App's check on the head shows success."""
 REMARKED = Fact[tuple[str, ...]]("remarked", tuple[str, ...])
 """Accounts that lately left a review with no verdict, which ends GitHub's request for one."""
+
+NO_POLICY = Fact[bool]("no-policy", bool)
+"""Whether the policy file has never been valid. Backtests and older ledgers leave it out."""
 
 # Fetched when asked for.
 IN_PLACE = Fact[datetime | None]("in-place", datetime | None)

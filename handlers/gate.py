@@ -23,6 +23,7 @@ class Tally:
     operator_missing: bool
     breaks_policy: bool
     files_read: bool
+    no_policy: bool
 
     @property
     def has_approvals(self) -> bool:
@@ -35,7 +36,7 @@ class Tally:
     @property
     def passes(self) -> bool:
         complete = self.has_approvals and self.files_read and not self.operator_missing
-        return complete and not self.fails
+        return complete and not (self.fails or self.no_policy)
 
 
 def tally(review: Review, policy: Policy) -> Tally:
@@ -56,6 +57,7 @@ def tally(review: Review, policy: Policy) -> Tally:
         operator_missing=needs_operator and not any(verdict.operator for verdict in people),
         breaks_policy=changes is not None and bool(changes.problems),
         files_read=changes is not None,
+        no_policy=review.no_policy,
     )
 
 

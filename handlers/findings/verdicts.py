@@ -23,7 +23,7 @@ def left_waiting(item: Summary, _: Index, policy: Policy) -> Finding | None:
     if review.turn.to == "merge":
         what = f"{head} is approved, and has not been merged."
         return gap(Code.UNMERGED, item, due, what, "Merge it, or say why not with `/park WHEN`.")
-    if review.turn.to != "review" or item.record.owner == item.subject.author:
+    if review.turn.to != "review" or review.no_policy or item.record.owner == item.subject.author:
         return None
     count, mend = tally(review, policy), f"/approve {review.head}"
     if stale := [verdict for verdict in count.stale if verdict.approves]:

@@ -9,7 +9,16 @@ from contracts.labels import State
 from contracts.record import Record
 from contracts.refs import short
 from contracts.text import code
-from contracts.verdicts import CHANGES, CHECK_PASSED, REMARKED, Bypass, Review, Status, Turn
+from contracts.verdicts import (
+    CHANGES,
+    CHECK_PASSED,
+    NO_POLICY,
+    REMARKED,
+    Bypass,
+    Review,
+    Status,
+    Turn,
+)
 from contracts.wakes import At, Now, Wake
 from handlers.actors import actor_of, acts_for, is_operator, owner_named, standing_of
 from handlers.context import Context
@@ -34,6 +43,7 @@ def assess(record: Record, _: Observed, ctx: Context) -> Outcome:
     if ctx.mode != "watching":
         review = review.evolve(verdicts=tuple(voiced(each, ctx) for each in review.verdicts))
     review = _with_changes(review, record.enrolled and ctx.mode != "watching", ctx)
+    review = review.evolve(no_policy=NO_POLICY.name in ctx.facts and ctx.fact(NO_POLICY))
     review = review.evolve(status=_status(tally(review, ctx.policy), ctx))
     return Outcome(record if review == record.review else record.evolve(review=review))
 
@@ -93,6 +103,8 @@ def _turn(record: Record, review: Review, ctx: Context) -> tuple[Turn, str]:
         return Turn(to="finish", owner=_author(record, ctx), head=head), "It is a draft."
     if review.status == "approved":
         return Turn(to="merge", owner=OPERATOR, head=head), "It is approved."
+    if review.no_policy:
+        return Turn(to="review", owner=OPERATOR, head=head), "It needs a valid policy."
     able = (
         name for name in _reviewers(review, count, ctx) if _can_review(name, record, count, ctx)
     )
@@ -155,9 +167,7 @@ def merged(record: Record, event: Merged, ctx: Context) -> Outcome:
         return Outcome(record)
     actor = actor_of(event, ctx)
     by = actor and actor.name
-    # The check, not the tally: the merge itself may have changed the policy. But an outage can
-    # leave a check passing over a rejection.
-    if not ctx.fact(CHECK_PASSED) or tally(review, ctx.policy).rejections:
+    if not ctx.fact(CHECK_PASSED) or _check_was_stale(review, ctx):
         bypass, reason = Bypass(at=event.at, by=by, how="unchecked"), "The gate had not passed."
     elif actor and actor.kind == "agent":
         if any(acts_for(actor, owner_named(name, ctx), ctx) for name in ctx.policy.merge.by):
@@ -166,6 +176,16 @@ def merged(record: Record, event: Merged, ctx: Context) -> Outcome:
     else:
         return Outcome(record)
     return Outcome(record.evolve(review=review.evolve(bypass=bypass)), reason)
+
+
+def _check_was_stale(review: Review, ctx: Context) -> bool:
+    """An outage can leave a check passing over a rejection, or with no approval left.
+
+    Too few approvals prove nothing, since the merge itself may have changed the policy.
+    """
+    count = tally(review, ctx.policy)
+    unapproved = not (count.has_approvals or count.approvals or count.unheard)
+    return bool(count.rejections) or (unapproved and ctx.mode != "restoring")
 
 
 RULES = Rules(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from contracts.policy import Policy
+from contracts.policy import POLICY_PATH, Policy
 from contracts.record import Record
 from contracts.refs import short
 from contracts.snapshot import Snapshot
@@ -29,6 +29,8 @@ _DOUBTS = {
 def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
     if (review := record.review) is None or record.terminal:
         return []
+    if review.no_policy:
+        return [f"**Missing:** a valid `{POLICY_PATH}`. Until then no approval counts."]
     count = tally(review, policy)
     lines = list(review_lines(review, count, snapshot.url))
     return (

@@ -141,6 +141,9 @@ async def test_nothing_passes_under_a_policy_that_was_never_valid(world):
     await world.set_policy("operators: [")
     assert "Waiting for a valid policy" in await told(world, pull)
     assert await world.check(pull) == "pending"
+    assert (await world.record(pull)).review.status == "waiting"
+    assert "no approval counts" in await world.card(pull)
     await world.set_policy("operators: [lead]")
     await world.set_policy("operators: [")
     assert await world.check(pull) == "success"
+    assert (await world.record(pull)).review.status == "approved"

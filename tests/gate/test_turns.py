@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.gate.moves import POLICY, approved_pull, mutate_pull, next_owner, say
+from tests.gate.moves import POLICY, approved_pull, dismiss, mutate_pull, next_owner, say
 from tests.world import AGENTS
 
 
@@ -85,6 +85,15 @@ async def test_a_merge_that_tightens_the_policy_did_not_bypass_it(world):
     async with world.outage():
         await world.dev.merge(pull)
     assert await world.codes(pull) == set()
+
+
+async def test_a_merge_on_a_check_that_an_outage_left_passing_is_reported(world):
+    pull = await world.dev.open_pull()
+    review = await world.qa.review(pull)
+    async with world.outage():
+        await dismiss(world.dev, pull, review)
+        await world.dev.merge(pull)
+    assert await world.codes(pull) == {"gate-bypassed"}
 
 
 @pytest.mark.parametrize(("allowed", "codes"), [("codex", set()), ("droid", {"gate-bypassed"})])
