@@ -23,6 +23,7 @@ async def look_at_board(site: Installation, repo: Repository) -> None:
     """A sweep's one request for the board."""
     link = repo.board
     was_in_use = link.in_use
+    link.read_only = site.permissions.get("organization_projects") == "read"
     if site.swept:
         link.keep_only({item.ref.number for item in site.index.in_repo(repo.name)})
     try:
@@ -75,12 +76,13 @@ def report_problem(site: Installation, repo: Repository) -> None:
         return
     if problem and what:
         log.warning("board unusable", repo=repo.name, reason=str(problem), fix=problem.fix)
-        now = site.gateway.now()
+        # GitHub does not say since when, and a restart must not rewrite the report.
+        since = site.app.installed_at or site.started_at
         repo.gaps["board"] = Finding(
             code=Code.UNWRITABLE,
             item=None,
-            since=now,
-            counts_from=now,
+            since=since,
+            counts_from=since,
             owner=OPERATOR,
             what=what,
             mend=problem.fix,

@@ -13,6 +13,7 @@ from contracts.policy import Board
 from contracts.snapshot import Snapshot
 
 REST_AFTER_REFUSAL = timedelta(minutes=10)
+NEEDS_WRITE = "Run `wakeline doctor`. The App needs write access to Projects."
 
 log = structlog.get_logger()
 
@@ -22,6 +23,8 @@ class BoardLink:
     board: Board | None = None
     layout: Layout | None = None
     unreachable: BoardProblem | None = None
+    read_only: bool = False
+    """Known from the installation, so that a restart need not fail a write to learn it again."""
     refusal: BoardProblem | None = None
     """It stands until a write succeeds."""
     resting_until: datetime | None = None
@@ -36,11 +39,15 @@ class BoardLink:
 
     @property
     def problem(self) -> BoardProblem | None:
-        flaw = flaw_in(self.board, self.layout) if self.board and self.layout else None
-        return self.unreachable or self.refusal or flaw
+        if not (self.board and self.layout):
+            return self.unreachable
+        if self.read_only:
+            return BoardProblem(self.board, "is read-only to the App.", NEEDS_WRITE)
+        return self.refusal or flaw_in(self.board, self.layout)
 
     def writable(self, now: datetime) -> Layout | None:
-        return None if self.resting_until and now < self.resting_until else self.layout
+        resting = self.resting_until and now < self.resting_until
+        return None if resting or self.read_only else self.layout
 
     @property
     def name(self) -> str:
@@ -83,9 +90,8 @@ class BoardLink:
         if error is None:
             self.refusal = None
         elif self.board and isinstance(error, Forbidden | Invalid):
-            fix = "Run `wakeline doctor`. The App needs write access to Projects."
             self.refusal = self.refusal or BoardProblem(
-                self.board, f"refused a write. {error}", fix
+                self.board, f"refused a write. {error}", NEEDS_WRITE
             )
             self.resting_until = now + REST_AFTER_REFUSAL
         else:

@@ -219,7 +219,7 @@ async def test_a_missing_or_personal_board_is_reported_once(world, where):
     assert await world.reports() == []
 
 
-@pytest.mark.parametrize(("level", "complaint"), [(None, "hidden"), ("read", "refused a write")])
+@pytest.mark.parametrize(("level", "complaint"), [(None, "hidden"), ("read", "read-only")])
 async def test_a_forbidden_board_holds_up_nothing_and_catches_up(world, board, level, complaint):
     issue = await enrolled(world)
     with capture_logs() as logs:
@@ -234,6 +234,30 @@ async def test_a_forbidden_board_holds_up_nothing_and_catches_up(world, board, l
     await permit(world, "write")
     await world.advance(minutes=11)
     assert (await board.row(issue), gaps(world)) == (("Backlog", "qa", None), [])
+
+
+@pytest.mark.parametrize("level", [None, "read"])
+async def test_a_second_sweep_leaves_the_report_of_a_forbidden_board_as_it_is(github, level):
+    await github.set_policy(POLICY)
+    await permit(github, level)
+    await enrolled(github)
+    await github.sweep_once()
+    await github.advance(minutes=2)
+    async with github.counting() as made:
+        await github.sweep_once()
+    [report] = await github.reports()
+    assert "Project 1 of acme" in report["body"]
+    assert not writes(made)
+
+
+async def test_a_refused_write_is_reported_and_tried_again_after_a_rest(world, board):
+    refusal = {"fault": "status", "status": 403, "match": "updateProjectV2ItemFieldValue"}
+    await world.faults(next=[refusal])
+    issue = await enrolled(world)
+    assert "next:dev" in await world.labels(issue)
+    assert "refused a write" in gaps(world)[0]
+    await world.advance(minutes=11)
+    assert (await board.row(issue), gaps(world)) == (("Backlog", "dev", None), [])
 
 
 async def test_an_error_about_the_board_does_not_fail_the_read_of_an_item(world, board):
