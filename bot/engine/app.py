@@ -150,6 +150,8 @@ class Engine:
     async def _relist(self) -> None:
         pages = self.github.as_app().pages("/app/installations")
         self.listed = {listed["id"]: listed async for listed in pages if not listed["suspended_at"]}
+        for id in self.installations.keys() & self.listed.keys():
+            self.installations[id].permissions = self.listed[id]["permissions"]
         await self._follow_listing()
 
     async def _follow_listing(self) -> None:
@@ -179,6 +181,7 @@ class Engine:
         gateway = self.github.as_installation(id)
         self.installations[id] = Installation(id, gateway, app, self.settings, dispatch.run)
         self.installations[id].phone = self.phone
+        self.installations[id].permissions = listed["permissions"]
         return self.installations[id]
 
     async def _keep_time(self, poll: bool) -> None:

@@ -10,6 +10,7 @@ from contracts.facts import MissingFact
 from contracts.notifications import NOTIFYING
 from contracts.record import Record
 from contracts.snapshot import Snapshot
+from contracts.verdicts import NO_POLICY
 from handlers.decide import Decision, decide
 
 
@@ -31,6 +32,7 @@ async def inquire(
 async def _decide(asked: Asked, locks: AsyncExitStack | None = None) -> Decision:
     watcher, repo, snapshot = asked.watcher, asked.repo, asked.snapshot
     facts: dict[str, Any] = {NOTIFYING: True} if watcher.phone.channels else {}
+    facts[NO_POLICY.name] = not repo.in_force.usable
     while True:
         try:
             return decide(snapshot, facts, repo.policy, watcher.gateway.now(), repo.in_force.sha)

@@ -58,6 +58,8 @@ class Installation(Watcher):
         super().__init__(gateway, app)
         self.id = id
         self.settings = settings
+        self.permissions: dict[str, str] = {}
+        """As GitHub last listed them."""
         self.started_at = gateway.now()
         self.queue: WorkQueue[Key] = WorkQueue(lambda key: run(self, key), gateway.now)
         self.creations = Creations(gateway.now, timedelta(seconds=settings.list_lag))

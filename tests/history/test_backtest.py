@@ -82,7 +82,7 @@ async def test_it_finds_stalls_merges_and_notices_and_writes_nothing(github, run
     assert found["notices"] == {
         "turns": 9,
         "by_owner": {"operator": 7, "qa": 2},
-        "announcements": 3,
+        "announcements": 4,
         "cards": 4,
     }
     assert len(github.sandbox.requests) == 5
