@@ -1,12 +1,15 @@
 """From a snapshot to the card that should stand, with no I/O."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
+
+from pydantic_core import to_json
 
 from contracts.card import FORMAT, Card
 from contracts.effects import Effect, Errand, React, Say
 from contracts.events import Event, Rebuilt
-from contracts.facts import Facts
 from contracts.findings import Obstacle, Summary
 from contracts.policy import Policy
 from contracts.refs import Sha
@@ -17,6 +20,8 @@ from handlers.inputs import expand, unseen
 
 MOST_OWED = 16_000
 """Characters of replies and reactions that a card may owe. A longer backlog takes more passes."""
+MOST_ENTRIES = 500
+"""For one commit. If its pages outran GitHub's limit on writes, it would start over for ever."""
 
 
 @dataclass(frozen=True)
@@ -33,64 +38,89 @@ class Decision:
     """The next deadline, or now if events are left to fold."""
 
 
-def decide(
-    snapshot: Snapshot, facts: Facts, policy: Policy, now: datetime, policy_sha: Sha | None = None
-) -> Decision:
-    """Raises `MissingFact` if a rule asks for what `facts` lacks."""
-    card = snapshot.stored.card or Card(version=FORMAT)
-    events = [] if snapshot.stored.unreadable else unseen(snapshot, policy)
-    now = max([now, *(event.at for event in events)])
-    fold = Fold(
-        card.record,
-        Context(snapshot.subject, policy, now, {**facts, **snapshot.facts}),
-        owed=(effect for effect in card.owed if not _is_done(effect, snapshot)),
-        next_seq=card.next_seq,
-        policy_sha=policy_sha,
-        head=snapshot.head,
-        reached=card.ledger[-1].event.at if card.ledger else None,
-    )
-    taken = _take(fold, events, snapshot)
-    if fold.entries:
-        card = card.evolve(
+class Deciding:
+    """A decision under way. It goes on from where it stopped, so a backlog is folded only once."""
+
+    def __init__(
+        self, snapshot: Snapshot, policy: Policy, now: datetime, policy_sha: Sha | None = None
+    ) -> None:
+        self._snapshot = snapshot
+        self._card = card = snapshot.stored.card or Card(version=FORMAT)
+        self._events = [] if snapshot.stored.unreadable else unseen(snapshot, policy)
+        self._taken = 0
+        self._facts = dict(snapshot.facts)
+        now = max([now, *(event.at for event in self._events)])
+        self._fold = Fold(
+            card.record,
+            Context(snapshot.subject, policy, now, self._facts),
+            owed=(effect for effect in card.owed if not _is_done(effect, snapshot)),
+            next_seq=card.next_seq,
+            policy_sha=policy_sha,
+            head=snapshot.head,
+            reached=card.ledger[-1].event.at if card.ledger else None,
+        )
+        self._parts = self._parts_with_room()
+        self._part = next(self._parts, None)
+
+    def learn(self, question: str, answer: object) -> None:
+        self._facts[question] = answer
+
+    def advance(self) -> Decision | None:
+        """Fold one more event, or finish. After a `MissingFact`, `learn` it and advance again."""
+        if self._part is None:
+            return self._finish()
+        self._fold.take(self._part)
+        self._part = next(self._parts, None)
+        return None
+
+    def _parts_with_room(self) -> Iterator[Event]:
+        """Those of as many events as one commit has room for."""
+        snapshot, ctx = self._snapshot, self._fold.ctx
+        mode: Mode = "live" if snapshot.installed_at else "watching"
+        ctx.mode = "restoring" if snapshot.stored.lost else mode
+        # A review and its text share an id, and must be seen together.
+        for _, together in groupby(self._events, lambda event: event.id):
+            if _is_full(self._fold):
+                return
+            for event in together:
+                yield from expand(event, snapshot, ctx.policy)
+                self._taken += 1
+                if isinstance(event, Rebuilt):
+                    ctx.mode = mode
+
+    def _finish(self) -> Decision:
+        fold, snapshot, now = self._fold, self._snapshot, self._fold.ctx.now
+        if caught_up := self._taken == len(self._events):
+            fold.pass_deadlines(now)
+            fold.observe(now)
+        card = self._new_card() if fold.entries else self._card
+        summary = summarise(snapshot, card, fold.ctx.policy)
+        writable = _is_ours(snapshot, summary) and summary.obstacle is None
+        due = fold.next_deadline()
+        return Decision(
+            card=card,
+            summary=summary,
+            changed=writable and bool(fold.entries),
+            writable=writable,
+            owed=tuple(effect for effect in fold.owed.values() if not _is_done(effect, snapshot)),
+            look_again_at=(due and due[0]) if caught_up else now,
+        )
+
+    def _new_card(self) -> Card:
+        card, fold = self._card, self._fold
+        return card.evolve(
             record=fold.record,
-            seen=card.seen.including(events[:taken]),
+            seen=card.seen.including(self._events[: self._taken]),
             owed=tuple(fold.owed.values()),
             ledger=fold.appended_to(card.ledger),
         )
-    summary = summarise(snapshot, card, policy)
-    writable = _is_ours(snapshot, summary) and summary.obstacle is None
-    due = fold.next_deadline()
-    return Decision(
-        card=card,
-        summary=summary,
-        changed=writable and bool(fold.entries),
-        writable=writable,
-        owed=tuple(effect for effect in fold.owed.values() if not _is_done(effect, snapshot)),
-        look_again_at=now if taken < len(events) else due and due[0],
-    )
 
 
-def _take(fold: Fold, events: list[Event], snapshot: Snapshot) -> int:
-    """Fold as many of the events as the card has room to answer, and say how many that is."""
-    ctx = fold.ctx
-    mode: Mode = "live" if snapshot.installed_at else "watching"
-    ctx.mode = "restoring" if snapshot.stored.lost else mode
-    for taken, event in enumerate(events):
-        # A review and its text share an id, and must be seen together.
-        if _owes_too_much(fold) and (taken == 0 or events[taken - 1].id != event.id):
-            return taken
-        for part in expand(event, snapshot, ctx.policy):
-            fold.take(part)
-        if isinstance(event, Rebuilt):
-            ctx.mode = mode
-    fold.pass_deadlines(ctx.now)
-    fold.observe(ctx.now)
-    return len(events)
-
-
-def _owes_too_much(fold: Fold) -> bool:
-    owed = (effect for effect in fold.owed.values() if not isinstance(effect, Errand))
-    return sum(len(effect.model_dump_json()) for effect in owed) > MOST_OWED
+def _is_full(fold: Fold) -> bool:
+    if fold.ctx.mode == "live" and len(fold.entries) >= MOST_ENTRIES:
+        return True
+    owed = [effect for effect in fold.owed.values() if not isinstance(effect, Errand)]
+    return len(to_json(owed)) > MOST_OWED
 
 
 def summarise(snapshot: Snapshot, card: Card, policy: Policy) -> Summary:

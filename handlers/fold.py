@@ -62,6 +62,7 @@ class Fold:
         self._rulebook = rulebook
 
     def take(self, event: Event) -> None:
+        """A step that lacks a fact leaves no trace, so the event can simply be taken again."""
         self.pass_deadlines(event.at)
         if isinstance(event, Commanded | Reviewed | Closed | Merged):
             self.observe(event.at)

@@ -1,7 +1,7 @@
 """Deciding, and fetching each fact that the rules turn out to need."""
 
+import asyncio
 from contextlib import AsyncExitStack
-from typing import Any
 
 from bot.engine.facts import SOURCES, Asked
 from bot.engine.repository import Repository
@@ -9,9 +9,10 @@ from bot.engine.watcher import Watcher
 from contracts.facts import MissingFact
 from contracts.notifications import NOTIFYING
 from contracts.record import Record
+from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
 from contracts.verdicts import NO_POLICY
-from handlers.decide import Decision, decide
+from handlers.decide import Deciding, Decision
 
 
 class IndexNotReady(Exception):
@@ -22,20 +23,37 @@ async def inquire(
     watcher: Watcher, repo: Repository, snapshot: Snapshot, locks: AsyncExitStack | None = None
 ) -> Decision:
     """A caller that will commit passes `locks`, and keeps it open until the index is updated."""
+    previews: dict[ItemRef, Record | None] = {}
 
-    async def preview(repo: Repository, snapshot: Snapshot) -> Record:
-        return (await _decide(Asked(watcher, repo, snapshot, None))).card.record
+    async def preview(ref: ItemRef) -> Record | None:
+        """Once for each item, however many claims a backlog holds."""
+        if ref not in previews:
+            previews[ref] = await _preview(Asked(watcher, repo, snapshot, None), ref)
+        return previews[ref]
 
     return await _decide(Asked(watcher, repo, snapshot, preview), locks)
 
 
+async def _preview(asked: Asked, ref: ItemRef) -> Record | None:
+    if ref != asked.snapshot.subject.ref:
+        repo = asked.watcher.repo_named(ref.repo)
+        snapshot = await asked.watcher.read(repo, ref.number) if repo else None
+        if repo is None or snapshot is None:
+            return None
+        asked = Asked(asked.watcher, repo, snapshot, None)
+    return (await _decide(asked)).card.record
+
+
 async def _decide(asked: Asked, locks: AsyncExitStack | None = None) -> Decision:
-    watcher, repo, snapshot = asked.watcher, asked.repo, asked.snapshot
-    facts: dict[str, Any] = {NOTIFYING: True} if watcher.phone.channels else {}
-    facts[NO_POLICY.name] = not repo.in_force.usable
+    watcher, repo = asked.watcher, asked.repo
+    deciding = Deciding(asked.snapshot, repo.policy, watcher.gateway.now(), repo.in_force.sha)
+    deciding.learn(NO_POLICY.name, not repo.in_force.usable)
+    if watcher.phone.channels:
+        deciding.learn(NOTIFYING, True)
     while True:
         try:
-            return decide(snapshot, facts, repo.policy, watcher.gateway.now(), repo.in_force.sha)
+            if decision := deciding.advance():
+                return decision
         except MissingFact as missing:
             source = SOURCES[missing.name]
             if source.needs_index and not watcher.loaded:
@@ -43,4 +61,5 @@ async def _decide(asked: Asked, locks: AsyncExitStack | None = None) -> Decision
             if source.exclusive and locks:
                 await locks.enter_async_context(watcher.exclusive)
                 locks = None
-            facts[missing.question] = await source.fetch(asked, missing.about)
+            deciding.learn(missing.question, await source.fetch(asked, missing.about))
+        await asyncio.sleep(0)  # One item's backlog must not hold up webhooks or other items.

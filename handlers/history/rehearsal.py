@@ -1,8 +1,7 @@
-"""One item's past, put through `decide` at every moment at which the App would have looked."""
+"""One item's past, decided afresh at every moment at which the App would have looked."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from contracts.actors import Permission
 from contracts.claims import LAST_BUSY
@@ -13,7 +12,7 @@ from contracts.policy import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot, StoredCard
 from contracts.verdicts import CHANGES, IN_PLACE, Changes
-from handlers.decide import Decision, decide
+from handlers.decide import Deciding, Decision
 from handlers.history.heads import SECOND, Heads, heads_of
 from handlers.history.rewind import Happening, Rewound
 from handlers.history.spells import Spell, Spells
@@ -57,10 +56,11 @@ def _keep(result: Rehearsal, decision: Decision) -> None:
 
 
 def _decide(snapshot: Snapshot, item: Rewound, access: Access, policy: Policy) -> Decision:
-    facts: dict[str, Any] = {}
+    deciding = Deciding(snapshot, policy, snapshot.updated_at)
     while True:
         try:
-            return decide(snapshot, facts, policy, snapshot.updated_at)
+            if decision := deciding.advance():
+                return decision
         except MissingFact as missing:
             answers = {
                 PERMISSION.name: access.get(missing.about, "read"),
@@ -70,4 +70,4 @@ def _decide(snapshot: Snapshot, item: Rewound, access: Access, policy: Policy) -
             }
             if missing.name not in answers:
                 raise
-            facts[missing.question] = answers[missing.name]
+            deciding.learn(missing.question, answers[missing.name])
