@@ -16,7 +16,7 @@ _PULL = "/repos/{owner}/{repo}/pulls/{pull_number}"
 _ACTIVITY = "/repos/{owner}/{repo}/activity"
 _PUSHES = ("push", "force_push", "branch_creation")
 
-Preview = Callable[[Repository, Snapshot], Awaitable[Record]]
+Preview = Callable[[ItemRef], Awaitable[Record | None]]
 """The record that an item's unseen events lead to, if no limit that spans items applies."""
 
 
@@ -28,19 +28,18 @@ async def count_held(
     refs = [item.ref for item in held_by(watcher.index, claimant.actor) if item.ref != here]
     if len(refs) < agent.max_claims:
         return len(refs)
-    claims = [await _claim_now(watcher, ref, preview) for ref in refs]
+    claims = [await _claim_now(ref, preview) for ref in refs]
     held = [claim for claim in claims if claim and claim.actor == claimant.actor]
-    ours = claim_on(await preview(repo, snapshot))
+    ours = await _claim_now(here, preview)
     if ours and ours.actor == claimant.actor:
         return len(held)
     # After an outage this claim may be over already, and later ones were not in its way.
     return sum(claim.since < claimant.at for claim in held)
 
 
-async def _claim_now(watcher: Watcher, ref: ItemRef, preview: Preview) -> Claim | None:
-    repo = watcher.repo_named(ref.repo)
-    snapshot = await watcher.read(repo, ref.number) if repo else None
-    return claim_on(await preview(repo, snapshot)) if repo and snapshot else None
+async def _claim_now(ref: ItemRef, preview: Preview) -> Claim | None:
+    record = await preview(ref)
+    return claim_on(record) if record else None
 
 
 async def last_pushes(watcher: Watcher, pushes: Pushes) -> dict[str, datetime]:
