@@ -9,6 +9,7 @@ from contracts.base import Model
 
 LINEAR = "Linear"
 SEARCH = "GitHub search"
+UNNAMED = "your repositories"
 TRACKER_LABEL = "wakeline-tracker"
 
 System = Literal["github", "linear"]

@@ -8,7 +8,7 @@ import typer
 
 from bot.cli.answers import EXIT_CODES, answer_fields
 from bot.cli.comment_commands import command_line
-from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
+from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER, WRONG_USAGE
 from bot.cli.personal import personal_watcher
 from bot.cli.posting import Poster
 from bot.cli.running import run_with_github
@@ -21,6 +21,7 @@ from bot.openwork.session import actor_in, fetch, remember, repos_in
 from bot.openwork.state import Scope
 from bot.settings import Settings, load_settings
 from contracts.base import InputError
+from contracts.open_work import UNNAMED
 from contracts.text import code
 from handlers.views.open_work import list_text
 
@@ -41,6 +42,8 @@ def show_list(scope: Scope, *, as_json: bool, check: bool) -> int:
         typer.echo(list_text(work.evolve(items=pressing, gone=())))
     if check and pressing:
         return FOUND_OR_REFUSED
+    if [each.source for each in work.unreachable] == [UNNAMED]:
+        return WRONG_USAGE
     return NO_ANSWER if work.unreachable else 0
 
 
@@ -59,7 +62,7 @@ def read_batch(text: str, verbs: Collection[str]) -> list[list[str]]:
 
 def give_all(lines: Sequence[Sequence[str]], scope: Scope, as_json: bool, timeout: float) -> int:
     settings = load_settings()
-    orders = _orders(lines, actor_in(scope, settings), settings)
+    orders = _orders(lines, scope, settings)
     results = run_with_github(
         settings, lambda github: dispose(orders, scope, settings, github, timeout)
     )
@@ -71,10 +74,11 @@ def give_all(lines: Sequence[Sequence[str]], scope: Scope, as_json: bool, timeou
     return max(_CODES[str(result["outcome"])] for result in results)
 
 
-def _orders(lines: Sequence[Sequence[str]], actor: str | None, settings: Settings) -> list[Order]:
+def _orders(lines: Sequence[Sequence[str]], scope: Scope, settings: Settings) -> list[Order]:
+    actor = actor_in(scope, settings)
     orders: dict[object, Order] = {}
     for verb, *words in lines:
-        items, rest = split_items(words)
+        items, rest = split_items(verb, words, scope.repos)
         for item in items:
             if item in orders:
                 raise InputError(f"{item} is named twice. Give it one disposition.")

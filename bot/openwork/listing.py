@@ -12,7 +12,16 @@ from bot.openwork.linear import Linear, LinearError
 from bot.openwork.places import Place, Places, chief
 from bot.openwork.shelf import Shelf
 from bot.openwork.trackers import Trackers
-from contracts.open_work import LINEAR, SEARCH, OpenItem, OpenWork, Outside, Tracked, Unreachable
+from contracts.open_work import (
+    LINEAR,
+    SEARCH,
+    UNNAMED,
+    OpenItem,
+    OpenWork,
+    Outside,
+    Tracked,
+    Unreachable,
+)
 from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
 from handlers.open_work import items
@@ -45,7 +54,7 @@ class Lister:
         self._home: Shelf | None = None
         self._me: Viewpoint | None = None
         self.named: list[Place] = []
-        self.failed: dict[str, str] = {} if repos else {"your repositories": NO_REPOSITORY}
+        self.failed: dict[str, str] = {} if repos else {UNNAMED: NO_REPOSITORY}
 
     async def list_all(self) -> OpenWork:
         await asyncio.gather(self._github(), self.attempt(LINEAR, self._assigned()))
@@ -124,8 +133,11 @@ class Lister:
     async def _follow(self) -> None:
         """Read what the items wait for, so that no rule has to ask for it one at a time."""
         index = self._places.watcher.index
-        wanted = {ref for item in index for ref in item.record.follows if not index.get(ref)}
-        reads = [self._shelves[r.repo].add(r.number) for r in wanted if r.repo in self._shelves]
+        followed = {ref for item in index if not item.closed_at for ref in item.record.follows}
+        wanted = {ref for ref in followed if not (known := index.get(ref)) or known.closed_at}
+        unread = (ref for ref in wanted if ref.repo in self._shelves and not index.get(ref))
+        reads = [self._shelves[ref.repo].add(ref.number) for ref in unread]
+        reads += map(self._places.look_at, wanted)
         await asyncio.gather(*(self.attempt("the items waited for", read) for read in reads))
 
     async def _look_up(self, trackers: BySource) -> None:

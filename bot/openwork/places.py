@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from bot.github import GitHubError, NotFound
-from bot.github.nodes import Node, present
+from bot.github.nodes import Node, other_item, present
 from bot.github.reader import POLICY_EXPRESSION
 from bot.openwork.batch import Batch, literal
 from contracts.actors import Permission, is_bot
 from contracts.base import InputError
+from contracts.facts import ITEM, OtherItem
+from contracts.refs import ItemRef
 from contracts.text import code
 from handlers.open_work.viewpoint import Viewpoint, account_for
 
@@ -46,6 +48,7 @@ class Places:
 
     def __init__(self, watcher: Watcher, actor: str | None) -> None:
         self.watcher, self.batch, self.actor = watcher, Batch(watcher.gateway), actor
+        self.facts: dict[str, OtherItem] = {}
         self._asked: dict[str, asyncio.Task[Place]] = {}
         self._viewer: asyncio.Task[Node] | None = None
 
@@ -86,6 +89,15 @@ class Places:
             found = await self.batch.ask(repository_field(place.repo.name, _ROLES))
         edges = present((found.get("collaborators") or {}).get("edges") or [])
         return {it["node"]["login"].lower(): _LEVELS.get(it["permission"], "read") for it in edges}
+
+    async def look_at(self, ref: ItemRef) -> None:
+        """Add to `facts` whether an item is still open."""
+        field = f"other: issueOrPullRequest(number: {ref.number}) {{ ...Other }}"
+        node = None
+        with suppress(NotFound):
+            node = (await self.batch.ask(repository_field(ref.repo, field)))["other"]
+        found = other_item(node) if node else OtherItem(ref=ref, status="missing")
+        self.facts[ITEM.question(ref)] = found
 
     async def _defaults(self, owner: str) -> Node | None:
         with suppress(NotFound):

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from datetime import datetime
 
 from bot.engine.inquiry import inquire
@@ -25,7 +26,11 @@ HELD = (State.IN_PROGRESS, State.RESEARCH, State.IN_REVIEW, State.PENDING)
 RECENT = 20
 """The latest issues are all read: labels trail the card, and closed tasks show a lane's work."""
 _LIGHT = "id number labels(first: 30) { nodes { name } }"
-_ROLE_OF: dict[Standing | None, Permission] = {"outsider": "read", "unknown": "missing"}
+_ROLE_OF: dict[Standing | None, Permission] = {
+    "person": "write",
+    "outsider": "read",
+    "unknown": "missing",
+}
 
 
 class Shelf:
@@ -79,6 +84,7 @@ class Shelf:
             return self.stored_case(snapshot)
         if not covers_the_unseen(snapshot, self.repo.policy):
             snapshot = await self._watcher.read(self.repo, snapshot.subject.ref.number) or snapshot
+        snapshot = replace(snapshot, facts={**self._places.facts, **snapshot.facts})
         return self._case(snapshot, (await inquire(self._watcher, self.repo, snapshot)).card)
 
     def stored_case(self, snapshot: Snapshot) -> Case:

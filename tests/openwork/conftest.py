@@ -53,7 +53,7 @@ class Desk:
 
     async def give(self, *words):
         await self.world.settle()
-        orders = _orders([list(map(str, words))], self.scope.actor, self.settings)
+        orders = _orders([list(map(str, words))], self.scope, self.settings)
         async with GitHub(self.settings, retry_wait=0.005) as github:
             return await dispose(orders, self.scope, self.settings, github, 30)
 
@@ -73,7 +73,7 @@ def as_dev(world, monkeypatch):
         monkeypatch.setenv(name, value)
     for name in ("LINEAR_API_KEY", "WAKELINE_ACTOR", "WAKELINE_SESSION"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr("bot.cli.running.configure_logging", lambda _: None)
+    monkeypatch.setattr("bot.cli.running.configure_logging", lambda *_, **__: None)
 
 
 @pytest.fixture

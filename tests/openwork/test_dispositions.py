@@ -193,6 +193,27 @@ def test_a_tracker_of_the_first_format_is_read_if_it_has_the_label():
 
 def test_items_end_where_the_text_begins():
     words = ["a/b#1", "https://github.com/a/b/pull/2", "ENG-3", "utf-8", "a/b#4"]
-    assert split_items(words) == ([("a/b", 1), ("a/b", 2), "ENG-3"], words[3:])
-    with pytest.raises(InputError, match="15 may be an item"):
-        split_items(["a/b#1", "15", "Jan"])
+    assert split_items("own", words) == ([("a/b", 1), ("a/b", 2), "ENG-3"], words[3:])
+    with pytest.raises(InputError, match="3 may be an item"):
+        split_items("own", ["1", "3", "retries"], ["a/b"])
+    with pytest.raises(InputError, match="until a/b#2"):
+        split_items("park", ["a/b#1", "a/b#2"])
+
+
+@pytest.mark.parametrize(
+    ("verb", "words", "numbers"),
+    [
+        ("park", ["a/b#1", "15", "Jan"], [1]),
+        ("park", ["1", "2", "3", "days"], [1, 2]),
+        ("park", ["1", "2", "3d"], [1, 2]),
+        ("park", ["1", "2", "friday", "14:00"], [1, 2]),
+        ("park", ["1", "2", "2027-01-15"], [1, 2]),
+        ("park", ["1", "2", "reply"], [1, 2]),
+        ("close", ["1", "2", "Not needed"], [1, 2]),
+    ],
+)
+def test_a_bare_number_is_read_the_only_way_that_it_can_be(verb, words, numbers):
+    assert split_items(verb, words, ["A/b"]) == (
+        [("a/b", n) for n in numbers],
+        words[len(numbers) :],
+    )

@@ -79,6 +79,15 @@ async def test_wakes_fire_in_the_list_while_the_app_is_down(team):
         assert await Desk(team, "dev").statuses() == {str(timed): "due", str(blocked): "due"}
 
 
+async def test_a_blocker_in_an_unnamed_repository_is_followed_while_the_app_is_down(team):
+    blocker = await team.lead.open_issue(repo="acme/lib")
+    blocked, desk = await issue(team, f"/next dev wake={blocker}"), Desk(team, "dev")
+    async with team.outage():
+        assert await desk.statuses() == {str(blocked): "waiting"}
+        await team.lead.edit(blocker, state="closed")
+        assert await desk.statuses() == {str(blocked): "due"}
+
+
 async def test_a_request_is_listed_until_it_is_resolved(team):
     task = await issue(team, "/next codex")
     await team.codex.comment(task, "/ask lead Ship it?")
@@ -211,14 +220,15 @@ async def test_among_many_issues_none_is_missed_for_want_of_a_next_label(github,
     assert set(await Desk(github, "dev").items()) == set(map(str, mine))
 
 
-async def test_outside_contributors_cost_no_request_each(team):
-    for name in ("ann", "bob"):
-        await team.control("accounts", login=name)
-        await issue(team, f"/next {name}")
+@pytest.mark.parametrize("reader", ["dev", "visitor"])
+async def test_owners_and_blockers_cost_no_request_each(team, reader):
+    await team.control("accounts", login="ann")
+    for name in ("ann", "qa"):
+        await issue(team, f"/next {name} wake={await team.lead.open_issue(repo='acme/lib')}")
     await team.settle()
     team.sandbox.requests.clear()
-    assert await Desk(team, "dev").items() == {}
-    assert {it.operation for it in team.sandbox.requests if it.who == "dev"} == {"OpenWork"}
+    assert await Desk(team, reader).items() == {}
+    assert {it.operation for it in team.sandbox.requests if it.who == reader} == {"OpenWork"}
 
 
 async def test_a_query_that_times_out_is_sent_again_in_parts(team):
@@ -227,7 +237,7 @@ async def test_a_query_that_times_out_is_sent_again_in_parts(team):
     assert list(await Desk(team, "dev").items()) == [str(item)]
 
 
-async def test_the_program_says_what_is_new_and_gone_and_checks(team, program):
+async def test_the_program_says_what_is_new_and_gone_and_checks(team, program, monkeypatch):
     old = await issue(team, "/next dev 2d")
     [first] = json.loads((await program("--json")).out)["items"]
     assert (first["item"], first["due"], first["new"]) == (str(old), False, False)
@@ -239,3 +249,5 @@ async def test_the_program_says_what_is_new_and_gone_and_checks(team, program):
     assert f'DUE (new) {new} "Red\\" [bold]"' in shown
     assert f"Gone since the last session: {old}." in shown
     assert (await program("--repo", "acme/typo")).code == 3
+    monkeypatch.delenv("WAKELINE_REPOS")
+    assert (await program()).code == 2
