@@ -1,6 +1,8 @@
 """Which issue holds each of a repository's signals. All of it is read back from GitHub."""
 
 import asyncio
+import math
+import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -11,12 +13,14 @@ from pydantic import ValidationError
 from bot.engine.creations import Creations
 from bot.engine.own_issues import OVERLAP
 from bot.engine.repository import Repository
-from bot.github import Deferred, Gateway, Unclear, document
+from bot.github import Deferred, Gateway, NotFound, Unclear, document
 from bot.github.nodes import AppIdentity, Node, absent, nodes
 from contracts.markers import Relay, read_marker
 from contracts.signals import TOPIC, Incoming, Note
 
 ISSUES_PER_QUERY = 50
+CLOCK_KEEPS = 0.25
+"""Seconds between two looks at GitHub's clock, while signals are being turned away."""
 
 
 @dataclass
@@ -43,6 +47,7 @@ class SignalBook:
         self._listed_at: datetime | None = None
         self._current = False
         self._deferral: Deferred | None = None
+        self._clock_read_at = -math.inf
 
     @property
     def waiting(self) -> Iterator[Incoming]:
@@ -83,10 +88,19 @@ class SignalBook:
         self._by_id = {id: it for id, it in self._by_id.items() if it is not issue}
         self._by_group = {group: it for group, it in self._by_group.items() if it is not issue}
 
-    def check_budget(self) -> None:
+    async def check_budget(self) -> None:
         """In a storm, what cannot be written yet must not use up reads either."""
         if self._deferral and self._gateway.now() < self._deferral.until:
-            raise self._deferral.with_traceback(None)
+            await self._read_clock()
+            if self._gateway.now() < self._deferral.until:
+                raise self._deferral.with_traceback(None)
+
+    async def _read_clock(self) -> None:
+        """The wait ends by GitHub's clock, which only a reply shows. This one costs no quota."""
+        if time.monotonic() - self._clock_read_at >= CLOCK_KEEPS:
+            with suppress(NotFound):  # Enterprise Server, with its rate limits off.
+                await self._gateway.get("/rate_limit")
+            self._clock_read_at = time.monotonic()
 
     @contextmanager
     def writing(self, repo: Repository) -> Iterator[None]:

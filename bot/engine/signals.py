@@ -61,8 +61,9 @@ async def _take(
             try:
                 numbers = await intake.take(signals)
                 break
-            except (Later, Unclear):
-                if time.monotonic() > deadline:
+            except (Later, Unclear) as error:
+                is_down = isinstance(error, Unclear) and error.status == 503
+                if is_down or time.monotonic() > deadline:
                     raise
                 await asyncio.sleep(POLL)
     items = tuple(str(repo.ref(number)) if number else None for number in numbers)

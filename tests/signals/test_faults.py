@@ -2,6 +2,7 @@ import asyncio
 import itertools
 from collections import Counter
 
+from bot.engine.signal_book import CLOCK_KEEPS
 from bot.github import Unavailable
 
 
@@ -72,6 +73,10 @@ async def test_a_storm_keeps_to_the_quota_leaves_room_and_loses_nothing(world, m
     titles = {issue["number"]: issue["title"] for issue in await monitor.issues()}
     acknowledged = {id: reply.item for id, reply in enumerate(replies) if reply.status == 201}
     assert titles == {item.number: f"{id} is down" for id, item in acknowledged.items()}
+    refused = await monitor.send(999)
+    await world.control("clock", advance=int(refused.headers["Retry-After"]) + 60)
+    await asyncio.sleep(CLOCK_KEEPS)
+    assert (await monitor.send(999)).status == 201
 
 
 async def test_a_storm_in_one_group_shares_comments(world, monitor):
