@@ -1,16 +1,18 @@
 """Merged is not adopted: such an item stays open until there is evidence of behavior."""
 
 import re
+from collections.abc import Iterator
 
 from contracts.actors import OPERATOR
 from contracts.adoption import Adoption, Proof, Stage
 from contracts.base import InputError
-from contracts.events import Closed, Commanded, Due, Event, Observed
+from contracts.events import Closed, Due, Event, Observed
 from contracts.evidence import Evidence
 from contracts.facts import AGE, BRIEF
 from contracts.labels import OPEN, Kind, State, slug
 from contracts.record import Record
 from contracts.wakes import At, OnItems
+from handlers.claiming import work_of
 from handlers.context import Context
 from handlers.evidence import evidence_in, name_of
 from handlers.rule import Call, Command, Outcome, Rules
@@ -30,7 +32,7 @@ def give_evidence(record: Record, call: Call, ctx: Context) -> Outcome:
     adoption = record.adoption or Adoption()
     proof = Proof(stage=stage, at=call.at, by=call.actor.name, shown=_shown(text, ctx))
     if isinstance(proof.shown, Evidence):
-        _check_fit(stage, proof.shown, adoption, ctx)
+        _check_fit(stage, proof.shown, record, ctx)
     return Outcome(
         record.evolve(adoption=adoption.proved(proof)).moved(call.at),
         f"Evidence of {stage}: {proof_text(proof, ctx.repo)}.",
@@ -48,8 +50,8 @@ def _shown(text: str, ctx: Context) -> Evidence | str:
     return address[0].rstrip(".,;:!'")
 
 
-def _check_fit(stage: Stage, shown: Evidence, adoption: Adoption, ctx: Context) -> None:
-    name, built = name_of(shown, ctx.repo), adoption.proof_of(Stage.IMPLEMENTATION)
+def _check_fit(stage: Stage, shown: Evidence, record: Record, ctx: Context) -> None:
+    name = name_of(shown, ctx.repo)
     if shown.kind == "run" and shown.conclusion != "success":
         raise InputError(f"The {name} has not succeeded.")
     if shown.kind in ("issue", "pull") and shown.ref == ctx.subject.ref:
@@ -57,8 +59,17 @@ def _check_fit(stage: Stage, shown: Evidence, adoption: Adoption, ctx: Context) 
     if stage == Stage.IMPLEMENTATION:
         if not (shown.merged or shown.kind == "commit"):
             raise InputError(f"It takes a merged pull request or a commit, and {name} is neither.")
-    elif built and isinstance(built.shown, Evidence) and _is_same(built.shown, shown):
+    elif any(_is_same(built, shown) for built in _implementation(record)):
         raise InputError(f"The {name} shows the implementation, and cannot stand in for {stage}.")
+
+
+def _implementation(record: Record) -> Iterator[Evidence]:
+    """Its recorded proof, and every change that was handed off."""
+    proof = record.adoption.proof_of(Stage.IMPLEMENTATION) if record.adoption else None
+    if proof and isinstance(proof.shown, Evidence):
+        yield proof.shown
+    if handoff := work_of(record).handoff:
+        yield from (each for each in handoff.evidence if each.kind != "run")
 
 
 def _is_same(one: Evidence, other: Evidence) -> bool:
@@ -80,7 +91,7 @@ def adopt_on_merge(before: Record, after: Record, event: Event, ctx: Context) ->
     if not (ended and _is_merge(event) and _needs_adopting(after, ctx)):
         return Outcome(after)
     adoption = after.adoption or Adoption()
-    if (change := _closer(event, ctx)) and not adoption.proof_of(Stage.IMPLEMENTATION):
+    if (change := _merged(before, event, ctx)) and not adoption.proof_of(Stage.IMPLEMENTATION):
         adoption = adoption.proved(Proof(stage=Stage.IMPLEMENTATION, at=event.at, shown=change))
     if before.state == State.ADOPTING:
         return Outcome(before.evolve(adoption=adoption), "It stays open until it is adopted.")
@@ -101,8 +112,6 @@ def begin_adopting(record: Record, event: Event, ctx: Context) -> Outcome:
 def _is_merge(event: Event) -> bool:
     if isinstance(event, Closed):
         return bool(event.closer or event.commit)
-    if isinstance(event, Commanded):
-        return event.line.name == "handoff"
     return isinstance(event, Due | Observed)
 
 
@@ -114,8 +123,10 @@ def _needs_adopting(record: Record, ctx: Context) -> bool:
     return (record.kind == Kind.DECISION or has_consumers) and ctx.fact(AGE) != "old"
 
 
-def _closer(event: Event, ctx: Context) -> Evidence | None:
-    if isinstance(event, Closed) and (pull := event.closer):
+def _merged(before: Record, event: Event, ctx: Context) -> Evidence | None:
+    """The change that closed the issue, or else the last pull request that it followed."""
+    followed = next(iter(work_of(before).pulls), None)
+    if pull := event.closer if isinstance(event, Closed) else followed:
         return Evidence(kind="pull", repo=pull.repo, id=str(pull.number), merged=True)
     if isinstance(event, Closed) and event.commit:
         return Evidence(kind="commit", repo=ctx.repo, id=event.commit)

@@ -1,7 +1,10 @@
 """What is decided or built stays open until it is shown to be in use."""
 
+import pytest
+
 from bot.demo.people import Item
 from tests.scenarios.asking import requests_in
+from tests.scenarios.tasks import refusal
 from tests.world import AGENTS
 
 MAIN = Item("acme/app", 0, "main")
@@ -155,11 +158,12 @@ async def test_a_decision_needs_its_workstreams_and_then_waits_to_be_revisited(w
     assert "time to revisit" in (await world.said(decision))[-1]
 
 
-async def test_a_claimed_task_follows_its_pull_request_into_adopting(team):
+@pytest.mark.parametrize("link", ["Closes", "See"])
+async def test_a_claimed_task_follows_its_pull_request_into_adopting(team, link):
     body = "### Goal\nA queue\n\n### Acceptance\nIt drains\n\n### Consumers\nThe billing job"
     task = await team.dev.open_issue(body=body, labels=["state:ready", "next:backend"])
     await team.codex.comment(task, "/claim")
-    pull = await team.codex.open_pull(body=f"Closes #{task.number}")
+    pull = await team.codex.open_pull(body=f"{link} #{task.number}")
     await team.codex.comment(task, f"/handoff done #{pull.number}")
     await team.qa.review(pull)
     await team.settle()
@@ -167,3 +171,4 @@ async def test_a_claimed_task_follows_its_pull_request_into_adopting(team):
     assert {"state:adopting", "wake:now"} < await team.labels(task)
     assert (await team.issue(task))["state"] == "open"
     assert f"Implementation: pull request `#{pull.number}`" in await team.card(task)
+    assert "cannot stand in" in await refusal(team, team.codex, task, f"/evidence behavior {pull}")
