@@ -22,7 +22,8 @@ _LINK = re.compile(
         )\b[^\s)>\],]*
       | https?://\S+
       | (?<![\w/&.-])(?P<named>{REPO_NAME})?\#(?P<named_item>{_NUMBER})\b
-      | (?<![\w/&.#@-])(?:(?P<holder>{REPO_NAME})@)?(?P<named_commit>{_SHA})(?![\w-])
+      | (?<![\w/&.#@-])(?:(?P<holder>{REPO_NAME})@|(?P<called>commit:?\ `?))?
+        (?P<named_commit>{_SHA})(?![\w-])
     """,
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
@@ -91,4 +92,5 @@ def _links(text: str, here: str) -> Iterator[Link]:
         repo = found["linked"] or found["named"] or found["holder"]
         for kind in _KINDS:
             if id := found[f"linked_{kind}"] or found.groupdict().get(f"named_{kind}"):
-                yield Link(kind, (repo or here).lower(), id.lower(), kind == "commit" and not repo)
+                bare = kind == "commit" and not (repo or found["called"])
+                yield Link(kind, (repo or here).lower(), id.lower(), bare)

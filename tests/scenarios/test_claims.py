@@ -140,12 +140,13 @@ async def test_the_holder_extends_the_lease(team, sign):
     assert await team.labels(task) == READY
 
 
-async def test_unstamped_talk_from_a_shared_account_renews_nothing(world):
+async def test_unstamped_talk_and_pushes_from_a_shared_account_renew_nothing(world):
     await world.set_policy(CREW)
     task = await ready_task(world)
     await world.dev.comment(task, "/claim as=scout")
     await world.advance(minutes=100)
     await world.dev.comment(task, "Halfway there.")
+    await world.dev.push(await world.dev.open_pull(body=f"Closes #{task.number}"))
     assert "is shared" in await refusal(world, world.dev, task, "/renew")
     await world.advance(minutes=21)
     assert await outcomes(world, task) == ["expired"]

@@ -63,6 +63,9 @@ class Claims(RuleBasedStateMachine):
         for task, agent in zip(self.tasks, FIRST_HOLDERS, strict=True):
             await getattr(self.world, agent).comment(task, "/claim")
         await self.world.settle()
+        # Every run starts with an agent at its limit and a free task, which chance seldom gives.
+        self.tasks.append(await ready_task(self.world, repo="acme/lib"))
+        await self.world.droid.comment(self.tasks[-1], "/claim")
 
     def teardown(self):
         try:

@@ -5,8 +5,10 @@ import pytest
 from contracts.card import Card
 from contracts.markers import read_marker
 from contracts.parse.card import read_stored
+from tests.scenarios.board import POLICY as BOARD
+from tests.scenarios.board import Board
 from tests.scenarios.tasks import BRIEF, HELD, READY, claimed_task, outcomes, refusal
-from tests.world import ROOT
+from tests.world import AGENTS, ROOT
 
 FOLLOWING = {"state:in-review", "next:operator", "wake:pr"}
 TO_ACCEPT = {"state:in-review", "next:operator", "wake:now"}
@@ -128,6 +130,21 @@ async def test_a_commit_is_read_back_and_an_agent_can_accept_it(team):
     assert (await team.labels(task), await team.codes(task)) == ({"state:done"}, set())
 
 
+async def test_a_run_is_read_back_with_its_conclusion(team):
+    task = await claimed_task(team)
+    run = await team.control("workflow-run", repo="acme/lib", conclusion="failure")
+    await team.codex.comment(task, f"/handoff done Build 20270115 is green: {run['html_url']}")
+    assert await team.labels(task) == TO_ACCEPT
+    assert f"[`acme/lib run {run['id']}`]({run['html_url']}) (failure)." in await team.card(task)
+
+
+async def test_a_board_move_ends_the_claim_in_one_handoff(world):
+    await world.set_policy(AGENTS + BOARD)
+    task = await claimed_task(world)
+    await Board(world).drag(task, "Ready")
+    assert (await world.labels(task), await outcomes(world, task)) == (READY, ["moved"])
+
+
 async def test_a_merge_from_before_the_claim_does_not_end_the_task(team):
     pull = await team.dev.open_pull()
     await land(team, pull)
@@ -146,6 +163,8 @@ async def test_a_faulty_handoff_is_refused_and_the_claim_stands(team):
         "done": "Say what happened",
         "done See #999": "GitHub knows no pull request",
         f"done In {'a1' * 20}": "GitHub knows no commit",
+        "done It is in commit `1a2b3c4`.": "GitHub knows no commit",
+        "done https://github.com/acme/app/actions/runs/999": "GitHub knows no `run 999`",
         "done See other/place#1": "not installed",
         f"done See {closed}": "closed unmerged",
         "blocked No key.": "Say what it waits for",
