@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 import typer
 
 from bot.cli.answers import EXIT_CODES, answer_fields
+from bot.cli.arguments import read_repo
 from bot.cli.comment_commands import command_line
 from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER, WRONG_USAGE
 from bot.cli.personal import personal_watcher
@@ -90,7 +91,8 @@ async def dispose(
     orders: Sequence[Order], scope: Scope, settings: Settings, github: GitHub, timeout: float
 ) -> list[Result]:
     places = Places(personal_watcher(settings, github), actor_in(scope, settings))
-    disposer = Disposer(places, Linear(settings.section(LinearSettings)), repos_in(scope, settings))
+    repos = [*repos_in(scope, settings), *map(read_repo, settings.repos)]
+    disposer = Disposer(places, Linear(settings.section(LinearSettings)), repos)
     planned = [await disposer.plan(order) for order in orders]
     plans = [plan for plan in planned if isinstance(plan, Plan)]
     if len(plans) < len(orders):

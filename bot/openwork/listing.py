@@ -36,7 +36,10 @@ NO_REPOSITORY = "None is named. Set WAKELINE_REPOS, pass --repo, or run this ins
 
 
 class Lister:
-    """With `narrow`, GitHub is not searched beyond `repos`. A source has until `deadline`."""
+    """With `narrow`, GitHub is not searched beyond `repos`. A source has until `deadline`.
+
+    If none of `repos` names a home, one of the `usual` repositories may.
+    """
 
     def __init__(
         self,
@@ -45,10 +48,11 @@ class Lister:
         repos: Sequence[str],
         *,
         narrow: bool,
+        usual: Sequence[str] = (),
         deadline: float | None = None,
     ) -> None:
         self._places, self._linear, self._repos = places, linear, repos
-        self._narrow, self._deadline = narrow, deadline
+        self._narrow, self._usual, self._deadline = narrow, usual, deadline
         self._shelves: dict[str, Shelf] = {}
         self._outside: dict[str, Outside] = {}
         self._home: Shelf | None = None
@@ -87,12 +91,17 @@ class Lister:
         read = await asyncio.gather(*(self.attempt(n, self._places.named(n)) for n in self._repos))
         self.named = [place for place in read if place]
         self._me = chief(self.named).me if self.named else None
+        home = (self._me and self._me.policy.home) or await self._usual_home()
         work = [self.attempt(place.repo.name, self._shelf(place).fill()) for place in self.named]
-        if home := self._me and self._me.policy.home:
+        if home:
             work.append(self.attempt(home, self._read_home(home)))
         if not self._narrow:
             work.append(self.attempt(SEARCH, self._search()))
         await asyncio.gather(*work)
+
+    async def _usual_home(self) -> str | None:
+        read = await asyncio.gather(*(self.attempt(n, self._places.named(n)) for n in self._usual))
+        return next(filter(None, (place.repo.policy.home for place in read if place)), None)
 
     def _shelf(self, place: Place) -> Shelf:
         return self._shelves.setdefault(place.repo.name, Shelf(self._places, place))

@@ -47,7 +47,8 @@ async def gather(
     places = Places(personal_watcher(settings, github), actor_in(scope, settings))
     linear, repos = Linear(settings.section(LinearSettings)), repos_in(scope, settings)
     deadline = within and asyncio.get_running_loop().time() + within
-    lister = Lister(places, linear, repos, narrow=bool(scope.repos), deadline=deadline)
+    narrow, usual = bool(scope.repos), list(map(read_repo, settings.repos))
+    lister = Lister(places, linear, repos, narrow=narrow, usual=usual, deadline=deadline)
 
     async def files(name: str) -> list[Memory]:
         return await read_memory(places.batch, await places.named(name))

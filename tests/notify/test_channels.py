@@ -8,8 +8,11 @@ import pytest
 from bot.environment import SettingsError
 from bot.notify.channels import open_channels
 from bot.notify.settings import NotifySettings
+from contracts.parse.card import read_stored
+from contracts.report import ReportState
 from tests.notify.conftest import restart_with
 from tests.scenarios.asking import asked
+from tests.world import ROOT
 
 
 async def test_a_wake_is_sent_once_and_recorded_without_its_address(
@@ -58,6 +61,11 @@ async def test_stalls_that_a_channel_missed_are_sent_after_a_restart_and_only_on
     items = (mended, first, second, third)
     told = [[item for item in items if f"{item} " in text] for text in services.got["lead"]]
     assert told == [[first, second], [third]]
+
+
+def test_a_debt_to_a_channel_in_the_first_format_is_read():
+    state = read_stored(ReportState, (ROOT / "tests/formats/told-unsent-1.json").read_text())
+    assert [(it.channel, it.owner) for it in state.told.unsent] == [("lead/1", "operator")]
 
 
 async def test_a_dead_channel_does_not_grow_the_card_and_catches_up(world, services):

@@ -8,6 +8,7 @@ import pytest
 
 from bot.demo.people import Item
 from bot.openwork.orders import split_items
+from bot.openwork.state import Scope
 from contracts.base import InputError
 from contracts.open_work import Tracked
 from handlers.open_work.trackers import tracker_of
@@ -85,6 +86,14 @@ async def test_a_tracker_holds_the_disposition_and_closes_with_its_source(home):
     assert (await home.issue(tracker))["state"] == "closed"
     assert await home.said(tracker) == []
     assert await home.codes(tracker) == set()
+
+
+async def test_looking_only_at_an_outside_repository_still_finds_home(home):
+    desk, pull = Desk(home, "dev"), await home.dev.open_pull(repo="far/away")
+    await turn(home)
+    desk.scope = Scope(None, ("far/away",))
+    assert outcomes(await desk.give("park", pull, "2d")) == ["accepted"]
+    assert await desk.statuses() == {str(pull): "waiting"}
 
 
 async def test_an_outside_item_that_was_given_up_stays_off_the_list(home):
