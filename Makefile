@@ -7,7 +7,7 @@ REFERENCES := @octokit/graphql-schema@16.0.0 @octokit/openapi@24.0.0 \
 PEERS := probot@14.3.2 @octokit/webhooks-examples@7.6.1
 NPM_INSTALL := npm install --save-exact --ignore-scripts --no-audit --no-fund
 
-.PHONY: demo picture test bench lint format docs references clean
+.PHONY: demo picture test bench soak fuzz lint format docs references clean
 
 demo: .venv/.run
 	@$(BIN)/wakeline demo
@@ -21,6 +21,12 @@ test: .venv/.dev
 # Needs Linux, npm, wrk and nats-server. ARGS names measures: make bench ARGS=webhooks
 bench: .venv/.dev .cache/peers/.installed
 	@$(BIN)/python -m tests.bench $(ARGS)
+
+soak: .venv/.dev
+	$(BIN)/python -m tests.soak $(ARGS)
+
+fuzz: .venv/.fuzz
+	$(BIN)/python -m tests.fuzz $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -57,3 +63,7 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[dev]'
 	@touch $@ .venv/.run
+
+.venv/.fuzz: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[fuzz]'
+	@touch $@

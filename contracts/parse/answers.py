@@ -26,7 +26,10 @@ _NEXT_REPLY = re.compile(
     rf"[,;]?\n(?={CODE}(?:{_GAP}|$))|(?:[,;]\s*|\s)(?:and\s)?(?={ANY_CODE}{_GAP}+{_WORD})",
     re.IGNORECASE,
 )
-_EMPHASIS = re.compile(rf"[*_`]+({ANY_CODE}|yes|no|{ANY_CODE} (?:yes|no))[*_`]+", re.IGNORECASE)
+# It is tried only at the start of a run of marks, or a long run would take quadratic time.
+_EMPHASIS = re.compile(
+    rf"(?<![*_`])[*_`]++({ANY_CODE}|yes|no|{ANY_CODE} (?:yes|no))[*_`]+", re.IGNORECASE
+)
 _SIGNATURE = re.compile(r"--$|Sent from |Get Outlook ")
 _CANDIDATE = re.compile(r"\b_*(?:yes|no)_*\b", re.IGNORECASE)
 

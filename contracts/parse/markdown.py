@@ -4,14 +4,23 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
+from markdown_it import MarkdownIt, rules_block
 
 from contracts.markup import rewrite
 
 # GitHub stores no more than this, so the cut loses nothing that came from there.
 MAX_BODY = 262_144
+MAX_DEPTH = 18
+"""A quote is one level, and a list two."""
+
+
+def _too_deep(state: rules_block.StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Deeper structure is read as text. At its own limit, 20, the parser drops all that follows."""
+    return state.level >= MAX_DEPTH and rules_block.paragraph(state, start, end, silent)
+
 
 _PARSER = MarkdownIt("commonmark").disable(["inline", "text_join"])
+_PARSER.block.ruler.before("blockquote", "too_deep", _too_deep)
 _ASIDE = re.compile(r"<(/?)(?:blockquote|details|pre|code)(?=[\s>])", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _PICTURE = re.compile(r"\s*<(?:img|br)\b", re.IGNORECASE)
