@@ -113,5 +113,7 @@ async def test_without_nats_nobody_writes_and_afterwards_nothing_is_lost(github,
     assert await github.app_comments(task, "card") == []
     cluster.nats.start()
     await has_one_winner(github, task)
-    assert await (await cluster.holder()).stop() == 0
+    heir = await cluster.holder()
+    cluster.send_webhooks_to(cluster.others(heir)[0])
+    assert await heir.stop() == 0
     await has_one_winner(github, await race_for_a_task(github))
