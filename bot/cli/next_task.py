@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bot.cli.posting import Answer, Poster
 from bot.engine import survey
 from bot.engine.watcher import Watcher
+from bot.github import document
 from contracts.base import InputError
 from contracts.commands import CommandLine
 from contracts.findings import Summary
@@ -29,7 +30,7 @@ class Picker:
         watcher = self._watcher
         await survey.load(watcher, [await watcher.watch(name) for name in dict.fromkeys(names)])
         if "as" not in self._line.options:
-            viewer = await watcher.gateway.query("query { viewer { login } }", {})
+            viewer = await watcher.gateway.query(document("viewer"), {})
             self._account = viewer["viewer"]["login"].lower()
 
     def held(self) -> list[Summary]:

@@ -3,9 +3,7 @@
 import hashlib
 import hmac
 import json
-import math
 from collections.abc import Awaitable, Callable, Iterable
-from datetime import datetime
 from typing import TypeVar
 
 import structlog
@@ -48,13 +46,6 @@ def json_route(handler: Callable[[web.Request], Awaitable[web.Response]]) -> Han
             return refusal.response()
 
     return route
-
-
-def unavailable(error: Exception, now: datetime) -> Refusal:
-    """503, with the time that a rate limit or a lagging list names, if it does."""
-    until = getattr(error, "until", None)
-    seconds = max(1, math.ceil((until - now).total_seconds())) if until else RETRY_AFTER
-    return Refusal(503, str(error), retry_after=seconds)
 
 
 def authorise(request: web.Request, grants: Iterable[tuple[SecretStr, Grant]]) -> Grant:
