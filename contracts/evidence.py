@@ -58,6 +58,8 @@ class Evidence(Model):
     outside: bool = False
     """The repository is not in the installation, so nothing was read."""
     merged: bool = False
+    twin: str | None = None
+    """The same change by its other name: a pull request's merge commit, or a commit's request."""
     closed_at: datetime | None = None
     conclusion: str | None = None
     """A run's, such as `success`. None while it is under way."""
@@ -68,6 +70,11 @@ class Evidence(Model):
     def ref(self) -> ItemRef:
         """Of a pull request or an issue."""
         return ItemRef(self.repo, int(self.id))
+
+    def is_same_change(self, other: "Evidence") -> bool:
+        if {self.kind, other.kind} == {"pull", "commit"}:
+            return self.repo == other.repo and (self.twin == other.id or other.twin == self.id)
+        return (self.kind, self.repo, self.id) == (other.kind, other.repo, other.id)
 
     def seen_from(self, repo: str) -> str:
         """Such as `#12`, `acme/lib@1a2b3c4` or `run 77`."""

@@ -64,7 +64,10 @@ class _Merge:
             if former in self.known or await self._has_issue(former):
                 return
             first_path, (_text, arrival) = former, await self.files.read(former, arrival.parent)
-        commit = Evidence(kind="commit", repo=self.repo.name, id=arrival.sha, url=arrival.url)
+        pull = str(arrival.pull) if arrival.pull else None
+        commit = Evidence(
+            kind="commit", repo=self.repo.name, id=arrival.sha, url=arrival.url, twin=pull
+        )
         issue = self._issue(
             path, text, MergedFile(file=first_path, commit=commit, owner=self._owner)
         )

@@ -31,6 +31,7 @@ async def _item(watcher: Watcher, link: Link) -> Evidence | None:
         repo=link.repo,
         id=link.id,
         merged=found.get("pullState") == "MERGED",
+        twin=(found.get("mergeCommit") or {}).get("oid"),
         closed_at=other_item(found).closed_at,
     )
 

@@ -17,6 +17,7 @@ class Arrival(NamedTuple):
     url: str
     former_path: str | None
     parent: str | None
+    pull: int | None
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,13 @@ class BranchFiles:
         """A file's text, which is empty if it is binary, and its arrival."""
         variables = {"repo": self.node_id, "commit": commit, "path": path}
         found = (await self.gateway.query(document("file_history"), variables))["repo"]["object"]
-        sha, route = nodes(found["history"])[-1]["oid"], "/repos/{owner}/{repo}/commits/{ref}"
+        oldest, route = nodes(found["history"])[-1], "/repos/{owner}/{repo}/commits/{ref}"
+        sha, pulls = oldest["oid"], nodes(oldest["associatedPullRequests"])
+        pull = next((pull["number"] for pull in pulls if pull["merged"]), None)
         first = await self.gateway.get(route, repo=self.repo, ref=sha)
         renames = (f for f in first["files"] if (f["filename"], f["status"]) == (path, "renamed"))
         former = next((file["previous_filename"] for file in renames), None)
         parent = next((parent["sha"] for parent in first["parents"]), None)
         return found["file"]["object"]["text"] or "", Arrival(
-            sha, first["html_url"], former, parent
+            sha, first["html_url"], former, parent, pull
         )

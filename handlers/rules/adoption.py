@@ -59,7 +59,7 @@ def _check_fit(stage: Stage, shown: Evidence, record: Record, ctx: Context) -> N
     if stage == Stage.IMPLEMENTATION:
         if not (shown.merged or shown.kind == "commit"):
             raise InputError(f"It takes a merged pull request or a commit, and {name} is neither.")
-    elif any(_is_same(built, shown) for built in _implementation(record)):
+    elif any(map(shown.is_same_change, _implementation(record))):
         raise InputError(f"The {name} shows the implementation, and cannot stand in for {stage}.")
 
 
@@ -70,10 +70,6 @@ def _implementation(record: Record) -> Iterator[Evidence]:
         yield proof.shown
     if handoff := work_of(record).handoff:
         yield from (each for each in handoff.evidence if each.kind != "run")
-
-
-def _is_same(one: Evidence, other: Evidence) -> bool:
-    return (one.kind, one.repo, one.id) == (other.kind, other.repo, other.id)
 
 
 def no_done_without_adoption(record: Record, call: Call, ctx: Context) -> None:

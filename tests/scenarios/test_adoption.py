@@ -172,3 +172,13 @@ async def test_a_claimed_task_follows_its_pull_request_into_adopting(team, link)
     assert (await team.issue(task))["state"] == "open"
     assert f"Implementation: pull request `#{pull.number}`" in await team.card(task)
     assert "cannot stand in" in await refusal(team, team.codex, task, f"/evidence behavior {pull}")
+
+
+async def test_the_pull_request_that_merged_a_decision_shows_no_behavior(world):
+    await world.set_policy(POLICY)
+    pull = await world.dev.open_pull(files={ADR: "# Use one queue"})
+    await world.settle()
+    await world.lead.merge(pull)
+    [decision] = await decisions(world)
+    line = f"/evidence behavior {pull}"
+    assert "cannot stand in" in await refusal(world, world.dev, decision, line)
