@@ -232,6 +232,17 @@ async def test_a_rebuilt_card_keeps_rejections_and_no_approval(world, how):
     assert await world.check(approved) == "success"
 
 
+async def test_a_rebuilt_card_does_not_close_what_was_reopened(world):
+    pull = await world.dev.open_pull()
+    await world.dev.edit(pull, state="closed")
+    async with world.outage():
+        await world.dev.edit(pull, state="open")
+        await world.dev.send("DELETE", await card_path(world, pull))
+    await world.qa.review(pull)
+    assert (await world.issue(pull))["state"] == "open"
+    assert await world.check(pull) == "success"
+
+
 @pytest.mark.parametrize(
     ("word", "shown"), [("APPROVE", "success"), ("REQUEST_CHANGES", "failure")]
 )
