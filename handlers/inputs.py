@@ -17,7 +17,7 @@ from contracts.events import (
     StatusMoved,
     Talked,
 )
-from contracts.labels import TERMINAL, Family, read_label
+from contracts.labels import TERMINAL, Family, Label, read_label
 from contracts.parse.answers import answering_words
 from contracts.parse.commands import MAX_COMMANDS, read_commands
 from contracts.policy import Policy
@@ -93,7 +93,13 @@ def _around_loss(
     cut = deletions[0] + 1 if deletions else sum(event.at <= lost.at for event in events)
     later = {event.name for event in events[cut:] if isinstance(event, LabelChanged)}
     standing = [name for name in _own_labels(snapshot, policy) if name not in later]
+    if snapshot.open:  # Such a label is left over from before the item was reopened.
+        standing = [name for name in standing if not _is_terminal(name, policy)]
     return [*events[:cut], *_as_events(standing, lost.at), lost, *events[cut:]]
+
+
+def _is_terminal(name: str, policy: Policy) -> bool:
+    return read_label(name, policy.labels) in {Label(Family.STATE, state) for state in TERMINAL}
 
 
 def _own_labels(snapshot: Snapshot, policy: Policy) -> list[str]:
