@@ -7,7 +7,7 @@ import typer
 from rich.console import Console
 
 from bot.cli.answers import readable
-from bot.cli.arguments import JsonOption, OptionalRepoArgument, SinceOption, read_repo
+from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
 from bot.cli.exits import NO_ANSWER
 from bot.cli.personal import personal_watcher
 from bot.cli.policy import read_policy
@@ -30,7 +30,10 @@ def backtest(
         Path | None,
         typer.Option("--policy", metavar="FILE", help="Default: the repository's, if it has one."),
     ] = None,
-    since: SinceOption = "90d",
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="WHEN", help="Such as 90d or 2026-11-01. Default: the whole history."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run the rules over a repository's past, as if the App had been installed: stalls, merges
@@ -43,7 +46,8 @@ def backtest(
         found = await watcher.watch(name)
         activity = await watcher.refresh(found)
         policy = given or policy_of(found)
-        start = parse_since(since, watcher.gateway.now().replace(microsecond=0), policy.zone)
+        now = watcher.gateway.now().replace(microsecond=0)
+        start = None if since is None else parse_since(since, now, policy.zone)
         typer.echo(f"Reading the history of {found.name}…", err=True)
         with reading_progress() as progress:
             reader = HistoryReader(watcher, found, start, progress)

@@ -25,6 +25,7 @@ def export(
             metavar="[REPO|ITEM]", help="owner/name or owner/name#12. Default: this clone."
         ),
     ] = None,
+    _json: Annotated[bool, typer.Option("--json", help="It is JSON Lines either way.")] = False,
 ) -> None:
     """Print the ledgers of a repository or of one item as JSON Lines, with the policy texts that
     `wakeline replay` needs. A personal token is enough."""

@@ -25,16 +25,19 @@ class ReserveReached(Unavailable):
 
 
 class HistoryReader:
+    """With no `since`, the period begins with the oldest item."""
+
     def __init__(
         self,
         watcher: Watcher,
         repo: Repository,
-        since: datetime,
+        since: datetime | None,
         progress: Callable[[int, None], None],
     ) -> None:
         self._watcher, self._gateway, self._repo = watcher, watcher.gateway, repo
-        self._progress = progress
-        self._history = History(repo.name, since, self._gateway.now().replace(microsecond=0))
+        self._since, self._progress = since, progress
+        now = self._gateway.now().replace(microsecond=0)
+        self._history = History(repo.name, since or now, now)
         self._seen: set[int] = set()
 
     async def read(self, open_count: int) -> History:
@@ -43,13 +46,15 @@ class HistoryReader:
         with suppress(Forbidden, NotFound):
             history.access = await self._writers()
         try:
-            await self._read_items(replace(ITEMS, since=history.since))
-            if sum(past.closed_at is None for past in history.items) < open_count:
+            await self._read_items(replace(ITEMS, since=self._since))
+            if self._since and sum(it.closed_at is None for it in history.items) < open_count:
                 await self._read_items(replace(ITEMS, state="open"))
         except Unavailable as error:
             if not history.items:
                 raise
             history.stopped = str(error)
+        if self._since is None and history.items:
+            history.since = min(past.subject.created_at for past in history.items)
         with suppress(Forbidden, NotFound, Unavailable):
             await self._read_pushes()  # Those that are not read get estimated.
         return history
@@ -77,7 +82,7 @@ class HistoryReader:
             self._spare("graphql")
 
     async def _take(self, item: Node) -> None:
-        ended_before = item["closed"] and instant(item["closedAt"]) < self._history.since
+        ended_before = self._since and item["closed"] and instant(item["closedAt"]) < self._since
         began_after = instant(item["createdAt"]) > self._history.now
         if ended_before or began_after or item["number"] in self._seen:
             return

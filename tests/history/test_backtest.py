@@ -96,6 +96,17 @@ async def test_it_finds_stalls_merges_and_notices_and_writes_nothing(github, run
     assert max(map(len, shown.splitlines())) <= 80
 
 
+async def test_with_no_since_it_goes_through_the_whole_history(github, data):
+    _, forgotten, pushed, _ = await three_weeks(github)
+    await github.advance(days=400)
+    found = await data("backtest")
+    assert approvals(found)[pushed.number] == "stale"
+    assert (forgotten.number, "unreviewed", "operator", 419, False) in stalls(found)
+    first = await github.lead.send("GET", "/repos/acme/app/pulls/1")
+    assert found["since"] == first["created_at"]
+    assert (await data("backtest", "--since", "90d"))["merges"] == []
+
+
 async def test_it_counts_the_notices_that_the_real_app_sends(github, data):
     await three_weeks(github)
     predicted = (await data("backtest"))["notices"]["turns"]

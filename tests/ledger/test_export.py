@@ -38,7 +38,7 @@ async def test_the_real_programs_export_open_and_closed_items_and_replay_them(te
     await team.set_policy(AGENTS + "timezone: Asia/Tokyo\n")
     await team.dev.comment(closed, "/close a duplicate")
     await team.settle()
-    ran = await team.run("export", "Acme/App", cwd=tmp_path, token="visitor")
+    ran = await team.run("export", "Acme/App", "--json", cwd=tmp_path, token="visitor")
     lines = [json.loads(line) for line in ran.out.splitlines()]
     assert [line["kind"] for line in lines] == ["export", *("policy", "item", "entry") * 2, "end"]
     assert (lines[0]["version"], lines[1]["text"], lines[2]["title"]) == (1, AGENTS, "Größe 🙂")
