@@ -106,12 +106,7 @@ class Record(Model):
 
     def evolve(self, **changes: Any) -> Self:
         """Validates only what changes, since a step evolves the record many times."""
-        copy = object.__new__(type(self))
-        object.__setattr__(copy, "__dict__", self.__dict__ | _validator()(changes))
-        object.__setattr__(copy, "__pydantic_fields_set__", self.__pydantic_fields_set__)
-        object.__setattr__(copy, "__pydantic_extra__", None)
-        object.__setattr__(copy, "__pydantic_private__", None)
-        return copy
+        return self.model_copy(update=_validator()(changes))
 
     def moved(self, at: datetime) -> "Record":
         return self.evolve(moved_at=at, dispositions=())

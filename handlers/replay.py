@@ -102,12 +102,12 @@ def _repeat(record: Record, entry: Entry, ctx: Context, rulebook: Rulebook) -> R
 
 def _of_outcome(entry: Entry, outcome: Outcome, ctx: Context) -> list[Mismatch]:
     actor = actor_of(entry.event, ctx)
-    pairs: tuple[tuple[str, JsonValue, JsonValue], ...] = (
-        ("actor", entry.actor, actor.name if actor else None),
-        ("refused", entry.refused, outcome.refused),
-        ("answered", bool(entry.reason), bool(outcome.reason)),
-    )
-    return [Mismatch(*pair) for pair in pairs if pair[1] != pair[2]]
+    recorded = entry.actor, entry.refused, bool(entry.reason)
+    replayed = actor.name if actor else None, outcome.refused, bool(outcome.reason)
+    if recorded == replayed:
+        return []
+    pairs = map(Mismatch, ("actor", "refused", "answered"), recorded, replayed)
+    return [pair for pair in pairs if pair.recorded != pair.replayed]
 
 
 def _between(recorded: Record, replayed: Record) -> list[Mismatch]:
