@@ -2,17 +2,20 @@
 
 import asyncio
 import time
+import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from typing import Self
+from typing import Self, TypeVar
 from uuid import uuid4
 
 import structlog
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.errors import Error as NatsError
+from nats.errors import MaxPayloadError
 from nats.js.errors import BucketNotFoundError, KeyNotFoundError, KeyWrongLastSequenceError
 from nats.js.kv import KeyValue
+from pydantic import BaseModel
 
 from bot.environment import SettingsError
 from bot.github import Unavailable
@@ -21,7 +24,11 @@ BUCKET = "wakeline"
 LEASE_SECONDS = 20.0
 """Of a bucket that we create. One that exists keeps its own time to live."""
 PATIENCE = 3.0
+PING_SECONDS = 5
+"""A server that misses two pings is left for the next, though its socket is open."""
 
+Question = TypeVar("Question", bound=BaseModel)
+Answer = TypeVar("Answer", bound=BaseModel)
 Listener = Callable[[bytes], Awaitable[bytes | None]]
 Unsubscribe = Callable[[], Awaitable[None]]
 
@@ -32,6 +39,10 @@ class OutOfTouch(Unavailable):
     """NATS did not answer, or no replica did."""
 
     advice = "Try again shortly. If it lasts, check the NATS server at WAKELINE_NATS_URL."
+
+
+class TooLarge(OutOfTouch):
+    advice = "Send less at once, or raise `max_payload` in the NATS server's configuration."
 
 
 class Lease:
@@ -57,22 +68,27 @@ class Lease:
     async def renew(self) -> None:
         """NATS is asked every time, since a frozen machine's clock may have stood still."""
         async with self._one_at_a_time:
-            asked_at = time.monotonic()
-            with _in_touch():
-                try:
-                    await self._bucket.update(self._key, self._token, await self._revision())
-                    self._good_until = asked_at + self._seconds
-                except (KeyNotFoundError, KeyWrongLastSequenceError):
-                    self._good_until = 0.0
+            if not self.lost:
+                await self._extend()
         if self.lost:
             raise OutOfTouch("This replica has lost its lease")
 
-    async def release(self) -> None:
-        """If NATS cannot be told, the lease runs out by itself."""
+    async def release(self, *, at_once: bool = True) -> None:
+        """Unless `at_once`, or if NATS cannot be told, the key runs out by itself."""
         async with self._one_at_a_time:
             self._good_until = 0.0
-            with suppress(NatsError):
-                await self._bucket.delete(self._key, await self._revision())
+            if at_once:
+                with suppress(NatsError):
+                    await self._bucket.delete(self._key, await self._revision())
+
+    async def _extend(self) -> None:
+        asked_at = time.monotonic()
+        with _in_touch():
+            try:
+                await self._bucket.update(self._key, self._token, await self._revision())
+                self._good_until = asked_at + self._seconds
+            except (KeyNotFoundError, KeyWrongLastSequenceError):
+                self._good_until = 0.0
 
     async def _revision(self) -> int:
         entry = await self._bucket.get(self._key)
@@ -108,6 +124,11 @@ class Peers:
     def connected(self) -> bool:
         return self._client.is_connected
 
+    def check_not_dismissed(self) -> None:
+        """The client never reconnects after a server has sent it away with an error."""
+        if self._client.is_closed:
+            raise OutOfTouch(f"NATS closed the connection ({self._client.last_error})")
+
     @property
     def reconnections(self) -> int:
         return self._client.stats["reconnects"]
@@ -136,11 +157,25 @@ class Peers:
         with _in_touch():
             await self._client.publish(self._subject(topic), message)
 
-    async def ask(self, topic: str, message: bytes, timeout: float) -> bytes:
+    async def ask(
+        self, topic: str, question: BaseModel, expected: type[Answer], timeout: float
+    ) -> Answer:
         if not self.connected:
             raise OutOfTouch("NATS did not answer")
         with _in_touch("No replica answered for the installation"):
-            return (await self._client.request(self._subject(topic), message, timeout)).data
+            reply = await self._client.request(self._subject(topic), _packed(question), timeout)
+        return _unpacked(reply.data, expected)
+
+    async def answer(
+        self,
+        topic: str,
+        expected: type[Question],
+        respond: Callable[[Question], Awaitable[BaseModel]],
+    ) -> Unsubscribe:
+        async def listener(message: bytes) -> bytes:
+            return _packed(await respond(_unpacked(message, expected)))
+
+        return await self.listen(topic, listener)
 
     async def listen(self, topic: str, listener: Listener) -> Unsubscribe:
         """What `listener` returns is the reply. A slow request does not hold up the next."""
@@ -167,6 +202,14 @@ class Peers:
         return f"{BUCKET}.{self._scope}.{topic}"
 
 
+def _packed(model: BaseModel) -> bytes:
+    return zlib.compress(model.model_dump_json().encode())  # NATS carries 1 MB by default.
+
+
+def _unpacked(message: bytes, expected: type[Answer]) -> Answer:
+    return expected.model_validate_json(zlib.decompress(message))
+
+
 async def _connect(client: Client, urls: str) -> None:
     last_error = "no answer"
 
@@ -179,7 +222,11 @@ async def _connect(client: Client, urls: str) -> None:
     try:
         async with asyncio.timeout(PATIENCE):
             await client.connect(
-                servers, error_cb=note, max_reconnect_attempts=-1, reconnect_time_wait=1
+                servers,
+                error_cb=note,
+                max_reconnect_attempts=-1,
+                reconnect_time_wait=1,
+                ping_interval=PING_SECONDS,
             )
     except TimeoutError:
         raise OutOfTouch(f"Cannot connect to NATS ({last_error})") from None
@@ -191,5 +238,7 @@ async def _connect(client: Client, urls: str) -> None:
 def _in_touch(otherwise: str = "NATS did not answer") -> Iterator[None]:
     try:
         yield
+    except MaxPayloadError:
+        raise TooLarge("It is too large to pass to the replica that writes") from None
     except NatsError:
         raise OutOfTouch(otherwise) from None

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import zlib
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import astuple, dataclass
@@ -13,20 +12,23 @@ import structlog
 
 from bot.cluster.peers import Lease, OutOfTouch, Peers, Unsubscribe
 from bot.cluster.roster import Roster
-from bot.engine import answers
+from bot.engine import answers, signals
 from bot.engine.app import Engine
 from bot.engine.background import in_background
 from bot.engine.hints import Hint, InstallationHint
 from bot.engine.keys import DiscoverKey
-from bot.engine.signals import PATIENCE, later, take_signals
+from bot.environment import SettingsError
 from bot.github import GitHub, Priority
 from bot.settings import Settings
 from contracts.notifications import CodedReply, ReplyReceipt
-from contracts.signals import Batch, Receipt
+from contracts.signals import LONGEST_BODY, Batch, Receipt
 
 ROUNDS_PER_LEASE = 4
 MOST_UNSENT = 10_000
+HOLDER_PATIENCE = 2 * signals.PATIENCE
 
+ANY_INSTALLATION = InstallationHint(0)
+"""It names none, so whoever hears it only lists them again."""
 _HINTS = {kind.__name__: kind for kind in get_args(Hint)}
 
 log = structlog.get_logger()
@@ -49,10 +51,11 @@ class Replica(Engine):
         self._tenures: dict[int, _Tenure] = {}
         self._unsent: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(MOST_UNSENT)
         self._known: set[int] = set()
+        self._in_touch = False
 
     @property
     def ready(self) -> bool:
-        return super().ready and self._peers.connected
+        return super().ready and self._peers.connected and self._in_touch
 
     def accept(self, hint: Hint, delivery: str | None = None) -> bool:
         concerns_all = isinstance(hint, InstallationHint) or hint.installation not in self.listed
@@ -64,34 +67,18 @@ class Replica(Engine):
         id = self.installation_for(batch.repo)
         if id is None or id in self.installations:
             return await super().receive_signals(batch)
-        message = zlib.compress(batch.model_dump_json().encode())  # NATS carries 1 MB.
         try:
-            reply = await self._peers.ask(f"signals.{id}", message, 2 * PATIENCE)
+            return await self._peers.ask(f"signals.{id}", _cut(batch), Receipt, HOLDER_PATIENCE)
         except OutOfTouch as error:
-            return later(str(error))
-        return Receipt.model_validate_json(reply)
+            return signals.later(str(error))
 
-    async def _hear_signals(self, id: int, message: bytes) -> bytes:
-        batch, site = (
-            Batch.model_validate_json(zlib.decompress(message)),
-            self.installations.get(id),
-        )
-        receipt = await take_signals(site, batch) if site else later("Its writer is changing.")
-        return receipt.model_dump_json().encode()
-
-    async def receive_reply(self, installation: int, reply: CodedReply) -> ReplyReceipt:
-        if installation in self.installations:
-            return await super().receive_reply(installation, reply)
-        topic, message = f"replies.{installation}", reply.model_dump_json().encode()
+    async def receive_reply(self, id: int, reply: CodedReply) -> ReplyReceipt:
+        if id in self.installations:
+            return await super().receive_reply(id, reply)
         try:
-            receipt = await self._peers.ask(topic, message, 2 * PATIENCE)
+            return await self._peers.ask(f"replies.{id}", reply, ReplyReceipt, HOLDER_PATIENCE)
         except OutOfTouch as error:
             return answers.later(reply, str(error))
-        return ReplyReceipt.model_validate_json(receipt)
-
-    async def _hear_reply(self, id: int, message: bytes) -> bytes:
-        receipt = await super().receive_reply(id, CodedReply.model_validate_json(message))
-        return receipt.model_dump_json().encode()
 
     @asynccontextmanager
     async def _working(self, poll: bool) -> AsyncIterator[None]:
@@ -110,8 +97,8 @@ class Replica(Engine):
 
     async def _follow_listing(self) -> None:
         """The next round acts on it. The others may have missed the news, so they are told."""
-        for id in self._known ^ self.listed.keys() if self._known else ():
-            self._forward(InstallationHint(id), None, "all")
+        if self._known != self.listed.keys():
+            self._forward(ANY_INSTALLATION, None, "all")
         self._known = set(self.listed)
 
     def _forward(self, hint: Hint, delivery: str | None, to: object) -> bool:
@@ -131,11 +118,13 @@ class Replica(Engine):
         super().accept(_HINTS[kind](*fields), delivery)
 
     async def _keep_leases(self) -> None:
+        reconnections = 0
         while True:
-            reconnections = self._peers.reconnections
             await asyncio.sleep(self._round_seconds)
+            self._peers.check_not_dismissed()
             if self._peers.reconnections != reconnections:
-                self.sweep_soon()  # For the hints that were sent meanwhile.
+                reconnections = self._peers.reconnections
+                self.rediscover()  # For the hints that were sent meanwhile.
             try:
                 await self._share_out()
             except Exception:
@@ -146,11 +135,14 @@ class Replica(Engine):
         return self._peers.lease_seconds / ROUNDS_PER_LEASE
 
     async def _share_out(self) -> None:
+        """A replica that cannot reach the bucket keeps quiet, so its share falls to the others."""
         try:
-            await self._roster.announce()
             await self._peers.open_bucket()
+            await self._roster.announce()
+            self._in_touch = True
             await asyncio.gather(*map(self._tend, self.listed.keys() | self._tenures.keys()))
-        except OutOfTouch as error:
+        except (OutOfTouch, SettingsError) as error:
+            self._in_touch = False
             log.warning("leases not renewed", reason=str(error))
         lost = [id for id, tenure in self._tenures.items() if tenure.lease.lost]
         await asyncio.gather(*map(self._give_up, lost))
@@ -172,11 +164,15 @@ class Replica(Engine):
         site = self._serve(self.listed[id])
         site.gateway.before_write = lease.renew
         self._tenures[id] = tenure = _Tenure(lease, [])
-        tenure.subscriptions.append(await self._peers.listen(f"hints.{id}", self._hear))
-        hear_signals = partial(self._hear_signals, id)
-        tenure.subscriptions.append(await self._peers.listen(f"signals.{id}", hear_signals))
-        hear_reply = partial(self._hear_reply, id)
-        tenure.subscriptions.append(await self._peers.listen(f"replies.{id}", hear_reply))
+        take_signals = partial(signals.take_signals, site)
+        take_reply = partial(answers.take_reply, site)
+        tenure.subscriptions.extend(
+            [
+                await self._peers.listen(f"hints.{id}", self._hear),
+                await self._peers.answer(f"signals.{id}", Batch, take_signals),
+                await self._peers.answer(f"replies.{id}", CodedReply, take_reply),
+            ]
+        )
         site.queue.add(DiscoverKey(), Priority.WAKE)
         log.info("lease taken", installation=id)
 
@@ -191,3 +187,8 @@ class Replica(Engine):
 
     async def _give_up_all(self) -> None:
         await asyncio.gather(*(tenure.lease.release() for tenure in self._tenures.values()))
+
+
+def _cut(batch: Batch) -> Batch:
+    """An issue shows no more of a body. One character over still tells that it was cut."""
+    return Batch(signals=tuple(it.evolve(body=it.body[: LONGEST_BODY + 1]) for it in batch.signals))

@@ -47,13 +47,18 @@ class Engine:
         self.phone = Phone.of(settings)
         self.login = ""
         self.app_id = 0
+        self._was_ready = False
         self._listing: WorkQueue[str] = WorkQueue(lambda _: self._relist(), github.clock.now)
 
     @property
     def ready(self) -> bool:
-        """Every installation has been swept once, or has failed to be and is being retried."""
-        sites = self.installations.values()
-        return bool(self.login) and all(site.swept or site.queue.setbacks for site in sites)
+        """Every installation has been swept once, or has failed to be and is being retried.
+
+        It stays true, or each new installation would turn away the webhooks of all the others.
+        """
+        swept = (site.swept or site.queue.setbacks for site in self.installations.values())
+        self._was_ready = self._was_ready or (bool(self.login) and all(swept))
+        return self._was_ready
 
     @property
     def busy(self) -> bool:
@@ -81,8 +86,8 @@ class Engine:
         site = self.installations.get(self.installation_for(batch.repo) or 0)
         return await take_signals(site, batch)
 
-    async def receive_reply(self, installation: int, reply: CodedReply) -> ReplyReceipt:
-        return await take_reply(self.installations.get(installation), reply)
+    async def receive_reply(self, id: int, reply: CodedReply) -> ReplyReceipt:
+        return await take_reply(self.installations.get(id), reply)
 
     @asynccontextmanager
     async def running(self, poll: bool = False) -> AsyncIterator[None]:

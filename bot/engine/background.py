@@ -8,9 +8,19 @@ from typing import Any
 
 @asynccontextmanager
 async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-    task = asyncio.create_task(work)
+    """If the task fails, so does the block: a process must not live on without its clockwork."""
+    task, block = asyncio.create_task(work), asyncio.current_task()
+
+    def interrupt(_: object) -> None:
+        if block and not task.cancelled() and task.exception():
+            block.cancel()
+
+    task.add_done_callback(interrupt)
     try:
         yield
     finally:
+        task.remove_done_callback(interrupt)
         task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
+        await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()

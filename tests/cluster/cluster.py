@@ -6,7 +6,9 @@ from contextlib import ExitStack, asynccontextmanager
 import nats
 
 from bot.cluster.peers import BUCKET, LEASE_SECONDS
-from bot.cluster.replica import ROUNDS_PER_LEASE
+from bot.cluster.replica import ROUNDS_PER_LEASE, Replica
+from bot.github import GitHub
+from bot.settings import Settings
 from tests.processes import Nats, Serve, eventually
 
 
@@ -31,7 +33,7 @@ class Cluster:
             assert "Traceback" not in replica.log.read_text(), replica.log.read_text()
 
     async def holder(self, but=None):
-        """The one replica that writes, once there is just one and it has swept."""
+        """The one replica that writes, once there is just one and it is ready."""
 
         async def sole_holder():
             holders = [each for each in self.others(but) if await each.gauge("queue_depth")]
@@ -44,6 +46,14 @@ class Cluster:
 
     def send_webhooks_to(self, replica):
         self.github.sandbox.webhook_url = f"{replica.url}/webhook"
+
+
+@asynccontextmanager
+async def running(github, server):
+    """A replica in this process, which gets no webhooks."""
+    settings = Settings.of(github.env | {"WAKELINE_NATS_URL": server.url})
+    async with GitHub(settings) as connection, (replica := Replica(settings, connection)).running():
+        yield replica
 
 
 async def make_bucket(server, seconds):

@@ -4,19 +4,10 @@ import nats
 import pytest
 
 from bot.cluster.peers import BUCKET, OutOfTouch, Peers
-from bot.cluster.replica import Replica
 from bot.cluster.roster import Roster
 from bot.environment import SettingsError
-from bot.github import GitHub
-from bot.settings import Settings
-from tests.cluster.cluster import make_bucket
-from tests.processes import Nats, eventually, free_port
-
-
-@pytest.fixture
-def server(tmp_path):
-    with Nats(tmp_path) as server:
-        yield server
+from tests.cluster.cluster import make_bucket, running
+from tests.processes import eventually, free_port
 
 
 async def test_of_many_who_ask_one_gets_the_lease_until_it_lets_go(server):
@@ -78,8 +69,7 @@ async def test_a_server_that_is_not_there_is_one_line_without_the_password(githu
 
 async def test_a_replica_that_believes_in_a_lost_lease_cannot_write(github, server):
     await make_bucket(server, 600)  # So no round comes to tell it.
-    settings = Settings.of(github.env | {"WAKELINE_NATS_URL": server.url})
-    async with GitHub(settings) as connection, (replica := Replica(settings, connection)).running():
+    async with running(github, server) as replica:
         await replica.settle()
         [installation] = replica.installations
         client = await nats.connect(server.url)

@@ -1,0 +1,73 @@
+"""Replicas in this process, where a test can choose the moment."""
+
+import asyncio
+import random
+
+import pytest
+
+from bot.cluster.peers import OutOfTouch
+from bot.engine.hints import InstallationHint
+from contracts.signals import Batch, Incoming
+from tests.cluster.cluster import make_bucket, running
+
+
+async def install_on(github, account):
+    await github.control("accounts", login=account, type="Organization")
+    await github.control("repos", repo=f"{account}/app")
+
+
+def noise(count, size):
+    """Signals whose bodies do not compress."""
+    bodies = (random.Random(n).randbytes(size // 2).hex() for n in range(count))
+    common = {"repo": "acme/app", "source": "disk", "title": "Full"}
+    return Batch(signals=tuple(Incoming(id=body[:9], body=body, **common) for body in bodies))
+
+
+async def test_a_replica_stays_ready_while_it_takes_up_an_installation(github, server):
+    await make_bucket(server, 600)
+    async with running(github, server) as replica:
+        await replica.settle()
+        assert replica.ready
+        await install_on(github, "beta")
+        replica.accept(InstallationHint(0))
+        await github.until(lambda: len(replica.listed) == 2)
+        await replica._share_out()
+        assert [site.swept for site in replica.installations.values()] == [True, False]
+        assert replica.ready
+
+
+async def test_a_newcomer_tells_the_others_of_an_installation_that_they_missed(github, server):
+    await make_bucket(server, 600)
+    async with running(github, server) as first:
+        await first.settle()
+        await install_on(github, "beta")
+        async with running(github, server):
+            await github.until(lambda: len(first.listed) == 2)
+
+
+async def test_long_bodies_reach_the_holder_and_too_many_name_the_limit(github, server):
+    await make_bucket(server, 600)
+    async with running(github, server), running(github, server) as other:
+        assert not other.installations
+        assert (await other.receive_signals(noise(1, 3_000_000))).outcome == "opened"
+        assert "max_payload" in (await other.receive_signals(noise(400, 8000))).reason
+
+
+async def test_a_replica_is_not_ready_while_nats_is_frozen(github, server):
+    await make_bucket(server, 600)
+    async with running(github, server) as replica:
+        await github.until(lambda: replica.ready)
+        server.freeze()
+        await replica._share_out()
+        assert not replica.ready
+        server.thaw()
+        await replica._share_out()
+        assert replica.ready
+
+
+async def test_a_replica_that_nats_sends_away_ends_with_the_reason(github, server):
+    await make_bucket(server, 2)
+    with pytest.raises(OutOfTouch, match=r"closed the connection.*control line"):
+        async with running(github, server) as replica:
+            await replica._peers.tell("too-long" * 1000, b"")
+            await asyncio.sleep(60)
