@@ -1,9 +1,9 @@
 """What Prometheus scrapes. No label names a repository or a person, since the route is open."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
-from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
+from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
@@ -19,10 +19,12 @@ PASS_SECONDS = Histogram(
 )
 
 
-def registry_for(sites: Mapping[int, Installation]) -> CollectorRegistry:
+def registry_for(sites: Mapping[int, Installation], listed: Callable[[], int]) -> CollectorRegistry:
     registry = CollectorRegistry()
     registry.register(PASS_SECONDS)
     registry.register(_Gauges(sites))
+    meaning = "Installations that GitHub lists, whichever replica serves them."
+    Gauge("wakeline_installations", meaning, registry=registry).set_function(listed)
     ProcessCollector(registry=registry)
     return registry
 

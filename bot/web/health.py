@@ -8,6 +8,8 @@ from prometheus_client.aiohttp import make_aiohttp_handler
 from bot.engine.app import Engine
 from bot.engine.metrics import registry_for
 
+NOT_READY = "The first sweep is not through yet, or this replica is out of touch with NATS.\n"
+
 
 def health_routes(is_ready: Callable[[], bool]) -> list[web.RouteDef]:
     async def alive(_: web.Request) -> web.Response:
@@ -16,10 +18,11 @@ def health_routes(is_ready: Callable[[], bool]) -> list[web.RouteDef]:
     async def ready(_: web.Request) -> web.Response:
         if is_ready():
             return web.Response(text="ready\n")
-        return web.Response(status=503, text="The first sweep is not through yet.\n")
+        return web.Response(status=503, text=NOT_READY)
 
     return [web.get("/healthz", alive), web.get("/readyz", ready)]
 
 
 def metrics_route(engine: Engine) -> web.RouteDef:
-    return web.get("/metrics", make_aiohttp_handler(registry_for(engine.installations)))
+    registry = registry_for(engine.installations, lambda: len(engine.listed))
+    return web.get("/metrics", make_aiohttp_handler(registry))

@@ -27,6 +27,7 @@ async def test_quota_and_passes_follow_the_work(world):
     after = await scrape(world)
     quota, passes = ("wakeline_quota_remaining", "graphql"), ("wakeline_pass_seconds_count", "item")
     assert after[quota] < before[quota]
+    assert after["wakeline_installations",] == 1
     assert after[passes] > before[passes]
     assert after["wakeline_queue_depth",] == after["wakeline_queue_age_seconds",] == 0
 
