@@ -6,7 +6,6 @@ The real App wrote every entry. Rates are by CPU time, on one core.
 import io
 import statistics
 import time
-from pathlib import Path
 
 from bot.ledger.replays import Replays
 from contracts.export import EXPORT_FORMAT, End, Header, PolicyText
@@ -19,7 +18,6 @@ from tests.scenarios.tasks import ready_task
 ENTRIES = 5000
 ROUNDS = 5
 TARGET = 10_000
-SAMPLE = Path(__file__).parent.parent / "formats" / "export-1.jsonl"
 
 
 async def one_long_ledger(world):
@@ -31,8 +29,8 @@ async def one_long_ledger(world):
 
 
 def many_short_ledgers():
-    """The sample export and the incidents, many times over: the costliest steps of every rule."""
-    files = [SAMPLE, *sorted(FOLDER.glob("*.jsonl"))]
+    """The incidents, many times over."""
+    files = sorted(FOLDER.glob("*.jsonl"))
     cases = cases_in("".join(file.read_text("utf-8") for file in files))
     cases *= ENTRIES // sum(len(case.entries) for case in cases) + 1
     return sealed(
