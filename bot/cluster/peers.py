@@ -73,11 +73,11 @@ class Lease:
         if self.lost:
             raise OutOfTouch("This replica has lost its lease")
 
-    async def release(self, *, at_once: bool = True) -> None:
-        """Unless `at_once`, or if NATS cannot be told, the key runs out by itself."""
+    async def release(self, in_use: Callable[[], bool] = lambda: False) -> None:
+        """If it is still `in_use`, or NATS cannot be told, the key runs out by itself."""
         async with self._one_at_a_time:
             self._good_until = 0.0
-            if at_once:
+            if not in_use():
                 with suppress(NatsError):
                     await self._bucket.delete(self._key, await self._revision())
 

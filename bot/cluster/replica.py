@@ -18,7 +18,7 @@ from bot.engine.background import in_background
 from bot.engine.hints import Hint, InstallationHint
 from bot.engine.keys import DiscoverKey
 from bot.environment import SettingsError
-from bot.github import GitHub, Priority
+from bot.github import Gateway, GitHub, Priority
 from bot.settings import Settings
 from contracts.notifications import CodedReply, ReplyReceipt
 from contracts.signals import LONGEST_BODY, Batch, Receipt
@@ -37,7 +37,12 @@ log = structlog.get_logger()
 @dataclass(frozen=True)
 class _Tenure:
     lease: Lease
+    gateway: Gateway
     subscriptions: list[Unsubscribe]
+
+    async def end(self) -> None:
+        """An heir's first sweep must see every write, so one on its way keeps the heir waiting."""
+        await self.lease.release(in_use=lambda: self.gateway.unanswered_writes > 0)
 
 
 class Replica(Engine):
@@ -163,7 +168,7 @@ class Replica(Engine):
         """It listens before it sweeps, so that no change falls between the two."""
         site = self._serve(self.listed[id])
         site.gateway.before_write = lease.renew
-        self._tenures[id] = tenure = _Tenure(lease, [])
+        self._tenures[id] = tenure = _Tenure(lease, site.gateway, [])
         take_signals = partial(signals.take_signals, site)
         take_reply = partial(answers.take_reply, site)
         tenure.subscriptions.extend(
@@ -182,11 +187,11 @@ class Replica(Engine):
             await unsubscribe()
         await self._stop_serving(id, patience)
         log.info("lease lost" if tenure.lease.lost else "lease given up", installation=id)
-        await tenure.lease.release()
+        await tenure.end()
         del self._tenures[id]
 
     async def _give_up_all(self) -> None:
-        await asyncio.gather(*(tenure.lease.release() for tenure in self._tenures.values()))
+        await asyncio.gather(*(tenure.end() for tenure in self._tenures.values()))
 
 
 def _cut(batch: Batch) -> Batch:

@@ -71,3 +71,22 @@ async def test_a_replica_that_nats_sends_away_ends_with_the_reason(github, serve
         async with running(github, server) as replica:
             await replica._peers.tell("too-long" * 1000, b"")
             await asyncio.sleep(60)
+
+
+@pytest.mark.parametrize("cut_short", [False, True])
+async def test_a_lease_is_freed_early_only_if_every_write_was_answered(github, server, cut_short):
+    await make_bucket(server, 600)
+    async with running(github, server) as first:
+        await first.settle()
+        [site] = first.installations.values()
+        route = "/repos/{owner}/{repo}/issues"
+        async with asyncio.TaskGroup() as tasks:
+            write = tasks.create_task(
+                site.gateway.write("POST", route, {"title": "Late"}, repo="acme/app")
+            )
+            while cut_short and not site.gateway.unanswered_writes and not write.done():
+                await asyncio.sleep(0)
+            if cut_short:
+                write.cancel()
+    async with running(github, server) as heir:
+        assert bool(heir.installations) is not cut_short
