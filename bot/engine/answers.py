@@ -1,6 +1,5 @@
 """An installation's one entry for a coded reply: it is written on the item that the code names."""
 
-import math
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -11,6 +10,7 @@ from bot.engine.installation import Hinted, Installation
 from bot.engine.keys import ItemKey
 from bot.engine.queue import Later
 from bot.engine.repository import Repository
+from bot.engine.retry_after import RETRY_AFTER, retry_after
 from bot.github import Forbidden, GitHubError, Priority
 from contracts.codes import is_approval
 from contracts.effects import Errand
@@ -25,7 +25,6 @@ from contracts.text import code, one_line, plain
 from handlers.requests import open_request, question_of
 from handlers.views.notifications import without_markup
 
-RETRY_AFTER = 10
 UNKNOWN = "Nothing open has this code. An approval's code works once, and ends with a push."
 _WAYS = {"token": "with a personal token", "Telegram": "by Telegram", "comment": "on another item"}
 
@@ -44,9 +43,7 @@ async def take_reply(site: Installation | None, reply: CodedReply) -> ReplyRecei
     except (_NotTaken, Forbidden) as refusal:
         return ReplyReceipt(code=reply.code, outcome="refused", reason=str(refusal))
     except (GitHubError, Later) as error:
-        until = getattr(error, "until", None)
-        wait = math.ceil((until - site.gateway.now()).total_seconds()) if until else RETRY_AFTER
-        return later(reply, str(error), max(wait, 1))
+        return later(reply, str(error), retry_after(error, site.gateway.now()))
 
 
 def later(reply: CodedReply, reason: str, seconds: int = RETRY_AFTER) -> ReplyReceipt:

@@ -1,15 +1,14 @@
 """An installation's one entry for monitors' signals."""
 
 import asyncio
-import math
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from datetime import timedelta
 
 from bot.engine.installation import Installation
 from bot.engine.queue import Later
 from bot.engine.repository import Repository
+from bot.engine.retry_after import RETRY_AFTER, retry_after
 from bot.engine.signal_book import SignalBook
 from bot.engine.signal_intake import Intake
 from bot.github import GitHubError, Unclear
@@ -18,7 +17,6 @@ from contracts.signals import Batch, Incoming, Receipt
 PATIENCE = 10.0
 """Seconds for which a sender is kept waiting for its turn, or for a list that lags."""
 POLL = 0.2
-RETRY_AFTER = timedelta(seconds=10)
 
 
 async def take_signals(site: Installation | None, batch: Batch) -> Receipt:
@@ -38,12 +36,10 @@ async def take_signals(site: Installation | None, batch: Batch) -> Receipt:
     except TimeoutError:
         return later("The App is busy. Send it again.")
     except (GitHubError, Later) as error:
-        until = getattr(error, "until", None)
-        return later(str(error), until - site.gateway.now() if until else RETRY_AFTER)
+        return later(str(error), retry_after(error, site.gateway.now()))
 
 
-def later(reason: str, wait: timedelta = RETRY_AFTER) -> Receipt:
-    seconds = max(1, math.ceil(wait.total_seconds()))
+def later(reason: str, seconds: int = RETRY_AFTER) -> Receipt:
     return Receipt(outcome="later", reason=reason, retry_after=seconds)
 
 

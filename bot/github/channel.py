@@ -44,6 +44,7 @@ class Channel:
         self.settings = settings
         self.quota: dict[str, int] = {}
         self.before_write: Callable[[], Awaitable[None]] | None = None
+        self.unanswered_writes = 0
         self.pause = Pause(
             self.clock, self._read_clock, patience=patience, probe_interval=20 * retry_wait
         )
@@ -113,7 +114,7 @@ class Channel:
         self, request: Request, authorization: str, receipt: datetime | None
     ) -> Reply:
         try:
-            reply = await self._transport.send(request, authorization)
+            reply = await self._transmit(request, authorization)
         except NoAnswer as failure:
             if receipt and not failure.sent:
                 self._budget.refund(receipt)
@@ -122,6 +123,17 @@ class Channel:
             self._budget.refund(receipt)
         self._observe(reply)
         return reply
+
+    async def _transmit(self, request: Request, authorization: str) -> Reply:
+        is_write = request.priority is not None
+        self.unanswered_writes += is_write
+        try:
+            return await self._transport.send(request, authorization)
+        except asyncio.CancelledError:
+            is_write = False  # It stays counted, since GitHub may still be working on it.
+            raise
+        finally:
+            self.unanswered_writes -= is_write
 
     def _observe(self, reply: Reply) -> None:
         self.pause.observe(reply)

@@ -32,6 +32,11 @@ class Gateway:
         return self._channel.quota
 
     @property
+    def unanswered_writes(self) -> int:
+        """Those on their way, and those whose sender was cancelled before the answer."""
+        return self._channel.unanswered_writes
+
+    @property
     def before_write(self) -> Callable[[], Awaitable[None]] | None:
         """Awaited just before each try of a write; by raising, it stops the write."""
         return self._channel.before_write

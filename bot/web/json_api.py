@@ -11,13 +11,13 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, SecretStr, ValidationError
 
+from bot.engine.retry_after import RETRY_AFTER
 from contracts.text import one_line
 
 Body = TypeVar("Body", bound=BaseModel)
 Grant = TypeVar("Grant")
 
 MAX_BODY = 64 * 1024
-RETRY_AFTER = 10
 
 log = structlog.get_logger(__name__)
 

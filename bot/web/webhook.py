@@ -14,6 +14,7 @@ from bot.web.routing import ROUTES, hints_for
 from contracts.base import InputError
 
 MAX_BODY = 25 * 1024 * 1024  # GitHub sends nothing larger.
+NOT_QUEUED = "The queue is full, or this replica is out of touch with NATS. A sweep will catch up."
 
 log = structlog.get_logger(__name__)
 
@@ -41,7 +42,7 @@ class Webhook:
             event, payload, hints = await self._read(request)
             # Every hint is offered, whatever became of the one before it.
             if [self._engine.accept(hint, delivery) for hint in hints].count(False):
-                raise web.HTTPServiceUnavailable(text="The queue is full. A sweep will catch up.")
+                raise web.HTTPServiceUnavailable(text=NOT_QUEUED)
         except web.HTTPException as refusal:
             log.warning("webhook refused", delivery=delivery, reason=refusal.text)
             raise
