@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import takewhile
 from typing import NamedTuple
 
 from bot.github.nodes import AppIdentity, Node, account, instant, nodes
@@ -73,11 +74,18 @@ def _read(comment: Node, app: AppIdentity) -> Sheet | str | None:
 def _runs(pages: list[Sheet], card: Card | None) -> list[Run]:
     """One run for each life of the card, the present one last."""
     lost_at = card.record.tampering.at if card and card.record.tampering else None
-    before = [it.content.ledger for it in pages if lost_at and it.posted_at < lost_at]
+    before = [it.content.ledger for it in takewhile(lambda it: _predates(it, lost_at), pages)]
     since = [it.content.ledger for it in pages[len(before) :]] + ([card.ledger] if card else [])
     if card and not lost_at:
         return _joined(since)[-1:] or [()]  # Any other run is a first commit that failed.
     return _joined(before) + (_joined(since) or [()])
+
+
+def _predates(page: Sheet, lost_at: datetime | None) -> bool:
+    """Within the second of the loss, the rebuild's pages begin with the first restored one."""
+    if lost_at is None or page.posted_at > lost_at:
+        return False
+    return page.posted_at < lost_at or not any(entry.restored for entry in page.content.ledger)
 
 
 def _joined(loads: list[Run]) -> list[Run]:

@@ -1,7 +1,10 @@
 """After an outage, one item may have thousands of commands waiting."""
 
 import asyncio
+from itertools import count
 
+from bot.github import Deferred
+from bot.github.pacing import Budget
 from handlers import fold
 from tests.replaying import cases_in, export
 from tests.scenarios.tasks import claimed_task, ready_task
@@ -9,9 +12,9 @@ from tests.scenarios.tasks import claimed_task, ready_task
 ROUND = "/claim\n/park 2h to think\n/handoff released out of time"
 
 
-async def post_rounds(world, task, count, text=ROUND):
+async def post_rounds(world, task, rounds, text=ROUND):
     """Each at another time, so that each claim asks a new question."""
-    for _ in range(count):
+    for _ in range(rounds):
         await world.codex.comment(task, text)
         await world.control("clock", advance=5)
 
@@ -72,3 +75,23 @@ async def test_a_backlog_with_more_pages_than_may_be_written_at_once_gets_throug
     [case] = cases_in(await export(team, number=task.number))
     assert sum(entry.event.kind == "command" for entry in case.entries) == 30
     assert case.item.doubts == ()
+
+
+async def test_a_long_ledger_is_rebuilt_though_its_pages_meet_the_limit(team, monkeypatch):
+    monkeypatch.setattr("handlers.views.card.MOST_CHARACTERS", 4000)
+    monkeypatch.setattr("bot.engine.writer.MANY_PAGES", 3)
+    task, writes, spend = await ready_task(team), count(1), Budget.spend
+    await post_rounds(team, task, 10)
+    [card] = await team.app_comments(task, "card")
+
+    def three_at_a_time(budget, priority):
+        if next(writes) % 4 == 0:
+            raise Deferred("The budget is spent", budget._clock.now())
+        return spend(budget, priority)
+
+    async with team.outage():
+        await team.lead.send("DELETE", f"/repos/{task.repo}/issues/comments/{card['id']}")
+        monkeypatch.setattr(Budget, "spend", three_at_a_time)
+    former, rebuilt = cases_in(await export(team, number=task.number))
+    assert rebuilt.item.record.work.handoff.claim.number == 10
+    assert (former.entries[0].seq, rebuilt.item.doubts) == (1, ())
