@@ -226,7 +226,8 @@ class Policy(Section):
 
     def agents_on(self, login: str) -> tuple[str, ...]:
         """The agents that act through this account, in the policy's order."""
-        return tuple(name for name, agent in self.actors.items() if fold(login) in agent.accounts)
+        account = fold(login)
+        return tuple([name for name, agent in self.actors.items() if account in agent.accounts])
 
     def is_agent_or_lane(self, name: str) -> bool:
         return fold(name) in self.actors or fold(name) in self.lanes

@@ -75,7 +75,7 @@ def fenced(text: str, limit: int) -> str:
 def moment(at: datetime, zone: tzinfo) -> str:
     """Such as `Fri 15 Jan 2027 09:00 CET`, which `/park` reads back."""
     local = at.astimezone(zone)
-    return f"{local:%a} {local.day} {local:%b %Y %H:%M %Z}"
+    return local.strftime(f"%a {local.day} %b %Y %H:%M %Z")
 
 
 def span(delta: timedelta) -> str:

@@ -16,9 +16,11 @@ from handlers.gate import tally
 from handlers.index import Index
 from handlers.waiting import describe
 
+_NO_WORK = Work()
+
 
 def work_of(record: Record) -> Work:
-    return record.work or Work()
+    return record.work or _NO_WORK
 
 
 def claim_on(record: Record) -> Claim | None:

@@ -1,14 +1,15 @@
 """The writes of one pass: the card first, then the difference in one batch."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from bot.engine.board_writer import BoardWriter, Result
 from bot.engine.installation import Installation
 from bot.engine.repository import Repository
-from bot.github import GitHubError, Mutation, NotFound, Priority, Unclear
+from bot.github import Deferred, GitHubError, Mutation, NotFound, Priority, Unclear
 from contracts.effects import React, Say
 from contracts.labels import State
 from contracts.markers import Said, marked
@@ -19,6 +20,9 @@ from handlers.views.card import card_and_pages
 from handlers.views.commands import with_prefix
 
 BATCH = 25
+MANY_PAGES = 30
+"""A long ledger is rebuilt in one commit, which may need more writes than one minute allows."""
+LONGEST_WAIT = timedelta(minutes=1)
 
 Write = tuple[Mutation, str | None]
 """A mutation, and the name of what it creates, if it does."""
@@ -49,14 +53,15 @@ class ItemWriter:
         name = f"card:{snapshot.id}"
         if stored.id is None:
             self._site.creations.check_absence(name, self._read_at)
+        send = self._send_patiently if len(pages) > MANY_PAGES else self._send
         for page in pages:
-            await self._send([(self._comment(page), None)])
+            await send([(self._comment(page), None)])
         if stored.id:
             await self._send(
                 [(Mutation("updateIssueComment", {"id": stored.id, "body": body}), None)]
             )
         else:
-            [made] = await self._send([(self._comment(body), name)])
+            [made] = await send([(self._comment(body), name)])
             stored = replace(stored, id=made["commentEdge"]["node"]["id"])
             self.snapshot = replace(snapshot, stored=stored)
 
@@ -142,6 +147,16 @@ class ItemWriter:
 
     async def _send(self, writes: Sequence[Write]) -> list[dict[str, Any]]:
         return _succeeded(await self._attempt(writes, self._priority))
+
+    async def _send_patiently(self, writes: Sequence[Write]) -> list[dict[str, Any]]:
+        """A new pass would post every page again, and meet the same limit."""
+        while True:
+            try:
+                return await self._send(writes)
+            except Deferred as limit:
+                if (wait := limit.until - self._site.gateway.now()) > LONGEST_WAIT:
+                    raise
+                await asyncio.sleep(wait.total_seconds())
 
     async def _attempt(self, writes: Sequence[Write], priority: Priority) -> list[Result]:
         """Each part is judged alone. After a failure the item is read again; nothing is resent."""

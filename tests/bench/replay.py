@@ -29,7 +29,7 @@ async def one_long_ledger(world):
 
 
 def many_short_ledgers():
-    """The incidents, many times over."""
+    """The incidents, many times over. Their tests keep them in step with the rules."""
     files = sorted(FOLDER.glob("*.jsonl"))
     cases = cases_in("".join(file.read_text("utf-8") for file in files))
     cases *= ENTRIES // sum(len(case.entries) for case in cases) + 1
