@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from pydantic import JsonValue
+from pydantic import JsonValue, ValidationError
 
 from contracts.card import Entry
 from contracts.events import Due, Event, Observed
@@ -108,6 +108,8 @@ class _Run(Fold):
         except MissingFact as missing:
             why = f"The rules ask for `{missing.question}`, which was never recorded."
             self.undetermined = Undetermined(self._tried_at, why)
+        except ValidationError:
+            self.undetermined = Undetermined(self._tried_at, "A recorded fact cannot be read.")
 
     def _reads_otherwise(self, recorded: Policy) -> str | None:
         """These settings decide what becomes an event at all, and only events are recorded."""
