@@ -6,8 +6,9 @@ from datetime import datetime
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from bot.github.errors import NotFound
-from contracts.claims import Claim, Claimant, Pushes
-from contracts.record import Record
+from contracts.card import Card
+from contracts.claims import Claimant, Pushes
+from contracts.labels import State
 from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
 from handlers.claiming import claim_on, held_by
@@ -16,8 +17,8 @@ _PULL = "/repos/{owner}/{repo}/pulls/{pull_number}"
 _ACTIVITY = "/repos/{owner}/{repo}/activity"
 _PUSHES = ("push", "force_push", "branch_creation")
 
-Preview = Callable[[ItemRef], Awaitable[Record | None]]
-"""The record that an item's unseen events lead to, if no limit that spans items applies."""
+Preview = Callable[[ItemRef], Awaitable[Card | None]]
+"""The card that an item's unseen events lead to, if no limit that spans items applies."""
 
 
 async def count_held(
@@ -28,18 +29,22 @@ async def count_held(
     refs = [item.ref for item in held_by(watcher.index, claimant.actor) if item.ref != here]
     if len(refs) < agent.max_claims:
         return len(refs)
-    claims = [await _claim_now(ref, preview) for ref in refs]
+    claims = [claim_on(card.record) for ref in refs if (card := await preview(ref))]
     held = [claim for claim in claims if claim and claim.actor == claimant.actor]
-    ours = await _claim_now(here, preview)
-    if ours and ours.actor == claimant.actor:
-        return len(held)
-    # After an outage this claim may be over already, and later ones were not in its way.
-    return sum(claim.since < claimant.at for claim in held)
+    if (card := await preview(here)) and _came_and_went(claimant, card):
+        # After an outage a claim may be over already, and later ones were not in its way.
+        return sum(claim.since < claimant.at for claim in held)
+    return len(held)
 
 
-async def _claim_now(ref: ItemRef, preview: Preview) -> Claim | None:
-    record = await preview(ref)
-    return claim_on(record) if record else None
+def _came_and_went(claimant: Claimant, card: Card) -> bool:
+    """Losing to a rival is not that: the rival may be over its own limit, and be refused."""
+    standing = claim_on(card.record)
+    accepted = any(
+        (entry.actor, entry.event.at) == claimant and entry.change.get("state") == State.IN_PROGRESS
+        for entry in card.ledger
+    )
+    return accepted and not (standing and standing.actor == claimant.actor)
 
 
 async def last_pushes(watcher: Watcher, pushes: Pushes) -> dict[str, datetime]:

@@ -6,9 +6,9 @@ from contextlib import AsyncExitStack
 from bot.engine.facts import SOURCES, Asked
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
+from contracts.card import Card
 from contracts.facts import MissingFact
 from contracts.notifications import NOTIFYING
-from contracts.record import Record
 from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
 from contracts.verdicts import NO_POLICY
@@ -23,9 +23,9 @@ async def inquire(
     watcher: Watcher, repo: Repository, snapshot: Snapshot, locks: AsyncExitStack | None = None
 ) -> Decision:
     """A caller that will commit passes `locks`, and keeps it open until the index is updated."""
-    previews: dict[ItemRef, Record | None] = {}
+    previews: dict[ItemRef, Card | None] = {}
 
-    async def preview(ref: ItemRef) -> Record | None:
+    async def preview(ref: ItemRef) -> Card | None:
         """Once for each item, however many claims a backlog holds."""
         if ref not in previews:
             previews[ref] = await _preview(Asked(watcher, repo, snapshot, None), ref)
@@ -34,14 +34,14 @@ async def inquire(
     return await _decide(Asked(watcher, repo, snapshot, preview), locks)
 
 
-async def _preview(asked: Asked, ref: ItemRef) -> Record | None:
+async def _preview(asked: Asked, ref: ItemRef) -> Card | None:
     if ref != asked.snapshot.subject.ref:
         repo = asked.watcher.repo_named(ref.repo)
         snapshot = await asked.watcher.read(repo, ref.number) if repo else None
         if repo is None or snapshot is None:
             return None
         asked = Asked(asked.watcher, repo, snapshot, None)
-    return (await _decide(asked)).card.record
+    return (await _decide(asked)).card
 
 
 async def _decide(asked: Asked, locks: AsyncExitStack | None = None) -> Decision:

@@ -115,6 +115,20 @@ async def test_work_done_in_turn_during_an_outage_is_within_the_limit(team, orde
     assert "next:droid" in await team.labels(tasks[2])
 
 
+async def test_a_rival_over_its_limit_does_not_lift_the_limit_of_the_next_claimant(team):
+    await claimed_task(team), await claimed_task(team)
+    contested, later = await ready_task(team), await ready_task(team)
+    await team.faults(webhooks_lost=1)
+    await team.codex.comment(contested, "/claim")
+    await team.droid.comment(contested, "/claim")
+    await team.faults(webhooks_lost=0)
+    await team.droid.comment(later, "/claim")
+    await team.settle()
+    await team.sweep()
+    assert "next:droid" in await team.labels(later)
+    assert await team.labels(contested) == READY
+
+
 async def test_a_new_session_takes_over_and_the_old_one_is_refused(team):
     task = await claimed_task(team, command="/claim session=old")
     assert "Take over" in await refusal(team, team.codex, task, "/renew session=new")
