@@ -11,13 +11,13 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from bot.cli.answers import readable
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
 from bot.cli.exits import FOUND_OR_REFUSED
 from bot.cli.personal import personal_watcher
 from bot.cli.progress import reading_progress
 from bot.cli.running import run_with_github
-from bot.engine.stalls import Audit, audit_of
+from bot.cli.terminal import readable
+from bot.engine.report.stalls import Audit, audit_of
 from bot.github import GitHub
 from bot.settings import load_settings
 from contracts.base import InputError

@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from bot.cli.answers import readable
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
 from bot.cli.exits import NO_ANSWER
 from bot.cli.personal import personal_watcher
 from bot.cli.policy import read_policy
 from bot.cli.progress import reading_progress
 from bot.cli.running import run_with_github
+from bot.cli.terminal import readable
 from bot.engine.repository import Repository
 from bot.github import GitHub
 from bot.history.backtest_view import backtest_view

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.answers import EXIT_CODES, printable, show
 from bot.cli.arguments import JsonOption, read_item, read_repo
 from bot.cli.comment_commands import (
     ActorOption,
@@ -15,10 +14,12 @@ from bot.cli.comment_commands import (
     command_line,
 )
 from bot.cli.exits import FOUND_OR_REFUSED
-from bot.cli.next_task import Picker
 from bot.cli.personal import personal_watcher
-from bot.cli.posting import TIMEOUT, Answer, Poster
+from bot.cli.posting.answers import EXIT_CODES, show
+from bot.cli.posting.next_task import Picker
+from bot.cli.posting.poster import TIMEOUT, Answer, Poster
 from bot.cli.running import run_with_github
+from bot.cli.terminal import printable
 from bot.engine.watcher import Watcher
 from bot.github import GitHub
 from bot.settings import load_settings

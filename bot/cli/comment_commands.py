@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from bot.cli.answers import EXIT_CODES, show
 from bot.cli.arguments import ItemArgument, JsonOption, read_item
 from bot.cli.personal import personal_watcher
-from bot.cli.posting import TIMEOUT, Poster
+from bot.cli.posting.answers import EXIT_CODES, show
+from bot.cli.posting.poster import TIMEOUT, Poster
 from bot.cli.running import run_with_github
 from bot.github import GitHub
 from bot.settings import Settings, load_settings

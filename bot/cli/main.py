@@ -22,7 +22,10 @@ COMMANDS: Commands = {
     "stats": ("bot.cli.stats:stats", "Measure stalls, waits and evidence, with their trends."),
     "backtest": ("bot.cli.backtest:backtest", "Show what the rules would have caught in the past."),
     "claim": ("bot.cli.claim:claim", "Take a ready task, or with --next the best one."),
-    "signal": ("bot.cli.signal:signal", "Send a monitor's signal, with retries and an outbox."),
+    "signal": (
+        "bot.cli.signals.command:signal",
+        "Send a monitor's signal, with retries and an outbox.",
+    ),
     "sandbox": ("bot.cli.sandbox:sandbox", "Run a local stand-in for GitHub."),
 }
 

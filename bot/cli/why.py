@@ -5,10 +5,10 @@ from datetime import tzinfo
 
 import typer
 
-from bot.cli.answers import readable
 from bot.cli.arguments import ItemArgument, JsonOption, read_item
 from bot.cli.personal import personal_watcher
 from bot.cli.running import run_with_github
+from bot.cli.terminal import readable
 from bot.github import GitHub
 from bot.ledger.tracing import trace
 from bot.settings import load_settings

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.engine.board_link import BoardLink
+from bot.engine.board.link import BoardLink
 from bot.engine.heads import Heads
 from bot.github import Gateway, QueryProblem, document
 from bot.github.branch_rules import Gate, about_rules, gate_of

@@ -6,8 +6,8 @@ from datetime import timedelta
 
 import structlog
 
-from bot.engine import checks, ungated
-from bot.engine.board import look_at_board
+from bot.engine import checks
+from bot.engine.board.upkeep import look_at_board
 from bot.engine.installation import Installation
 from bot.engine.keys import (
     BoardKey,
@@ -18,6 +18,7 @@ from bot.engine.keys import (
     RunsKey,
     SweepKey,
 )
+from bot.engine.report import ungated
 from bot.engine.repository import Activity, Repository
 from bot.engine.survey import Survey
 from bot.github import GitHubError, Priority

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from bot.engine.board_writer import BoardWriter, Result
+from bot.engine.board.writer import BoardWriter, Result
 from bot.engine.installation import Installation
 from bot.engine.repository import Repository
 from bot.github import Deferred, GitHubError, Mutation, NotFound, Priority, Unclear

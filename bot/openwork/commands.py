@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 
 import typer
 
-from bot.cli.answers import EXIT_CODES, answer_fields
 from bot.cli.arguments import read_repo
 from bot.cli.comment_commands import command_line
 from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER, WRONG_USAGE
 from bot.cli.personal import personal_watcher
-from bot.cli.posting import Poster
+from bot.cli.posting.answers import EXIT_CODES, answer_fields
+from bot.cli.posting.poster import Poster
 from bot.cli.running import run_with_github
 from bot.github import GitHub, GitHubError, Unavailable
 from bot.openwork.dispose import Disposer, Order, Plan

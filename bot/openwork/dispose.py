@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bot.cli.answers import readable
-from bot.cli.posting import Poster
+from bot.cli.posting.poster import Poster
+from bot.cli.terminal import readable
 from bot.engine.facts import SOURCES, Asked
 from bot.github import NotFound
 from bot.openwork import outside

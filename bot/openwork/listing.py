@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from bot.cli.answers import readable
+from bot.cli.terminal import readable
 from bot.github import GitHubError
 from bot.openwork import outside
 from bot.openwork.linear import Linear, LinearError

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 
-from bot.cli.conversation import Conversation
+from bot.cli.posting.conversation import Conversation
 from bot.github import NotFound, Unavailable, Unclear
 from bot.github.snapshots import LONGEST_LAG
 from bot.openwork.places import Place, Places

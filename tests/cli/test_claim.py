@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from bot.cli.posting import Poster
+from bot.cli.posting.poster import Poster
 from tests.cli.test_comment_commands import posted, run  # noqa: F401
 from tests.world import AGENTS
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bot.cli.personal import personal_watcher
-from bot.engine.stalls import audit_of
+from bot.engine.report.stalls import audit_of
 from bot.github import GitHub
 from bot.settings import Settings
 from tests.report.test_report import stall, text

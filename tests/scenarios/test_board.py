@@ -177,7 +177,7 @@ async def test_what_someone_deletes_or_overwrites_comes_back_unless_archived(wor
 
 
 async def test_sweeps_find_lost_moves_by_turns(world, board, monkeypatch):
-    monkeypatch.setattr("bot.engine.board_link.MOST_ENTRIES", 2)
+    monkeypatch.setattr("bot.engine.board.link.MOST_ENTRIES", 2)
     issues = [await enrolled(world) for _ in range(3)]
     for _ in range(2):
         await world.advance(minutes=5)

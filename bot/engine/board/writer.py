@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from bot.engine.board import report_problem
+from bot.engine.board.upkeep import report_problem
 from bot.engine.installation import Installation
 from bot.engine.keys import ItemKey
 from bot.engine.repository import Repository

@@ -10,9 +10,9 @@ import structlog
 from bot.engine.installation import Installation
 from bot.engine.keys import ItemKey, ReportKey, StallsKey
 from bot.engine.notifications import queue_stalls, send_stalls, unsent_after
-from bot.engine.report_writer import ReportWriter
+from bot.engine.report.stalls import own_findings, readers_of
+from bot.engine.report.writer import ReportWriter
 from bot.engine.repository import Repository
-from bot.engine.stalls import own_findings, readers_of
 from bot.github import Priority
 from contracts.actors import is_bot
 from contracts.card import FORMAT

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Literal
 
-from bot.cli.conversation import Conversation, Sent
+from bot.cli.posting.conversation import Conversation, Sent
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from bot.github import NotFound, Unavailable, Unclear

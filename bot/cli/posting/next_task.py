@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.cli.posting import Answer, Poster
+from bot.cli.posting.poster import Answer, Poster
 from bot.engine import survey
 from bot.engine.watcher import Watcher
 from bot.github import document

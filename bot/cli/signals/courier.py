@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 import aiohttp
 
-from bot.cli.outbox import Letter, Outbox
+from bot.cli.signals.outbox import Letter, Outbox
 from bot.signal_tokens import SignalToken
 from contracts.text import one_line
 

@@ -1,15 +1,13 @@
 """Showing the App's answer to a command."""
 
 import json
-import re
 from collections.abc import Mapping
-from html import unescape
 
 import typer
 
 from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
-from bot.cli.posting import Answer
-from contracts.text import one_line
+from bot.cli.posting.poster import Answer
+from bot.cli.terminal import readable
 
 EXIT_CODES = {"accepted": 0, "refused": FOUND_OR_REFUSED, "unanswered": NO_ANSWER}
 
@@ -17,7 +15,6 @@ _UNANSWERED = (
     "Posted, but the App has not answered yet. It may be down or busy, and an account without "
     "authority gets silence. Run the same command again to keep waiting; it will not post twice."
 )
-_CODE_OR_ESCAPE = re.compile(r"(`+).+?\1|\\([!-/:-@\[-`{-~])|&\w+;")
 
 
 def show(answer: Answer, *, as_json: bool, more: Mapping[str, object] | None = None) -> None:
@@ -49,18 +46,3 @@ def answer_fields(answer: Answer) -> dict[str, object]:
         "next": record.get("owner"),
         "wake": record.get("wake"),
     }
-
-
-def readable(markdown: str) -> str:
-    """The App's Markdown without its escapes."""
-    text = _CODE_OR_ESCAPE.sub(lambda m: m[0] if m[1] else m[2] or unescape(m[0]), markdown)
-    return printable(text)
-
-
-def printable(text: str) -> str:
-    """With nothing that a terminal would obey."""
-    return "\n".join(map(_indented_line, text.splitlines()))
-
-
-def _indented_line(line: str) -> str:
-    return " " * (len(line) - len(line.lstrip())) + one_line(line, len(line))

@@ -9,9 +9,9 @@ import typer
 from pydantic import ValidationError
 
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
-from bot.cli.courier import Courier, Delivery
 from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
-from bot.cli.outbox import Letter, Outbox, OutboxSettings
+from bot.cli.signals.courier import Courier, Delivery
+from bot.cli.signals.outbox import Letter, Outbox, OutboxSettings
 from bot.environment import SettingsError
 from bot.settings import Settings, load_settings
 from bot.signal_tokens import SignalSettings

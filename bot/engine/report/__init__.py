@@ -1,0 +1,1 @@
+"""The stall report, and the findings about a repository that go in it."""
