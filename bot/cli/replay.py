@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.answers import readable
 from bot.cli.arguments import JsonOption
 from bot.cli.exits import FOUND_OR_REFUSED
 from bot.cli.policy import read_policy
+from bot.cli.terminal import readable
 from bot.ledger.replays import Change, Failure, Replays, replay_paths
 from contracts.policy import Policy
 from contracts.text import moment, one_line

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from bot.engine import checks, hints
 from bot.engine.answers import forward_answer
-from bot.engine.board import follow_card, keep_board, locate
+from bot.engine.board.upkeep import follow_card, keep_board, locate
 from bot.engine.decisions import open_decisions
 from bot.engine.failed_runs import follow_runs
 from bot.engine.installation import Hinted, Installation
@@ -32,7 +32,7 @@ from bot.engine.metrics import PASS_SECONDS
 from bot.engine.notifications import notify
 from bot.engine.queue import Later
 from bot.engine.reconcile import reconcile
-from bot.engine.report import tell_channel, update_report
+from bot.engine.report.upkeep import tell_channel, update_report
 from bot.engine.repository import Repository
 from bot.engine.requests import open_request
 from bot.engine.sweep import discover, sweep
