@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from cachetools import TTLCache
+from cachetools import LRUCache, TTLCache
 
 from bot.engine.queue import Later
 from bot.github import Unclear
+from bot.github.clock import Moment
 
 REMEMBERED = 20_000
 REMEMBERED_FOR = 3600
@@ -16,11 +17,12 @@ REMEMBERED_FOR = 3600
 class Creations:
     """A creation is named by a stable string, such as its marker's id."""
 
-    def __init__(self, now: Callable[[], datetime], lag: timedelta) -> None:
-        self._now, self._lag = now, lag
-        self._started_at = now()
+    def __init__(self, mark: Callable[[], Moment], lag: timedelta) -> None:
+        self._mark, self._lag = mark, lag
+        self._started = mark()
         self._made: TTLCache[str, bool] = TTLCache(REMEMBERED, REMEMBERED_FOR)
-        self._doubts: TTLCache[str, datetime] = TTLCache(REMEMBERED, REMEMBERED_FOR)
+        # A doubt does not expire: after a long outage, the last list may still be older than it.
+        self._doubts: LRUCache[str, Moment] = LRUCache(REMEMBERED)
 
     def was_made(self, name: str) -> bool:
         return name in self._made
@@ -29,17 +31,17 @@ class Creations:
         self._made[name] = True
 
     def in_doubt(self, name: str) -> None:
-        self._doubts[name] = self._now()
+        self._doubts[name] = self._mark()
 
     def check_absence(self, name: str, looked_at: datetime, *, inherited: bool = False) -> None:
         """Raise `Later` if a list that was read at `looked_at` could have missed the creation.
 
         `inherited` means that an earlier process may have tried it just before it died.
         """
-        tried_at = self._doubts.get(name) or (self._started_at if inherited else None)
+        tried = self._doubts.get(name) or (self._started if inherited else None)
         # The clock counts whole seconds, so the lag may end up to one later than it seems.
-        if tried_at and self._lag and looked_at <= tried_at + self._lag:
-            until = tried_at + self._lag + timedelta(seconds=1)
+        if tried and self._lag and looked_at <= tried.at + self._lag:
+            until = tried.at + self._lag + timedelta(seconds=1)
             raise Later("waiting until lists show an earlier write", until)
 
     @contextmanager

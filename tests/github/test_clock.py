@@ -83,3 +83,16 @@ async def test_all_gateways_share_what_one_of_them_hears(server, connect):
     server.advance(days=3)
     await github.as_person().get("/meta")
     assert github.as_installation(1).now().date() == server.now.date()
+
+
+def test_a_moment_follows_corrections_until_a_later_request_is_answered(machine):
+    machine.hear(0)
+    machine.uptime = 10
+    moment = machine.clock.mark()
+    machine.uptime = 12
+    assert moment.at == START + timedelta(seconds=10)
+    machine.hear(112, sent_at=9)
+    machine.hear(612, sent_at=11)
+    assert moment.at == START + timedelta(seconds=610)
+    machine.hear(9000)
+    assert moment.at == START + timedelta(seconds=610)
