@@ -62,7 +62,7 @@ class Installation(Watcher):
         """As GitHub last listed them."""
         self.started_at = gateway.now()
         self.queue: WorkQueue[Key] = WorkQueue(lambda key: run(self, key), gateway.now)
-        self.creations = Creations(gateway.now, timedelta(seconds=settings.list_lag))
+        self.creations = Creations(gateway.mark, timedelta(seconds=settings.list_lag))
         self.tracked: dict[ItemRef, Tracked] = {}
         self.own_issues: defaultdict[int, OwnIssues] = defaultdict(
             lambda: OwnIssues(gateway, app, self.creations)

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from bot.github.channel import Channel
+from bot.github.clock import Moment
 from bot.github.documents import Mutation, aliased, batch_document
 from bot.github.errors import GitHubError, Unavailable
 from bot.github.messages import Reply, Request
@@ -47,6 +48,9 @@ class Gateway:
 
     def now(self) -> datetime:
         return self._channel.clock.now()
+
+    def mark(self) -> Moment:
+        return self._channel.clock.mark()
 
     def close(self) -> None:
         self._channel.pause.close()
