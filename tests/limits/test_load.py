@@ -1,17 +1,35 @@
 """The limits on queue and rate, through the running App."""
 
+import asyncio
+
 from bot.engine import app
+from bot.engine.queue import WORKERS
+
+ROOM = 3
 
 
 async def test_a_full_queue_answers_503_and_a_sweep_finds_what_it_refused(world, monkeypatch):
-    monkeypatch.setattr(app, "MOST_WAITING", 0)
-    issue = await world.lead.open_issue()
-    await world.dev.comment(issue, "/own look into it")
-    assert await world.labels(issue) == set()
-    assert {attempt["status_code"] for _, attempt in world.sandbox.world.courier.attempts} == {503}
+    issues = [await world.lead.open_issue() for _ in range(WORKERS + ROOM + 2)]
+    await world.settle()
+    monkeypatch.setattr(app, "MOST_WAITING", ROOM)
+    [site], writes_go_on = world.engine.installations.values(), asyncio.Event()
+    site.gateway.before_write = writes_go_on.wait
+    attempts = world.sandbox.world.courier.attempts
+    attempts.clear()
+    for issue in issues:
+        await world.dev.comment(issue, "/own look into it")
+        await world.sandbox.delivered()
+    statuses, waiting = [attempt["status_code"] for _, attempt in attempts], len(site.queue)
+    writes_go_on.set()
+    assert statuses == [202] * (WORKERS + ROOM) + [503] * 2
+    assert waiting == ROOM
 
+    async def taken():
+        return ["next:dev" in await world.labels(issue) for issue in issues]
+
+    assert await taken() == [True] * (WORKERS + ROOM) + [False] * 2
     await world.sweep()
-    assert "next:dev" in await world.labels(issue)
+    assert all(await taken())
 
 
 async def test_work_past_the_hourly_quota_waits_for_the_next_hour(github):
