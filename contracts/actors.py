@@ -1,8 +1,6 @@
 """Who acts. An account is a lower-case login, ending in `[bot]` for an App."""
 
-from typing import Literal
-
-from contracts.base import Model
+from typing import Literal, NamedTuple
 
 OPERATOR = "operator"
 
@@ -17,7 +15,7 @@ def is_bot(account: str) -> bool:
     return account.endswith("[bot]")
 
 
-class Actor(Model):
+class Actor(NamedTuple):
     """Who stands behind an account's action.
 
     `undeclared` is a shared account that gave no `as=`; `bot` is one that the policy omits.

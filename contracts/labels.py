@@ -58,7 +58,7 @@ _CLOSED_SETS: dict[Family, frozenset[str]] = {Family.TYPE: KINDS, Family.STATE: 
 
 def read_label(name: str, prefixes: Prefixes) -> Label | None:
     """The label that `name` spells, or None if it is someone else's, such as `type: bug`."""
-    prefix, colon, value = (part.strip() for part in name.lower().partition(":"))
+    prefix, colon, value = map(str.strip, name.lower().partition(":"))
     if not colon:
         return STALLED if prefix == prefixes.stalled else None
     for family in (Family.TYPE, Family.STATE, Family.NEXT, Family.WAKE):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any
 from unicodedata import normalize
 from zoneinfo import ZoneInfo, available_timezones
@@ -31,6 +31,7 @@ class Misfit(InputError):
         self.message, self.fix, self.at = message, fix, at
 
 
+@lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     return normalize("NFKC", name).strip().removeprefix("@").lower()
 

@@ -44,7 +44,10 @@ def plain(text: str, limit: int = 200) -> str:
 
     `limit` counts what the reader sees; escapes come on top.
     """
-    line = _INSIDE_A_LINK.sub(_BREAK, one_line(text, limit))
+    line = one_line(text, limit)
+    if line.replace(" ", "").isalnum():
+        return line
+    line = _INSIDE_A_LINK.sub(_BREAK, line)
     line = _LIST_NUMBER.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", line))
     return _HTML.sub(lambda found: _ENTITIES[found[0]], line)
 

@@ -17,25 +17,25 @@ def actor_of(event: Event, ctx: Context) -> Actor | None:
     account = event.account
     if account is None:
         return None
-    options = event.line.options if isinstance(event, Commanded) else {}
-    stamp, session = _stamp(event), options.get("session")
     agents = ctx.policy.agents_on(account)
     if not agents:
-        return Actor(name=account, account=account, kind="bot" if is_bot(account) else "person")
-    names = _names_on(account, ctx)
+        return Actor(account, account, "bot" if is_bot(account) else "person")
+    session = event.line.options.get("session") if isinstance(event, Commanded) else None
+    names = _names_on(account, agents, ctx)
     if len(names) == 1:
-        return Actor(name=agents[0], account=account, kind="agent", session=session)
-    if stamp not in names:
-        return Actor(name=account, account=account, kind="undeclared", shared=True)
+        return Actor(agents[0], account, "agent", session=session)
+    if (stamp := _stamp(event)) not in names:
+        return Actor(account, account, "undeclared", shared=True)
     if stamp in agents:
-        return Actor(name=stamp, account=account, kind="agent", shared=True, session=session)
-    return Actor(name=account, account=account, kind="person", shared=True)
+        return Actor(stamp, account, "agent", shared=True, session=session)
+    return Actor(account, account, "person", shared=True)
 
 
 def check_stamp(event: Commanded, actor: Actor, ctx: Context) -> None:
     stamp = _stamp(event)
     if actor.kind == "undeclared":
-        choices = " or ".join(code(f"as={name}") for name in _names_on(actor.account, ctx))
+        names = _names_on(actor.account, ctx.policy.agents_on(actor.account), ctx)
+        choices = " or ".join(code(f"as={name}") for name in names)
         raise InputError(f"The account {code(actor.account)} is shared. Add {choices}.")
     if stamp not in ("", actor.name):
         raise InputError(
@@ -48,8 +48,7 @@ def _stamp(event: Event) -> str:
     return options.get("as", "").lower().removeprefix("@")
 
 
-def _names_on(account: str, ctx: Context) -> tuple[str, ...]:
-    agents = ctx.policy.agents_on(account)
+def _names_on(account: str, agents: tuple[str, ...], ctx: Context) -> tuple[str, ...]:
     is_person_too = account not in agents and is_operator(account, ctx)
     return (*agents, account) if is_person_too else agents
 
@@ -80,9 +79,8 @@ def acts_for(actor: Actor, owner: str | None, ctx: Context) -> bool:
 def owner_named(name: str, ctx: Context) -> str:
     """The name that a turn goes by: an account that one agent has to itself is that agent."""
     name = name.lower().removeprefix("@")
-    if ctx.policy.agents_on(name) and len(names := _names_on(name, ctx)) == 1:
-        return names[0]
-    return name
+    agents = ctx.policy.agents_on(name)
+    return agents[0] if agents and len(_names_on(name, agents, ctx)) == 1 else name
 
 
 def standing_of(owner: str, ctx: Context) -> Standing:

@@ -24,7 +24,7 @@ def run_command(
     record: Record, event: Commanded, ctx: Context, rulebook: Rulebook
 ) -> Outcome | None:
     """None is silence: the command is unknown, or the account has no authority."""
-    command = command_table(rulebook).get(event.line.name)
+    command = HELP if event.line.name == HELP.name else rulebook.commands.get(event.line.name)
     actor = actor_of(event, ctx)
     if command is None or actor is None:
         return None

@@ -25,7 +25,8 @@ def renewed(record: Record, claim: Claim, at: datetime, ctx: Context) -> Record:
     """The record with a full lease from `at`, and that lease as its wake."""
     at = max(at, claim.renewed_at)
     leased = claim.evolve(renewed_at=at, until=at + ctx.policy.durations.lease)
-    return with_work(record, claim=leased).evolve(wake=OnEvent(kind="lease", since=at))
+    work, wake = work_of(record).evolve(claim=leased), OnEvent(kind="lease", since=at)
+    return record.evolve(work=work, wake=wake)
 
 
 def ended(

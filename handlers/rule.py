@@ -25,7 +25,9 @@ class Outcome(NamedTuple):
     refused: bool = False
 
     def then(self, later: "Outcome") -> "Outcome":
-        if later.record is self.record and not any(later[1:]):
+        if later.record is self.record and not (
+            later.reason or later.effects or later.settles or later.refused
+        ):
             return self  # Most rules have nothing to add.
         return Outcome(
             later.record,
@@ -36,8 +38,7 @@ class Outcome(NamedTuple):
         )
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     """A command, and the actor who gave it."""
 
     event: Commanded

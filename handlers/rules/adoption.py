@@ -73,10 +73,11 @@ def _implementation(record: Record) -> Iterator[Evidence]:
 
 
 def no_done_without_adoption(record: Record, call: Call, ctx: Context) -> None:
+    if record.state != State.ADOPTING or call.event.line.name not in ("close", "state"):
+        return
     target = slug(call.split()[0]).removeprefix(f"{ctx.policy.labels.state}:")
-    finishes = call.event.line.name in ("close", "state") and target == State.DONE
     adoption = record.adoption or Adoption()
-    if finishes and record.state == State.ADOPTING and not adoption.adopted:
+    if target == State.DONE and not adoption.adopted:
         missing = what_is_missing(adoption, ctx.repo)
         raise InputError(f"It is not adopted yet. {missing} `/close REASON` gives it up.")
 

@@ -70,7 +70,7 @@ def _keep_lease(record: Record, event: Event, ctx: Context) -> Outcome:
     if wake is None or wake.kind == "claim":
         wake = OnEvent(kind="lease", since=event.at)
     if held.until:
-        return Outcome(record.evolve(wake=wake))
+        return Outcome(record if wake is record.wake else record.evolve(wake=wake))
     return Outcome(renewed(record, held, event.at, ctx).evolve(wake=wake), "A fresh lease starts.")
 
 

@@ -15,11 +15,13 @@ from handlers.waiting import wake_now
 
 def keep_time(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
     enrolling = after.enrolled and not before.enrolled
+    changes: dict[str, object] = {}
     if after.owner != before.owner or enrolling:
         standing = standing_of(after.owner, ctx) if after.owner else None
-        after = after.evolve(owner_since=event.at, standing=standing)
+        changes = {"owner_since": event.at, "standing": standing}
     if after.wake != before.wake or enrolling:
-        after = after.evolve(wake_since=event.at)
+        changes["wake_since"] = event.at
+    after = after.evolve(**changes) if changes else after
     return Outcome(after.moved(event.at) if after.state != before.state else after)
 
 
