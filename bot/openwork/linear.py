@@ -6,6 +6,7 @@ from typing import Any
 import aiohttp
 from pydantic import Field, HttpUrl, SecretStr
 
+from bot.authorization import authorized
 from bot.environment import EnvSettings
 from contracts.open_work import Outside
 from contracts.text import one_line
@@ -86,7 +87,7 @@ class Linear:
                 session.post(
                     self._url,
                     json=payload,
-                    headers={"Authorization": self._key},
+                    middlewares=[authorized(self._key)],
                     allow_redirects=False,
                 ) as reply,
             ):

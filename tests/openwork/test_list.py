@@ -171,6 +171,13 @@ async def test_a_source_that_fails_is_named_and_the_others_are_listed(team, line
     assert {"acme/app", "GitHub search"} < {each.source for each in (await desk.work()).unreachable}
 
 
+async def test_a_login_in_netrc_does_not_displace_linears_key(team, linear, tmp_path, monkeypatch):
+    (tmp_path / "netrc").write_text("default login dev password other\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    linear.add("First")
+    assert list(await Desk(team, "dev", **linear.env).items()) == ["ENG-1"]
+
+
 async def test_only_merged_memory_for_this_actor_is_served(world):
     names = ("all.md", "codex.md", "droid.md", "backend/db.md", "coordinator/plan.md")
     await world.set_policy(AGENTS + "paths: {memory: [docs/memory]}\n")

@@ -35,6 +35,12 @@ async def test_a_delivered_signal_leaves_the_outbox(run):
     assert await kept(run) == []
 
 
+async def test_a_login_in_netrc_does_not_displace_the_token(run, tmp_path, monkeypatch):
+    (tmp_path / "netrc").write_text("default login dev password other\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    assert (await run(*DOWN)).code == 0
+
+
 async def test_it_retries_within_its_time(world, run):
     await world.faults(
         next=[{"fault": "secondary_limit", "match": "POST /issues", "retry_after": 2}]

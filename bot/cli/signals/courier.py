@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 import aiohttp
 
+from bot.authorization import authorized
 from bot.cli.signals.outbox import Letter, Outbox
 from bot.signal_tokens import SignalToken
 from contracts.text import one_line
@@ -86,7 +87,7 @@ class Courier:
             async with session.post(
                 f"{self._url}/signals",
                 data=aiohttp.StringPayload(text, content_type="application/json"),
-                headers={"Authorization": f"Bearer {token.secret.get_secret_value()}"},
+                middlewares=[authorized(f"Bearer {token.secret.get_secret_value()}")],
                 allow_redirects=False,
             ) as reply:
                 return await _acknowledged(reply)
