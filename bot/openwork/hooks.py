@@ -25,7 +25,7 @@ def run_hook(name: str, scope: Scope) -> NoReturn:
         if output := HOOKS[name](scope):
             print(json.dumps(output), flush=True)
     except BaseException as error:
-        print(f"open-work: {error or type(error).__name__}", file=sys.stderr, flush=True)
+        print(f"open-work: {str(error) or type(error).__name__}", file=sys.stderr, flush=True)
     finally:
         os._exit(0)  # An ordinary exit can still fail, on a closed pipe, or wait for a thread.
 

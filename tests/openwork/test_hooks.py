@@ -170,6 +170,12 @@ def test_a_hook_that_fails_exits_0_in_silence(args, stdin):
     assert (process.communicate(stdin)[0], process.returncode) == (b"", 0)
 
 
+def test_a_hook_names_an_error_that_has_no_message():
+    fail = "def stop(_): raise TimeoutError\nhooks.HOOKS['stop'] = stop"
+    code = f"import sys, bot.openwork.hooks as hooks\nsys.stderr = sys.stdout\n{fail}\n{MAIN}"
+    assert python(code, "hook", "stop").communicate(b"{}")[0] == b"open-work: TimeoutError\n"
+
+
 def test_a_hook_whose_input_never_ends_exits_0():
     code = f"import bot.openwork.hooks as hooks; hooks.TIME_LIMIT = 0.1; {MAIN}"
     with python(code, "hook", "stop") as process:
