@@ -105,10 +105,11 @@ class Repository:
     async def follow_policy(self, candidates: list[Node | None]) -> None:
         """The repository's own file, or else the one in its owner's `.github` repository."""
         holder = next((repo for repo in candidates if repo and repo["policy"]), None)
-        if (holder and holder["policy"]["oid"]) == self.in_force.newest_sha:
+        source = holder["nameWithOwner"].lower() if holder else None
+        newest_sha = holder["policy"]["oid"] if holder else None
+        if (source, newest_sha) == (self.in_force.source, self.in_force.newest_sha):
             return
-        if holder:
-            source = holder["nameWithOwner"].lower()
+        if holder and source:
             self.in_force = await policy_in_force(self._gateway, source, holder["policy"])
         else:
             self.in_force = PolicyInForce()

@@ -171,6 +171,15 @@ async def test_a_private_default_policy_is_not_quoted_in_a_public_report(world):
     assert f"{POLICY_PATH}:1" in body and "initech" not in body
 
 
+async def test_a_broken_policy_is_reported_where_it_now_is(world):
+    await world.control("repos", repo="acme/.github")
+    await world.set_policy("initech: 1\n", repo="acme/.github")
+    await world.sweep()
+    assert "acme/.github" in await text(world)
+    await world.set_policy("initech: 1\n")
+    assert "acme/.github" not in await text(world)
+
+
 async def test_installing_on_old_issues_creates_one_issue_and_pings_nobody(github):
     await github.control("issues", repo=REPO, count=450)
     await github.advance(days=30)
