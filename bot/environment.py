@@ -14,6 +14,8 @@ from pydantic import (
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from yarl import URL
 
+from bot.validation import first_problem
+
 Section = TypeVar("Section", bound="EnvSettings")
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
@@ -97,10 +99,9 @@ class EnvSettings(BaseSettings):
 
     @classmethod
     def _explain(cls, error: ValidationError) -> SettingsError:
-        problem = error.errors()[0]
-        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
-        if not problem["loc"]:
+        field, reason = first_problem(error)
+        if not field:
             return SettingsError(f"{reason}.")
-        name = str(problem["loc"][0]).upper()
+        name = field.partition(".")[0].upper()
         advice = f"Correct it in the environment or .env. {cls.variables().get(name, '')}"
         return SettingsError(f"{name} is not valid ({reason}). {advice}".strip())

@@ -12,6 +12,7 @@ from aiohttp.typedefs import Handler
 from pydantic import BaseModel, SecretStr, ValidationError
 
 from bot.engine.retry_after import RETRY_AFTER
+from bot.validation import first_problem
 from contracts.text import one_line
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -77,12 +78,10 @@ async def read_json(request: web.Request, model: type[Body], limit: int = MAX_BO
 
 
 def invalid(error: ValidationError) -> Refusal:
-    problem = error.errors()[0]
-    field = one_line(".".join(map(str, problem["loc"])), 100)
-    reason = one_line(problem["msg"].removeprefix("Value error, "), 200).rstrip(".")
-    if not field:
+    path, reason = first_problem(error)
+    if not (field := one_line(path, 100)):
         return Refusal(422, "The body must be a JSON object.")
-    return Refusal(422, f"{field}: {reason}.", field=field)
+    return Refusal(422, f"{field}: {one_line(reason)}.", field=field)
 
 
 def _digest(token: str) -> bytes:

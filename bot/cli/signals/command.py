@@ -15,6 +15,7 @@ from bot.cli.signals.outbox import Letter, Outbox, OutboxSettings
 from bot.environment import SettingsError
 from bot.settings import Settings, load_settings
 from bot.signal_tokens import SignalSettings
+from bot.validation import first_problem
 from contracts.base import InputError
 from contracts.signals import LONGEST_BODY, Incoming
 from contracts.text import one_line
@@ -68,13 +69,12 @@ def signal(
 
 def _read(fields: dict[str, str], body: str) -> Incoming:
     text = sys.stdin.buffer.read().decode(errors="replace") if body == "-" else body
-    # One character more than is shown, so that the issue marks the cut.
     try:
+        # One character more than is shown, so that the issue marks the cut.
         return Incoming.model_validate(fields | {"body": text[: LONGEST_BODY + 1]})
     except ValidationError as error:
-        problem = error.errors()[0]
-        reason = problem["msg"].removeprefix("Value error, ")
-        raise InputError(f"--{problem['loc'][0]}: {reason}.") from None
+        option, reason = first_problem(error)
+        raise InputError(f"--{option}: {reason}.") from None
 
 
 def _goes_before(letter: Letter, new: Letter) -> bool:
