@@ -10,7 +10,6 @@ import typer
 from contracts.base import InputError
 from contracts.refs import REPO_NAME, ItemRef
 
-RepoArgument = Annotated[str, typer.Argument(metavar="REPO", help="owner/name, or its URL.")]
 OptionalRepoArgument = Annotated[
     str | None,
     typer.Argument(metavar="[REPO]", help="owner/name, or its URL. Default: this clone's."),

@@ -13,12 +13,11 @@ from rich.text import Text
 
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
 from bot.cli.exits import FOUND_OR_REFUSED
-from bot.cli.personal import personal_watcher
+from bot.cli.personal import run_as_person
 from bot.cli.progress import reading_progress
-from bot.cli.running import run_with_github
 from bot.cli.terminal import readable
 from bot.engine.report.stalls import Audit, audit_of
-from bot.github import GitHub
+from bot.engine.watcher import Watcher
 from bot.settings import load_settings
 from contracts.base import InputError
 from contracts.policy import Policy
@@ -43,11 +42,11 @@ def audit(
         raise InputError("Choose one of --json and --markdown.")
     name, settings = read_repo(repo), load_settings()
 
-    async def read(github: GitHub) -> Audit:
+    async def read(watcher: Watcher) -> Audit:
         with reading_progress() as progress:
-            return await audit_of(personal_watcher(settings, github), name, progress)
+            return await audit_of(watcher, name, progress)
 
-    found = run_with_github(settings, read)
+    found = run_as_person(settings, read)
     for ref, error in found.unread.items():
         typer.echo(f"{ref} could not be read: {one_line(str(error), 300)}", err=True)
     if as_json:

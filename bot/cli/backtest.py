@@ -8,13 +8,10 @@ from rich.console import Console
 
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
 from bot.cli.exits import NO_ANSWER
-from bot.cli.personal import personal_watcher
+from bot.cli.personal import policy_with_warning, run_as_person
 from bot.cli.policy import read_policy
 from bot.cli.progress import reading_progress
-from bot.cli.running import run_with_github
-from bot.cli.terminal import readable
-from bot.engine.repository import Repository
-from bot.github import GitHub
+from bot.engine.watcher import Watcher
 from bot.history.backtest_view import backtest_view
 from bot.history.reader import HistoryReader
 from bot.settings import load_settings
@@ -41,11 +38,10 @@ def backtest(
     name, settings = read_repo(repo), load_settings()
     given = read_policy(policy_file) if policy_file else None
 
-    async def read(github: GitHub) -> tuple[History, Policy]:
-        watcher = personal_watcher(settings, github)
+    async def read(watcher: Watcher) -> tuple[History, Policy]:
         found = await watcher.watch(name)
         activity = await watcher.refresh(found)
-        policy = given or policy_of(found)
+        policy = given or policy_with_warning(found)
         now = watcher.gateway.now().replace(microsecond=0)
         start = None if since is None else parse_since(since, now, policy.zone)
         typer.echo(f"Reading the history of {found.name}…", err=True)
@@ -53,7 +49,7 @@ def backtest(
             reader = HistoryReader(watcher, found, start, progress)
             return await reader.read(activity.open_count), policy
 
-    history, policy = run_with_github(settings, read)
+    history, policy = run_as_person(settings, read)
     typer.echo(f"Items read: {len(history.items):,}. Running the rules…", err=True)
     result = run_rules(history, policy)
     if as_json:
@@ -62,10 +58,3 @@ def backtest(
         Console(highlight=False).print(backtest_view(result, policy))
     if result.stopped_early:
         raise typer.Exit(NO_ANSWER)
-
-
-def policy_of(repo: Repository) -> Policy:
-    if problems := repo.in_force.problems:
-        instead = "its last valid version" if repo.in_force.usable else "the defaults"
-        typer.echo(readable(f"{problems[0]}\nThe policy is broken: using {instead}."), err=True)
-    return repo.policy

@@ -14,14 +14,12 @@ from bot.cli.comment_commands import (
     command_line,
 )
 from bot.cli.exits import FOUND_OR_REFUSED
-from bot.cli.personal import personal_watcher
+from bot.cli.personal import run_as_person
 from bot.cli.posting.answers import EXIT_CODES, show
 from bot.cli.posting.next_task import Picker
 from bot.cli.posting.poster import TIMEOUT, Answer, Poster
-from bot.cli.running import run_with_github
 from bot.cli.terminal import printable
 from bot.engine.watcher import Watcher
-from bot.github import GitHub
 from bot.settings import load_settings
 from contracts.base import InputError
 from contracts.parse.brief import read_brief
@@ -57,20 +55,18 @@ def claim(
     settings = load_settings()
     line = command_line("claim", words or (), {"as": actor, "session": session}, settings)
 
-    async def take_one(github: GitHub) -> int:
-        watcher = personal_watcher(settings, github)
+    async def take_one(watcher: Watcher) -> int:
         poster = await Poster.on(watcher, read_item(item or ""), settings.list_lag)
         return await _tell(watcher, poster, await poster.give(line, timeout, again=again), as_json)
 
-    async def take_next(github: GitHub) -> int:
-        watcher = personal_watcher(settings, github)
+    async def take_next(watcher: Watcher) -> int:
         picker = Picker(watcher, line, settings.list_lag)
         await picker.load(list(map(read_repo, repos or settings.repos)) or [read_repo(None)])
         if found := await picker.claim(timeout):
             return await _tell(watcher, *found, as_json)
         return _tell_none([str(held.ref) for held in picker.held()], as_json)
 
-    raise typer.Exit(run_with_github(settings, take_next if pick else take_one))
+    raise typer.Exit(run_as_person(settings, take_next if pick else take_one))
 
 
 async def _tell(watcher: Watcher, poster: Poster, answer: Answer, as_json: bool) -> int:

@@ -8,15 +8,13 @@ from typing import Annotated, Any
 import typer
 
 from bot.cli.arguments import ItemArgument, JsonOption, read_item
-from bot.cli.personal import personal_watcher
+from bot.cli.personal import run_as_person
 from bot.cli.posting.answers import EXIT_CODES, show
 from bot.cli.posting.poster import TIMEOUT, Poster
-from bot.cli.running import run_with_github
-from bot.github import GitHub
+from bot.engine.watcher import Watcher
 from bot.settings import Settings, load_settings
 from contracts.base import InputError
 from contracts.commands import MAX_TEXT, OPTIONS, CommandLine
-from contracts.refs import ItemRef
 from handlers.commands import command_table
 from handlers.rule import Command
 
@@ -61,27 +59,6 @@ def command_line(
     return CommandLine.of(name, typed.line().partition(" ")[2])
 
 
-def give_command(
-    settings: Settings,
-    ref: ItemRef,
-    line: CommandLine,
-    *,
-    timeout: float = TIMEOUT,
-    as_json: bool = False,
-    again: bool = False,
-) -> int:
-    """Post it, wait for the card and print the outcome. Returns the exit code."""
-
-    async def give(github: GitHub) -> int:
-        poster = await Poster.on(personal_watcher(settings, github), ref, settings.list_lag)
-        answer = await poster.give(line, timeout, again=again)
-        show(answer, as_json=as_json)
-        await poster.received(answer)
-        return EXIT_CODES[answer.outcome]
-
-    return run_with_github(settings, give)
-
-
 def _subcommand(command: Command) -> Callable[..., None]:
     def run(
         item: ItemArgument,
@@ -95,8 +72,15 @@ def _subcommand(command: Command) -> Callable[..., None]:
     ) -> None:
         ref, settings, words = read_item(item), load_settings(), own.pop("words") or ()
         line = command_line(command.name, words, {"as": actor, "session": session} | own, settings)
-        code = give_command(settings, ref, line, timeout=timeout, as_json=as_json, again=again)
-        raise typer.Exit(code)
+
+        async def give(watcher: Watcher) -> int:
+            poster = await Poster.on(watcher, ref, settings.list_lag)
+            answer = await poster.give(line, timeout, again=again)
+            show(answer, as_json=as_json)
+            await poster.received(answer)
+            return EXIT_CODES[answer.outcome]
+
+        raise typer.Exit(run_as_person(settings, give))
 
     # Typer reads a command's arguments from its signature.
     item, *shared, _ = inspect.signature(run).parameters.values()

@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from bot.cli.arguments import read_item, read_repo
-from bot.cli.personal import personal_watcher
-from bot.cli.running import run_with_github
-from bot.github import GitHub
+from bot.cli.personal import run_as_person
+from bot.engine.watcher import Watcher
 from bot.ledger.export import export_lines
 from bot.settings import load_settings
 from contracts.base import InputError
@@ -31,13 +30,13 @@ def export(
     `wakeline replay` needs. A personal token is enough."""
     (name, number), settings = _read_target(target), load_settings()
 
-    async def write(github: GitHub) -> None:
-        watcher, sealer, progress = personal_watcher(settings, github), Sealer(), _Progress()
+    async def write(watcher: Watcher) -> None:
+        sealer, progress = Sealer(), _Progress()
         async for line in export_lines(watcher, await watcher.watch(name), number):
             sys.stdout.buffer.write(sealer.seal(line))
             progress.follow(line)
 
-    run_with_github(settings, write)
+    run_as_person(settings, write)
 
 
 def _read_target(text: str | None) -> tuple[str, int | None]:

@@ -4,13 +4,10 @@ import typer
 from rich.console import Console
 
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, SinceOption, read_repo
-from bot.cli.backtest import policy_of
-from bot.cli.personal import personal_watcher
+from bot.cli.personal import policy_with_warning, run_as_person
 from bot.cli.progress import reading_progress
-from bot.cli.running import run_with_github
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
-from bot.github import GitHub
 from bot.github.reader import Listing
 from bot.history.stats_view import stats_view
 from bot.ledger.reader import read_ledgers
@@ -30,15 +27,14 @@ def stats(
     It needs only a personal token, and writes nothing."""
     name, settings = read_repo(repo), load_settings()
 
-    async def read(github: GitHub) -> tuple[Stats, Policy]:
-        watcher = personal_watcher(settings, github)
+    async def read(watcher: Watcher) -> tuple[Stats, Policy]:
         found = await watcher.watch(name)
         await watcher.refresh(found)
-        policy, now = policy_of(found), watcher.gateway.now()
+        policy, now = policy_with_warning(found), watcher.gateway.now()
         period = Period(parse_since(since, now, policy.zone), now)
         return measure(found.name, await _ledgers(watcher, found, period), policy, period), policy
 
-    result, policy = run_with_github(settings, read)
+    result, policy = run_as_person(settings, read)
     if as_json:
         typer.echo(result.model_dump_json())
     else:

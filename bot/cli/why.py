@@ -6,10 +6,9 @@ from datetime import tzinfo
 import typer
 
 from bot.cli.arguments import ItemArgument, JsonOption, read_item
-from bot.cli.personal import personal_watcher
-from bot.cli.running import run_with_github
+from bot.cli.personal import run_as_person
 from bot.cli.terminal import readable
-from bot.github import GitHub
+from bot.engine.watcher import Watcher
 from bot.ledger.tracing import trace
 from bot.settings import load_settings
 from contracts.text import moment, one_line
@@ -25,12 +24,11 @@ def why(item: ItemArgument, as_json: JsonOption = False) -> None:
     where it stopped, following what it waits for. A personal token is enough."""
     ref, settings = read_item(item), load_settings()
 
-    async def ask(github: GitHub) -> tuple[Explanation, tzinfo]:
-        watcher = personal_watcher(settings, github)
+    async def ask(watcher: Watcher) -> tuple[Explanation, tzinfo]:
         repo = await watcher.watch(ref.repo)
         return await trace(watcher, repo, ref.number), repo.policy.zone
 
-    told, zone = run_with_github(settings, ask)
+    told, zone = run_as_person(settings, ask)
     typer.echo(told.model_dump_json(ensure_ascii=True) if as_json else "\n".join(_page(told, zone)))
 
 
