@@ -8,6 +8,7 @@ from rich.console import Console
 from bot.demo.people import Item
 from bot.demo.screen import Screen
 from bot.demo.stage import Stage
+from contracts.refs import short
 
 POLICY = """\
 operators: [lead]
@@ -90,9 +91,9 @@ async def an_approval_goes_stale(stage: Stage, screen: Screen, pull: Item) -> No
     screen.did(stage.qa, f"approves #{pull.number}")
     await screen.check(pull)
     sha = await stage.codex.push(pull)
-    screen.did(stage.codex, f"pushes {sha[:7]}")
+    screen.did(stage.codex, f"pushes {short(sha)}")
     await screen.check(pull)
-    await screen.says(stage.qa, pull, f"/approve {sha[:7]}")
+    await screen.says(stage.qa, pull, f"/approve {short(sha)}")
     await screen.check(pull)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
-from graphql import OperationDefinitionNode, OperationType, parse, print_ast
+from graphql import OperationDefinitionNode, parse, print_ast
 
 from bot.doctor.result import Result, ok, problem
 from bot.engine.repository import Repository
@@ -43,7 +43,7 @@ def samples(repo: Repository, item: Mapping[str, Any] | None) -> Samples:
 
 async def run_probes(gateway: Gateway, values: Samples, board: bool) -> AsyncIterator[Result]:
     """Without a working board the App asks nothing about projects, so neither does this."""
-    queries = {name: text for name, text in all_documents(board).items() if _is_query(text)}
+    queries = all_documents(board)
     if not board:
         del queries["board"]
     failed = False
@@ -70,10 +70,6 @@ def _variables(text: str, values: Samples) -> dict[str, Any]:
         if kind.endswith("!") and not definition.default_value:
             variables[name] = values[f"{name}: {kind}"]
     return variables
-
-
-def _is_query(text: str) -> bool:
-    return _operation(text).operation is OperationType.QUERY
 
 
 def _operation(text: str) -> OperationDefinitionNode:

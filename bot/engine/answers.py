@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 from pydantic import JsonValue
 
 from bot.engine.inquiry import inquire
-from bot.engine.installation import Hinted, Installation
+from bot.engine.installation import Installation
 from bot.engine.keys import ItemKey
 from bot.engine.queue import Later
 from bot.engine.repository import Repository
 from bot.engine.retry_after import RETRY_AFTER, retry_after
 from bot.github import Forbidden, GitHubError, Priority
+from bot.github.issues import post_comment
 from contracts.codes import is_approval
 from contracts.effects import Errand
 from contracts.events import Relayed
@@ -123,16 +124,11 @@ async def _rehearse(site: Installation, repo: Repository, snapshot: Snapshot, re
 
 
 async def _post(site: Installation, repo: Repository, ref: ItemRef, body: str, name: str) -> None:
-    route = "/repos/{owner}/{repo}/issues/{issue_number}/comments"
     try:
         with site.creations.attempt([name]):
-            made = await site.gateway.write(
-                "POST", route, {"body": body}, creates=True, repo=repo.name, issue_number=ref.number
-            )
+            made = await post_comment(site.gateway, ref, body)
         site.creations.made(name)
-        # The App's own comment brings no hint, and the timeline may show it late.
-        hinted = site.hints.setdefault(ItemKey(repo.id, ref.number), Hinted())
-        hinted.expected[made["node_id"]] = site.gateway.now()
+        site.expect(ItemKey(repo.id, ref.number), made["node_id"])
     finally:
         site.look_at(ref, Priority.COMMAND)
 

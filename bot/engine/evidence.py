@@ -1,10 +1,10 @@
 """Reading evidence back from GitHub, in any repository of the installation."""
 
 from bot.engine.watcher import Watcher
-from bot.github.documents import document
 from bot.github.errors import Invalid, NotFound
-from bot.github.nodes import absent, other_item
+from bot.github.nodes import other_item
 from contracts.evidence import Evidence, Link
+from contracts.refs import ItemRef
 
 
 async def read_evidence(watcher: Watcher, link: Link) -> Evidence:
@@ -19,12 +19,7 @@ async def read_evidence(watcher: Watcher, link: Link) -> Evidence:
 
 
 async def _item(watcher: Watcher, link: Link) -> Evidence | None:
-    owner, name = link.repo.split("/")
-    variables = {"owner": owner, "name": name, "number": int(link.id)}
-    data = await watcher.gateway.query(
-        document("other_item"), variables, tolerate=absent("repository", "item")
-    )
-    if not (found := data["repository"] and data["repository"]["item"]):
+    if not (found := await watcher.reader.other_node(ItemRef(link.repo, int(link.id)))):
         return None
     return Evidence(
         kind="pull" if "pullState" in found else "issue",

@@ -14,6 +14,7 @@ from bot.engine.signal_book import SignalBook
 from bot.engine.signal_intake import Intake
 from bot.github import NotFound
 from bot.github.nodes import Node, instant
+from contracts.refs import short
 from contracts.signals import Incoming
 
 SOURCE = "github-actions"
@@ -64,7 +65,7 @@ def _counts(run: Node, site: Installation, repo: Repository) -> bool:
 def _signals(run: Node, repo: Repository, book: SignalBook) -> Iterator[Incoming]:
     group = f"workflow {run['workflow_id']}"
     common = {"repo": repo.name, "source": SOURCE, "group": group, "url": run["html_url"]}
-    place = f"on {repo.default_branch} at {run['head_sha'][:7]}"
+    place = f"on {repo.default_branch} at {short(run['head_sha'])}"
     if run["conclusion"] in FAILURES:
         id = f"run {run['id']}, attempt {run['run_attempt']}"
         yield Incoming(id=id, title=f"{run['name']} failed {place}", **common)

@@ -87,6 +87,10 @@ class Installation(Watcher):
         if repo := self.repo_named(ref.repo):
             self.queue.add(ItemKey(repo.id, ref.number), priority)
 
+    def expect(self, key: ItemKey, id: str) -> None:
+        """The timeline may show a new comment or review late, so passes go on until it does."""
+        self.hints.setdefault(key, Hinted()).expected[id] = self.gateway.now()
+
     def remember(
         self, repo: Repository, snapshot: Snapshot, summary: Summary, writable: bool
     ) -> None:

@@ -15,9 +15,12 @@ from bot.github.reader import POLICY_EXPRESSION
 from bot.github.reports import Reports
 from bot.github.revisions import Revisions
 from contracts.actors import OPERATOR
-from contracts.findings import Finding
+from contracts.card import FORMAT, Card
+from contracts.findings import Finding, Summary
 from contracts.policy import Policy
 from contracts.refs import ItemRef, Sha
+from contracts.snapshot import Snapshot
+from handlers.decide import summarise
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,10 @@ class Repository:
 
     def ref(self, number: int) -> ItemRef:
         return ItemRef(self.name, number)
+
+    def as_stored(self, snapshot: Snapshot) -> Summary:
+        """The item as its card has it, with none of the newer events applied."""
+        return summarise(snapshot, snapshot.stored.card or Card(version=FORMAT), self.policy)
 
     async def refresh(self) -> Activity:
         owner = self.name.partition("/")[0]

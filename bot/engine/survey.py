@@ -10,11 +10,10 @@ from bot.engine.watcher import Watcher
 from bot.github import BadCredentials, Unavailable
 from bot.github.reader import Listing
 from bot.github.snapshots import Reading
-from contracts.card import FORMAT, Card
 from contracts.labels import OPEN, Family
 from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
-from handlers.decide import Decision, summarise
+from handlers.decide import Decision
 from handlers.inputs import covers_the_unseen
 
 RECENTLY_CLOSED = timedelta(days=7)
@@ -89,9 +88,8 @@ class Survey:
         try:
             decision = await inquire(self.watcher, repo, snapshot)
         except IndexNotReady:
-            card = snapshot.stored.card or Card(version=FORMAT)
             if self.watcher.index.get(snapshot.subject.ref) is None:
-                self.watcher.index.put(summarise(snapshot, card, repo.policy))
+                self.watcher.index.put(repo.as_stored(snapshot))
             self._put_off.append((repo, snapshot))
         else:
             self.on_decision(repo, snapshot, decision)

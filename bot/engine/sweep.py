@@ -22,15 +22,12 @@ from bot.engine.report import ungated
 from bot.engine.repository import Activity, Repository
 from bot.engine.survey import Survey
 from bot.github import GitHubError, Priority
-from contracts.card import FORMAT, Card
+from bot.github.issues import OVERLAP
 from contracts.labels import STALLED, read_label
 from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
-from handlers.decide import Decision, summarise
+from handlers.decide import Decision
 from handlers.projection import difference, project
-
-OVERLAP = timedelta(seconds=60)
-"""A sweep for changes starts this long before the last one did, since lists lag."""
 
 log = structlog.get_logger()
 
@@ -152,8 +149,7 @@ class _Sweep:
         if self._is_fresher(ref) or (decision.changed and site.index.get(ref)):
             return
         # Until a change is committed, the index holds what the card says.
-        stored = snapshot.stored.card or Card(version=FORMAT)
-        summary = summarise(snapshot, stored, repo.policy) if decision.changed else decision.summary
+        summary = repo.as_stored(snapshot) if decision.changed else decision.summary
         site.remember(repo, snapshot, replace(summary, pending=decision.changed), decision.writable)
 
     def _retry_alone(self, repo: Repository, ref: ItemRef, error: Exception) -> None:

@@ -75,11 +75,9 @@ class Watcher:
             return await self.read(repo, number)
         if (reading := read.reading) is None:
             return None
-        snapshot = self.snapshot(repo, reading)
-        if not (snapshot.stored.id or reading.known_card) and reading.likely_card(
-            self.app_in(repo)
-        ):
-            await self.reader.fetch_cards([reading], self.app_in(repo))
+        snapshot, app = self.snapshot(repo, reading), self.app_in(repo)
+        if not (snapshot.stored.id or reading.known_card) and reading.likely_card(app):
+            await self.reader.fetch_cards([reading], app)
             snapshot = self.snapshot(repo, reading)
         while not covers_the_unseen(snapshot, repo.policy):
             if not await self.reader.read_older(repo.node_id, reading, board):

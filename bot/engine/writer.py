@@ -10,6 +10,7 @@ from bot.engine.board.writer import BoardWriter, Result
 from bot.engine.installation import Installation
 from bot.engine.repository import Repository
 from bot.github import Deferred, GitHubError, Mutation, NotFound, Priority, Unclear
+from bot.github.labels import relabelling
 from contracts.effects import React, Say
 from contracts.labels import State
 from contracts.markers import Said, marked
@@ -71,14 +72,12 @@ class ItemWriter:
         added = await repo.labels.ensure(
             repo.name, difference.add, repo.policy.labels, self._priority
         )
+        removed = [snapshot.labels[name] for name in difference.remove]
         mutations = [
             *(Mutation("deleteIssueComment", {"id": twin}) for twin in snapshot.stored.twins),
             *(_thumb(effect) for effect in self.decision.owed if isinstance(effect, React)),
             *self._open_or_close(difference),
-            *self._relabel("addLabelsToLabelable", [label.id for label in added]),
-            *self._relabel(
-                "removeLabelsFromLabelable", [snapshot.labels[n] for n in difference.remove]
-            ),
+            *relabelling(snapshot.id, [label.id for label in added], removed),
         ]
         writes = [*await self._sayings(), *((mutation, None) for mutation in mutations)]
         *earlier, last = [writes[n : n + BATCH] for n in range(0, len(writes), BATCH)] or [[]]
@@ -119,11 +118,6 @@ class ItemWriter:
     def _comment(self, body: str) -> Mutation:
         input = {"subjectId": self.snapshot.id, "body": body}
         return Mutation("addComment", input, returns="commentEdge { node { id } }")
-
-    def _relabel(self, mutation: str, ids: list[str]) -> list[Mutation]:
-        return (
-            [Mutation(mutation, {"labelableId": self.snapshot.id, "labelIds": ids})] if ids else []
-        )
 
     def _open_or_close(self, difference: Difference) -> list[Mutation]:
         if not (difference.close or difference.reopen):

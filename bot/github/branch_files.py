@@ -66,6 +66,5 @@ class BranchFiles:
         renames = (f for f in first["files"] if (f["filename"], f["status"]) == (path, "renamed"))
         former = next((file["previous_filename"] for file in renames), None)
         parent = next((parent["sha"] for parent in first["parents"]), None)
-        return found["file"]["object"]["text"] or "", Arrival(
-            sha, first["html_url"], former, parent, pull
-        )
+        arrival = Arrival(sha, first["html_url"], former, parent, pull)
+        return found["file"]["object"]["text"] or "", arrival

@@ -28,7 +28,6 @@ class GitHub:
         timeout: aiohttp.ClientTimeout = TIMEOUT,
     ) -> None:
         self.clock = Clock()
-        self.web_url = settings.web_url
         self._settings = settings
         self._patience = patience
         self._retry_wait = retry_wait

@@ -84,7 +84,7 @@ def batch_document(batch: Sequence[Mutation]) -> str:
     fields = "".join(
         f"  {alias}: {part.name}(input: ${alias}) {{ {part.returns} }}\n" for alias, part in parts
     )
-    return _library(False).complete(f"mutation Batch({variables}) {{\n{fields}}}")
+    return with_fragments(f"mutation Batch({variables}) {{\n{fields}}}")
 
 
 @cache

@@ -1,11 +1,11 @@
 """A repository's labels: found whatever their case, and created when first needed."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from bot.github.documents import document
+from bot.github.documents import Mutation, document
 from bot.github.errors import Invalid, Unclear
 from bot.github.gateway import Gateway
 from bot.github.nodes import nodes
@@ -20,6 +20,15 @@ FRESH_FOR = timedelta(minutes=30)
 class RepoLabel(NamedTuple):
     id: str
     name: str
+
+
+def relabelling(item_id: str, add: Sequence[str], remove: Sequence[str]) -> list[Mutation]:
+    """All are node ids."""
+    both = [
+        Mutation("addLabelsToLabelable", {"labelableId": item_id, "labelIds": add}),
+        Mutation("removeLabelsFromLabelable", {"labelableId": item_id, "labelIds": remove}),
+    ]
+    return [mutation for mutation in both if mutation.input["labelIds"]]
 
 
 class LabelCatalog:
@@ -76,9 +85,8 @@ class LabelCatalog:
         page = {"hasNextPage": True, "endCursor": None}
         while page["hasNextPage"]:
             variables = {"repo": self._repo_id, "after": page["endCursor"]}
-            connection = (await self._gateway.query(document("labels"), variables))["repo"][
-                "labels"
-            ]
+            data = await self._gateway.query(document("labels"), variables)
+            connection = data["repo"]["labels"]
             labels += [RepoLabel(label["id"], label["name"]) for label in nodes(connection)]
             page = connection["pageInfo"]
         self._labels, self._read_at = labels, self._gateway.now()

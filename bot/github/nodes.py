@@ -8,6 +8,8 @@ from typing import Any, Literal
 from bot.github.problems import QueryProblem
 from contracts.actors import is_bot
 from contracts.facts import OtherItem
+from contracts.markers import MarkerKind, read_marker
+from contracts.record import Subject
 from contracts.refs import ItemRef
 
 Node = dict[str, Any]
@@ -41,6 +43,11 @@ class AppIdentity:
         by_itself = not edited or account(node["editor"]) == account(node["author"])
         return self.may_be_app(node["author"]) and by_itself
 
+    def marker_in(self, node: Node, kind: MarkerKind) -> str | None:
+        """The JSON in a marker of this kind, if the App alone wrote the comment or body."""
+        marker = read_marker(node["body"]) if self.wrote(node) else None
+        return marker.json if marker and marker.kind == kind else None
+
 
 def account(who: Node | None) -> str | None:
     """GraphQL drops an App's `[bot]`, and a person can have the same bare name."""
@@ -64,6 +71,25 @@ def present(found: Iterable[Node | None]) -> list[Node]:
 
 def ref_of(node: Node) -> ItemRef:
     return ItemRef(node["repository"]["nameWithOwner"].lower(), node["number"])
+
+
+def subject_of(repo: str, item: Node) -> Subject:
+    return Subject(
+        ref=ItemRef(repo, item["number"]),
+        is_pull=item["__typename"] == "PullRequest",
+        author=account(item["author"]),
+        created_at=item["createdAt"],
+    )
+
+
+def closed_at(item: Node) -> datetime | None:
+    return instant(item["closedAt"]) if item["closed"] else None
+
+
+def timeline_of(item: Node) -> Node:
+    """An issue's events and a pull request's come under different aliases."""
+    connection: Node = item.get("issueEvents") or item["pullEvents"]
+    return connection
 
 
 def other_item(node: Node) -> OtherItem:

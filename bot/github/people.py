@@ -19,6 +19,14 @@ def _expiry(_: str, permission: Permission, now: float) -> float:
     return now + (TRUSTED_FOR if permission in ("admin", "write") else DOUBTED_FOR)
 
 
+def writers_among(collaborators: list[Any]) -> dict[str, Permission]:
+    return {
+        user["login"].lower(): "admin" if user["permissions"]["admin"] else "write"
+        for user in collaborators
+        if user["permissions"]["push"]
+    }
+
+
 class People:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
@@ -31,10 +39,7 @@ class People:
     async def permission(self, repo: str, login: str) -> Permission:
         if login not in self._permissions and "all" not in self._lists:
             # One request answers for a whole team, however many of them own something.
-            for user in await self._collaborators(repo, "all"):
-                if user["permissions"]["push"]:
-                    level: Permission = "admin" if user["permissions"]["admin"] else "write"
-                    self._permissions[user["login"].lower()] = level
+            self._permissions.update(writers_among(await self._collaborators(repo, "all")))
         permission = self._permissions.get(login)
         if permission is None:
             permission = self._permissions[login] = await self._ask(repo, login)

@@ -133,10 +133,13 @@ class Reader:
                 reading.fetched += present([comment])
 
     async def other_item(self, ref: ItemRef) -> OtherItem:
+        node = await self.other_node(ref)
+        return other_item(node) if node else OtherItem(ref=ref, status="missing")
+
+    async def other_node(self, ref: ItemRef) -> Node | None:
         owner, name = ref.repo.split("/")
         variables = {"owner": owner, "name": name, "number": ref.number}
         data = await self._gateway.query(
             document("other_item"), variables, tolerate=absent("repository", "item")
         )
-        node = data["repository"] and data["repository"]["item"]
-        return other_item(node) if node else OtherItem(ref=ref, status="missing")
+        return data["repository"]["item"] if data["repository"] else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.github.documents import document
 from bot.github.gateway import Gateway
-from bot.github.nodes import AppIdentity, Node, absent, instant, nodes, present
+from bot.github.nodes import AppIdentity, Node, absent, closed_at, instant, nodes, present
 from contracts.base import InputError
 from contracts.labels import Kind
 from contracts.markers import read_marker
@@ -88,7 +88,7 @@ def _issue(node: Node, app: AppIdentity) -> ReportIssue:
         url=node["url"],
         body=node["body"],
         created_at=instant(node["createdAt"]),
-        closed_at=instant(node["closedAt"]) if node["closed"] else None,
+        closed_at=closed_at(node),
         locked=node["locked"],
         comments=node["comments"]["totalCount"],
         labels={label["name"]: label["id"] for label in nodes(node["labels"])},
@@ -98,11 +98,10 @@ def _issue(node: Node, app: AppIdentity) -> ReportIssue:
 
 
 def _state(written: Node, app: AppIdentity) -> ReportState | None:
-    marker = read_marker(written["body"]) if app.wrote(written) else None
-    if marker is None or marker.kind != "report":
+    if (json := app.marker_in(written, "report")) is None:
         return None
     try:
-        return read_stored(ReportState, marker.json)
+        return read_stored(ReportState, json)
     except NewerFormat:
         raise
     except InputError:

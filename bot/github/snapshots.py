@@ -6,15 +6,23 @@ from typing import Any
 
 from bot.github.board import entries_of
 from bot.github.cards import find_card
-from bot.github.nodes import AppIdentity, Node, account, instant, nodes, other_item
+from bot.github.nodes import (
+    AppIdentity,
+    Node,
+    account,
+    closed_at,
+    instant,
+    nodes,
+    other_item,
+    subject_of,
+    timeline_of,
+)
 from bot.github.pull_nodes import own_check, pull_facts, pull_lags
 from bot.github.reports import is_report
 from bot.github.timeline import LABEL_EVENTS, read_timeline
 from contracts import facts
 from contracts.brief import Brief
 from contracts.parse.brief import read_brief
-from contracts.record import Subject
-from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot, StoredCard, Timeline
 
 LONGEST_LAG = timedelta(seconds=30)
@@ -34,8 +42,7 @@ class Reading:
 
     @property
     def connection(self) -> Node:
-        events: Node = self.item.get("issueEvents") or self.item["pullEvents"]
-        return events
+        return timeline_of(self.item)
 
     @property
     def older(self) -> str | None:
@@ -55,7 +62,7 @@ class Reading:
 
     def snapshot(self, app: AppIdentity, now: datetime) -> Snapshot:
         item, events = self.item, nodes(self.connection)
-        is_pull, by_app = item["__typename"] == "PullRequest", app.may_be_app(item["author"])
+        is_pull = item["__typename"] == "PullRequest"
         labels = {label["name"]: label["id"] for label in nodes(item["labels"])}
         stored = find_card(item, events, self.fetched, self.known_card, app, now)
         if app.login is None and stored.id:
@@ -66,18 +73,12 @@ class Reading:
         recent = now - instant(item["updatedAt"]) < LONGEST_LAG
         return Snapshot(
             id=item["id"],
-            subject=Subject(
-                ref=ItemRef(self.repo, item["number"]),
-                is_pull=is_pull,
-                author=account(item["author"]),
-                created_at=item["createdAt"],
-            ),
+            subject=subject_of(self.repo, item),
             title=item["title"],
             url=item["url"],
             updated_at=instant(item["updatedAt"]),
-            closed_at=instant(item["closedAt"]) if item["closed"] else None,
+            closed_at=closed_at(item),
             locked=item["locked"],
-            by_app=by_app,
             is_report=is_report(item, app),
             labels=labels,
             timeline=replace(timeline, lagging=recent and self._lags(labels, stored)),

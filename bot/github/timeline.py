@@ -82,13 +82,8 @@ def _undoes(node: Node, previous: Node | None, app: AppIdentity) -> bool:
     return reverses and time_of(node) - time_of(previous) <= UNDO_WINDOW
 
 
-def _marker_of(node: Node, kind: str, app: AppIdentity) -> str | None:
-    marker = read_marker(node["body"]) if app.wrote(node) else None
-    return marker.json if marker and marker.kind == kind else None
-
-
 def _relayed(node: Node, app: AppIdentity) -> Iterator[Fields]:
-    if json := _marker_of(node, "relay", app):
+    if json := app.marker_in(node, "relay"):
         try:
             relay = Relay.model_validate_json(json)
         except ValidationError:

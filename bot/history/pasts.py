@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from bot.github.nodes import AppIdentity, Node, account, instant, nodes
+from bot.github.nodes import AppIdentity, Node, account, closed_at, instant, nodes, subject_of
 from bot.github.timeline import actor_node, read_timeline, time_of
 from contracts.events import Closed, Event, Merged
 from contracts.facts import Pull
 from contracts.past import Commit, Past, Shift, ShiftKind
-from contracts.record import Subject
-from contracts.refs import ItemRef
 
 _SHIFTS: dict[str, ShiftKind] = {
     "AssignedEvent": "assigned",
@@ -28,15 +26,10 @@ def past_of(repo: str, item: Node, timeline: list[Node]) -> Past:
     commits = (node["commit"] for node in nodes(item.get("commits")))
     members = (node for node in (item, *timeline) if _is_by_a_member(node))
     return Past(
-        subject=Subject(
-            ref=ItemRef(repo, item["number"]),
-            is_pull=is_pull,
-            author=account(item["author"]),
-            created_at=item["createdAt"],
-        ),
+        subject=subject_of(repo, item),
         title=item["title"],
         url=item["url"],
-        closed_at=instant(item["closedAt"]) if item["closed"] else None,
+        closed_at=closed_at(item),
         labels=frozenset(label["name"] for label in nodes(item["labels"])),
         assignees=frozenset(user["login"].lower() for user in nodes(item["assignees"])),
         pull=_pull(item) if is_pull else None,

@@ -8,7 +8,8 @@ from datetime import datetime
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from bot.github import Forbidden, NotFound, Unavailable, document
-from bot.github.nodes import Node, absent, instant, nodes
+from bot.github.nodes import Node, absent, instant, nodes, timeline_of
+from bot.github.people import writers_among
 from bot.github.reader import Listing
 from bot.history.pasts import past_of
 from contracts.actors import Permission
@@ -67,16 +68,12 @@ class HistoryReader:
 
     async def _writers(self) -> dict[str, Permission]:
         users = self._gateway.pages("/repos/{owner}/{repo}/collaborators", repo=self._repo.name)
-        return {
-            user["login"].lower(): "admin" if user["permissions"]["admin"] else "write"
-            async for user in users
-            if user["permissions"]["push"]
-        }
+        return writers_among([user async for user in users])
 
     async def _read_items(self, listing: Listing) -> None:
         self._spare("graphql")
         async for page in self._watcher.reader.pages(self._repo.node_id, listing, query="pasts"):
-            for item in sorted(page, key=lambda item: _events(item)["pageInfo"]["hasNextPage"]):
+            for item in sorted(page, key=lambda item: timeline_of(item)["pageInfo"]["hasNextPage"]):
                 await self._take(item)
             self._progress(len(self._history.items), None)
             self._spare("graphql")
@@ -87,7 +84,7 @@ class HistoryReader:
         if ended_before or began_after or item["number"] in self._seen:
             return
         self._seen.add(item["number"])
-        timeline, page = nodes(_events(item)), _events(item)["pageInfo"]
+        timeline, page = nodes(timeline_of(item)), timeline_of(item)["pageInfo"]
         while page["hasNextPage"]:
             if (more := await self._later_events(item["number"], page["endCursor"])) is None:
                 return
@@ -98,7 +95,7 @@ class HistoryReader:
         self._spare("graphql")
         variables = {"repo": self._repo.node_id, "number": number, "after": after}
         data = await self._gateway.query(document("past"), variables, tolerate=absent("item"))
-        return _events(data["repo"]["item"]) if data["repo"]["item"] else None
+        return timeline_of(data["repo"]["item"]) if data["repo"]["item"] else None
 
     async def _read_pushes(self) -> None:
         history, name = self._history, self._repo.name
@@ -116,11 +113,6 @@ class HistoryReader:
                 branch = row["ref"].removeprefix("refs/heads/")
                 history.pushes.by_branch.setdefault(branch, []).insert(0, push)
             self._spare("core")
-
-
-def _events(item: Node) -> Node:
-    events: Node = item.get("issueEvents") or item["pullEvents"]
-    return events
 
 
 def _push(row: Node) -> Push:

@@ -69,10 +69,14 @@ def give_all(lines: Sequence[Sequence[str]], scope: Scope, as_json: bool, timeou
     )
     if as_json:
         typer.echo(json.dumps({"items": results}))
-    for result in () if as_json else results:
-        tracker = f" (on {result['tracker']})" if result.get("tracker") else ""
-        typer.echo(f"{result['item']}: {result['outcome']}{tracker}. {result['reason']}")
+    else:
+        typer.echo("\n".join(map(_line, results)))
     return max(_CODES[str(result["outcome"])] for result in results)
+
+
+def _line(result: Result) -> str:
+    tracker = f" (on {result['tracker']})" if result.get("tracker") else ""
+    return f"{result['item']}: {result['outcome']}{tracker}. {result['reason']}"
 
 
 def _orders(lines: Sequence[Sequence[str]], scope: Scope, settings: Settings) -> list[Order]:

@@ -132,10 +132,10 @@ class Lister:
     def _trackers(self) -> BySource:
         """Of twins, the oldest counts."""
         found: BySource = {}
-        for number, snapshot in sorted(self._home.snapshots.items()) if self._home else ():
-            if self._home and (
-                mark := tracker_of(self._home.nodes[number]["body"], snapshot.labels)
-            ):
+        if self._home is None:
+            return found
+        for number, snapshot in sorted(self._home.snapshots.items()):
+            if mark := tracker_of(self._home.nodes[number]["body"], snapshot.labels):
                 found.setdefault(mark.id, (mark, snapshot))
         return found
 
@@ -146,7 +146,7 @@ class Lister:
         wanted = {ref for ref in followed if not (known := index.get(ref)) or known.closed_at}
         unread = (ref for ref in wanted if ref.repo in self._shelves and not index.get(ref))
         reads = [self._shelves[ref.repo].add(ref.number) for ref in unread]
-        reads += map(self._places.look_at, wanted)
+        reads += map(self._places.learn_status, wanted)
         await asyncio.gather(*(self.attempt("the items waited for", read) for read in reads))
 
     async def _look_up(self, trackers: BySource) -> None:

@@ -90,7 +90,7 @@ class Places:
         edges = present((found.get("collaborators") or {}).get("edges") or [])
         return {it["node"]["login"].lower(): _LEVELS.get(it["permission"], "read") for it in edges}
 
-    async def look_at(self, ref: ItemRef) -> None:
+    async def learn_status(self, ref: ItemRef) -> None:
         """Add to `facts` whether an item is still open."""
         field = f"other: issueOrPullRequest(number: {ref.number}) {{ ...Other }}"
         node = None

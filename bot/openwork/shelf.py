@@ -169,5 +169,4 @@ class Shelf:
         for reading in readings:
             number, snapshot = reading.item["number"], self._watcher.snapshot(self.repo, reading)
             self.snapshots[number], self.nodes[number] = snapshot, reading.item
-            card = snapshot.stored.card or Card(version=FORMAT)
-            self._watcher.index.put(summarise(snapshot, card, self.repo.policy))
+            self._watcher.index.put(self.repo.as_stored(snapshot))

@@ -74,9 +74,7 @@ async def test_every_read_query_is_run_and_nothing_is_written(patient):
     await patient.set_policy("board: {org: acme, number: 1}")
     assert await patient.problems() == {}
     requests = patient.sandbox.requests
-    queries = [
-        probes._operation(text) for text in all_documents().values() if probes._is_query(text)
-    ]
+    queries = map(probes._operation, all_documents().values())
     assert {query.name.value for query in queries} <= {each.operation for each in requests}
     assert [each for each in requests if each.is_write and "access_tokens" not in each.path] == []
 

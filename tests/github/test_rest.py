@@ -172,7 +172,6 @@ async def test_enterprise_server_has_its_own_addresses(server, connect):
         "/api/v3/repos/acme/app/issues/1",
         "/api/graphql",
     ]
-    assert github.web_url == server.url
 
 
 async def test_a_proxy_is_taken_from_the_environment(server, connect, aiohttp_server, monkeypatch):

@@ -8,6 +8,7 @@ from typing import Self
 
 from bot.engine.repository import Repository
 from bot.github import Gateway, GitHubError, Mutation, document
+from bot.github.issues import post_comment
 from bot.github.nodes import Node, instant, nodes
 from bot.github.snapshots import LONGEST_LAG
 from contracts.commands import CommandLine
@@ -54,14 +55,7 @@ class Conversation:
 
     async def post(self, line: CommandLine) -> Sent:
         body = f"{line.line(self._repo.policy.commands.prefix)}\n\n{SIGNATURE}"
-        made = await self._gateway.write(
-            "POST",
-            "/repos/{owner}/{repo}/issues/{issue_number}/comments",
-            {"body": body},
-            creates=True,
-            repo=self._repo.name,
-            issue_number=self._number,
-        )
+        made = await post_comment(self._gateway, self._repo.ref(self._number), body)
         return Sent(made["node_id"], made["html_url"], instant(made["created_at"]), line)
 
     async def mark_received(self, sent: Sent) -> None:

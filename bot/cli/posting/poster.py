@@ -15,13 +15,13 @@ from bot.cli.posting.conversation import Conversation, Sent
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from bot.github import NotFound, Unavailable, Unclear
-from bot.github.nodes import Node
+from bot.github.nodes import AppIdentity, Node
 from contracts.base import InputError
 from contracts.card import Entry, Page
 from contracts.commands import CommandLine
 from contracts.effects import Say
 from contracts.events import Commanded
-from contracts.markers import Said, hidden_json, read_marker
+from contracts.markers import Said, hidden_json
 from contracts.parse.card import read_stored
 from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
@@ -91,7 +91,7 @@ class Poster:
         if answer.entry:
             stale_at = answer.entry.recorded_at + ANSWER_KEEPS
         else:
-            stale_at = answer.sent.at + (ANSWER_KEEPS if _passed_over(answer) else QUESTION_KEEPS)
+            stale_at = answer.sent.at + (ANSWER_KEEPS if _was_read(answer) else QUESTION_KEEPS)
         return replace(answer, retried=True) if self._watcher.gateway.now() < stale_at else None
 
     async def _post(self, line: CommandLine, earlier: list[Sent]) -> Sent:
@@ -117,7 +117,7 @@ class Poster:
 
     async def _look(self, sent: Sent) -> Answer:
         answer = Answer(sent, await self._read())
-        if (card := answer.snapshot.stored.card) is None or not _passed_over(answer):
+        if (card := answer.snapshot.stored.card) is None or not _was_read(answer):
             return answer
         reply_id = f"reply:{sent.id}"
         entry = _entry_for(sent, card.ledger)
@@ -125,9 +125,9 @@ class Poster:
         if entry is None or (not reply and reply_id in answer.snapshot.timeline.said):
             # The card has moved on, so these are in comments of their own.
             app = self._watcher.app_in(self._repo)
-            comments = list(filter(app.wrote, await self._conversation.latest()))
-            entry = entry or _entry_for(sent, _paged(comments))
-            reply = reply or _said(reply_id, comments)
+            comments = await self._conversation.latest()
+            entry = entry or _entry_for(sent, _paged(comments, app))
+            reply = reply or _said(reply_id, comments, app)
         return replace(answer, entry=entry, reply=reply)
 
     async def _read(self) -> Snapshot:
@@ -140,8 +140,8 @@ def _sender(line: CommandLine) -> str | None:
     return line.options.get("as")
 
 
-def _passed_over(answer: Answer) -> bool:
-    """Whether the App has read the comment."""
+def _was_read(answer: Answer) -> bool:
+    """By the App, whether or not it answered."""
     card, sent = answer.snapshot.stored.card, answer.sent
     return card is not None and (sent.id in card.seen.ids or card.seen.predates(sent.at))
 
@@ -151,13 +151,13 @@ def _entry_for(sent: Sent, entries: Iterable[Entry]) -> Entry | None:
     return next((entry for entry in commands if entry.event.id == f"{sent.id}/1"), None)
 
 
-def _paged(comments: list[Node]) -> Iterator[Entry]:
+def _paged(comments: list[Node], app: AppIdentity) -> Iterator[Entry]:
     for comment in comments:
-        if (marker := read_marker(comment["body"])) and marker.kind == "page":
-            yield from read_stored(Page, marker.json).ledger
+        if json := app.marker_in(comment, "page"):
+            yield from read_stored(Page, json).ledger
 
 
-def _said(id: str, comments: list[Node]) -> str:
-    marker = ("said", hidden_json(Said(id=id)))
-    bodies = (comment["body"] for comment in comments if read_marker(comment["body"]) == marker)
+def _said(id: str, comments: list[Node], app: AppIdentity) -> str:
+    json = hidden_json(Said(id=id))
+    bodies = (comment["body"] for comment in comments if app.marker_in(comment, "said") == json)
     return str(next(bodies, "").rstrip().rpartition("\n")[0].rstrip())

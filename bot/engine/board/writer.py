@@ -30,7 +30,7 @@ class BoardWriter:
         self._snapshot, self._record = snapshot, decision.card.record
         self._layout = self._link.writable(site.gateway.now())
         self._entry = snapshot.boards.get(self._link.name)
-        self.mutations = self._settings()
+        self.mutations = self._field_writes()
         # A card that someone removes once the item has ended stays removed.
         if self._layout and not self._entry and (snapshot.open or decision.changed):
             self.mutations = [adding(self._layout, snapshot.id)]
@@ -44,7 +44,7 @@ class BoardWriter:
             return self._snapshot
         if self._entry is None and isinstance(added := results[0], dict):
             self._entry = entry_of(added["item"])
-            if not self._succeeded(await self._send(self._settings(), priority)):
+            if not self._succeeded(await self._send(self._field_writes(), priority)):
                 return self._with({})
         return self._with(self._changes())
 
@@ -53,7 +53,7 @@ class BoardWriter:
             return {}
         return changes(self._record, self._entry, self._layout, self._repo.policy)
 
-    def _settings(self) -> list[Mutation]:
+    def _field_writes(self) -> list[Mutation]:
         return (
             setting(self._layout, self._entry, self._changes())
             if self._layout and self._entry

@@ -6,8 +6,9 @@ from typing import Any
 
 from bot.engine.installation import Installation
 from bot.engine.repository import Repository
-from bot.github import GitHubError, Mutation, NotFound, Priority
-from bot.github.labels import RepoLabel
+from bot.github import GitHubError, NotFound, Priority
+from bot.github.issues import post_comment
+from bot.github.labels import RepoLabel, relabelling
 from bot.github.nodes import instant
 from contracts.actors import OPERATOR
 from contracts.card import FORMAT
@@ -20,7 +21,6 @@ NEXT = Label(Family.NEXT, OPERATOR)
 
 _ISSUES = "/repos/{owner}/{repo}/issues"
 _ISSUE = "/repos/{owner}/{repo}/issues/{issue_number}"
-_COMMENTS = "/repos/{owner}/{repo}/issues/{issue_number}/comments"
 
 
 class ReportWriter:
@@ -73,7 +73,9 @@ class ReportWriter:
         assert issue is not None
         self._site.creations.check_absence(name, read_at, inherited=True)
         with self._site.creations.attempt([name]):
-            await self._write("POST", _COMMENTS, {"body": body}, issue_number=issue.number)
+            await post_comment(
+                self._site.gateway, self._repo.ref(issue.number), body, Priority.REPORT
+            )
 
     async def retire(self, issue: ReportIssue) -> None:
         assert self._reports.current is not None
@@ -88,14 +90,7 @@ class ReportWriter:
         wanted = [TYPE, NEXT] if wanted_open else [TYPE]
         added = await self._ensure([label for label in wanted if label not in worn])
         spare = [worn[NEXT]] if NEXT in worn and not wanted_open else []
-        batch = [
-            Mutation(name, {"labelableId": issue.id, "labelIds": [label.id for label in labels]})
-            for name, labels in {
-                "addLabelsToLabelable": added,
-                "removeLabelsFromLabelable": spare,
-            }.items()
-            if labels
-        ]
+        batch = relabelling(issue.id, [it.id for it in added], [it.id for it in spare])
         for result in await self._site.gateway.mutate(batch, priority=Priority.REPORT):
             if isinstance(result, NotFound):
                 self._repo.labels.forget()

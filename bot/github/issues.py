@@ -1,0 +1,42 @@
+"""The REST requests about issues that several writers share."""
+
+from collections.abc import AsyncIterator
+from datetime import datetime, timedelta
+
+from bot.github.gateway import Gateway
+from bot.github.nodes import AppIdentity, Node
+from bot.github.pacing import Priority
+from contracts.refs import ItemRef
+
+OVERLAP = timedelta(minutes=1)
+"""A read of changes starts this long before the last one did, since lists lag."""
+
+
+async def post_comment(
+    gateway: Gateway, ref: ItemRef, body: str, priority: Priority = Priority.COMMAND
+) -> Node:
+    made: Node = await gateway.write(
+        "POST",
+        "/repos/{owner}/{repo}/issues/{issue_number}/comments",
+        {"body": body},
+        priority=priority,
+        creates=True,
+        repo=ref.repo,
+        issue_number=ref.number,
+    )
+    return made
+
+
+def opened_by(
+    gateway: Gateway, app: AppIdentity, repo: str, listed_at: datetime | None
+) -> AsyncIterator[Node]:
+    """The App's issues, oldest first: all, or those changed since they were last listed."""
+    return gateway.pages(
+        "/repos/{owner}/{repo}/issues",
+        repo=repo,
+        creator=app.login,
+        state="all",
+        sort="created",
+        direction="asc",
+        since=listed_at and listed_at - OVERLAP,
+    )
