@@ -60,7 +60,6 @@ class Snapshot:
     updated_at: datetime
     closed_at: datetime | None = None
     locked: bool = False
-    by_app: bool = False
     is_report: bool = False
     labels: dict[str, str] = field(default_factory=dict)
     """Node ids by name."""

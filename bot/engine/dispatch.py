@@ -92,7 +92,7 @@ def _follow_item(
     if delivery and len(hinted.deliveries) < MOST_DELIVERIES:
         hinted.deliveries.append(delivery)
     if expect:
-        hinted.expected[expect] = site.gateway.now()
+        site.expect(key, expect)
     site.queue.add(key, Priority.COMMAND)
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from pydantic import ValidationError
 
@@ -12,11 +12,10 @@ from bot.engine.creations import Creations
 from bot.engine.queue import Later
 from bot.engine.repository import Repository
 from bot.github import Gateway, Priority
+from bot.github.issues import opened_by
 from bot.github.nodes import AppIdentity, Node
 from contracts.labels import Label
 from contracts.markers import Relay, marked, read_marker
-
-OVERLAP = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -85,20 +84,14 @@ class OwnIssues:
 
     async def _list(self, repo: Repository, priority: Priority) -> datetime:
         started_at = self._gateway.now()
-        only = {"creator": self._app.login, "state": "all", "sort": "created", "direction": "asc"}
-        if self._listed_at:
-            only["since"] = f"{self._listed_at - OVERLAP:%Y-%m-%dT%H:%M:%SZ}"
-        async for issue in self._gateway.pages(
-            "/repos/{owner}/{repo}/issues", key=None, repo=repo.name, **only
-        ):
+        async for issue in opened_by(self._gateway, self._app, repo.name, self._listed_at):
+            number: int = issue["number"]
             if key := _key_of(issue):
-                oldest = self._numbers[key] = min(
-                    self._numbers.get(key, issue["number"]), issue["number"]
-                )
-                if issue["number"] != oldest and issue["state"] == "open":
-                    await self._close_twin(repo, issue["number"], priority)
+                oldest = self._numbers[key] = min(self._numbers.get(key, number), number)
+                if number != oldest and issue["state"] == "open":
+                    await self._close_twin(repo, number, priority)
             elif read_marker(issue["body"] or "") is None:
-                self.unmarked.add(issue["number"])
+                self.unmarked.add(number)
         self._listed_at = started_at
         return started_at
 

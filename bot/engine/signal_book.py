@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,9 +11,9 @@ from datetime import datetime
 from pydantic import ValidationError
 
 from bot.engine.creations import Creations
-from bot.engine.own_issues import OVERLAP
 from bot.engine.repository import Repository
 from bot.github import Deferred, Gateway, NotFound, Unclear, document
+from bot.github.issues import opened_by
 from bot.github.nodes import AppIdentity, Node, absent, nodes
 from contracts.markers import Relay, read_marker
 from contracts.signals import TOPIC, Incoming, Note
@@ -120,16 +120,11 @@ class SignalBook:
             return
         started_at = self._gateway.now()
         self._creations.check_absence(_name(repo), started_at, inherited=True)
-        ids = [issue["node_id"] async for issue in self._listed(repo) if self._take_in(issue)]
+        listed = opened_by(self._gateway, self._app, repo.name, self._listed_at)
+        ids = [issue["node_id"] async for issue in listed if self._take_in(issue)]
         for start in range(0, len(ids), ISSUES_PER_QUERY):
             await self._read_notes(ids[start : start + ISSUES_PER_QUERY])
         self._listed_at, self._current = started_at, True
-
-    def _listed(self, repo: Repository) -> AsyncIterator[Node]:
-        only = {"creator": self._app.login, "state": "all", "sort": "created", "direction": "asc"}
-        if self._listed_at:
-            only["since"] = f"{self._listed_at - OVERLAP:%Y-%m-%dT%H:%M:%SZ}"
-        return self._gateway.pages("/repos/{owner}/{repo}/issues", key=None, repo=repo.name, **only)
 
     def _take_in(self, listed: Node) -> bool:
         """Says whether the issue's comments matter."""

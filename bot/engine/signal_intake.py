@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from bot.engine.inquiry import IndexNotReady, inquire
-from bot.engine.installation import Hinted, Installation
+from bot.engine.installation import Installation
 from bot.engine.keys import ItemKey
 from bot.engine.own_issues import NewIssue
 from bot.engine.queue import Later
 from bot.engine.repository import Repository
 from bot.engine.signal_book import SignalIssue
 from bot.github import Priority
+from bot.github.issues import post_comment
 from bot.github.snapshots import LONGEST_LAG
 from contracts.markers import Relay, marked
 from contracts.signals import TOPIC, Incoming, Note
@@ -87,20 +88,13 @@ class Intake:
 
     async def _comment(self, issue: SignalIssue, texts: dict[str, str], note: Note) -> None:
         site, repo = self._site, self._repo
+        ref = repo.ref(issue.number)
+        body = marked("\n\n".join(texts.values()), "relay", _relay(note))
         with self._book.writing(repo):
-            made = await site.gateway.write(
-                "POST",
-                "/repos/{owner}/{repo}/issues/{issue_number}/comments",
-                {"body": marked("\n\n".join(texts.values()), "relay", _relay(note))},
-                priority=Priority.SIGNAL,
-                creates=True,
-                repo=repo.name,
-                issue_number=issue.number,
-            )
+            made = await post_comment(site.gateway, ref, body, Priority.SIGNAL)
         self._book.record(issue, note)
-        hinted = site.hints.setdefault(ItemKey(repo.id, issue.number), Hinted())
-        hinted.expected[made["node_id"]] = site.gateway.now()
-        site.look_at(repo.ref(issue.number), Priority.WAKE)
+        site.expect(ItemKey(repo.id, issue.number), made["node_id"])
+        site.look_at(ref, Priority.WAKE)
 
     async def _exists(self, issue: SignalIssue) -> bool:
         if self._site.index.get(self._repo.ref(issue.number)):

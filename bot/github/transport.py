@@ -7,6 +7,7 @@ import aiohttp
 from gidgethub import sansio
 from yarl import URL
 
+from bot.authorization import authorized
 from bot.github.clock import Clock
 from bot.github.errors import GitHubError
 from bot.github.messages import Reply, Request
@@ -89,20 +90,8 @@ class Transport:
             url,
             json=request.data,
             allow_redirects=False,
-            middlewares=[_authorize(authorization)],
+            middlewares=[authorized(authorization)],
         ) as response:
             if response.status < 500:  # An error page may be a proxy's, with a clock of its own.
                 self.clock.observe(response.headers.get("date"), sent_at)
             return Reply.read(request, response.status, response.headers, await response.read())
-
-
-def _authorize(authorization: str) -> aiohttp.ClientMiddlewareType:
-    """Set the header last: `trust_env` also reads ~/.netrc, whose login would clash with it."""
-
-    async def middleware(
-        request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
-    ) -> aiohttp.ClientResponse:
-        request.headers["Authorization"] = authorization
-        return await send(request)
-
-    return middleware

@@ -5,15 +5,13 @@ from datetime import datetime
 from itertools import takewhile
 from typing import NamedTuple
 
-from bot.github.nodes import AppIdentity, Node, account, instant, nodes
+from bot.github.nodes import AppIdentity, Node, account, closed_at, instant, nodes, subject_of
 from bot.github.reports import is_report
 from contracts.base import InputError
 from contracts.card import Card, Entry, Page
 from contracts.ledger import Ledger, Run
 from contracts.markers import read_marker
 from contracts.parse.card import read_stored
-from contracts.record import Subject
-from contracts.refs import ItemRef
 
 
 class Sheet(NamedTuple):
@@ -34,15 +32,10 @@ def assemble(repo: str, item: Node, comments: list[Node], app: AppIdentity) -> L
     if pages and card is None and not doubts:
         doubts.append("The card is gone, and with it the newest entries.")
     return Ledger(
-        subject=Subject(
-            ref=ItemRef(repo, item["number"]),
-            is_pull=item["__typename"] == "PullRequest",
-            author=account(item["author"]),
-            created_at=item["createdAt"],
-        ),
+        subject=subject_of(repo, item),
         title=item["title"],
         url=item["url"],
-        closed_at=instant(item["closedAt"]) if item["closed"] else None,
+        closed_at=closed_at(item),
         labels=tuple(label["name"] for label in nodes(item["labels"])),
         is_report=is_report(item, app),
         card_url=card_url,
