@@ -1,4 +1,4 @@
-"""Requests in words: on the card, in the issue that asks, and on a phone."""
+"""Requests in words: on the card, and in the issue that `/ask` opens."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from contracts.policy import Policy
 from contracts.record import Record
 from contracts.requests import LONGEST_ANSWER, LONGEST_QUESTION, Answer, Ask, Question
 from contracts.snapshot import Snapshot
-from contracts.text import code, moment, one_line, plain
+from contracts.text import code, moment, plain
 from handlers.requests import asks_of, question_of
 
 
@@ -47,16 +47,12 @@ def how_to_answer(question: Question) -> str:
     return f"{asks}Reply `yes`, `no` or `/answer TEXT`."
 
 
-def short_question(question: Question, title: str = "") -> str:
-    """Plain text, with the code first and last, so that it survives a cut at either end.
-
-    `title` is the question of a request that was opened by hand.
-    """
-    text = one_line(question.text or title, LONGEST_QUESTION)
-    return f"{question.code}: {text} ({question.code})"
+def short_question(question: Question) -> str:
+    return f"{question.code}: {question.text}"
 
 
 def request_body(question: Question, home: str) -> str:
+    """GitHub mails it, so the code stands first and last, and survives a cut at either end."""
     about = f", for {question.origin.seen_from(home)}" if question.origin else ""
     return (
         f"**{question.code}**: {plain(question.text, LONGEST_QUESTION)}\n\n"

@@ -14,7 +14,7 @@ WOKEN = {"state:backlog", "next:codex", "wake:now"}
 
 async def test_from_a_question_to_a_settled_matter(team):
     task, request, code = await asked(team)
-    assert (await team.issue(request))["title"] == f"{code}: Ship on Friday? ({code})"
+    assert (await team.issue(request))["title"] == f"{code}: Ship on Friday?"
     assert await team.labels(request) == {"type:request", "state:pending", "next:lead", "wake:now"}
     assert await team.labels(task) == WAITING
     [notice] = await team.said(request)
