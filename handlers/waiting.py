@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 
 from contracts.base import InputError
 from contracts.facts import BLOCKERS, ITEM, LINKED_PULLS, WAITS_ON, OtherItem
@@ -26,12 +27,15 @@ def read_wake(text: str, at: datetime, ctx: Context) -> Wake:
 
 def take_wake(option: str | None, text: str, at: datetime, ctx: Context) -> tuple[str | None, str]:
     """A command's wake and its other text. In `wake=friday 14:00`, the time is part of the wake."""
+    read = partial(parse_when, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
     words = text.split()
     for count in range(min(len(words), 3), 0, -1) if option else [len(words)]:
         cut = len(words) - count
         joined = " ".join([option or "", *words[cut:]]).strip()
         with suppress(InputError):
-            parse_when(joined, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
+            when = read(joined)
+            if option and isinstance(when, tuple) and when == read(option):
+                break  # In `waiting for #7 wake=#7`, the first `#7` belongs to the sentence.
             return joined, " ".join(words[:cut])
     return option, text
 

@@ -204,6 +204,14 @@ async def test_a_blocked_task_can_be_claimed_once_its_wake_has_fired(team):
     assert await team.labels(task) == HELD
 
 
+async def test_a_summary_may_end_with_the_item_that_it_waits_for(team):
+    task, blocker = await claimed_task(team), await team.dev.open_issue()
+    name = f"#{blocker.number}"
+    await team.codex.comment(task, f"/handoff blocked waiting for {name} wake={name}")
+    record = await team.record(task)
+    assert (record.work.handoff.summary, len(record.waits_on)) == (f"waiting for {name}", 1)
+
+
 async def test_the_third_lapse_goes_to_the_operators(team):
     task = await claimed_task(team)
     for _ in range(2):
