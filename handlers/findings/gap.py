@@ -30,7 +30,7 @@ def gap(
         item=item.ref,
         since=since,
         counts_from=since + after,
-        expires=since + lasts if lasts else None,
+        expires=None if lasts is None else since + lasts,
         owner=owner or usable or OPERATOR,
         what=what,
         mend=mend,

@@ -7,11 +7,13 @@ from pydantic import ValidationError
 
 from contracts.base import InputError
 from contracts.commands import CommandLine
+from contracts.labels import State
 from contracts.markers import marked, read_marker
 from contracts.open_work import TRACKER_LABEL, Outside, Tracked
 from contracts.parse.when import split_when
 from contracts.policy import Policy
 from contracts.text import code, one_line
+from handlers.rules.lifecycle import read_close
 
 FORMAT = 1
 WITHHELD = "(withheld: the source is private)"
@@ -55,6 +57,6 @@ def without_private_text(
         if any(ref.repo != home for ref in when):
             raise InputError(f"Its tracker is public, so it can wait only for items in {home}.")
         return line.evolve(text=" ".join(map(str, when)), options=options)
-    word = line.text.partition(" ")[0].lower()
-    end = f"{word} " if line.name == "close" and word in ("done", "failed") else ""
+    state, _ = read_close(line.text)
+    end = f"{state} " if line.name == "close" and state != State.CANCELLED else ""
     return line.evolve(text=f"{end}{WITHHELD}")

@@ -13,10 +13,27 @@ REQUEST_STATES = (State.PENDING, State.RESOLVED, State.CANCELLED)
 WORK_STATES = tuple(state for state in State if state not in (State.PENDING, State.RESOLVED))
 
 
+def read_close(text: str) -> tuple[State, str]:
+    """The ending that the text of a `/close` names, and its reason."""
+    word, *rest = text.split(maxsplit=1) or [""]
+    name = word.lower().rstrip(",:;.!")
+    if name in (State.DONE, State.FAILED, State.CANCELLED):
+        return State(name), "".join(rest)
+    return State.CANCELLED, text
+
+
+def destination(call: Call, ctx: Context) -> str | None:
+    """The state that a `/close` or a `/state` asks for, and None for any other command."""
+    match call.event.line.name:
+        case "close":
+            return read_close(call.text)[0]
+        case "state":
+            return slug(call.text).removeprefix(f"{ctx.policy.labels.state}:")
+    return None
+
+
 def close(record: Record, call: Call, _: Context) -> Outcome:
-    word, rest = call.split()
-    named = word in (State.DONE, State.FAILED, State.CANCELLED)
-    state, reason = (State(word), rest) if named else (State.CANCELLED, call.text)
+    state, reason = read_close(call.text)
     if not reason:
         raise InputError("Say why it ends.")
     return Outcome(record.evolve(state=state), f"Closed as {state}: {plain(reason)}")
@@ -24,8 +41,8 @@ def close(record: Record, call: Call, _: Context) -> Outcome:
 
 def move(record: Record, call: Call, ctx: Context) -> Outcome:
     states = REQUEST_STATES if record.kind == Kind.REQUEST else WORK_STATES
-    name = slug(call.text).removeprefix(f"{ctx.policy.labels.state}:")
-    if name not in states:
+    name = destination(call, ctx)
+    if name is None or name not in states:
         raise InputError(f"Name one of {', '.join(code(state) for state in states)}.")
     if is_merged(record, ctx):
         raise InputError("A merged pull request cannot move.")

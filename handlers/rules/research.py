@@ -5,7 +5,7 @@ from datetime import datetime
 from contracts.base import InputError
 from contracts.events import Observed
 from contracts.facts import BRIEF
-from contracts.labels import Kind, State, slug
+from contracts.labels import Kind, State
 from contracts.record import Record
 from contracts.research import Inquiry, Research
 from contracts.text import one_line, plain
@@ -15,6 +15,7 @@ from handlers.claiming import claim_on, under_research
 from handlers.context import Context
 from handlers.leases import renewed
 from handlers.rule import Call, Command, Outcome, Rules
+from handlers.rules.lifecycle import destination
 from handlers.waiting import wake_now
 
 _BEFORE_WORK = (State.BACKLOG, State.READY)
@@ -117,9 +118,7 @@ def take_up_brief(record: Record, event: Observed, ctx: Context) -> Outcome:
 
 
 def guard_gate(record: Record, call: Call, ctx: Context) -> None:
-    if call.event.line.name != "state" or research_of(record).inquiry is None:
-        return
-    if slug(call.text).removeprefix(f"{ctx.policy.labels.state}:") in _GATED:
+    if research_of(record).inquiry and destination(call, ctx) in _GATED:
         raise InputError("Its research is still open. Finish that with `/research done`.")
 
 

@@ -82,3 +82,19 @@ async def test_an_agents_close_with_no_evidence_is_listed_for_three_days(team):
     assert (await team.codes(bare), await team.codes(backed)) == ({"unverified-close"}, set())
     await team.advance(days=3, minutes=1)
     assert await team.codes(bare) == set()
+
+
+async def test_a_close_is_not_listed_if_the_policy_gives_that_no_time(team):
+    await team.set_policy(
+        'actors: {codex: {accounts: ["codex[bot]"]}}\ndurations: {unverified_close: 0m}'
+    )
+    issue = await team.dev.open_issue()
+    await team.codex.comment(issue, "/close done all good")
+    assert (await team.record(issue)).ending.unverified
+    assert await team.codes(issue) == set()
+
+
+async def test_a_full_stop_after_done_does_not_cancel_the_item(world):
+    issue = await world.dev.open_issue()
+    await world.dev.comment(issue, "/close Done. It shipped on Friday.")
+    assert await world.labels(issue) == {"state:done"}
