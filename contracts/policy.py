@@ -165,18 +165,21 @@ def _lasting(default: str, description: str) -> Any:
 class Durations(Section):
     """Lengths of time, written as `15m`, `4h`, `3d` or `2w`, up to `365d`."""
 
-    grace: values.Delay = _lasting("15m", "How long a gap may last before it is reported.")
+    grace: values.Delay = _lasting("15m", "How long a gap, such as no owner, may go unreported.")
     grace_unenrolled: values.Delay = _lasting("1d", "The same, on an item that is not enrolled.")
     respond: values.Duration = _lasting("1d", "How long a person has to act once woken.")
     respond_agent: values.Duration = _lasting("1h", "How long an agent has to act once woken.")
     respond_outsider: values.Duration = _lasting("14d", "How long an outside contributor has.")
-    event_wake: values.Duration = _lasting("7d", "When a wait for an event fires anyway.")
-    own: values.Duration = _lasting("1d", "When `/own` wakes its owner.")
+    event_wake: values.Duration = _lasting(
+        "7d", "When a wait for an event, or a draft, wakes anyway."
+    )
+    own: values.Duration = _lasting("1d", "When `/own` or `/research` wakes the owner.")
     backlog: values.Duration = _lasting("30d", "When a routed item in the backlog wakes.")
     lease: values.Duration = _lasting("2h", "How long a claim lasts unless it is renewed.")
     idle_lane: values.Duration = _lasting("1d", "How long a lane may leave ready work unclaimed.")
     unverified_close: values.Delay = _lasting(
-        "3d", "How long an agent's close without evidence stays in the report."
+        "3d",
+        "How long the report lists a close without evidence, a bypassed gate or a tampered card.",
     )
     announce: values.Delay = _lasting("1h", "The least time between announcements of new stalls.")
 
