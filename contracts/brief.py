@@ -4,6 +4,7 @@ from typing import Literal
 
 from contracts.base import Model
 
+MOST_WORKSTREAMS = 50
 Weight = Literal["light", "heavy"]
 
 

@@ -94,6 +94,11 @@ def find_links(text: str, here: str) -> list[Link]:
     return sorted(links, key=lambda link: link.bare)[:MOST_LINKS]
 
 
+def find_items(text: str, here: str) -> list[ItemRef]:
+    links = find_links(text, here)
+    return [ItemRef(link.repo, int(link.id)) for link in links if link.kind == "item"]
+
+
 def _links(text: str, here: str) -> Iterator[Link]:
     for found in _LINK.finditer(text):
         repo = found["linked"] or found["named"] or found["holder"]

@@ -11,6 +11,8 @@ from contracts.part import Part
 MOST_NOTES = 30
 """With the limits on their text, this keeps the record well within one comment."""
 
+GATED = (State.READY, State.IN_PROGRESS, State.IN_REVIEW, State.ADOPTING)
+"""The states that an item should not reach while its question is open."""
 Basis = Literal["source", "measured", "model", "inference"]
 Settlement = Literal["verified", "not-found", "contradicted"]
 

@@ -1,4 +1,4 @@
-"""Which turn a notification is about, and when a code may give a verdict."""
+"""Which turn a notification is about, which are still owed, and what a code may approve."""
 
 from collections.abc import Iterable
 from hashlib import sha256

@@ -1,7 +1,7 @@
 """Making wakes that can fire, and putting them in words."""
 
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 from contracts.base import InputError
@@ -17,6 +17,10 @@ from handlers.context import Context
 def wake_now(at: datetime, ctx: Context, why: str = "") -> Now:
     noticed_at = max(at, ctx.now) if ctx.mode == "live" else at
     return Now(kind="now", since=at, noticed_at=noticed_at, why=why)
+
+
+def wake_after(at: datetime, length: timedelta) -> At:
+    return At(kind="time", since=at, at=at + length)
 
 
 def read_wake(text: str, at: datetime, ctx: Context) -> Wake:

@@ -7,12 +7,10 @@ from typing import Literal, get_args
 from zoneinfo import ZoneInfo
 
 from contracts.base import InputError
-from contracts.parse.duration import LONGEST, TOO_FAR, UNIT, match_duration, parse_duration
+from contracts.parse.duration import LONGEST, TOO_FAR, UNIT, match_duration
 from contracts.parse.instant import MONTH, WEEKDAY, match_instant
 from contracts.refs import ItemRef
 from contracts.text import code
-
-__all__ = ["EXAMPLES", "MAX_ITEMS", "Event", "When", "parse_duration", "parse_when", "split_when"]
 
 Event = Literal["now", "reply", "blockers", "pr", "ci"]
 When = datetime | tuple[ItemRef, ...] | Event

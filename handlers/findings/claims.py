@@ -5,12 +5,11 @@ from contracts.claims import MOST_LAPSES
 from contracts.findings import Code, Finding, Summary
 from contracts.labels import State
 from contracts.policy import Policy
+from contracts.research import GATED
 from contracts.text import code
 from contracts.wakes import Now
 from handlers.findings.gap import gap, grace
 from handlers.index import Index
-
-_PAST_RESEARCH = (State.READY, State.IN_PROGRESS, State.IN_REVIEW, State.ADOPTING)
 
 
 def bad_brief(item: Summary, _: Index, policy: Policy) -> Finding | None:
@@ -18,9 +17,8 @@ def bad_brief(item: Summary, _: Index, policy: Policy) -> Finding | None:
     record = item.record
     if record.state != State.READY or not (record.work and (flaw := record.work.flaw)):
         return None
-    if record.standing not in ("agent", "lane") and not (
-        record.wake and record.wake.kind == "claim"
-    ):
+    awaits_claim = record.wake is not None and record.wake.kind == "claim"
+    if not (awaits_claim or record.standing in ("agent", "lane")):
         return None
     since, mend = max(flaw.since, record.moved_at or flaw.since), "Edit the issue's body."
     return gap(
@@ -44,7 +42,7 @@ def no_handoff(item: Summary, _: Index, __: Policy) -> Finding | None:
 
 def research_skipped(item: Summary, _: Index, policy: Policy) -> Finding | None:
     record = item.record
-    if record.state not in _PAST_RESEARCH or not (record.research and record.research.inquiry):
+    if record.state not in GATED or not (record.research and record.research.inquiry):
         return None
     since = record.moved_at or record.research.inquiry.since
     what = f"It was moved to {record.state} with its research still open."

@@ -15,7 +15,7 @@ from contracts.report import Stalls, Told
 from contracts.text import one_line
 from handlers.history.merges import merge_of
 from handlers.history.rehearsal import Access, Rehearsal, rehearse
-from handlers.history.rewind import Happening
+from handlers.history.rewind import Occurrence
 from handlers.history.spells import Spell
 from handlers.report import Row
 from handlers.report_state import quiet_until
@@ -72,15 +72,15 @@ def _was_taken_up(run: Rehearsal, spell: Spell, access: Access) -> bool:
     if spell.item.record.enrolled:
         return False
     return any(
-        (isinstance(happening, Shift) and happening.kind == "assigned")
-        or (happening.account in access and happening.account != run.past.subject.author)
-        for happening in run.happenings
-        if happening.at <= spell.start
+        (isinstance(occurrence, Shift) and occurrence.kind == "assigned")
+        or (occurrence.account in access and occurrence.account != run.past.subject.author)
+        for occurrence in run.occurrences
+        if occurrence.at <= spell.start
     )
 
 
 def _stall(run: Rehearsal, spell: Spell, policy: Policy, now: datetime) -> Stall:
-    later = (each.at for each in run.happenings if each.at > spell.start and _acts(each, policy))
+    later = (each.at for each in run.occurrences if each.at > spell.start and _acts(each, policy))
     acted_at = next(later, None)
     return Stall(
         item=str(spell.item.ref),
@@ -94,11 +94,11 @@ def _stall(run: Rehearsal, spell: Spell, policy: Policy, now: datetime) -> Stall
     )
 
 
-def _acts(happening: Happening, policy: Policy) -> bool:
+def _acts(occurrence: Occurrence, policy: Policy) -> bool:
     """Anything by a person or a listed agent counts, even talk. Another bot's chatter does not."""
-    account = happening.account
+    account = occurrence.account
     is_chatter = account is not None and is_bot(account) and not policy.agents_on(account)
-    return not is_chatter or isinstance(happening, Closed | Merged)
+    return not is_chatter or isinstance(occurrence, Closed | Merged)
 
 
 def _notices(runs: list[Rehearsal], spells: list[Spell], policy: Policy, now: datetime) -> Notices:

@@ -14,7 +14,7 @@ from contracts.snapshot import Snapshot, StoredCard
 from contracts.verdicts import CHANGES, IN_PLACE, Changes
 from handlers.decide import Deciding, Decision
 from handlers.history.heads import SECOND, Heads, heads_of
-from handlers.history.rewind import Happening, Rewound
+from handlers.history.rewind import Occurrence, Rewound
 from handlers.history.spells import Spell, Spells
 
 Access = Mapping[str, Permission]
@@ -24,7 +24,7 @@ Access = Mapping[str, Permission]
 class Rehearsal:
     past: Past
     heads: Heads | None
-    happenings: list[Happening]
+    occurrences: list[Occurrence]
     spells: list[Spell]
     record: Record = field(default_factory=Record)
     notified: list[str] = field(default_factory=list)
@@ -35,7 +35,7 @@ def rehearse(past: Past, history: History, access: Access, policy: Policy) -> Re
     """Raises `MissingFact` if a rule asks what history does not hold."""
     heads = heads_of(past, past.pull, history.pushes, history.now) if past.pull else None
     item, spells, stored = Rewound(past, heads, history.since), Spells(policy), StoredCard()
-    result = Rehearsal(past, heads, item.happenings, spells.found)
+    result = Rehearsal(past, heads, item.occurrences, spells.found)
     at, end = max(past.subject.created_at, history.since), history.now + SECOND
     while at < end:
         decision = _decide(item.advance(at, stored), item, access, policy)

@@ -12,7 +12,7 @@ from contracts.snapshot import Snapshot, StoredCard, Timeline
 from contracts.verdicts import CHECK_PASSED, REMARKED
 from handlers.history.heads import Heads
 
-Happening = Event | Shift | Push
+Occurrence = Event | Shift | Push
 _A_MOMENT = timedelta(microseconds=1)
 
 
@@ -21,9 +21,13 @@ class Rewound:
 
     def __init__(self, past: Past, heads: Heads | None, installed_at: datetime) -> None:
         self._past, self._installed_at = past, installed_at
-        happenings: list[Happening] = [*(heads.pushes if heads else ()), *past.shifts, *past.events]
-        self.happenings = sorted(happenings, key=lambda happening: happening.at)
-        self._ahead = deque(self.happenings)
+        occurrences: list[Occurrence] = [
+            *(heads.pushes if heads else ()),
+            *past.shifts,
+            *past.events,
+        ]
+        self.occurrences = sorted(occurrences, key=lambda occurrence: occurrence.at)
+        self._ahead = deque(self.occurrences)
         self._labels, self._assignees = set(past.labels), set(past.assignees)
         self._requested: dict[str, None] = {}
         self._remarked: set[str] = set()
@@ -31,8 +35,8 @@ class Rewound:
         self._closed_at: datetime | None = None
         self._age = "new" if past.subject.created_at >= installed_at else "old"
         self._head_at = past.subject.created_at
-        for happening in reversed(self.happenings):
-            self._undo(happening)
+        for occurrence in reversed(self.occurrences):
+            self._undo(occurrence)
         if heads:
             self._pull["head"] = heads.first
 
@@ -49,9 +53,9 @@ class Rewound:
         """What the App would have read at `to`, with the events since it last looked."""
         events = []
         while self._ahead and self._ahead[0].at <= to:
-            self._do(happening := self._ahead.popleft())
-            if not isinstance(happening, Shift | Push):
-                events.append(self._as_given(happening))
+            self._do(occurrence := self._ahead.popleft())
+            if not isinstance(occurrence, Shift | Push):
+                events.append(self._as_given(occurrence))
         return Snapshot(
             id=str(self._past.subject.ref),
             subject=self._past.subject,
@@ -74,8 +78,8 @@ class Rewound:
             return event.evolve(commit=self._pull["head"])
         return event
 
-    def _undo(self, happening: Happening) -> None:
-        match happening:
+    def _undo(self, occurrence: Occurrence) -> None:
+        match occurrence:
             case LabelChanged(kind=kind, name=name):
                 _set(self._labels, name, kind == "unlabeled")
             case Shift(kind="assigned" | "unassigned" as kind, whom=str(whom)):
@@ -85,13 +89,13 @@ class Rewound:
             case BaseChanged(before=base):
                 self._pull["base"] = base
 
-    def _do(self, happening: Happening) -> None:
-        is_activity = happening.at >= self._installed_at and not isinstance(happening, Shift)
+    def _do(self, occurrence: Occurrence) -> None:
+        is_activity = occurrence.at >= self._installed_at and not isinstance(occurrence, Shift)
         if self._age == "old" and is_activity:
             self._age = "active"
-        match happening:
+        match occurrence:
             case Shift():
-                self._shift(happening)
+                self._shift(occurrence)
             case Push(at=at, after=head):
                 self._pull["head"], self._head_at = head, at
             case LabelChanged(kind=kind, name=name):
@@ -119,7 +123,7 @@ class Rewound:
                     self._remarked.add(whom)
 
     def _facts(self) -> dict[facts.Fact[Any], Any]:
-        """Only the first three are history. The report names the rest among its limits."""
+        """What history lacks is left empty, and the backtest names that among its limits."""
         answers: dict[facts.Fact[Any], Any] = {
             facts.LABELS: tuple(sorted(self._labels)),
             facts.ASSIGNEES: tuple(sorted(self._assignees)),

@@ -9,6 +9,7 @@ from contracts.events import Merged
 from contracts.policy import Policy
 from contracts.record import Record
 from contracts.wakes import Now
+from handlers.claiming import claim_on
 from handlers.gate import tally
 from handlers.history.life import Life
 
@@ -68,7 +69,7 @@ def leases(life: Life, _: Policy) -> Iterator[Case]:
 
 def heavy_claims(life: Life, _: Policy) -> Iterator[Case]:
     def number(record: Record) -> int | None:
-        return record.work.claim.number if record.work and record.work.claim else None
+        return claim.number if (claim := claim_on(record)) else None
 
     for __, first, ___ in life.runs(number):
         if (work := first.record.work) and work.claim:

@@ -158,12 +158,12 @@ def news_came(record: Record, event: Due, ctx: Context) -> Outcome:
         why = answered(made.code, answer)
     else:
         changed, why = _replaced(record, made), _ending(made, request, ctx)
-    if request in record.waits_on or (made.answer and answer != made.answer and _is_due(record)):
+    if request in record.waits_on or (made.answer and answer != made.answer and _is_woken(record)):
         return fire(changed, event, ctx, why)
     return Outcome(changed, why)
 
 
-def _is_due(record: Record) -> bool:
+def _is_woken(record: Record) -> bool:
     """An owner who was woken with an answer, and has not acted yet, must hear that it changed."""
     return isinstance(record.wake, Now)
 

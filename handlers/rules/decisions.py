@@ -13,12 +13,11 @@ from contracts.adoption import (
 )
 from contracts.base import InputError
 from contracts.events import Due, Observed, Relayed
-from contracts.evidence import find_links
+from contracts.evidence import find_items
 from contracts.facts import BRIEF, ITEM
 from contracts.labels import Kind
 from contracts.parse.when import split_when
 from contracts.record import Record
-from contracts.refs import ItemRef
 from contracts.text import code, one_line
 from contracts.wakes import At, Dead, OnItems, Wake
 from handlers.actors import owner_named
@@ -26,7 +25,7 @@ from handlers.context import Context
 from handlers.rule import Deadline, Outcome, Rules
 from handlers.rules.adoption import begin_adopting
 from handlers.rules.wakes import fire, items_close, time_set
-from handlers.views.adoption import revisit_text, tally
+from handlers.views.adoption import revisit_text, workstreams_text
 from handlers.waiting import make_wake
 
 LONGEST_NAME = 80
@@ -64,12 +63,11 @@ def reconcile_workstreams(record: Record, event: Observed, ctx: Context) -> Outc
     after = before.evolve(workstreams=streams, gap_since=since)
     if after == before:
         return Outcome(record)
-    return Outcome(record.evolve(adoption=after).moved(event.at), tally(streams))
+    return Outcome(record.evolve(adoption=after).moved(event.at), workstreams_text(streams))
 
 
 def _workstream(line: str, ctx: Context) -> Workstream:
-    links = (link for link in find_links(line, ctx.repo) if link.kind == "item")
-    refs = (ItemRef(link.repo, int(link.id)) for link in links)
+    refs = find_items(line, ctx.repo)
     return Workstream(
         name=one_line(line.replace("`", ""), LONGEST_NAME),
         items=tuple(ctx.fact(ITEM, ref) for ref in refs if ref != ctx.subject.ref),

@@ -18,7 +18,7 @@ from handlers.waiting import wake_now
 
 
 def _merged(record: Record, ctx: Context) -> list[OtherItem]:
-    pulls = (ctx.fact(ITEM, ref) for ref in (record.work.pulls if record.work else ()))
+    pulls = (ctx.fact(ITEM, ref) for ref in work_of(record).pulls)
     merged = (pull for pull in pulls if pull.status == "merged")
     return sorted(merged, key=lambda pull: pull.closed_at or ctx.now)
 

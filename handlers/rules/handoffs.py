@@ -18,6 +18,7 @@ from handlers.evidence import evidence_in, name_of
 from handlers.leases import ended, until_claimed
 from handlers.rule import Call, Command, Outcome, Rules
 from handlers.rules.claims import own_claim
+from handlers.rules.research import STILL_OPEN
 from handlers.waiting import describe, read_wake, take_wake, wake_now
 
 Written = Literal["done", "failed", "blocked", "released"]
@@ -37,7 +38,7 @@ def hand_off(record: Record, call: Call, ctx: Context) -> Outcome:
     held = own_claim(record, call, ctx)
     outcome, summary, wake = _read(call, ctx)
     if outcome == "done" and under_research(record):
-        raise InputError("Its research is still open. Finish that with `/research done`.")
+        raise InputError(STILL_OPEN)
     evidence = _evidence(summary, ctx) if outcome == "done" else ()
     pulls = tuple(each.ref for each in evidence if _is_followed(each, held, call))
     if outcome == "done" and not evidence:  # Rework is handed back on the same pull request.

@@ -6,12 +6,12 @@ from contracts.events import Commanded, Event
 from contracts.labels import Kind, State
 from contracts.record import Record
 from contracts.text import code
-from contracts.wakes import At, Dead, OnEvent, Wake
+from contracts.wakes import Dead, OnEvent, Wake
 from handlers.claiming import claim_on, is_a_wait, with_work
 from handlers.context import Context
 from handlers.leases import ended, renewed, until_claimed
 from handlers.rule import Outcome, Rules
-from handlers.waiting import wake_now
+from handlers.waiting import wake_after, wake_now
 
 
 def follow_move(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
@@ -52,7 +52,7 @@ def _take_away(before: Record, after: Record, held: Claim, event: Event, ctx: Co
 
 def _wake_for(state: State, event: Event, ctx: Context, why: str) -> Wake:
     if state == State.BACKLOG:
-        return At(kind="time", since=event.at, at=event.at + ctx.policy.durations.backlog)
+        return wake_after(event.at, ctx.policy.durations.backlog)
     return until_claimed(event.at) if state == State.READY else wake_now(event.at, ctx, why)
 
 

@@ -6,11 +6,11 @@ from contracts.facts import LABELS
 from contracts.parse.when import split_when
 from contracts.record import Record
 from contracts.text import code, one_line, plain
-from contracts.wakes import At, Now
+from contracts.wakes import Now
 from handlers.actors import acts_for, known_owner, owner_named
 from handlers.context import Context
 from handlers.rule import Authority, Call, Command, Outcome, Rules
-from handlers.waiting import describe, make_wake, read_wake, take_wake, wake_now
+from handlers.waiting import describe, make_wake, read_wake, take_wake, wake_after, wake_now
 
 SNOOZES = 3
 
@@ -31,7 +31,7 @@ def pass_turn(record: Record, call: Call, ctx: Context) -> Outcome:
 def own(record: Record, call: Call, ctx: Context) -> Outcome:
     if not call.text:
         raise InputError("Say what you will do next.")
-    wake = At(kind="time", since=call.at, at=call.at + ctx.policy.durations.own)
+    wake = wake_after(call.at, ctx.policy.durations.own)
     taken = _given_to(record, call.actor.name).evolve(wake=wake, action=one_line(call.text))
     return Outcome(_put_off(taken, call), f"Took the turn: {plain(call.text)}")
 

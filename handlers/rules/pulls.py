@@ -19,13 +19,13 @@ from contracts.verdicts import (
     Status,
     Turn,
 )
-from contracts.wakes import At, Now, Wake
+from contracts.wakes import Now, Wake
 from handlers.actors import actor_of, acts_for, is_operator, owner_named, standing_of
 from handlers.context import Context
 from handlers.gate import PEOPLE, Tally, protected_paths, tally
 from handlers.rule import Outcome, Rules
 from handlers.voices import voiced
-from handlers.waiting import wake_now
+from handlers.waiting import wake_after, wake_now
 
 _ACTIONS = {
     "finish": "finish the draft",
@@ -91,7 +91,7 @@ def pass_turn(record: Record, event: Observed, ctx: Context) -> Outcome:
 def _wake(turn: Turn, why: str, event: Observed, ctx: Context) -> Wake:
     """The author of a draft knows that it is unfinished, and is left in peace for a while."""
     if turn.to == "finish":
-        return At(kind="time", since=event.at, at=event.at + ctx.policy.durations.event_wake)
+        return wake_after(event.at, ctx.policy.durations.event_wake)
     return wake_now(event.at, ctx, why)
 
 

@@ -4,7 +4,7 @@ from contracts.actors import OPERATOR, Actor
 from contracts.base import InputError
 from contracts.effects import React, Say
 from contracts.events import Event, Observed, Relayed, Talked
-from contracts.evidence import find_links
+from contracts.evidence import find_items
 from contracts.facts import ITEM
 from contracts.labels import Kind, State
 from contracts.parse.answers import read_replies
@@ -150,9 +150,8 @@ def resolve(record: Record, call: Call, ctx: Context) -> Outcome:
     question = _question_here(record, ctx)
     if not (how := one_line(call.text, LONGEST_ANSWER)):
         raise InputError("Name a follow-up item or a merged change, or give a reason.")
-    for link in find_links(call.text, ctx.repo):
-        if link.kind == "item":
-            _check_follow_up(ItemRef(link.repo, int(link.id)), ctx)
+    for ref in find_items(call.text, ctx.repo):
+        _check_follow_up(ref, ctx)
     resolved = with_question(record, question.evolve(resolution=how))
     return Outcome(resolved.evolve(state=State.RESOLVED), f"Resolved: {plain(how)}")
 

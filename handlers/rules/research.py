@@ -7,19 +7,18 @@ from contracts.events import Observed
 from contracts.facts import BRIEF
 from contracts.labels import Kind, State
 from contracts.record import Record
-from contracts.research import Inquiry, Research
+from contracts.research import GATED, Inquiry, Research
 from contracts.text import one_line, plain
-from contracts.wakes import At
 from handlers.actors import acts_for
 from handlers.claiming import claim_on, under_research
 from handlers.context import Context
 from handlers.leases import renewed
 from handlers.rule import Call, Command, Outcome, Rules
 from handlers.rules.lifecycle import destination
-from handlers.waiting import wake_now
+from handlers.waiting import wake_after, wake_now
 
 _BEFORE_WORK = (State.BACKLOG, State.READY)
-_GATED = (State.READY, State.IN_PROGRESS, State.IN_REVIEW, State.ADOPTING)
+STILL_OPEN = "Its research is still open. Finish that with `/research done`."
 
 
 def research_of(record: Record) -> Research:
@@ -41,7 +40,8 @@ def research(record: Record, call: Call, ctx: Context) -> Outcome:
     said, shut = f"Research: {plain(call.text)}", begun(record, call.text, call.at, call.actor.name)
     if record.owner and not acts_for(call.actor, record.owner, ctx):
         return Outcome(shut.evolve(wake=wake_now(call.at, ctx, said)), said)
-    return Outcome(shut.evolve(owner=call.actor.name, wake=_in_a_day(call.at, ctx)), said)
+    wake = wake_after(call.at, ctx.policy.durations.own)
+    return Outcome(shut.evolve(owner=call.actor.name, wake=wake), said)
 
 
 def begun(record: Record, question: str, at: datetime, asker: str | None) -> Record:
@@ -57,10 +57,6 @@ def begun(record: Record, question: str, at: datetime, asker: str | None) -> Rec
     )
     part = research_of(record).evolve(inquiry=inquiry, notes=())
     return record.evolve(state=State.RESEARCH, research=part)
-
-
-def _in_a_day(at: datetime, ctx: Context) -> At:
-    return At(kind="time", since=at, at=at + ctx.policy.durations.own)
 
 
 def _finish(record: Record, call: Call, ctx: Context) -> Outcome:
@@ -113,13 +109,13 @@ def take_up_brief(record: Record, event: Observed, ctx: Context) -> Outcome:
         return Outcome(record)
     shut = begun(record.evolve(research=part.evolve(briefed=True)), question, event.at, None)
     if record.wake and record.wake.kind == "claim":
-        shut = shut.evolve(wake=_in_a_day(event.at, ctx))
+        shut = shut.evolve(wake=wake_after(event.at, ctx.policy.durations.own))
     return Outcome(shut, f"The brief asks for research: {plain(question)}")
 
 
 def guard_gate(record: Record, call: Call, ctx: Context) -> None:
-    if research_of(record).inquiry and destination(call, ctx) in _GATED:
-        raise InputError("Its research is still open. Finish that with `/research done`.")
+    if research_of(record).inquiry and destination(call, ctx) in GATED:
+        raise InputError(STILL_OPEN)
 
 
 RULES = Rules(

@@ -7,11 +7,11 @@ from contracts.labels import State
 from contracts.policy import Route
 from contracts.record import Record
 from contracts.text import code
-from contracts.wakes import At, Wake
+from contracts.wakes import Wake
 from handlers.actors import owner_named
 from handlers.context import Context
 from handlers.rule import Outcome, Rules
-from handlers.waiting import describe, read_wake, wake_now
+from handlers.waiting import describe, read_wake, wake_after, wake_now
 
 
 def supply_owner(record: Record, _: Observed, ctx: Context) -> Outcome:
@@ -44,7 +44,7 @@ def _route_wake(route: Route, record: Record, event: Observed, ctx: Context) -> 
         except InputError as error:
             return wake_now(event.at, ctx, f"The route's wake cannot fire here: {error}")
     if record.state == State.BACKLOG:
-        return At(kind="time", since=event.at, at=event.at + ctx.policy.durations.backlog)
+        return wake_after(event.at, ctx.policy.durations.backlog)
     return wake_now(event.at, ctx, "Its route names you.")
 
 

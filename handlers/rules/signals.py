@@ -72,7 +72,8 @@ def _resolve(record: Record, signal: Signal) -> Outcome:
     return Outcome(record.evolve(state=State.DONE), f"{said}, and nobody had claimed it.")
 
 
-def note_taker(before: Record, after: Record, event: Event, _: Context) -> Outcome:
+def mark_taken(before: Record, after: Record, event: Event, _: Context) -> Outcome:
+    """`/own` marks a signal as taken, until the turn passes to someone else."""
     if after.signal is None:
         return Outcome(after)
     owns = isinstance(event, Commanded) and event.line.name == "own" and after.wake != before.wake
@@ -80,4 +81,4 @@ def note_taker(before: Record, after: Record, event: Event, _: Context) -> Outco
     return Outcome(after.evolve(signal=after.signal.evolve(taken=taken)))
 
 
-RULES = Rules(reactions=((Relayed, hear),), consequences=(note_taker,))
+RULES = Rules(reactions=((Relayed, hear),), consequences=(mark_taken,))

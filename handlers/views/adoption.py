@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from contracts.adoption import Adoption, Proof, Stage, Workstream
-from contracts.brief import Brief
+from contracts.brief import MOST_WORKSTREAMS, Brief
 from contracts.policy import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot
@@ -12,7 +12,6 @@ from contracts.wakes import Dead, Wake
 from handlers.evidence import name_of
 from handlers.waiting import describe
 
-MOST_WORKSTREAMS = 50
 LONGEST_LINE = 280
 _STATUS = {
     "open": "is open",
@@ -61,7 +60,7 @@ def revisit_text(wake: Wake, repo: str, policy: Policy) -> str:
     return f"To be revisited {describe(wake, repo, policy)}."
 
 
-def tally(streams: Sequence[Workstream]) -> str:
+def workstreams_text(streams: Sequence[Workstream]) -> str:
     if not streams:
         return "It lists no workstreams."
     carried = [stream for stream in streams if not stream.uncarried]

@@ -10,6 +10,7 @@ from contracts.record import Record
 from contracts.snapshot import Snapshot
 from contracts.text import code, moment, plain
 from contracts.wakes import Dead, OnItems, Wake
+from handlers.claiming import claim_on
 from handlers.deadline import answer_by
 from handlers.views import adoption, claims, requests, research, signals, verdicts
 from handlers.views.commands import with_prefix
@@ -65,7 +66,7 @@ def _why_dead(wake: Wake | None) -> str:
 
 
 def _duty(record: Record, wake: Wake, repo: str, policy: Policy) -> str:
-    claim = record.work and record.work.claim
+    claim = claim_on(record)
     if due := answer_by(record, policy):
         verb = "claim it" if record.state == State.READY and record.standing == "lane" else "act"
         return f"must {verb} by {moment(due, policy.zone)}"

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from contracts.base import InputError
-from contracts.parse.when import parse_duration, parse_when, split_when
+from contracts.parse.duration import parse_duration
+from contracts.parse.when import parse_when, split_when
 from contracts.refs import ItemRef
 from contracts.text import moment
 

@@ -19,9 +19,7 @@ def test_the_reference_is_that_of_the_code(name):
 
 def test_every_link_leads_to_a_file_and_a_heading():
     for page in PAGES.values():
-        for path, anchor in re.findall(
-            r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", page.read_text()
-        ):
+        for path, anchor in LINK.findall(page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name} links to {path}"
             assert not anchor or anchor in anchors(target), f"{page.name} links to {path}#{anchor}"
