@@ -21,14 +21,13 @@ from bot.github.pull_nodes import own_check, pull_facts, pull_lags
 from bot.github.reports import is_report
 from bot.github.timeline import LABEL_EVENTS, read_timeline
 from contracts import facts
-from contracts.brief import Brief
+from contracts.brief import MOST_WORKSTREAMS, Brief
 from contracts.parse.brief import read_brief
 from contracts.snapshot import Snapshot, StoredCard, Timeline
 
 LONGEST_LAG = timedelta(seconds=30)
 """A timeline that still disagrees with its item after this long is incomplete, not late."""
 BRIEF_CHARACTERS = 300
-MOST_WORKSTREAMS = 50
 
 
 @dataclass

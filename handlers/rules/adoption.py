@@ -9,13 +9,14 @@ from contracts.base import InputError
 from contracts.events import Closed, Due, Event, Observed
 from contracts.evidence import Evidence
 from contracts.facts import AGE, BRIEF
-from contracts.labels import OPEN, Kind, State, slug
+from contracts.labels import OPEN, Kind, State
 from contracts.record import Record
 from contracts.wakes import At, OnItems
 from handlers.claiming import work_of
 from handlers.context import Context
 from handlers.evidence import evidence_in, name_of
 from handlers.rule import Call, Command, Outcome, Rules
+from handlers.rules.lifecycle import destination
 from handlers.views.adoption import proof_text, what_is_missing
 from handlers.waiting import describe, wake_now
 
@@ -73,11 +74,10 @@ def _implementation(record: Record) -> Iterator[Evidence]:
 
 
 def no_done_without_adoption(record: Record, call: Call, ctx: Context) -> None:
-    if record.state != State.ADOPTING or call.event.line.name not in ("close", "state"):
+    if record.state != State.ADOPTING or destination(call, ctx) != State.DONE:
         return
-    target = slug(call.split()[0]).removeprefix(f"{ctx.policy.labels.state}:")
     adoption = record.adoption or Adoption()
-    if target == State.DONE and not adoption.adopted:
+    if not adoption.adopted:
         missing = what_is_missing(adoption, ctx.repo)
         raise InputError(f"It is not adopted yet. {missing} `/close REASON` gives it up.")
 

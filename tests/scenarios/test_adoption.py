@@ -122,6 +122,7 @@ async def test_what_is_refused(world):
         (f"/evidence behavior {failed['html_url']}", "has not succeeded"),
         (f"/evidence implementation #{unmerged.number}", "a merged pull request or a commit"),
         ("/close done trust me", "not adopted yet"),
+        ("/close Done. Trust me.", "not adopted yet"),
         ("/state Done", "not adopted yet"),
     ]:
         await world.dev.comment(task, line)
