@@ -34,19 +34,15 @@ class HeadHint(_InRepository):
 
 @dataclass(frozen=True, slots=True)
 class MergeGroupHint(_InRepository):
-    """A merge queue waits for checks on `sha`. Both refs start with `refs/heads/`."""
+    """A merge queue waits for checks on `sha`. `ref` starts with `refs/heads/`."""
 
     sha: str
     ref: str
-    base_ref: str
 
 
 @dataclass(frozen=True, slots=True)
 class PushHint(_InRepository):
     """The default branch moved."""
-
-    before: str
-    after: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,7 +39,6 @@ class Check(TypedDict, total=False):
 class MergeGroup(TypedDict):
     head_sha: str
     head_ref: str
-    base_ref: str
 
 
 class Run(TypedDict, total=False):
@@ -73,8 +72,6 @@ class Payload(TypedDict, total=False):
     projects_v2_item: BoardEntry
     sha: str
     ref: str
-    before: str
-    after: str
 
 
 class _Unread(TypedDict):

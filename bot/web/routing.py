@@ -103,15 +103,12 @@ def _status(delivery: _Delivery) -> Iterator[Hint]:
 def _merge_group(delivery: _Delivery) -> Iterator[Hint]:
     if delivery.action == "checks_requested":
         group = delivery.payload["merge_group"]
-        yield MergeGroupHint(
-            *delivery.place, group["head_sha"], group["head_ref"], group["base_ref"]
-        )
+        yield MergeGroupHint(*delivery.place, group["head_sha"], group["head_ref"])
 
 
 def _push(delivery: _Delivery) -> Iterator[Hint]:
-    payload = delivery.payload
-    if payload["ref"] == f"refs/heads/{delivery.default_branch}":
-        yield PushHint(*delivery.place, payload["before"], payload["after"])
+    if delivery.payload["ref"] == f"refs/heads/{delivery.default_branch}":
+        yield PushHint(*delivery.place)
 
 
 def _run(delivery: _Delivery) -> Iterator[Hint]:

@@ -66,16 +66,15 @@ def test_a_status_is_found_by_sha():
 
 
 def test_a_merge_group_is_checked_until_it_is_destroyed():
-    expected = hints.MergeGroupHint(1, 2, "abc", "refs/heads/queue", "refs/heads/main")
+    expected = hints.MergeGroupHint(1, 2, "abc", "refs/heads/queue")
     assert route("merge_group", action="checks_requested", merge_group=GROUP) == [expected]
     assert route("merge_group", action="destroyed", merge_group=GROUP) == []
 
 
 def test_only_a_push_to_the_default_branch_counts():
-    moved = {"before": "a", "after": "b"}
-    assert route("push", ref="refs/heads/main", **moved) == [hints.PushHint(1, 2, "a", "b")]
-    assert route("push", ref="refs/heads/topic", **moved) == []
-    assert route("push", ref="refs/tags/main", **moved) == []
+    assert route("push", ref="refs/heads/main") == [hints.PushHint(1, 2)]
+    assert route("push", ref="refs/heads/topic") == []
+    assert route("push", ref="refs/tags/main") == []
 
 
 def test_only_a_finished_run_on_our_own_default_branch_counts():
