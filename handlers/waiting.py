@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import partial
 
 from contracts.base import InputError
+from contracts.commands import CommandLine
 from contracts.facts import BLOCKERS, ITEM, LINKED_PULLS, WAITS_ON, OtherItem
 from contracts.parse.when import When, parse_when
 from contracts.policy import Policy
@@ -29,18 +29,18 @@ def read_wake(text: str, at: datetime, ctx: Context) -> Wake:
     return make_wake(when, at, ctx)
 
 
-def take_wake(option: str | None, text: str, at: datetime, ctx: Context) -> tuple[str | None, str]:
-    """A command's wake and its other text. In `wake=friday 14:00`, the time is part of the wake."""
-    read = partial(parse_when, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
-    words = text.split()
-    for count in range(min(len(words), 3), 0, -1) if option else [len(words)]:
-        cut = len(words) - count
-        joined = " ".join([option or "", *words[cut:]]).strip()
+def take_wake(line: CommandLine, text: str, at: datetime, ctx: Context) -> tuple[str | None, str]:
+    """A command's wake, and the rest of `text`, which is the end of the command's own.
+
+    In `wake=friday 14:00` the time is part of the wake. With no option, all of `text` may be one.
+    """
+    option, words = line.options.get("wake"), text.split()
+    start = max(len(words) - line.after_wake, 0) if option else 0
+    for end in range(min(start + 3, len(words)), start, -1) if option else [len(words)]:
+        joined = " ".join([option or "", *words[start:end]]).strip()
         with suppress(InputError):
-            when = read(joined)
-            if option and isinstance(when, tuple) and when == read(option):
-                break  # In `waiting for #7 wake=#7`, the first `#7` belongs to the sentence.
-            return joined, " ".join(words[:cut])
+            parse_when(joined, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
+            return joined, " ".join(words[:start] + words[end:])
     return option, text
 
 

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import dropwhile
 from typing import Annotated, Any
 
 import typer
@@ -14,7 +15,7 @@ from bot.cli.posting.poster import TIMEOUT, Poster
 from bot.engine.watcher import Watcher
 from bot.settings import Settings, load_settings
 from contracts.base import InputError
-from contracts.commands import MAX_TEXT, OPTIONS, CommandLine
+from contracts.commands import MAX_TEXT, OPTIONS, CommandLine, is_plain
 from handlers.commands import command_table
 from handlers.rule import Command
 
@@ -54,7 +55,11 @@ def command_line(
     text = " ".join(word for word, match in found if not match)
     if len(text) > MAX_TEXT:
         raise InputError(f"A command can hold {MAX_TEXT} characters. Post the rest as a comment.")
-    typed = CommandLine(name=name, text=text, options={k: v for k, v in chosen.items() if v})
+    given = {key: value for key, value in chosen.items() if value}
+    later = dropwhile(lambda word: not word.lower().startswith("wake="), words)
+    after_wake = sum(len(word.split()) for word in later if not _OPTION_WORD.fullmatch(word))
+    after_wake = after_wake if is_plain(given.get("wake", "")) else 0
+    typed = CommandLine(name=name, text=text, options=given, after_wake=after_wake)
     # As the App will read it, which is also how a retry recognises it.
     return CommandLine.of(name, typed.line().partition(" ")[2])
 

@@ -46,8 +46,8 @@ def without_private_text(
     line: CommandLine, home: str, policy: Policy, now: datetime
 ) -> CommandLine:
     """Words about a private item are as private as its title. Only the wake and the end stay."""
+    text, line = line.wake_and_note(), line.evolve(after_wake=0)
     if line.name == "park":
-        text = f"{line.options.get('wake', '')} {line.text}".strip()
         when, _ = split_when(text, written_at=now, zone=policy.zone, repo=home)
         options = {key: value for key, value in line.options.items() if key != "wake"}
         if isinstance(when, datetime):

@@ -19,7 +19,7 @@ def pass_turn(record: Record, call: Call, ctx: Context) -> Outcome:
     who, rest = call.split()
     if not who:
         raise InputError("Name who acts next.")
-    when, action = take_wake(call.option("wake"), rest, call.at, ctx)
+    when, action = take_wake(call.event.line, rest, call.at, ctx)
     owner = known_owner(who, call.actor, ctx)
     wake = read_wake("now" if when is None else when, call.at, ctx)
     return Outcome(
@@ -37,7 +37,7 @@ def own(record: Record, call: Call, ctx: Context) -> Outcome:
 
 
 def park(record: Record, call: Call, ctx: Context) -> Outcome:
-    text = f"{call.option('wake') or ''} {call.text}".strip()
+    text = call.event.line.wake_and_note()
     when, note = split_when(text, written_at=call.at, zone=ctx.policy.zone, repo=ctx.repo)
     wake = make_wake(when, call.at, ctx)
     if isinstance(wake, Now):

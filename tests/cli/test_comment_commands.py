@@ -150,3 +150,10 @@ async def test_an_argument_cannot_hold_a_second_command_or_option(world, run):
     commands = [entry.event for entry in (await world.stored(item)).ledger if entry.actor]
     lines = [event.line for event in commands if event.kind == "command"]
     assert [(line.name, set(line.options)) for line in lines] == [("own", {"session"})] * 6
+
+
+async def test_a_wake_of_several_words_needs_no_quotes(world, run):
+    item = await world.dev.open_issue()
+    await run("next", item, "qa", "check", "wake=tomorrow", "14:00")
+    record = await world.record(item)
+    assert (record.action, record.wake.at.hour) == ("check", 14)

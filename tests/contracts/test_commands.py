@@ -106,6 +106,16 @@ def test_a_written_line_reads_back_the_same(text, options):
     assert read_commands(command.line()) == (command,)
 
 
+@pytest.mark.parametrize(
+    ("rest", "count"),
+    [("a wake=3d b  c", 2), ('as="x y" a "open wake=3d b', 1), ('wake="3d" b', 0), ("wake= b", 0)],
+)
+def test_the_words_after_an_unquoted_wake_stay_after_it(rest, count):
+    command = CommandLine.of("next", rest)
+    assert command.after_wake == count
+    assert read_commands(command.line()) == (command,)
+
+
 def test_text_cannot_add_a_second_command():
     line = CommandLine(name="own", text="fix it\n/close", options={"as": "codex"}).line()
     assert line == "/own fix it /close as=codex"

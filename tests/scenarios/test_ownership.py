@@ -213,3 +213,20 @@ async def test_a_backlog_of_refusals_is_answered_in_full_within_the_size_limit(w
     assert (await world.stored(issue)).ledger[-1].seq == 130
     comments = await world.lead.get_all(f"{issue.path}/comments")
     assert max(len(comment["body"]) for comment in comments) < 65_536
+
+
+@pytest.mark.parametrize(
+    ("command", "action", "hours"),
+    [
+        ("/next qa the first try took 2h wake=3d", "the first try took 2h", 72),
+        ("/next qa wake=3d 2h try again", "try again", 74),
+        ("/park builds took 2h wake=3d", "builds took 2h", 72),
+        ("/park #2 is no reason wake=3d 2h", "#2 is no reason", 74),
+    ],
+)
+async def test_only_words_after_wake_can_be_part_of_it(world, command, action, hours):
+    item = await world.dev.open_issue()
+    await world.dev.comment(item, command)
+    record = await world.record(item)
+    waits = record.wake.at - record.wake.since
+    assert (record.action, waits.total_seconds() / 3600) == (action, hours)
