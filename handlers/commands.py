@@ -32,7 +32,9 @@ def run_command(
         return _tell_bot(record, event, actor)
     if not _authorised(command, record, actor, ctx):
         return None
-    enrolled, call = record.evolve(enrolled=True, contest=None), Call(event, actor)
+    enrolled, call = record, Call(event, actor)
+    if record.contest or not record.enrolled:
+        enrolled = record.evolve(enrolled=True, contest=None)
     try:
         _check_form(command, event)
         check_stamp(event, actor, ctx)

@@ -106,8 +106,8 @@ class Deadline:
 Reaction = Callable[[Record, Any, Context], Outcome]
 """Answers one type of event."""
 
-Consequence = Callable[[Record, Record, Event, Context], Outcome]
-"""Follows any change, given the record before and after it."""
+Consequence = Callable[[Record, Record, Event, Context], Outcome | None]
+"""Follows any change, given the record before and after it. None means that it does not apply."""
 
 Guard = Callable[[Record, Call, Context], None]
 """May refuse any command, by raising `InputError`."""

@@ -13,7 +13,8 @@ def step(record: Record, event: Event, ctx: Context, rulebook: Rulebook = RULEBO
     outcome = _answer(record, event, ctx, rulebook)
     if outcome.record is not record:
         for consequence in rulebook.consequences:
-            outcome = outcome.then(consequence(record, outcome.record, event, ctx))
+            if followed := consequence(record, outcome.record, event, ctx):
+                outcome = outcome.then(followed)
     return outcome
 
 

@@ -82,11 +82,11 @@ def no_done_without_adoption(record: Record, call: Call, ctx: Context) -> None:
         raise InputError(f"It is not adopted yet. {missing} `/close REASON` gives it up.")
 
 
-def adopt_on_merge(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
+def adopt_on_merge(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     """Whichever rule took the merge for the end, and even if GitHub has closed the issue."""
     ended = after.state == State.DONE and not before.terminal
     if not (ended and _is_merge(event) and _needs_adopting(after, ctx)):
-        return Outcome(after)
+        return None
     adoption = after.adoption or Adoption()
     if (change := _merged(before, event, ctx)) and not adoption.proof_of(Stage.IMPLEMENTATION):
         adoption = adoption.proved(Proof(stage=Stage.IMPLEMENTATION, at=event.at, shown=change))
@@ -130,22 +130,22 @@ def _merged(before: Record, event: Event, ctx: Context) -> Evidence | None:
     return None
 
 
-def finish_adopting(before: Record, after: Record, _: Event, ctx: Context) -> Outcome:
+def finish_adopting(before: Record, after: Record, _: Event, ctx: Context) -> Outcome | None:
     """A closed item has no wake, so one that is to be revisited waits in the backlog."""
     if not (after.state == State.ADOPTING and after.adoption and after.adoption.adopted):
-        return Outcome(after)
+        return None
     if isinstance(wake := after.adoption.revisit_wake, At | OnItems):
         waiting = after.evolve(state=State.BACKLOG, wake=wake, action="revisit the decision")
         return Outcome(waiting, f"Adopted. It wakes {describe(wake, ctx.repo, ctx.policy)}.")
     return Outcome(after.evolve(state=State.DONE), "Adopted.")
 
 
-def doubt_again(before: Record, after: Record, _: Event, __: Context) -> Outcome:
+def doubt_again(before: Record, after: Record, _: Event, __: Context) -> Outcome | None:
     """Whoever moves an adopted item back to `adopting` wants new evidence."""
     was_adopted = before.adoption and before.adoption.merged_at and before.adoption.adopted
     moved_back = after.state == State.ADOPTING and before.state != State.ADOPTING
     if not (was_adopted and moved_back and after.adoption):
-        return Outcome(after)
+        return None
     kept = tuple(proof for proof in after.adoption.proofs if proof.stage != Stage.BEHAVIOR)
     doubted = after.evolve(adoption=after.adoption.evolve(proofs=kept))
     return Outcome(doubted, "The earlier evidence of behavior no longer counts.")

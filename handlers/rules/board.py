@@ -34,9 +34,10 @@ def _moved(record: Record, column: str) -> Record:
     return record.evolve(state=state, column=None)
 
 
-def leave_column(before: Record, after: Record, _: Event, __: Context) -> Outcome:
-    stays = after.column is None or after.state == before.state
-    return Outcome(after if stays else after.evolve(column=None))
+def leave_column(before: Record, after: Record, _: Event, __: Context) -> Outcome | None:
+    if after.column is None or after.state == before.state:
+        return None
+    return Outcome(after.evolve(column=None))
 
 
 RULES = Rules(reactions=((StatusMoved, follow_move),), consequences=(leave_column,))

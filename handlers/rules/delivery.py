@@ -71,11 +71,11 @@ def pull_rejected(record: Record, event: Due, ctx: Context) -> Outcome:
     )
 
 
-def stop_following(_: Record, after: Record, __: Event, ___: Context) -> Outcome:
+def stop_following(_: Record, after: Record, __: Event, ___: Context) -> Outcome | None:
     """Once the task has been put back or ended, an old pull request no longer speaks for it."""
     under_way = after.state in (State.IN_REVIEW, State.IN_PROGRESS, State.RESEARCH)
     if under_way or not (after.work and after.work.pulls):
-        return Outcome(after)
+        return None
     return Outcome(with_work(after, pulls=()))
 
 

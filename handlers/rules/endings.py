@@ -14,12 +14,12 @@ from handlers.waiting import wake_now
 _POINTER = re.compile(r"https?://\S|#\d|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b")
 
 
-def end_or_revive(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
+def end_or_revive(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     if after.terminal:
         ending = after.ending or _ending(after, event, ctx)
         return Outcome(after.evolve(owner=None, wake=None, action="", ending=ending))
     if not before.terminal:
-        return Outcome(after)
+        return None
     if not isinstance(event, Reopened) and is_merged(before, ctx):
         return Outcome(before, "A merged pull request stays done.")
     revived = after.evolve(ending=None)

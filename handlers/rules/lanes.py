@@ -43,12 +43,12 @@ def _is_queued(record: Record, ctx: Context) -> bool:
     return ready and ctx.policy.is_agent_or_lane(record.owner or "")
 
 
-def join_queue(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
+def join_queue(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     if not _is_queued(after, ctx):
-        return Outcome(after)
+        return None
     if after.wake is None or (not _is_queued(before, ctx) and _is_stopgap(before, after, event)):
         return Outcome(after.evolve(wake=until_claimed(event.at)))
-    return Outcome(after)
+    return None
 
 
 def _is_stopgap(before: Record, after: Record, event: Event) -> bool:
@@ -61,10 +61,10 @@ def _is_stopgap(before: Record, after: Record, event: Event) -> bool:
     return isinstance(wake, At) and wake.spelling == "time" and not work_of(after).parked
 
 
-def note_parking(before: Record, after: Record, event: Event, _: Context) -> Outcome:
+def note_parking(before: Record, after: Record, event: Event, _: Context) -> Outcome | None:
     """A wake such as `wake:3d` is only a deadline. `/park` also says "not before"."""
     if after.wake == before.wake:
-        return Outcome(after)
+        return None
     on_purpose = isinstance(event, Commanded) and event.line.name in ("park", "handoff", "ask")
     parked = on_purpose and after.state == State.READY and is_a_wait(after.wake)
     return Outcome(after if parked == work_of(after).parked else with_work(after, parked=parked))

@@ -25,16 +25,16 @@ from handlers.requests import question_of
 from handlers.rule import Outcome, Rules
 
 
-def notify(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
+def notify(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     """It changes no record, so a ledger replays alike with any settings."""
     if NOTIFYING not in ctx.facts or ctx.mode != "live":
-        return Outcome(after)
+        return None
     if not (after.enrolled and after.owner and isinstance(after.wake, Now)):
-        return Outcome(after)
+        return None
     turn, actor = turn_of(after), actor_of(event, ctx)
     took_it = actor is not None and actor.kind != "undeclared" and actor.name == after.owner
     if took_it or turn == turn_of(before):
-        return Outcome(after)
+        return None
     errands = (
         Errand(
             kind="errand",

@@ -174,11 +174,11 @@ def _question_here(record: Record, ctx: Context) -> Question:
     raise InputError(f"This item is not a request.{where}")
 
 
-def stay_a_request(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
+def stay_a_request(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     """Labels, closing and reopening speak of tasks. This says what they mean for a request."""
     question = question_of(after)
     if question is None:
-        return Outcome(after)
+        return None
     if after.kind != Kind.REQUEST:
         state = State.BACKLOG if after.state == State.PENDING else after.state
         return Outcome(with_question(after, None).evolve(state=state, action=""))

@@ -114,7 +114,7 @@ def take_up_brief(record: Record, event: Observed, ctx: Context) -> Outcome:
 
 
 def guard_gate(record: Record, call: Call, ctx: Context) -> None:
-    if research_of(record).inquiry and destination(call, ctx) in GATED:
+    if record.research and record.research.inquiry and destination(call, ctx) in GATED:
         raise InputError(STILL_OPEN)
 
 

@@ -72,10 +72,10 @@ def _resolve(record: Record, signal: Signal) -> Outcome:
     return Outcome(record.evolve(state=State.DONE), f"{said}, and nobody had claimed it.")
 
 
-def mark_taken(before: Record, after: Record, event: Event, _: Context) -> Outcome:
+def mark_taken(before: Record, after: Record, event: Event, _: Context) -> Outcome | None:
     """`/own` marks a signal as taken, until the turn passes to someone else."""
     if after.signal is None:
-        return Outcome(after)
+        return None
     owns = isinstance(event, Commanded) and event.line.name == "own" and after.wake != before.wake
     taken = owns or (after.signal.taken and after.owner == before.owner)
     return Outcome(after.evolve(signal=after.signal.evolve(taken=taken)))

@@ -25,12 +25,12 @@ def keep_time(before: Record, after: Record, event: Event, ctx: Context) -> Outc
     return Outcome(after.moved(event.at) if after.state != before.state else after)
 
 
-def give_notice(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
+def give_notice(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     if not (after.enrolled and after.owner and isinstance(after.wake, Now)):
-        return Outcome(after)
+        return None
     if after.wake == before.wake:
         if after.owner == before.owner:
-            return Outcome(after)
+            return None
         after = after.evolve(wake=wake_now(event.at, ctx))
     actor = actor_of(event, ctx)
     took_it = actor is not None and actor.kind == "person" and actor.name == after.owner
