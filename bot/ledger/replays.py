@@ -1,8 +1,9 @@
 """Replaying files, and what came of it."""
 
+import gc
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -18,6 +19,16 @@ from handlers.replay import Divergence, replay, replayable
 from handlers.what_if import Step, what_if
 
 STDIN = Path("-")
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Entries make no cycles, so searching a long ledger for them only takes time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 class Failure(BaseModel):
@@ -56,6 +67,7 @@ class Replays(BaseModel):
     def passed(self) -> bool:
         return not (self.failure or self.changes or self.undetermined)
 
+    @_collector_paused()
     def run(self, name: str, file: TextIO, policy: Policy | None = None) -> None:
         """Stops at the first failure."""
         try:

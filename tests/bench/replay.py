@@ -28,11 +28,11 @@ async def one_long_ledger(world):
         await world.advance(minutes=10)  # Or the App would meet GitHub's limit on writes.
 
 
-def many_short_ledgers():
+def many_short_ledgers(entries=ENTRIES):
     """The incidents, many times over. Their tests keep them in step with the rules."""
     files = sorted(FOLDER.glob("*.jsonl"))
     cases = cases_in("".join(file.read_text("utf-8") for file in files))
-    cases *= ENTRIES // sum(len(case.entries) for case in cases) + 1
+    cases *= entries // sum(len(case.entries) for case in cases) + 1
     return sealed(
         [
             Header(kind="export", version=EXPORT_FORMAT, of="acme/app", at=cases[0].exported_at),

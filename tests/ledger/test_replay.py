@@ -1,11 +1,16 @@
 """`wakeline replay` needs only a file, and says where that goes wrong."""
 
+import gc
+import io
 import json
 from datetime import timedelta
 
 import pytest
 
+from bot.ledger.replays import Replays
 from contracts.export import End, Header, PolicyText
+from contracts.policy import Policy
+from tests.bench.replay import many_short_ledgers
 from tests.incidents.remake import FOLDER
 from tests.incidents.scenarios import POLICY
 from tests.replaying import cases_in, sealed
@@ -158,3 +163,17 @@ def test_a_folder_is_a_gate_for_a_policy(wakeline, tmp_path):
 def test_wrong_usage(wakeline, args, words):
     ran = wakeline(*args)
     assert (ran.code, words in ran.err) == (2, True)
+
+
+def test_entries_leave_no_garbage_while_the_collector_is_paused():
+    def garbage_of(entries):
+        text = many_short_ledgers(entries)
+        gc.collect()
+        before = sum(generation["collected"] for generation in gc.get_stats())
+        Replays().run("cases", io.StringIO(text), Policy())
+        gc.collect()
+        return sum(generation["collected"] for generation in gc.get_stats()) - before
+
+    few = garbage_of(1)
+    assert garbage_of(1000) <= few + 20
+    assert gc.isenabled()
