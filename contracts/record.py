@@ -1,12 +1,10 @@
 """All that the rules know about one item."""
 
-from collections.abc import Callable
 from datetime import datetime
 from functools import cache
 from typing import Any, Self
 
 from pydantic import TypeAdapter
-from typing_extensions import TypedDict
 
 from contracts.actors import Standing, is_bot
 from contracts.adoption import Adoption
@@ -109,7 +107,9 @@ class Record(Model):
 
         It builds the copy as unpickling does, in a third of the time that `model_copy` takes.
         """
-        copy, values = object.__new__(type(self)), self.__dict__ | _validator()(changes)
+        copy, values = object.__new__(type(self)), self.__dict__.copy()
+        for name, value in changes.items():
+            values[name] = field_adapter(name).validator.validate_python(value)
         copy.__setstate__({"__dict__": values, "__pydantic_fields_set__": self.model_fields_set})
         return copy
 
@@ -118,7 +118,7 @@ class Record(Model):
 
 
 @cache
-def _validator() -> Callable[[dict[str, Any]], dict[str, Any]]:
-    fields = {name: field.rebuild_annotation() for name, field in Record.model_fields.items()}
-    changes = TypedDict("changes", fields, total=False, closed=True)  # type: ignore[misc]
-    return TypeAdapter(changes).validator.validate_python
+def field_adapter(name: str) -> TypeAdapter[Any]:
+    if name not in Record.model_fields:
+        raise ValueError(f"A record has no field `{name}`.")
+    return TypeAdapter(Record.model_fields[name].rebuild_annotation())

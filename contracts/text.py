@@ -78,7 +78,8 @@ def fenced(text: str, limit: int) -> str:
 def moment(at: datetime, zone: tzinfo) -> str:
     """Such as `Fri 15 Jan 2027 09:00 CET`, which `/park` reads back."""
     local = at.astimezone(zone)
-    return local.strftime(f"%a {local.day} %b %Y %H:%M %Z")
+    weekday, month, day, clock, year = local.ctime().split()  # English, whatever the locale.
+    return f"{weekday} {day} {month} {year} {clock[:5]} {local.tzname()}"
 
 
 def span(delta: timedelta) -> str:

@@ -20,7 +20,7 @@ from contracts.events import (
     Reviewed,
 )
 from contracts.facts import ASSIGNEES, LABELS, LINKED_PULLS
-from contracts.record import Record
+from contracts.record import Record, field_adapter
 from contracts.refs import Sha
 from handlers.actors import actor_of
 from handlers.context import Context
@@ -177,10 +177,8 @@ def _joined(earlier: Effect | None, later: Effect) -> Effect:
 
 def change_between(before: Record, after: Record) -> dict[str, JsonValue]:
     old = before.__dict__
-    names = [
-        name for name, new in after.__dict__.items() if new is not old[name] and new != old[name]
-    ]
-    if not names:
-        return {}
-    values = after.model_dump(mode="json", include=set(names), exclude_none=True)
-    return {name: values.get(name) for name in names}
+    return {
+        name: field_adapter(name).serializer.to_python(new, mode="json", exclude_none=True)
+        for name, new in after.__dict__.items()
+        if new is not old[name] and new != old[name]
+    }
