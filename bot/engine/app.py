@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import Any
@@ -17,7 +17,7 @@ from bot.engine.installation import Installation
 from bot.engine.keys import DiscoverKey, SweepKey
 from bot.engine.queue import Setback, WorkQueue
 from bot.engine.signals import take_signals
-from bot.github import GitHub, NotFound, Priority
+from bot.github import Deferred, GitHub, NotFound, Priority
 from bot.github.nodes import AppIdentity, Node, instant
 from bot.notify.phone import Phone
 from bot.settings import Settings
@@ -91,7 +91,7 @@ class Engine:
 
     @asynccontextmanager
     async def running(self, poll: bool = False) -> AsyncIterator[None]:
-        await self._sign_in()
+        await self._outwait_limits(self._sign_in)
         async with self._working(poll):
             yield
 
@@ -137,12 +137,22 @@ class Engine:
 
     @asynccontextmanager
     async def _working(self, poll: bool) -> AsyncIterator[None]:
-        await self._relist()
+        await self._outwait_limits(self._relist)
         try:
             async with in_background(self._keep_time(poll)):
                 yield
         finally:
             await self._close()
+
+    async def _outwait_limits(self, attempt: Callable[[], Awaitable[None]]) -> None:
+        """A process that exited would be restarted, and would ask GitHub again at once."""
+        while True:
+            try:
+                return await attempt()
+            except Deferred as limit:
+                log.warning("waiting to start", reason=str(limit))
+                while self.github.clock.now() < limit.until:
+                    await asyncio.sleep(TICK)
 
     def _is_worth_waiting_for(self, setback: Setback) -> bool:
         soon = setback.retry_at - self.github.clock.now() <= LONGEST_WAIT

@@ -81,6 +81,17 @@ async def test_serve_answers_webhooks_and_stops_cleanly(github, stop):
     assert (code, "Traceback" in output) == (0, False)
 
 
+@pytest.mark.parametrize("route", ["/app", "/app/installations"])
+async def test_serve_waits_out_a_rate_limit_that_it_meets_at_the_start(github, route):
+    item = await hand_on(github)
+    await github.faults(next=[{"fault": "primary_limit", "match": route, "retry_after": 300}])
+    async with started("serve", "--port", "0", env=github.env) as process:
+        await printed(process, "waiting to start")
+        await github.control("clock", advance=300)
+        await ready_at(github, process)
+        await handed_on(github, item)
+
+
 async def test_with_poll_neither_webhook_nor_secret_is_needed(github):
     env = github.env | {"GITHUB_WEBHOOK_SECRET": "", "WAKELINE_POLL_INTERVAL": "0.1"}
     async with started("serve", "--poll", "--port", "0", env=env) as process:
