@@ -201,8 +201,11 @@ class Soak:
 
     async def _settle(self):
         """GitHub recovers, and the longest wake and the App's hour of quota run out."""
-        await self.github.lead.send("DELETE", "/_sandbox/faults")
         async with asyncio.timeout(240):
+            # A rate limit can keep the App silent, so that its tokens have yet to expire.
+            while self.github.sandbox.world.faults.settings.expire_tokens_after is not None:
+                await self._pass(60)
+            await self.github.lead.send("DELETE", "/_sandbox/faults")
             await self._pass(3700)
             while not await self._is_quiet():
                 pass
