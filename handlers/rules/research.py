@@ -19,10 +19,11 @@ from handlers.waiting import wake_after, wake_now
 
 _BEFORE_WORK = (State.BACKLOG, State.READY)
 STILL_OPEN = "Its research is still open. Finish that with `/research done`."
+_NO_RESEARCH = Research()
 
 
 def research_of(record: Record) -> Research:
-    return record.research or Research()
+    return record.research or _NO_RESEARCH
 
 
 def research(record: Record, call: Call, ctx: Context) -> Outcome:
@@ -114,7 +115,7 @@ def take_up_brief(record: Record, event: Observed, ctx: Context) -> Outcome:
 
 
 def guard_gate(record: Record, call: Call, ctx: Context) -> None:
-    if record.research and record.research.inquiry and destination(call, ctx) in GATED:
+    if research_of(record).inquiry and destination(call, ctx) in GATED:
         raise InputError(STILL_OPEN)
 
 
