@@ -9,7 +9,7 @@ from tests.web.deliveries import APP_ID, LOGIN, payload
 ISSUE = {"number": 5}
 OURS = {"head_sha": "abc", "app": {"id": APP_ID}, "pull_requests": []}
 THEIRS = OURS | {"app": {"id": 99}}
-GROUP = {"head_sha": "abc", "head_ref": "refs/heads/queue", "base_ref": "refs/heads/main"}
+GROUP = {"head_sha": "abc", "head_ref": "refs/heads/queue"}
 RUN = {"id": 8, "head_branch": "main", "head_repository": {"id": 2}}
 ENTRY = {"content_type": "Issue", "content_node_id": "I_5"}
 
