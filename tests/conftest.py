@@ -1,5 +1,7 @@
 import ipaddress
+import logging
 import socket
+import threading
 
 import pytest
 import structlog
@@ -39,10 +41,39 @@ def _is_loopback(host):
         return False
 
 
+@pytest.fixture(autouse=True)
+def logs_apart(monkeypatch, caplog):
+    """The App logs to pytest's report, and a command in the same process to its own stderr.
+
+    Logging is global, so otherwise a late line from the App would land in the command's output.
+    """
+    installed = []
+
+    def configure_for_this_thread(*, handlers, level, force):
+        thread = threading.get_ident()
+        for handler in handlers:
+            handler.addFilter(lambda record: record.thread == thread)
+        replace_installed(handlers)
+        logging.root.setLevel(level)
+
+    def replace_installed(handlers):
+        kept = [handler for handler in logging.root.handlers if handler not in installed]
+        logging.root.handlers = kept + handlers
+        installed[:] = handlers
+
+    structlog.reset_defaults()
+    structlog.configure(logger_factory=structlog.stdlib.LoggerFactory())
+    caplog.set_level(logging.INFO)
+    monkeypatch.setattr(logging, "basicConfig", configure_for_this_thread)
+    yield
+    replace_installed([])
+    logging.getLogger("stamina").disabled = False
+    logging.captureWarnings(False)
+
+
 @pytest.fixture
 async def github():
     """A sandbox on which the App is installed, and is not running."""
-    structlog.reset_defaults()
     async with World.set({"WAKELINE_LIST_LAG": "0"}) as world:
         yield world
 

@@ -11,16 +11,6 @@ from bot.settings import Settings
 from tests.github.scripted import private_key
 
 
-@pytest.fixture(autouse=True)
-def restore_logging(monkeypatch):
-    config, level = structlog.get_config(), logging.root.level
-    monkeypatch.setattr(logging.root, "handlers", [])
-    yield
-    structlog.configure(**config)
-    logging.root.setLevel(level)
-    logging.captureWarnings(False)
-
-
 def test_our_lines_and_libraries_lines_all_name_the_delivery(capsys):
     configure_logging(Settings.of({}))
     with structlog.contextvars.bound_contextvars(delivery="d-1"):

@@ -1,8 +1,6 @@
-import logging
 import os
 
 import pytest
-import structlog
 
 from bot.cli.main import main
 from tests.world import Ran
@@ -29,7 +27,4 @@ def wakeline(empty_home, capsys):
             main(args)
         return Ran(stopped.value.code, *capsys.readouterr())
 
-    handlers, level = logging.root.handlers[:], logging.root.level
-    yield run
-    logging.root.handlers, logging.root.level = handlers, level
-    structlog.reset_defaults()
+    return run

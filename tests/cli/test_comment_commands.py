@@ -5,8 +5,6 @@ import re
 import pytest
 
 from bot.cli.main import COMMENT_COMMANDS
-from bot.logs import configure_logging
-from bot.settings import Settings
 from handlers.commands import command_table
 
 
@@ -16,7 +14,6 @@ def run(github, wakeline, monkeypatch):
     monkeypatch.setenv("GITHUB_API_URL", github.sandbox.url)
     monkeypatch.setenv("WAKELINE_WRITE_INTERVAL", "0")
     monkeypatch.setenv("WAKELINE_LIST_LAG", "0")
-    configure_logging(Settings.of({}))  # Or the App's logs would mix with the program's output.
 
     def run(*args, token="dev"):
         monkeypatch.setenv("GH_TOKEN", token)

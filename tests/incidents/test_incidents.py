@@ -1,7 +1,6 @@
 """Each incident is prevented, replays, and comes back when its rule is removed."""
 
 import pytest
-import structlog
 
 from bot.ledger.replays import replay_paths
 from contracts.parse.policy import parse_policy
@@ -13,11 +12,6 @@ from tests.incidents.scenarios import INCIDENTS, POLICY
 from tests.replaying import assert_replays, cases_in
 
 each_incident = pytest.mark.parametrize("incident", INCIDENTS, ids=lambda incident: incident.name)
-
-
-@pytest.fixture(autouse=True)
-def default_logging():
-    structlog.reset_defaults()
 
 
 def without(rule):

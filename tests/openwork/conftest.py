@@ -73,7 +73,6 @@ def as_dev(world, monkeypatch):
         monkeypatch.setenv(name, value)
     for name in ("LINEAR_API_KEY", "WAKELINE_ACTOR", "WAKELINE_SESSION"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr("bot.cli.running.configure_logging", lambda *_, **__: None)
 
 
 @pytest.fixture

@@ -4,8 +4,6 @@ import shutil
 
 import pytest
 
-from bot.logs import configure_logging
-from bot.settings import Settings
 from tests.signals.conftest import TOKEN
 from tests.world import ROOT
 
@@ -16,7 +14,6 @@ DOWN = ("acme/app", "--source", "cron", "--id", "1", "--title", "Down", "--timeo
 def run(world, wakeline, monkeypatch, tmp_path):
     monkeypatch.setenv("WAKELINE_OUTBOX", str(tmp_path / "outbox"))
     monkeypatch.setenv("WAKELINE_SIGNAL_TOKEN", TOKEN)
-    configure_logging(Settings.of({}))  # Or the App's logs would mix with the program's output.
 
     def run(*args):
         monkeypatch.setenv("WAKELINE_URL", world.app_url)
