@@ -20,7 +20,9 @@ SHUTDOWN_SECONDS = 2
 
 def build_app(engine: Engine, settings: Settings) -> web.Application:
     app = web.Application()
-    app.router.add_post("/webhook", Webhook(engine, settings.webhook_secret).receive)
+    webhook = Webhook(engine, settings.webhook_secret)
+    app.router.add_post("/webhook", webhook.receive)
+    app.on_cleanup.append(webhook.flush_log)
     app.add_routes(health_routes(lambda: engine.ready))
     app.add_routes([metrics_route(engine)])
     app.add_routes(SignalRoutes(engine, settings).routes())

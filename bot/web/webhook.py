@@ -50,6 +50,9 @@ class Webhook:
             self._accepted.note(delivery, event, payload, hints)
         return web.Response(status=202)
 
+    async def flush_log(self, _app: web.Application) -> None:
+        self._accepted.flush()
+
     async def _read(self, request: web.Request) -> tuple[str, Payload, list[Hint]]:
         body = await self._verified_body(request)
         try:

@@ -106,6 +106,15 @@ async def test_a_burst_is_a_few_lines_that_name_every_delivery():
     assert rest["deliveries"].split(",") == [f"d-{n}" for n in range(5, 100)]
 
 
+async def test_a_burst_just_before_shutdown_is_logged_whole(client, monkeypatch):
+    monkeypatch.setattr(_AcceptedLog, "WINDOW", 3600)
+    with capture_logs() as lines:
+        for number in range(7):
+            await deliver(client, "issues", OPENED, {"X-GitHub-Delivery": f"d-{number}"})
+        await client.close()
+    assert lines[-1].get("deliveries") == "d-5,d-6"
+
+
 async def test_it_is_alive_at_once_and_ready_after_the_first_sweep(client, engine):
     assert (await client.get("/healthz")).status == 200
     assert (await client.get("/readyz")).status == 503
