@@ -82,7 +82,8 @@ def advance_clock(caller: Caller, advance: Annotated[float, Field(ge=0, le=CENTU
 def merge_faults(caller: Caller, **changes: Any) -> Json:
     faults = caller.world.faults
     faults.merge(changes)
-    if faults.settings.expire_tokens_after == 0 and faults.tokens_expire():
+    is_due_now = "expire_tokens_after" in changes and faults.settings.expire_tokens_after == 0
+    if is_due_now and faults.tokens_expire():
         auth.expire_tokens(caller.world)
     return show_faults(caller)
 

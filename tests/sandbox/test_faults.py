@@ -105,6 +105,14 @@ async def test_tokens_expire_when_told(hub):
     assert [await each.status("GET", APP) for each in (await hub.app(), old)] == [200, 401]
 
 
+async def test_setting_another_fault_does_not_use_up_a_pending_expiry(hub):
+    app = await hub.app()
+    await hub.control("faults", expire_tokens_after=1)
+    assert await app.status("GET", APP) == 200
+    await hub.control("faults", list_lag=1)
+    assert await (await hub.app()).status("GET", APP) == 401
+
+
 async def test_a_misspelt_control_key_is_named(hub):
     for route, body in (("faults", {"lag": 1}), ("clock", {"advance": 1, "lag": 1})):
         answer = await hub.dev.send("POST", f"/_sandbox/{route}", body)
