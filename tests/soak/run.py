@@ -32,6 +32,8 @@ WEATHER = {
     "webhooks_reordered": 0.1,
     "replies_lost": 0.05,
     "list_lag": 3,
+    # A short run has so few writes that the dice may spare them all.
+    "next": [{"fault": "lost_reply"}],
 }
 STRIKES = (
     {"next": [{"fault": "primary_limit", "retry_after": 300}]},
@@ -96,7 +98,8 @@ class Soak:
             if kills and tally.done >= kills[0]:
                 del kills[0]
                 await self._crash(stories)
-            if tally.done >= (tally.strikes + 1) * min(100, actions // 5):
+            # A strike replaces `next`, so it waits until the first reply has been lost.
+            if tally.answers[502] and tally.done >= (tally.strikes + 1) * min(100, actions // 5):
                 await self.github.control("faults", **STRIKES[tally.strikes % len(STRIKES)])
                 tally.strikes += 1
             await self._catch_up()
