@@ -97,3 +97,24 @@ async def team(world):
     """The world, with `lead` as operator and the agents `codex` and `droid` in lane `backend`."""
     await world.set_policy(AGENTS)
     return world
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _unless_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _unless_skipped((yield), collector.config)
+
+
+def _unless_skipped(report, config):
+    """CI has every program that a test needs, so a skip there means that a check has gone quiet."""
+    if report.skipped and config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"It did not run: {report.longrepr}"
+    return report
