@@ -23,6 +23,7 @@ from yarl import URL
 from bot.environment import EnvSettings, SettingsError
 
 RepoName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
+Login = Annotated[str, StringConstraints(pattern=r"^[\w-]+$", to_lower=True)]
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,10 @@ class Settings(EnvSettings):
     repos: Annotated[tuple[RepoName, ...], NoDecode] = Field(
         default=(), description="The repositories to look in, as in `acme/app,acme/lib`."
     )
+    accounts: Annotated[frozenset[Login], NoDecode] = Field(
+        default=frozenset(),
+        description="The accounts that the App serves besides its owner's, as in `acme,acme-labs`.",
+    )
     url: str | None = Field(
         default=None, description="The App's own address, as in https://wakeline.example.com."
     )
@@ -126,7 +131,7 @@ class Settings(EnvSettings):
             raise ValueError("Expected an http(s) address with no password or query")
         return text and text.rstrip("/")
 
-    @field_validator("repos", mode="before")
+    @field_validator("repos", "accounts", mode="before")
     @classmethod
     def _split_at_commas(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
