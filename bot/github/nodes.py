@@ -14,6 +14,9 @@ from contracts.refs import ItemRef
 
 Node = dict[str, Any]
 
+REST_ALIASES: dict[tuple[int | None, str], str] = {(198982749, "copilot"): "copilot-swe-agent[bot]"}
+"""Apps that REST shows under a display name, by id and that name."""
+
 
 @dataclass(frozen=True)
 class AppIdentity:
@@ -55,6 +58,14 @@ def account(who: Node | None) -> str | None:
         return None
     login: str = who["login"].lower()
     return f"{login.removesuffix('[bot]')}[bot]" if who["__typename"] == "Bot" else login
+
+
+def rest_account(user: Node | None) -> str | None:
+    """A user in a REST reply or a webhook, under the name that `account` gives it."""
+    if not user:
+        return None
+    login: str = user["login"].lower()
+    return REST_ALIASES.get((user.get("id"), login), login)
 
 
 def instant(text: str) -> datetime:

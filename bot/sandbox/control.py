@@ -108,8 +108,12 @@ def push(
     from_: str | None = None,
     sha: str | None = None,
     message: str = "Update files",
+    merge: str | None = None,
 ) -> Json:
-    """A forced push with neither `from` nor `sha` amends the branch's last commit."""
+    """A forced push with neither `from` nor `sha` amends the branch's last commit.
+
+    With `merge`, the new commit merges that branch or SHA, and `files` are changed on top.
+    """
     target = caller.world.repo(repo)
     if target.is_archived:
         raise Refusal(403, "Repository was archived so is read-only.")
@@ -119,7 +123,12 @@ def push(
         raise Refusal(422, "Update is not a fast forward. Pass force: true.")
     amends = force and tip is not None and from_ is None
     parents = start.parents if amends and start.parents else [start]
-    tree = {path: text for path, text in (start.files | (files or {})).items() if text is not None}
+    merged = [_commit(target, merge)] if merge else []
+    before = git.merged_files(start, *merged) if merged else start.files
+    if before is None:
+        raise Refusal(422, "Merge conflict")
+    parents = [*parents, *merged]
+    tree = {path: text for path, text in (before | (files or {})).items() if text is not None}
     with pushes.taking_time(caller):
         new = start if sha else caller.world.commit(target, parents, tree, message, caller.account)
         pushes.move(caller, target, branch, new)

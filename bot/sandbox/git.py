@@ -42,9 +42,13 @@ class Change:
     def deletions(self) -> int:
         return self._lines_marked("-")
 
+    @property
+    def patch(self) -> str:
+        lines = difflib.unified_diff(self.before.splitlines(), self.after.splitlines(), lineterm="")
+        return "\n".join(list(lines)[2:])
+
     def _lines_marked(self, mark: str) -> int:
-        lines = difflib.unified_diff(self.before.splitlines(), self.after.splitlines())
-        return sum(line.startswith(mark) for line in list(lines)[2:])
+        return sum(line.startswith(mark) for line in self.patch.splitlines())
 
 
 def object_id(kind: str, content: bytes) -> str:

@@ -247,7 +247,9 @@ def simple_commit(commit: git.Commit) -> Json:
 
 def change(change: git.Change) -> Json:
     renamed = {"previous_filename": change.previous_path} if change.previous_path else {}
-    return renamed | {
+    is_text = "\0" not in change.before + change.after
+    patched = {"patch": change.patch} if is_text and change.patch else {}
+    return (renamed | patched) | {
         "sha": git.content_id(change.before if change.status == "removed" else change.after),
         "filename": change.path,
         "status": change.status,
