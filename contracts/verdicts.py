@@ -5,6 +5,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Literal
 
+from contracts.actors import Permission
 from contracts.base import Model
 from contracts.facts import Fact
 from contracts.part import Part
@@ -76,6 +77,12 @@ class Review(Part):
     """Former heads, oldest first."""
     forced: ForcePush | None = None
     verdicts: tuple[Verdict, ...] = ()
+    pushers: tuple[str, ...] = ()
+    """The accounts that pushed changes, other than the one that opened it. They are authors too."""
+    pushers_of: str | None = None
+    """The revision that `pushers` was read for."""
+    stranded: bool = False
+    """Too few people are left whose approval counts."""
     changes: Changes | None = None
     """None until the files of this head and base have been read."""
     guarded: tuple[str, ...] = ()
@@ -125,3 +132,7 @@ IN_PLACE = Fact[datetime | None]("in-place", datetime | None)
 """The earliest time, after the given one, at which GitHub shows the head in place."""
 CHANGES = Fact[Changes]("changes", Changes)
 """What the given head changes."""
+PUSHERS = Fact[tuple[str, ...]]("pushers", tuple[str, ...])
+"""Who pushed changes up to the given revision, other than the account that opened it."""
+WRITERS = Fact[dict[str, Permission]]("writers", dict[str, Permission])
+"""The people with write access. Empty if they are hidden, or too many to list."""

@@ -11,6 +11,7 @@ from contracts.record import Record
 from contracts.refs import Sha, short
 from contracts.text import code
 from contracts.verdicts import IN_PLACE, Doubt, ForcePush, Review, Verdict
+from handlers.authors import knows_pushers, revision_of
 from handlers.context import Context
 from handlers.rule import Outcome
 
@@ -43,7 +44,7 @@ def follow_head(record: Record, event: Event, ctx: Context) -> Outcome:
 
 def force_pushed(record: Record, event: ForcePushed, ctx: Context) -> Outcome:
     """GitHub may have moved earlier reviews to the new head. A command names its own SHA."""
-    record = follow_head(record, event, ctx).record
+    former, record = record.review, follow_head(record, event, ctx).record
     if (review := record.review) is None:
         return Outcome(record)
 
@@ -53,8 +54,20 @@ def force_pushed(record: Record, event: ForcePushed, ctx: Context) -> Outcome:
 
     review = _remembering(_voiding(review, "force-push", is_affected), event.before, event.after)
     review = review.evolve(seen_at=ctx.now, forced=ForcePush(at=event.at, to=event.after))
+    if former and _adds_no_author(event, former, review, ctx):
+        review = review.evolve(pushers_of=revision_of(review))
     to = f" to `{short(event.after)}`" if event.after else ""
     return Outcome(record.evolve(review=review), f"Force-pushed{to}.")
+
+
+def _adds_no_author(event: ForcePushed, former: Review, review: Review, ctx: Context) -> bool:
+    """Then the branch's pushes need not be read again to choose a reviewer."""
+    is_only_move = (event.before, event.after, former.base) == (
+        former.head,
+        review.head,
+        review.base,
+    )
+    return is_only_move and knows_pushers(former) and event.account == ctx.subject.author
 
 
 def base_changed(record: Record, event: BaseChanged, _: Context) -> Outcome:

@@ -88,6 +88,8 @@ class Command:
     options: tuple[str, ...] = ()
     offered: Callable[[Record], object] = lambda _: True
     """Whether `/help` lists it. Where it does not, `run` has the reason for refusing."""
+    survives_edits: bool = False
+    """It runs even from an edited comment, since leaving it out is the greater risk."""
 
     @property
     def usage(self) -> str:

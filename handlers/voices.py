@@ -2,27 +2,39 @@
 
 from contracts.actors import is_bot
 from contracts.facts import PERMISSION
-from contracts.verdicts import Verdict, Voice
+from contracts.verdicts import Review, Verdict, Voice
 from handlers.actors import is_operator
+from handlers.authors import agent_authors, authors
 from handlers.context import Context
 from handlers.gate import PEOPLE
 
 
-def voiced(verdict: Verdict, ctx: Context) -> Verdict:
-    voice = _voice(verdict, ctx)
+def voiced(verdict: Verdict, review: Review, ctx: Context) -> Verdict:
+    voice = _voice(verdict, review, ctx)
     operator = voice in PEOPLE and is_operator(verdict.account, ctx)
     return verdict.evolve(voice=voice, operator=operator)
 
 
-def _voice(verdict: Verdict, ctx: Context) -> Voice:
-    account, author = verdict.account, ctx.subject.author
+def may_lift(rejection: Verdict, account: str | None, review: Review, ctx: Context) -> bool:
+    """Authors and agents cannot dismiss another's rejection. GitHub has checked write access."""
+    if account is None or account == rejection.account:
+        return account is not None
+    is_shared = bool(ctx.policy.agents_on(account))
+    if is_bot(account) or (is_shared and not is_operator(account, ctx)):
+        return False
+    return ctx.policy.review.self == "attested" or not (
+        is_shared or account in authors(review, ctx)
+    )
+
+
+def _voice(verdict: Verdict, review: Review, ctx: Context) -> Voice:
+    account = verdict.account
     agents = ctx.policy.agents_on(account)
     if verdict.by in agents and verdict.via != "answer":
-        wrote_it = author is not None and verdict.by in ctx.policy.agents_on(author)
-        return "author" if wrote_it else "agent"
+        return "author" if verdict.by in agent_authors(review, ctx) else "agent"
     if verdict.by != account or not _is_writer(account, ctx):
         return "shared" if agents else "nobody"
-    if verdict.via == "answer" or not (agents or account == author):
+    if verdict.via == "answer" or not (agents or account in authors(review, ctx)):
         return "person"
     # A review carries no `as=`, so on a shared account nobody has even claimed to be the person.
     declared = verdict.via == "command" and (not agents or is_operator(account, ctx))

@@ -1,11 +1,13 @@
 """What claims need to know of other items: who holds them, and who pushed to them."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import datetime
 
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from bot.github.errors import NotFound
+from bot.github.pushes import pushes_to
 from contracts.card import Card
 from contracts.claims import Claimant, Pushes
 from contracts.labels import State
@@ -14,8 +16,6 @@ from contracts.snapshot import Snapshot
 from handlers.claiming import claim_on, held_by
 
 _PULL = "/repos/{owner}/{repo}/pulls/{pull_number}"
-_ACTIVITY = "/repos/{owner}/{repo}/activity"
-_PUSHES = ("push", "force_push", "branch_creation")
 
 Preview = Callable[[ItemRef], Awaitable[Card | None]]
 """The card that an item's unseen events lead to, if no limit that spans items applies."""
@@ -50,18 +50,13 @@ def _came_and_went(claimant: Claimant, card: Card) -> bool:
 async def last_pushes(watcher: Watcher, pushes: Pushes) -> dict[str, datetime]:
     """From the branch's activity, since a commit's author and date are whatever git was told."""
     gateway, (repo, number) = watcher.gateway, pushes.pull
-    try:
-        pull = await gateway.get(_PULL, repo=repo, pull_number=number)
-        home = pull["head"]["repo"] and watcher.repo_named(pull["head"]["repo"]["full_name"])
+    latest: dict[str, datetime] = {}
+    with suppress(NotFound):
+        head = (await gateway.get(_PULL, repo=repo, pull_number=number))["head"]
+        home = head["repo"] and watcher.repo_named(head["repo"]["full_name"])
         if not home:  # A fork that the App cannot read.
             return {}
-        branch = f"refs/heads/{pull['head']['ref']}"
-        activity = await gateway.get(_ACTIVITY, repo=home.name, ref=branch, per_page=100)
-    except NotFound:
-        return {}
-    latest: dict[str, datetime] = {}
-    for each in activity:  # The newest comes first.
-        at = datetime.fromisoformat(each["timestamp"])
-        if each["actor"] and each["activity_type"] in _PUSHES and at <= (pushes.until or at):
-            latest.setdefault(each["actor"]["login"].lower(), at)
+        async for push in pushes_to(gateway, home.name, head["ref"]):
+            if push.account and push.at <= (pushes.until or push.at):
+                latest.setdefault(push.account, push.at)
     return latest

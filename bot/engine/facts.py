@@ -18,7 +18,7 @@ from contracts.notifications import CHANNELS
 from contracts.refs import ItemRef
 from contracts.requests import ANSWER, FREE_CODE, HOME
 from contracts.snapshot import Snapshot
-from contracts.verdicts import CHANGES, IN_PLACE, Changes
+from contracts.verdicts import CHANGES, IN_PLACE, PUSHERS, WRITERS, Changes
 from handlers.claiming import last_busy, rejection_of
 from handlers.findings import is_healthy
 
@@ -96,6 +96,14 @@ async def changes(asked: Asked, _: str) -> Changes:
     return await asked.repo.revisions.changes(asked.snapshot, asked.repo.policy)
 
 
+async def pushers(asked: Asked, revision: str) -> tuple[str, ...]:
+    return await asked.repo.revisions.pushers.of(asked.snapshot, revision)
+
+
+async def writers(asked: Asked, _: str) -> dict[str, Permission]:
+    return await asked.repo.people.writers(asked.repo.name)
+
+
 async def pushes(asked: Asked, which: str) -> dict[str, datetime]:
     return await last_pushes(asked.watcher, Pushes.parse(which))
 
@@ -109,6 +117,8 @@ SOURCES: dict[str, Source] = {
     CHANNELS.name: Source(channels),
     IN_PLACE.name: Source(in_place),
     CHANGES.name: Source(changes),
+    PUSHERS.name: Source(pushers),
+    WRITERS.name: Source(writers),
     ITEM.name: Source(item, needs_index=True),
     HOME.name: Source(request_facts.home, needs_index=True),
     FREE_CODE.name: Source(request_facts.unused_code, needs_index=True, exclusive=True),

@@ -7,7 +7,7 @@ from cachetools import TLRUCache, TTLCache
 
 from bot.github.errors import Forbidden, NotFound
 from bot.github.gateway import Gateway
-from contracts.actors import Permission
+from contracts.actors import Permission, is_bot
 
 TRUSTED_FOR = 300
 DOUBTED_FOR = 30
@@ -31,7 +31,7 @@ class People:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
         self._permissions: TLRUCache[str, Permission] = TLRUCache(2000, _expiry, self._seconds)
-        self._lists: TTLCache[str, list[Any]] = TTLCache(2, TRUSTED_FOR, self._seconds)
+        self._lists: TTLCache[str, list[Any]] = TTLCache(3, TRUSTED_FOR, self._seconds)
 
     def _seconds(self) -> float:
         return self._gateway.now().timestamp()
@@ -54,6 +54,14 @@ class People:
         if len(users) == 100:
             users = await self._collaborators(repo, "admin")
         return [user["login"] for user in users if user["permissions"]["admin"]][:MOST_ADMINS]
+
+    async def writers(self, repo: str) -> dict[str, Permission]:
+        """Empty if they cannot all be listed."""
+        users = await self._collaborators(repo, "all")
+        if len(users) == 100:
+            users = await self._collaborators(repo, "push")
+        writers = writers_among(users) if len(users) < 100 else {}
+        return {login: writers[login] for login in sorted(writers) if not is_bot(login)}
 
     async def _collaborators(self, repo: str, which: str) -> list[Any]:
         """The first page. A personal token without write access may not list them."""

@@ -1,15 +1,19 @@
 """What a pull request's node does not tell of its head: since when, and what it changes."""
 
+from contextlib import suppress
 from datetime import datetime
 
 from cachetools import LRUCache
 
 from bot.github.check_runs import runs_for
+from bot.github.comparisons import Comparisons
 from bot.github.documents import document
-from bot.github.errors import Forbidden, Invalid, NotFound
+from bot.github.errors import Forbidden, NotFound
 from bot.github.gateway import Gateway
 from bot.github.nodes import AppIdentity, instant
 from bot.github.policies import parse_blob
+from bot.github.pushers import Pushers
+from bot.github.pushes import pushes_to
 from contracts.facts import PULL, Pull
 from contracts.parse.policy import PolicyError
 from contracts.policy import POLICY_PATH, Policy, PolicyProblem
@@ -18,10 +22,7 @@ from contracts.text import one_line
 from contracts.verdicts import Changes
 from handlers.gate import first_protected, protected_paths
 
-MOST_FILES = 300
-"""GitHub lists no more in a comparison, and does not say whether it left any out."""
 MOST_PROBLEMS = 3
-PUSHES_READ = 30
 
 
 class Revisions:
@@ -31,6 +32,8 @@ class Revisions:
         self._gateway, self._repo_id = gateway, repo_id
         self._times: LRUCache[object, datetime] = LRUCache(2000)
         self._changes: LRUCache[object, Changes] = LRUCache(2000)
+        self._comparisons = Comparisons(gateway)
+        self.pushers = Pushers(gateway, self._comparisons)
 
     async def in_place(
         self, snapshot: Snapshot, app: AppIdentity, after: datetime | None
@@ -47,17 +50,13 @@ class Revisions:
         """The last push of the head to its branch. A fork may be private, or gone."""
         if pull.head_repo is None:
             return None
-        try:
-            pushes = await self._gateway.get(
-                "/repos/{owner}/{repo}/activity",
-                repo=pull.head_repo,
-                ref=f"refs/heads/{pull.branch}",
-                per_page=PUSHES_READ,
-            )
-        except (NotFound, Forbidden):
-            return None
-        times = (instant(push["timestamp"]) for push in pushes if push["after"] == pull.head)
-        return max((at for at in times if after is None or at > after), default=None)
+        with suppress(NotFound, Forbidden):
+            async for push in pushes_to(self._gateway, pull.head_repo, pull.branch):
+                if after and push.at <= after:
+                    break
+                if push.after == pull.head:
+                    return push.at
+        return None
 
     async def _checked(
         self, snapshot: Snapshot, app: AppIdentity, after: datetime | None
@@ -71,7 +70,8 @@ class Revisions:
     async def changes(self, snapshot: Snapshot, policy: Policy) -> Changes:
         key = snapshot.base_sha, snapshot.head, protected_paths(policy)
         if key not in self._changes:
-            paths = await self._paths(snapshot)
+            diff = await self._comparisons.diff(snapshot, snapshot.head)
+            paths = None if diff is None else diff.paths
             may_touch_policy = paths is None or POLICY_PATH in paths
             self._changes[key] = Changes(
                 protected=one_line(first_protected(paths or (), policy) or "") or None,
@@ -79,23 +79,6 @@ class Revisions:
                 problems=await self._problems(snapshot) if may_touch_policy else (),
             )
         return self._changes[key]
-
-    async def _paths(self, snapshot: Snapshot) -> list[str] | None:
-        """Old names too. A comparison names its SHAs; a pull request's list can change under us."""
-        try:
-            comparison = await self._gateway.get(
-                "/repos/{owner}/{repo}/compare/{basehead}",
-                repo=snapshot.subject.ref.repo,
-                basehead=f"{snapshot.base_sha}...{snapshot.head}",
-                per_page=1,
-            )
-        except (NotFound, Invalid):
-            return None
-        files = comparison.get("files")
-        if files is None or len(files) >= MOST_FILES:
-            return None
-        names = (file.get(field) for file in files for field in ("filename", "previous_filename"))
-        return list(filter(None, names))
 
     async def _problems(self, snapshot: Snapshot) -> tuple[PolicyProblem, ...]:
         variables = {"repo": self._repo_id, "policy": f"{snapshot.head}:{POLICY_PATH}"}

@@ -11,7 +11,7 @@ from contracts.past import History, Past
 from contracts.policy import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot, StoredCard
-from contracts.verdicts import CHANGES, IN_PLACE, Changes
+from contracts.verdicts import CHANGES, IN_PLACE, PUSHERS, Changes
 from handlers.decide import Deciding, Decision
 from handlers.history.heads import SECOND, Heads, heads_of
 from handlers.history.rewind import Occurrence, Rewound
@@ -66,6 +66,7 @@ def _decide(snapshot: Snapshot, item: Rewound, access: Access, policy: Policy) -
                 PERMISSION.name: access.get(missing.about, "read"),
                 IN_PLACE.name: item.in_place,
                 CHANGES.name: Changes(),
+                PUSHERS.name: (),  # History does not tell changes from merges of the base.
                 LAST_BUSY.name: None,
             }
             if missing.name not in answers:

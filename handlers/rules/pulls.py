@@ -1,9 +1,7 @@
 """How a pull request stands, and the turn that passes by itself as that changes."""
 
-from collections.abc import Iterator
-
 from contracts.actors import OPERATOR
-from contracts.events import Merged, Observed, Reopened
+from contracts.events import Merged, Observed, Rebuilt, Reopened
 from contracts.facts import CI, PULL
 from contracts.labels import State
 from contracts.record import Record
@@ -13,16 +11,17 @@ from contracts.verdicts import (
     CHANGES,
     CHECK_PASSED,
     NO_POLICY,
-    REMARKED,
     Bypass,
     Review,
     Status,
     Turn,
 )
 from contracts.wakes import Now, Wake
-from handlers.actors import actor_of, acts_for, is_operator, owner_named, standing_of
+from handlers.actors import actor_of, acts_for, owner_named
+from handlers.authors import is_stranded, knows_pushers, with_pushers
 from handlers.context import Context
-from handlers.gate import PEOPLE, Tally, protected_paths, tally
+from handlers.gate import Tally, is_current, protected_paths, tally
+from handlers.reviewers import is_available, reviewer_for
 from handlers.rule import Outcome, Rules
 from handlers.voices import voiced
 from handlers.waiting import wake_after, wake_now
@@ -41,11 +40,29 @@ def assess(record: Record, _: Observed, ctx: Context) -> Outcome:
         return Outcome(record)
     # A personal token may not see who has access, and the card knows better.
     if ctx.mode != "watching":
-        review = review.evolve(verdicts=tuple(voiced(each, ctx) for each in review.verdicts))
+        if not knows_pushers(review) and _authors_matter(record, review, ctx):
+            review = with_pushers(review, ctx)
+        review = review.evolve(verdicts=tuple(voiced(v, review, ctx) for v in review.verdicts))
     review = _with_changes(review, record.enrolled and ctx.mode != "watching", ctx)
     review = review.evolve(no_policy=NO_POLICY.name in ctx.facts and ctx.fact(NO_POLICY))
-    review = review.evolve(status=_status(tally(review, ctx.policy), ctx))
+    count = tally(review, ctx.policy)
+    review = review.evolve(status=_status(count, ctx))
+    if ctx.mode != "watching":
+        review = review.evolve(
+            stranded=review.status == "waiting" and is_stranded(review, count, ctx)
+        )
     return Outcome(record if review == record.review else record.evolve(review=review))
+
+
+def _authors_matter(record: Record, review: Review, ctx: Context) -> bool:
+    """They cost a request, so they wait for an approval to judge or a reviewer to choose."""
+    if any(verdict.approves and is_current(verdict, review) for verdict in review.verdicts):
+        return True
+    if not record.enrolled or ctx.fact(PULL).draft or tally(review, ctx.policy).rejections:
+        return False
+    turn = review.turn
+    is_chosen = turn is not None and (turn.to, turn.head) == ("review", review.head)
+    return not is_chosen or review.pushers_of is not None
 
 
 def _with_changes(review: Review, has_card: bool, ctx: Context) -> Review:
@@ -105,11 +122,20 @@ def _turn(record: Record, review: Review, ctx: Context) -> tuple[Turn, str]:
         return Turn(to="merge", owner=OPERATOR, head=head), "It is approved."
     if review.no_policy:
         return Turn(to="review", owner=OPERATOR, head=head), "It needs a valid policy."
-    able = (
-        name for name in _reviewers(review, count, ctx) if _can_review(name, record, count, ctx)
-    )
-    why = "It needs an operator's approval." if count.has_approvals else "It needs a review."
-    return Turn(to="review", owner=next(able, OPERATOR), head=head), why
+    owner = reviewer_for(record, review, count, ctx)
+    return Turn(to="review", owner=owner, head=head), _why_a_review(review, count)
+
+
+def _why_a_review(review: Review, count: Tally) -> str:
+    if review.stranded:
+        return "Those who could approve it have pushed to it. The card says what to do."
+    if _lost_an_approval(review):
+        return "Its approval was lost with the card, and must be given again."
+    return "It needs an operator's approval." if count.has_approvals else "It needs a review."
+
+
+def _lost_an_approval(review: Review) -> bool:
+    return any(each.void == "rebuilt" and each.sha == review.head for each in review.verdicts)
 
 
 def _fault(count: Tally, review: Review, ctx: Context) -> str | None:
@@ -124,40 +150,19 @@ def _fault(count: Tally, review: Review, ctx: Context) -> str | None:
 
 def _author(record: Record, ctx: Context) -> str:
     author = ctx.subject.author and owner_named(ctx.subject.author, ctx)
-    return author if author and _is_available(author, record, ctx) else OPERATOR
-
-
-def _is_available(name: str, record: Record, ctx: Context) -> bool:
-    return name not in record.declined and standing_of(name, ctx) != "unknown"
-
-
-def _reviewers(review: Review, count: Tally, ctx: Context) -> Iterator[str]:
-    """The one who has it now, those requested, those who reviewed before, and the policy's."""
-    requested = [owner_named(name, ctx) for name in ctx.fact(PULL).requested]
-    if (last := review.turn) and last.to == "review":
-        remarked = [owner_named(name, ctx) for name in ctx.fact(REMARKED)]
-        if last.owner in (requested or remarked):
-            yield last.owner
-    yield from requested
-    wanted = (*PEOPLE, "agent") if count.others_missing else PEOPLE
-    yield from (verdict.by for verdict in reversed(count.stale) if verdict.voice in wanted)
-    yield from (owner_named(name, ctx) for name in ctx.policy.review.reviewers)
-
-
-def _can_review(name: str, record: Record, count: Tally, ctx: Context) -> bool:
-    policy, author = ctx.policy, ctx.subject.author
-    spoken = {verdict.by for verdict in count.approvals + count.unheard}
-    lanes = {lane for by in spoken & policy.actors.keys() for lane in policy.actors[by].lanes}
-    if name in spoken | lanes or (author and name == owner_named(author, ctx)):
-        return False
-    if not _is_available(name, record, ctx):
-        return False
-    is_person = standing_of(name, ctx) == "person"
-    return not count.has_approvals or (is_person and is_operator(name, ctx))
+    return author if author and is_available(author, record, ctx) else OPERATOR
 
 
 def reopened(record: Record, _: Reopened, __: Context) -> Outcome:
     if (review := record.review) is None or review.turn is None:
+        return Outcome(record)
+    return Outcome(record.evolve(review=review.evolve(turn=review.turn.evolve(to="resume"))))
+
+
+def rebuilt(record: Record, _: Rebuilt, __: Context) -> Outcome:
+    """Restoring tells nobody, and the labels that it goes by still say whose turn came after."""
+    review = record.review
+    if not (review and review.turn and review.turn.to == "review" and _lost_an_approval(review)):
         return Outcome(record)
     return Outcome(record.evolve(review=review.evolve(turn=review.turn.evolve(to="resume"))))
 
@@ -189,5 +194,11 @@ def _check_was_stale(review: Review, ctx: Context) -> bool:
 
 
 RULES = Rules(
-    reactions=((Observed, assess), (Observed, pass_turn), (Reopened, reopened), (Merged, merged))
+    reactions=(
+        (Observed, assess),
+        (Observed, pass_turn),
+        (Reopened, reopened),
+        (Rebuilt, rebuilt),
+        (Merged, merged),
+    )
 )

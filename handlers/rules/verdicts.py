@@ -14,15 +14,16 @@ from contracts.events import (
     Reviewed,
 )
 from contracts.record import Record
-from contracts.refs import short
+from contracts.refs import Sha, short
 from contracts.text import code, plain
 from contracts.verdicts import Review, Verdict
 from handlers import revisions
 from handlers.actors import actor_of, can_write
+from handlers.authors import with_pushers
 from handlers.context import Context
 from handlers.gate import is_current, tally
 from handlers.rule import Call, Command, Outcome, Rules, reply
-from handlers.voices import voiced
+from handlers.voices import may_lift, voiced
 
 _OTHER_WAYS = "Ask someone else, answer through `POST /answers`, or set `review: {self: attested}`."
 _CANNOT_APPROVE = {
@@ -32,6 +33,7 @@ _CANNOT_APPROVE = {
 
 
 def approve(record: Record, call: Call, ctx: Context) -> Outcome:
+    record = _knowing_authors(record, _named(record, call, approves=True), ctx)
     verdict = _commanded(record, call, ctx, approves=True)
     review = _review(record)
     withdraws = any(each.by == verdict.by for each in tally(review, ctx.policy).rejections)
@@ -61,9 +63,19 @@ def _review(record: Record) -> Review:
     return record.review
 
 
-def _commanded(record: Record, call: Call, ctx: Context, approves: bool) -> Verdict:
+def _named(record: Record, call: Call, approves: bool) -> Sha:
+    return revisions.revision_named(_typed_sha(call), _review(record), or_unseen=not approves)
+
+
+def _knowing_authors(record: Record, sha: Sha | None, ctx: Context) -> Record:
+    """It asks even if the card knows: GitHub's list of pushes may have lagged then."""
     review = _review(record)
-    sha = revisions.revision_named(_typed_sha(call), review, or_unseen=not approves)
+    known = with_pushers(review, ctx) if sha == review.head and not record.terminal else review
+    return record if known == review else record.evolve(review=known)
+
+
+def _commanded(record: Record, call: Call, ctx: Context, approves: bool) -> Verdict:
+    review, sha = _review(record), _named(record, call, approves)
     word = {"id": call.event.comment, "by": call.actor.name, "via": "command"}
     return _bound(review, call.event, ctx, **word, approves=approves, sha=sha)
 
@@ -89,7 +101,8 @@ def reviewed(record: Record, event: Reviewed, ctx: Context) -> Outcome:
     if event.state == "changes_requested":
         sha = event.commit or review.head
         return _recorded(record, _bound(review, event, ctx, **word, approves=False, sha=sha), ctx)
-    verdict = _bound(review, event, ctx, **word, approves=True, sha=event.commit)
+    record = _knowing_authors(record, event.commit, ctx)
+    verdict = _bound(_review(record), event, ctx, **word, approves=True, sha=event.commit)
     names_head = event.commit == review.head and not record.terminal
     if verdict.void or (names_head and revisions.was_in_place(review, event.at, ctx)):
         return _recorded(record, verdict, ctx)
@@ -103,9 +116,19 @@ def reviewed(record: Record, event: Reviewed, ctx: Context) -> Outcome:
     return outcome._replace(effects=(Say(kind="reply", id=f"reply:{event.id}", text=text),))
 
 
-def dismissed(record: Record, event: Dismissed, _: Context) -> Outcome:
+def dismissed(record: Record, event: Dismissed, ctx: Context) -> Outcome:
     verdicts = record.review.verdicts if record.review else ()
-    return _without(record, [verdict for verdict in verdicts if verdict.id == event.review])
+    verdict = next((each for each in verdicts if each.id == event.review), None)
+    if verdict is None or verdict.approves:
+        return _without(record, [verdict] if verdict else [])
+    record = _knowing_authors(record, verdict.sha, ctx)
+    if may_lift(verdict, event.account, review := _review(record), ctx):
+        return _without(record, [verdict])
+    if not (is_current(verdict, review) and record.enrolled) or record.terminal:
+        return Outcome(record)
+    reason = f"The rejection by {code(verdict.by)} stands: an author or agent cannot dismiss it."
+    text = f"{reason} It ends when {code(verdict.by)} approves, or with a new commit."
+    return Outcome(record, reason, (Say(kind="reply", id=f"reply:{event.id}", text=text),))
 
 
 def relayed(record: Record, event: Relayed, ctx: Context) -> Outcome:
@@ -129,7 +152,8 @@ def relayed(record: Record, event: Relayed, ctx: Context) -> Outcome:
 def _bound(review: Review, event: Event, ctx: Context, **word: Any) -> Verdict:
     origin = {"id": event.id, "at": event.at, "account": event.account, "url": event.url}
     void = "rebuilt" if ctx.mode == "restoring" and word["approves"] else None
-    return voiced(Verdict.model_validate(origin | word | {"base": review.base, "void": void}), ctx)
+    verdict = Verdict.model_validate(origin | word | {"base": review.base, "void": void})
+    return voiced(verdict, review, ctx)
 
 
 def _recorded(record: Record, verdict: Verdict, ctx: Context, why: str = "") -> Outcome:
@@ -166,7 +190,14 @@ def _without(record: Record, gone: list[Verdict]) -> Outcome:
 RULES = Rules(
     commands=(
         Command("approve", "SHA", "Approve exactly this commit.", approve, on="pull requests"),
-        Command("reject", "SHA REASON", "Block this commit.", reject, on="pull requests"),
+        Command(
+            "reject",
+            "SHA REASON",
+            "Block this commit.",
+            reject,
+            on="pull requests",
+            survives_edits=True,
+        ),
     ),
     reactions=(
         (Observed, revisions.follow_head),

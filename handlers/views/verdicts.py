@@ -14,7 +14,7 @@ _VOICES = {
     "person": "",
     "attested": " (self-attested)",
     "agent": " (an agent: evidence, not a person's word)",
-    "author": " (the author)",
+    "author": " (an author)",
     "shared": " (an account that agents share)",
     "nobody": " (no write access)",
 }
@@ -24,6 +24,11 @@ _DOUBTS = {
     "base-change": "the base changed since",
     "rebuilt": "the card was tampered with since",
 }
+_STRANDED = (
+    "**Nobody is left who can approve it.** Give someone else the access, approve by code, "
+    f"or set `review: {{self: attested}}` in `{POLICY_PATH}` so that an author's `/approve` counts."
+)
+MOST_NAMED = 10
 
 
 def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
@@ -33,9 +38,9 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
         return [f"**Missing:** a valid `{POLICY_PATH}`. Until then no approval counts."]
     count = tally(review, policy)
     lines = list(review_lines(review, count, snapshot.url))
-    return (
-        lines if count.passes or count.fails else [*lines, f"To approve: `/approve {review.head}`"]
-    )
+    if count.passes or count.fails or review.stranded:
+        return lines
+    return [*lines, f"To approve: `/approve {review.head}`"]
 
 
 def review_lines(review: Review, count: Tally, pull_url: str) -> Iterator[str]:
@@ -46,8 +51,17 @@ def review_lines(review: Review, count: Tally, pull_url: str) -> Iterator[str]:
     yield from (f"**Counts:** {_deed(verdict)}" for verdict in count.approvals)
     yield from (f"**Does not count:** {_deed(verdict)}" for verdict in count.unheard)
     yield from (f"**Stale:** {_stale(verdict, review, pull_url)}" for verdict in count.stale)
+    if review.pushers and not count.passes:
+        yield f"**Also authors, since they pushed changes:** {_listed(review.pushers)}"
     if wanted := missing(count):
         yield f"**Missing:** {wanted}{_why_an_operator(review) if count.operator_missing else ''}"
+    if review.stranded:
+        yield _STRANDED
+
+
+def _listed(accounts: tuple[str, ...]) -> str:
+    more = len(accounts) - MOST_NAMED
+    return ", ".join(map(code, accounts[:MOST_NAMED])) + (f" and {more} more" if more > 0 else "")
 
 
 def missing(count: Tally) -> str:

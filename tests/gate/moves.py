@@ -31,12 +31,21 @@ async def dismiss(person, pull, review):
     await person.send("PUT", f"{pull.pull_path}/reviews/{review['id']}/dismissals", message="No.")
 
 
-async def move_branch(world, pull, sha, force=True):
-    await world.control("push", repo=pull.repo, branch=pull.branch, sha=sha, force=force)
+async def move_branch(world, pull, sha, force=True, by="dev"):
+    await world.control(
+        "push", repo=pull.repo, branch=pull.branch, sha=sha, force=force, **{"as": by}
+    )
 
 
 async def make_branch(world, name):
     await world.lead.push(Item("acme/app", 0, name))
+
+
+async def update_branch(world, person, pull):
+    """The base moves on, and someone presses "Update branch"."""
+    base = (await person.send("GET", pull.pull_path))["base"]["ref"]
+    await world.lead.push(Item(pull.repo, 0, base))
+    await person.send("PUT", f"{pull.pull_path}/update-branch")
 
 
 async def open_twin(world, pull, branch="twin", base="main"):

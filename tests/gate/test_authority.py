@@ -89,8 +89,10 @@ async def test_a_relayed_answer_is_a_persons_once_and_not_from_a_rebuilt_card(wo
 
 async def test_an_approval_ends_with_its_authors_access(world):
     pull = await approved_pull(world)
+    for _ in range(2):  # Until no sweep takes it for recently changed.
+        await world.advance(minutes=30)
     await world.control("permission", repo="acme/app", login="qa", permission="read")
-    await world.advance(hours=7)
+    await world.advance(minutes=11)
     assert await world.check(pull) == "pending"
 
 
