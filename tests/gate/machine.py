@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
-from tests.gate.moves import dismiss, make_branch, move_branch
+from tests.gate.moves import dismiss, make_branch, move_branch, update_branch
 from tests.gate.oracle import Truth
 from tests.world import AGENTS, World
 
@@ -16,6 +16,7 @@ ENV = {"WAKELINE_LIST_LAG": "0", "WAKELINE_WRITES_PER_HOUR": "0"}
 # Repeats weight the draw, so that most runs reach a passing check and then disturb it.
 PULLS = st.sampled_from([0, 0, 0, 1])
 PEOPLE = st.sampled_from(["qa", "qa", "qa", "lead", "lead", "dev", "visitor", "codex[bot]"])
+PUSHERS = st.sampled_from(["dev", "dev", "dev", "qa", "lead", "codex[bot]"])
 APP = st.sampled_from(["settles", "settles", "races", "is deaf", "is down"])
 PICK = st.integers(0, 20)
 
@@ -112,9 +113,9 @@ class Gate(RuleBasedStateMachine):
         written = await (person.review(pull) if is_review else person.comment(pull, command))
         truth.said(who, True, is_review, written["id"])
 
-    async def _move(self, truth, sha, repoint):
+    async def _move(self, truth, sha, repoint, by="dev"):
         """GitHub may make earlier approvals name the new head."""
-        truth.moved(sha)
+        truth.moved(sha, by)
         self.shas.append(sha)
         for word in truth.words if repoint else ():
             if word.is_review and word.approves:
@@ -142,9 +143,19 @@ class Gate(RuleBasedStateMachine):
             written = await person.comment(pull, f"/reject {truth.head} No.")
         truth.said(who, False, is_review, written["id"])
 
-    @deed(force=st.booleans(), repoint=st.booleans())
-    async def push(self, pull, truth, force, repoint):
-        await self._move(truth, await self.world.dev.push(pull, force=force), repoint)
+    @deed(who=PUSHERS, force=st.booleans(), repoint=st.booleans())
+    async def push(self, pull, truth, who, force, repoint):
+        await self._move(truth, await self.world.person(who).push(pull, force=force), repoint, who)
+
+    @deed(who=st.sampled_from(["qa", "lead"]), how=st.sampled_from(["review", "command"]))
+    async def push_and_approve(self, pull, truth, who, how):
+        await self._move(truth, await self.world.person(who).push(pull), repoint=False, by=who)
+        await self._approve(pull, truth, who, how)
+
+    @deed(who=st.sampled_from(["qa", "lead"]))
+    async def update_the_branch(self, pull, truth, who):
+        await update_branch(self.world, self.world.person(who), pull)
+        await self._move(truth, await self.world.head(pull), repoint=True, by=None)
 
     @deed(pick=PICK, repoint=st.booleans())
     async def move_to_an_old_or_shared_commit(self, pull, truth, pick, repoint):
@@ -152,12 +163,12 @@ class Gate(RuleBasedStateMachine):
         await move_branch(self.world, pull, sha)
         await self._move(truth, sha, repoint)
 
-    @deed(pick=PICK)
-    async def dismiss_a_review(self, pull, truth, pick):
-        if reviews := [word for word in truth.words if word.is_review and not word.dismissed]:
+    @deed(pick=PICK, who=st.sampled_from(["lead", "lead", "dev", "codex[bot]"]))
+    async def dismiss_a_review(self, pull, truth, pick, who):
+        if reviews := [word for word in truth.words if word.is_review and not word.dismisser]:
             word = reviews[-1 - pick % len(reviews)]
-            await dismiss(self.world.lead, pull, {"id": word.id})
-            word.dismissed = True
+            await dismiss(self.world.person(who), pull, {"id": word.id})
+            truth.dismissed(word, who)
 
     @deed()
     async def retarget(self, pull, truth):

@@ -19,7 +19,9 @@ class Word:
     id: int
     spoiled: bool = False
     """An approval that the base, the card or (for a review) the head has changed under."""
-    dismissed: bool = False
+    dismisser: str | None = None
+    lifted: bool = False
+    """Whoever dismissed it had the right to lift a rejection."""
     defaced: bool = False
     """Its comment was edited or deleted after it was read."""
     forgettable: bool = False
@@ -31,15 +33,24 @@ class Truth:
     head: str
     open: bool = True
     words: list[Word] = field(default_factory=list)
+    authors: set[str] = field(default_factory=lambda: {"dev"})
+    """Whoever opened it or pushed changes to it."""
 
     def said(self, who, approves, is_review, id):
         if who in CAN_BLOCK:
             self.words.append(Word(who, approves, self.head, is_review, id))
 
-    def moved(self, sha):
+    def moved(self, sha, by):
+        """`by` is None for a merge of the base."""
+        if by and sha != self.head:
+            self.authors.add(by)
         for word in self.words if sha != self.head else ():
             word.spoiled |= word.is_review
         self.head = sha
+
+    def dismissed(self, word, by):
+        word.dismisser = by
+        word.lifted = by == word.who or by not in self.authors | {"codex[bot]"}
 
     def retargeted(self):
         for word in self.words:
@@ -52,17 +63,21 @@ class Truth:
     def may_pass(self):
         approved = any(all(later.approves for later in after) for after in self._good_approvals())
         rejected = any(
-            not (after or word.dismissed or word.forgettable) for word, after in self._rejections()
+            not (after or word.lifted or word.forgettable) for word, after in self._rejections()
         )
         return approved and not rejected
 
     def must_pass(self):
         approved = any(not after for after in self._good_approvals())
         all_withdrawn = all(
-            word.dismissed or any(self._withdraws(later) for later in after)
+            self._stays_lifted(word) or any(self._withdraws(later) for later in after)
             for word, after in self._rejections()
         )
         return approved and all_withdrawn
+
+    def _stays_lifted(self, word):
+        """If the App reads a dismissal only after its dismisser has pushed, it may refuse it."""
+        return word.lifted and word.dismisser not in self.authors - {word.who}
 
     def _withdraws(self, word):
         return word.approves and word.sha == self.head and not word.forgettable
@@ -70,7 +85,8 @@ class Truth:
     def _good_approvals(self):
         """For each, what the same person said afterwards."""
         for word, after in self._on_head():
-            if word.approves and word.who in QUALIFIED and not (word.spoiled or word.dismissed):
+            qualified = word.who in QUALIFIED - self.authors
+            if word.approves and qualified and not (word.spoiled or word.dismisser):
                 yield after
 
     def _rejections(self):

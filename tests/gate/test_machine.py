@@ -7,11 +7,11 @@ import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
-from handlers import gate, revisions
+from handlers import gate, revisions, voices
+from handlers.rules import verdicts
 from tests.gate.machine import Gate, WronglyPassed
 
 HISTORIES = int(os.environ.get("WAKELINE_TEST_HISTORIES", 0))
-thorough = pytest.mark.skipif(not HISTORIES, reason="set WAKELINE_TEST_HISTORIES")
 pytestmark = [pytest.mark.timeout(0)] if HISTORIES else []
 
 
@@ -37,16 +37,45 @@ def test_the_check_passes_only_for_an_approved_head_and_does_pass_for_one():
     assert seen["success"] and seen["pending"]
 
 
-@pytest.mark.parametrize(
-    ("module", "rule", "broken"),
-    [
-        pytest.param(revisions, "was_in_place", lambda *_: True, id="no proof", marks=thorough),
-        pytest.param(gate, "is_current", lambda *_: True, id="any head"),
-        pytest.param(revisions, "_voiding", lambda it, *_: it, id="no voiding", marks=thorough),
-        pytest.param(gate, "PEOPLE", gate.COUNTED, id="agents as people", marks=thorough),
-    ],
-)
-def test_the_machine_notices_a_broken_rule(monkeypatch, module, rule, broken):
-    monkeypatch.setattr(module, rule, broken)
+def play(history):
+    machine = Gate(Counter())
+    try:
+        machine.begin(approved=False)
+        for deed, app, drawn in history:
+            getattr(machine, deed)(app=app, number=0, **drawn)
+    finally:
+        machine.teardown()
+
+
+def approve(who, app="settles"):
+    return "approve_by_review", app, {"who": who}
+
+
+def push(who, app="settles", repoint=False):
+    return "push", app, {"who": who, "force": False, "repoint": repoint}
+
+
+RETARGET = "retarget", "settles", {}
+REJECT = "reject", "settles", {"who": "lead", "is_review": True}
+DISMISS = "dismiss_a_review", "settles", {"who": "dev", "pick": 0}
+
+# Each rule, a way to break it, and a history in which only that rule keeps the check from passing.
+BREAKAGES = {
+    "no proof": (
+        (revisions, "was_in_place", lambda *_: True),
+        [approve("qa", "is down"), push("dev", "is down", repoint=True)],
+    ),
+    "any head": ((gate, "is_current", lambda *_: True), [approve("qa"), push("dev")]),
+    "no voiding": ((revisions, "_voiding", lambda it, *_: it), [approve("qa"), RETARGET, RETARGET]),
+    "agents as people": ((gate, "PEOPLE", gate.COUNTED), [approve("codex[bot]")]),
+    "pushers as reviewers": ((voices, "authors", lambda *_: {"dev"}), [push("qa"), approve("qa")]),
+    "anyone dismisses": ((verdicts, "may_lift", lambda *_: True), [approve("qa"), REJECT, DISMISS]),
+}
+
+
+@pytest.mark.parametrize(("breakage", "history"), BREAKAGES.values(), ids=BREAKAGES)
+def test_the_machine_notices_a_broken_rule(monkeypatch, breakage, history):
+    play(history)
+    monkeypatch.setattr(*breakage)
     with pytest.raises(WronglyPassed):
-        explore(300, steps=12)
+        play(history)
