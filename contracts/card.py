@@ -8,22 +8,35 @@ from pydantic import Field, JsonValue
 
 from contracts.base import Model
 from contracts.effects import Effect
-from contracts.events import Event
+from contracts.events import Event, Happening
 from contracts.record import Record, Subject
 from contracts.refs import Sha
 
-FORMAT = 1
+FORMAT = 2
+"""Of cards, pages and reports. It rises only where an older release would do harm by writing.
+
+A new field with a default is no reason, as every release since format 2 writes it back. A new value
+in the record or among the effects is one, and so is a field that must not be overlooked.
+"""
+RULES = 2
+"""The revision of the rules. It rises with each release that changes what a step does."""
 
 LATE = timedelta(minutes=10)
 """How long after its time an event may still turn up in the timeline."""
 MOST_IDS = 120
 
 
+class Unfamiliar(Happening):
+    """An event that a later release recorded, of a kind or with a value that is new."""
+
+    kind: str
+
+
 class Entry(Model):
     """One step of the fold, with all that is needed to run it again."""
 
     seq: int
-    event: Event
+    event: Event | Unfamiliar = Field(union_mode="left_to_right")
     recorded_at: datetime
     actor: str | None = None
     subject: Subject | None = None
@@ -37,6 +50,8 @@ class Entry(Model):
     restored: bool = False
     revision: Sha | None = None
     policy: Sha | None = None
+    rules: int = 1
+    """The revision of the rules that took the step."""
 
 
 class Seen(Model):

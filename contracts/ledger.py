@@ -38,5 +38,5 @@ def history(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Record]]:
     """Each entry with the record that it left, by the stored changes and without any rule."""
     record = Record()
     for entry in entries:
-        record = record.evolve(**entry.change)
+        record = record.after(entry.change)
         yield entry, record

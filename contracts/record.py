@@ -1,10 +1,11 @@
 """All that the rules know about one item."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
 from typing import Any, Self
 
-from pydantic import TypeAdapter
+from pydantic import JsonValue, TypeAdapter
 
 from contracts.actors import Standing, is_bot
 from contracts.adoption import Adoption
@@ -35,6 +36,8 @@ class Ending(Model):
     at: datetime
     by: str | None = None
     unverified: bool = False
+    found_at: datetime | None = None
+    """When the App came upon it, if that was much later. The report's time runs from then."""
 
 
 class Contest(Model):
@@ -54,6 +57,8 @@ class Tampering(Model):
     at: datetime
     by: str | None = None
     how: str
+    found_at: datetime | None = None
+    """When the App came upon it, if that was much later. The report's time runs from then."""
 
 
 class Record(Model):
@@ -103,14 +108,32 @@ class Record(Model):
         return frozenset(self.waits_on).union(*(part.follows for part in parts))
 
     def evolve(self, **changes: Any) -> Self:
-        """A step evolves the record many times, so this validates only what changes.
-
-        It builds the copy as unpickling does, in a third of the time that `model_copy` takes.
-        """
-        copy, values = object.__new__(type(self)), self.__dict__.copy()
+        """A step evolves the record many times, so this validates only what changes."""
+        values = self.__dict__.copy()
         for name, value in changes.items():
-            values[name] = field_adapter(name).validator.validate_python(value)
-        copy.__setstate__({"__dict__": values, "__pydantic_fields_set__": self.model_fields_set})
+            values[name] = field_adapter(name).validator.validate_python(value, extra="forbid")
+        return self._holding(values, self.__pydantic_extra__)
+
+    def after(self, change: Mapping[str, JsonValue]) -> Self:
+        """With a stored entry's change, which may come from a later release."""
+        values, unknown = self.__dict__.copy(), dict(self.__pydantic_extra__ or {})
+        for name, value in change.items():
+            if name in values:
+                values[name] = field_adapter(name).validator.validate_python(value)
+            else:
+                unknown[name] = value
+        return self._holding(values, unknown or None)
+
+    def _holding(self, values: dict[str, Any], unknown: dict[str, Any] | None) -> Self:
+        """It builds the copy as unpickling does, in a third of the time that `model_copy` takes."""
+        copy = object.__new__(type(self))
+        copy.__setstate__(
+            {
+                "__dict__": values,
+                "__pydantic_extra__": unknown,
+                "__pydantic_fields_set__": self.model_fields_set,
+            }
+        )
         return copy
 
     def moved(self, at: datetime) -> "Record":

@@ -35,7 +35,7 @@ Status = Annotated[Literal["firing", "resolved"], BeforeValidator(lambda s: str(
 class Incoming(Model):
     """One signal, as a monitor sends it. `source` and `id` are its identity in `repo`."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     repo: Name
     source: Name
@@ -94,9 +94,6 @@ class Receipt(Model):
 
 class Note(Model):
     """What an issue's body or a later comment records, as the data of its relay marker."""
-
-    # A note that a later release has added to must still name its signals.
-    model_config = ConfigDict(extra="ignore")
 
     version: int = 1
     source: str

@@ -109,6 +109,7 @@ class Deciding:
     def _new_card(self) -> Card:
         card, fold = self._card, self._fold
         return card.evolve(
+            version=FORMAT,
             record=fold.record,
             seen=card.seen.including(self._events[: self._taken]),
             owed=tuple(fold.owed.values()),

@@ -6,7 +6,7 @@ from datetime import datetime
 from pydantic import JsonValue
 from pydantic_core import to_json
 
-from contracts.card import Entry
+from contracts.card import RULES, Entry
 from contracts.effects import Effect, Say
 from contracts.events import (
     Closed,
@@ -137,6 +137,7 @@ class Fold:
             restored=self.ctx.mode == "restoring",
             revision=self._head,
             policy=self._policy_sha,
+            rules=RULES,
         )
 
     def _owe(self, event: Event, outcome: Outcome) -> None:

@@ -56,11 +56,15 @@ class Index:
 
 
 def _share_field_names(*values: object) -> None:
-    """pydantic gives each model a set of the fields that were given: a third of an item's size."""
+    """pydantic gives each model a set of the fields that were given: a third of an item's size.
+
+    One that was read also gets a dict for unknown fields, which is nearly always empty.
+    """
     for model in values:
         if isinstance(model, Model):
             names = _shared(frozenset(model.model_fields_set))
             object.__setattr__(model, "__pydantic_fields_set__", names)
+            object.__setattr__(model, "__pydantic_extra__", model.model_extra or None)
             _share_field_names(*model.__dict__.values())
 
 

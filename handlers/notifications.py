@@ -11,6 +11,9 @@ from contracts.report import Told, Unsent
 from contracts.verdicts import Review
 from handlers.report import Row
 
+_OF_A_TURN = {"kind", "since", "noticed_at", "why", "at", "spelling", "items", "linked"}
+"""Owed notifications and approval codes rest on these, so a wake's later fields must stay out."""
+
 
 def under_review(record: Record) -> Review | None:
     review = record.review
@@ -22,7 +25,7 @@ def turn_of(record: Record) -> str:
     """It changes with the owner, the wake, and the revision that is to be reviewed."""
     review = under_review(record)
     revision = (review.head, review.base, review.seen_at.timestamp()) if review else ()
-    wake = record.wake and record.wake.model_dump_json()
+    wake = record.wake and record.wake.model_dump_json(include=_OF_A_TURN)
     return sha256(repr((record.owner, wake, revision)).encode()).hexdigest()[:16]
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from pydantic import JsonValue
 
-from contracts.card import Entry
+from contracts.card import Entry, Unfamiliar
 from contracts.events import Commanded
 from contracts.export import Case
 from contracts.facts import MissingFact
@@ -83,11 +83,13 @@ def replay(case: Case, rulebook: Rulebook = RULEBOOK) -> int:
 
 
 def _repeat(record: Record, entry: Entry, ctx: Context, rulebook: Rulebook) -> Record:
+    if isinstance(entry.event, Unfamiliar):
+        raise Divergence(entry, "This release does not know its event.")
     try:
         outcome = step(record, entry.event, ctx, rulebook)
         recorded = outcome.record
         if change_between(record, outcome.record) != entry.change:
-            recorded = record.evolve(**entry.change)
+            recorded = record.after(entry.change)
         mismatches = _of_outcome(entry, outcome, ctx) + _between(recorded, outcome.record)
     except MissingFact as missing:
         problem = f"The rules now ask for `{missing.question}`, which was never recorded."
@@ -101,6 +103,7 @@ def _repeat(record: Record, entry: Entry, ctx: Context, rulebook: Rulebook) -> R
 
 
 def _of_outcome(entry: Entry, outcome: Outcome, ctx: Context) -> list[Mismatch]:
+    assert not isinstance(entry.event, Unfamiliar)
     actor = actor_of(entry.event, ctx)
     recorded = entry.actor, entry.refused, bool(entry.reason)
     replayed = actor.name if actor else None, outcome.refused, bool(outcome.reason)

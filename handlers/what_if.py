@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pydantic import JsonValue, ValidationError
 
-from contracts.card import Entry
+from contracts.card import Entry, Unfamiliar
 from contracts.events import Due, Event, Observed
 from contracts.export import Case
 from contracts.facts import LABELS, MissingFact
@@ -24,6 +24,8 @@ from handlers.fold import Fold
 from handlers.index import Index
 from handlers.replay import Scene, replayable, without_wording
 from handlers.views.cause import cause_of
+
+_UNFAMILIAR = "A later release recorded an event that this one does not know."
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,9 @@ class _Run(Fold):
                 self._scene.enter(entry, self._policy)
                 if why := self._reads_otherwise(self._case.policies[entry.policy]):
                     self.undetermined = Undetermined(entry.event.at, why)
+                    return
+                if isinstance(entry.event, Unfamiliar):
+                    self.undetermined = Undetermined(entry.event.at, _UNFAMILIAR)
                     return
                 self._take_recorded(entry.event)
                 if following is None or following.recorded_at != entry.recorded_at:

@@ -48,7 +48,7 @@ def item_lines(ledger: Ledger) -> Iterator[Line]:
 
 
 def _entry_lines(run: Run) -> Iterator[EntryLine]:
-    return (EntryLine(kind="entry", **dict(entry)) for entry in run)
+    return (EntryLine.model_validate(dict(entry, kind="entry")) for entry in run)
 
 
 async def _ledgers(watcher: Watcher, repo: Repository, number: int | None) -> AsyncIterator[Ledger]:

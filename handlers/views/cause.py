@@ -1,5 +1,6 @@
 """An event in a few words of plain text."""
 
+from contracts.card import Unfamiliar
 from contracts.events import (
     BaseChanged,
     Commanded,
@@ -21,11 +22,11 @@ _WORDS = {
 }
 
 
-def cause_of(event: Event) -> str:
+def cause_of(event: Event | Unfamiliar) -> str:
     return one_line(_spelt(event), 100)
 
 
-def _spelt(event: Event) -> str:
+def _spelt(event: Event | Unfamiliar) -> str:
     match event:
         case Commanded(line=line):
             options = (f"{name}={value}" for name, value in line.options.items())

@@ -39,4 +39,4 @@ def test_an_export_of_format_1_opens_and_adds_up_to_its_cards():
 
 def test_a_card_of_a_later_format_asks_for_an_upgrade():
     with pytest.raises(NewerFormat, match="Upgrade"):
-        read_stored(Card, hidden("card-1.md").replace('"version":1', '"version":2'))
+        read_stored(Card, hidden("card-1.md").replace('"version":1', '"version":99'))

@@ -111,7 +111,7 @@ def test_the_first_divergence_is_shown(replay):
     [
         (lambda entry: {"actor": "droid"}, "actor"),
         (lambda entry: {"refused": True}, "refused"),
-        (lambda entry: {"change": {"no_such_field": 1}}, "The step failed"),
+        (lambda entry: {"change": {"state": "no such state"}}, "The step failed"),
         (lambda entry: {"recorded_at": entry.event.at - timedelta(hours=1)}, "invariant"),
     ],
 )
