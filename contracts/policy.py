@@ -190,6 +190,11 @@ class Policy(Section):
     """The settings in `.github/wakeline.yml`. Each is optional, and so is the file."""
 
     version: int = Field(default=1, ge=1, le=1, description="The format of this file.")
+    app_id: int | None = Field(
+        default=None,
+        ge=1,
+        description="Your Wakeline App's ID, by which commands tell its cards from another App's.",
+    )
     timezone: values.Zone = Field(
         default="UTC", description="The IANA time zone in which times are read and shown."
     )

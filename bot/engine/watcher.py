@@ -1,12 +1,13 @@
 """The half of the engine that only reads. The App and the personal commands share it."""
 
 import asyncio
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from bot.engine.repository import Activity, Repository
 from bot.github import Gateway
-from bot.github.nodes import AppIdentity
+from bot.github.authorship import Authorship
+from bot.github.nodes import AppIdentity, Node, nodes
 from bot.github.reader import Reader
 from bot.github.snapshots import Reading
 from bot.notify.phone import Phone
@@ -26,6 +27,9 @@ class Watcher:
         self.index = Index()
         self.repos: dict[int, Repository] = {}
         self.card_ids: dict[ItemRef, str] = {}
+        self.unreadable: dict[ItemRef, str] = {}
+        """The open items whose card cannot be read, and why."""
+        self._authorship: dict[int, Authorship] = defaultdict(lambda: Authorship(gateway))
         self.phone = Phone()
         self.loaded = False
         """The index has been filled, so what it says about all items can be believed."""
@@ -64,6 +68,7 @@ class Watcher:
         for ref in list(refs):
             self.index.drop(ref)
             self.card_ids.pop(ref, None)
+            self.unreadable.pop(ref, None)
 
     async def read(self, repo: Repository, number: int) -> Snapshot | None:
         """One item, with as much of its timeline as a decision needs. None if it is gone."""
@@ -75,13 +80,16 @@ class Watcher:
             return await self.read(repo, number)
         if (reading := read.reading) is None:
             return None
+        if self.app.login is None:
+            await self.fetch_cards(repo, [reading])
         snapshot, app = self.snapshot(repo, reading), self.app_in(repo)
         if not (snapshot.stored.id or reading.known_card) and reading.likely_card(app):
-            await self.reader.fetch_cards([reading], app)
+            await self.fetch_cards(repo, [reading])
             snapshot = self.snapshot(repo, reading)
         while not covers_the_unseen(snapshot, repo.policy):
             if not await self.reader.read_older(repo.node_id, reading, board):
                 return None
+            await self.recognise(repo, texts_of([reading]))
             snapshot = self.snapshot(repo, reading)
         return snapshot
 
@@ -89,11 +97,48 @@ class Watcher:
         """Only the App does, so a personal token needs no access to projects."""
         return self.app.installed_at is not None and repo.board.in_use
 
+    async def fetch_cards(self, repo: Repository, readings: Sequence[Reading]) -> None:
+        """Make a page ready for `snapshot`."""
+        await self.reader.fetch_cards(readings, self.possible_app(repo))
+        await self.recognise(repo, texts_of(readings))
+
     def snapshot(self, repo: Repository, reading: Reading) -> Snapshot:
-        return reading.snapshot(self.app_in(repo), self.gateway.now())
+        snapshot = reading.snapshot(self.app_in(repo), self.gateway.now())
+        self.unreadable.pop(snapshot.subject.ref, None)
+        if snapshot.stored.unreadable and snapshot.open:
+            self.unreadable[snapshot.subject.ref] = snapshot.stored.unreadable
+        return snapshot
+
+    async def recognise(self, repo: Repository, written: Iterable[Node]) -> None:
+        """With a personal token, `app_in` can judge only the comments and issues shown here."""
+        if self.app.login is None:
+            await self._authorship[repo.id].learn(repo.name, written, _anyone(repo), _app_ids(repo))
 
     def app_in(self, repo: Repository) -> AppIdentity:
         if self.app.login:
             return self.app
-        agents = repo.policy.actors.values()
-        return replace(self.app, impostors=frozenset(a for agent in agents for a in agent.accounts))
+        return self._authorship[repo.id].identity(repo.name, _anyone(repo), _app_ids(repo))
+
+    def possible_app(self, repo: Repository) -> AppIdentity:
+        """Whose comments are worth fetching. Until the App is known, no suspect is passed over."""
+        app = self.app_in(repo)
+        return app if app.login else _anyone(repo)
+
+
+def texts_of(readings: Iterable[Reading]) -> Iterator[Node]:
+    for reading in readings:
+        yield from reading.fetched
+        yield from (it for it in nodes(reading.connection) if it["__typename"] == "IssueComment")
+        yield reading.item
+
+
+def _anyone(repo: Repository) -> AppIdentity:
+    agents = repo.policy.actors.values()
+    return AppIdentity(impostors=frozenset(a for agent in agents for a in agent.accounts))
+
+
+def _app_ids(repo: Repository) -> frozenset[int]:
+    """The policy's word comes first, since it is how a wrong or unreadable rule is overruled."""
+    if repo.policy.app_id:
+        return frozenset([repo.policy.app_id])
+    return frozenset(filter(None, repo.gate.apps if repo.gate else ()))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from bot.engine.inquiry import inquire
+from bot.engine.watcher import texts_of
 from bot.github.nodes import Node, nodes, present
 from bot.github.snapshots import Reading
 from bot.openwork.batch import LIGHT, PAGE, literal
@@ -161,11 +162,12 @@ class Shelf:
             await asyncio.gather(*taking)
 
     async def _take(self, page: list[Node]) -> None:
-        app = self._watcher.app_in(self.repo)
+        app = self._watcher.possible_app(self.repo)
         readings = [Reading(self.repo.name, item) for item in page]
         wanted = {id: reading for reading in readings if (id := reading.likely_card(app))}
         for comment in present(await self._batch.by_ids(list(wanted), "...Remark")):
             wanted[comment["id"]].fetched.append(comment)
+        await self._watcher.recognise(self.repo, texts_of(readings))
         for reading in readings:
             number, snapshot = reading.item["number"], self._watcher.snapshot(self.repo, reading)
             self.snapshots[number], self.nodes[number] = snapshot, reading.item

@@ -70,7 +70,7 @@ def _meaning(field):
 def _default(field):
     if field.default is PydanticUndefined:
         return "required"
-    if field.default in (None, (), "", {}):
+    if field.default in (None, (), "", {}, frozenset()):
         return ""
     return f"`{str(field.default).lower() if isinstance(field.default, bool) else field.default}`"
 

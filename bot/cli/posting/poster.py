@@ -124,8 +124,9 @@ class Poster:
         reply = next((e.text for e in card.owed if isinstance(e, Say) and e.id == reply_id), "")
         if entry is None or (not reply and reply_id in answer.snapshot.timeline.said):
             # The card has moved on, so these are in comments of their own.
-            app = self._watcher.app_in(self._repo)
             comments = await self._conversation.latest()
+            await self._watcher.recognise(self._repo, comments)
+            app = self._watcher.app_in(self._repo)
             entry = entry or _entry_for(sent, _paged(comments, app))
             reply = reply or _said(reply_id, comments, app)
         return replace(answer, entry=entry, reply=reply)

@@ -1,0 +1,73 @@
+"""Telling which App is Wakeline, for a reader whose personal token cannot ask."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+
+from bot.github.errors import Forbidden, NotFound
+from bot.github.gateway import Gateway
+from bot.github.nodes import AppIdentity, Node, account
+from contracts.base import InputError
+from contracts.markers import read_marker
+
+_ISSUES = "/repos/{owner}/{repo}/issues"
+
+
+class TwoApps(InputError):
+    def __init__(self, repo: str, logins: Iterable[str]) -> None:
+        super().__init__(
+            f"{repo} has cards from {' and '.join(sorted(logins))}, and nothing says which is "
+            "your Wakeline App. Put its ID in the policy as `app_id`, or set WAKELINE_APP_SLUG."
+        )
+
+
+class Authorship:
+    """The Apps that have written Wakeline's markers in one repository, as far as it was read."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._ids: dict[str, int | None] = {}
+        self._card_authors: set[str] = set()
+        self._asking = asyncio.Lock()
+
+    async def learn(
+        self, repo: str, written: Iterable[Node], anyone: AppIdentity, named: frozenset[int]
+    ) -> None:
+        """Note who wrote these comments and issues. `named` holds the repository's App ids."""
+        async with self._asking:
+            for node in written:
+                if not (anyone.wrote(node) and (marker := read_marker(node["body"]))):
+                    continue
+                login = str(account(node["author"]))
+                if self._named(named):
+                    return
+                if login not in self._ids:
+                    self._ids[login] = await self._id_of(repo, node) if named else None
+                if marker.kind == "card":
+                    self._card_authors.add(login)
+
+    def identity(self, repo: str, anyone: AppIdentity, named: frozenset[int]) -> AppIdentity:
+        """Raises `TwoApps` rather than guess."""
+        if login := self._named(named):
+            return AppIdentity(login)
+        possible = {login for login, id in self._ids.items() if id is None or id in named}
+        if len(card_authors := possible & self._card_authors) > 1:
+            raise TwoApps(repo, card_authors)
+        others = self._ids.keys() - (card_authors or possible)
+        return AppIdentity(impostors=anyone.impostors | others)
+
+    def _named(self, named: frozenset[int]) -> str | None:
+        matching = (login for login, id in self._ids.items() if id in named)
+        return next(matching, None) if len(named) == 1 else None
+
+    async def _id_of(self, repo: str, node: Node) -> int | None:
+        """Only REST ties a text to an App's id. A private App cannot be looked up by its name."""
+        if "number" in node:
+            route, which = _ISSUES + "/{issue_number}", {"issue_number": node["number"]}
+        else:
+            comment = node["url"].rpartition("#issuecomment-")[2]
+            route, which = _ISSUES + "/comments/{comment_id}", {"comment_id": comment}
+        with suppress(NotFound, Forbidden):
+            found = await self._gateway.get(route, repo=repo, **which)
+            return (found.get("performed_via_github_app") or {}).get("id")
+        return None
