@@ -5,6 +5,9 @@ from typing import Literal
 from contracts.base import Model
 
 MOST_WORKSTREAMS = 50
+MOST_WORKSTREAM_ITEMS = 250
+"""In all of a decision's workstreams."""
+TOO_COMPLEX = "The body is too long or too deeply nested to read."
 Weight = Literal["light", "heavy"]
 
 
@@ -19,6 +22,10 @@ class Brief(Model):
     weight: Weight | None = None
     bad_weight: str = ""
     workstreams: tuple[str, ...] = ()
+    too_complex: bool = False
+    """The body was not read, so there are no answers."""
+    too_many: bool = False
+    """It has more workstreams, or items in them, than a card holds, so none is listed."""
 
     @property
     def missing(self) -> tuple[str, ...]:

@@ -45,7 +45,7 @@ class Commanded(Happening):
     kind: Literal["command"]
     comment: str
     line: CommandLine
-    fault: Literal["edited", "too-many"] | None = None
+    fault: Literal["edited", "too-many", "too-complex"] | None = None
 
 
 class Talked(Happening):

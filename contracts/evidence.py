@@ -9,8 +9,8 @@ from contracts.base import Model
 from contracts.facts import Fact
 from contracts.refs import REPO_NAME, ItemRef, short
 
-MOST_LINKS = 5
-"""Each costs a request, so later ones in a text are not read."""
+MOST_LINKS = 20
+"""In one command. Each costs a request."""
 
 _NUMBER = r"[1-9]\d{0,8}"
 _SHA = r"[0-9a-f]{7,40}"
@@ -91,7 +91,7 @@ EVIDENCE = Fact[Evidence]("evidence", Evidence)
 def find_links(text: str, here: str) -> list[Link]:
     """Addresses, `#12`, `acme/lib#3`, `acme/lib@SHA` and bare SHAs, in order, with SHAs last."""
     links = dict.fromkeys(_links(text, here))
-    return sorted(links, key=lambda link: link.bare)[:MOST_LINKS]
+    return sorted(links, key=lambda link: link.bare)
 
 
 def find_items(text: str, here: str) -> list[ItemRef]:

@@ -58,6 +58,8 @@ class Snapshot:
     title: str
     url: str
     updated_at: datetime
+    body: str = ""
+    """Unparsed, until a rule asks for the brief."""
     closed_at: datetime | None = None
     locked: bool = False
     is_report: bool = False

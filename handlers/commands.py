@@ -17,6 +17,8 @@ from handlers.rulebook import RULEBOOK, Rulebook
 _FAULTS = {
     "edited": "The comment was edited before it was read. Post the command in a new comment.",
     "too-many": f"A comment can hold {MAX_COMMANDS} commands, so none of these was run.",
+    "too-complex": "The comment is too long or too deeply nested to read, so nothing in it was "
+    "run. Post the command in a shorter one.",
 }
 
 
@@ -51,6 +53,13 @@ def run_command(
 
 def command_table(rulebook: Rulebook = RULEBOOK) -> dict[str, Command]:
     return rulebook.commands | {HELP.name: HELP}
+
+
+def may_command(record: Record, actor: Actor, ctx: Context) -> bool:
+    """Whether any command of this actor's would get an answer here."""
+    if actor.kind == "bot":
+        return actor.account not in record.told_bots
+    return _authorised(HELP, record, actor, ctx)
 
 
 def _authorised(command: Command, record: Record, actor: Actor, ctx: Context) -> bool:

@@ -1,17 +1,25 @@
 """The evidence that a command's text gives."""
 
 from contracts.base import InputError
-from contracts.evidence import EVIDENCE, Evidence, find_links
+from contracts.evidence import EVIDENCE, MOST_LINKS, Evidence, Link, find_links
 from contracts.text import code
 from handlers.context import Context
 
 _NOUNS = {"pull": "pull request ", "issue": "issue ", "commit": "commit ", "run": ""}
 
 
+def links_in(text: str, ctx: Context) -> list[Link]:
+    """All of them. Raises `InputError` if they are too many to read back."""
+    links = find_links(text, ctx.repo)
+    if len(links) > MOST_LINKS:
+        raise InputError(f"A command can hold {MOST_LINKS} links, and this one has {len(links)}.")
+    return links
+
+
 def evidence_in(text: str, ctx: Context) -> list[Evidence]:
     """What the text points to, issues included. Raises `InputError` for a link that is dead."""
     found = []
-    for link in find_links(text, ctx.repo):
+    for link in links_in(text, ctx):
         evidence = ctx.fact(EVIDENCE, link)
         if evidence.exists:
             found.append(evidence)

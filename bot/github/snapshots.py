@@ -21,13 +21,11 @@ from bot.github.pull_nodes import own_check, pull_facts, pull_lags
 from bot.github.reports import is_report
 from bot.github.timeline import LABEL_EVENTS, read_timeline
 from contracts import facts
-from contracts.brief import MOST_WORKSTREAMS, Brief
-from contracts.parse.brief import read_brief
 from contracts.snapshot import Snapshot, StoredCard, Timeline
+from handlers.briefs import brief_of
 
 LONGEST_LAG = timedelta(seconds=30)
 """A timeline that still disagrees with its item after this long is incomplete, not late."""
-BRIEF_CHARACTERS = 300
 
 
 @dataclass
@@ -74,6 +72,7 @@ class Reading:
             id=item["id"],
             subject=subject_of(self.repo, item),
             title=item["title"],
+            body=item["body"],
             url=item["url"],
             updated_at=instant(item["updatedAt"]),
             closed_at=closed_at(item),
@@ -82,7 +81,7 @@ class Reading:
             labels=labels,
             timeline=replace(timeline, lagging=recent and self._lags(labels, stored)),
             stored=stored,
-            facts=_own_facts(item, labels, timeline, app),
+            facts=_own_facts(self.repo, item, labels, timeline, app),
             head=item.get("headRefOid"),
             base_sha=item.get("baseRefOid"),
             queued=bool(item.get("mergeQueueEntry")),
@@ -110,13 +109,13 @@ class Reading:
 
 
 def _own_facts(
-    item: Node, labels: dict[str, str], timeline: Timeline, app: AppIdentity
+    repo: str, item: Node, labels: dict[str, str], timeline: Timeline, app: AppIdentity
 ) -> dict[str, Any]:
     answers: dict[facts.Fact[Any], Any] = {
         facts.LABELS: tuple(labels),
         facts.ASSIGNEES: tuple(user["login"].lower() for user in nodes(item["assignees"])),
         facts.ISSUE_TYPE: (item.get("issueType") or {}).get("name"),
-        facts.BRIEF: _clipped(read_brief(item["body"])),
+        facts.BRIEF: brief_of(item["body"], repo),
         facts.BLOCKERS: tuple(map(other_item, nodes(item.get("blockedBy")))),
         facts.LINKED_PULLS: tuple(
             map(other_item, nodes(item.get("closedByPullRequestsReferences")))
@@ -126,15 +125,6 @@ def _own_facts(
     if item["__typename"] == "PullRequest":
         answers |= pull_facts(item, app)
     return {fact.question(): answer for fact, answer in answers.items()}
-
-
-def _clipped(brief: Brief) -> Brief:
-    """The ledger keeps what a rule consulted, and a body can be as large as a whole card."""
-    texts = {
-        name: text[:BRIEF_CHARACTERS] for name, text in brief if text and isinstance(text, str)
-    }
-    lines = tuple(line[:BRIEF_CHARACTERS] for line in brief.workstreams[:MOST_WORKSTREAMS])
-    return brief.evolve(**texts, workstreams=lines) if texts or lines else brief
 
 
 def _age(item: Node, timeline: Timeline, app: AppIdentity) -> str:

@@ -21,7 +21,7 @@ Fields = dict[str, Any]
 
 
 def read_timeline(item: Node, nodes: list[Node], whole: bool, app: AppIdentity) -> Timeline:
-    found = [*_relayed(item, app), *_by_others(nodes, app)]
+    found = [*_relayed(item, app), *_by_others(_as_submitted(nodes), app)]
     return Timeline(
         events=tuple(map(_EVENT.validate_python, found)),
         starts_at=None if whole else min(map(time_of, nodes), default=instant(item["updatedAt"])),
@@ -45,6 +45,13 @@ def has_thumb(node: Node) -> bool | None:
         return None
     groups = node["reactionGroups"] or ()
     return any(group["content"] == "THUMBS_UP" and group["viewerHasReacted"] for group in groups)
+
+
+def _as_submitted(nodes: list[Node]) -> list[Node]:
+    """A dismissed rejection is still a rejection: the rules say whose dismissal lifts it."""
+    was = "CHANGES_REQUESTED"
+    ids = {n["review"]["id"] for n in nodes if n.get("previousReviewState") == was and n["review"]}
+    return [node | {"state": was} if node["id"] in ids else node for node in nodes]
 
 
 def _by_others(nodes: list[Node], app: AppIdentity) -> Iterator[Fields]:

@@ -32,6 +32,7 @@ _EMPHASIS = re.compile(
 )
 _SIGNATURE = re.compile(r"--$|Sent from |Get Outlook ")
 _CANDIDATE = re.compile(r"\b_*(?:yes|no)_*\b", re.IGNORECASE)
+_A_CODE = re.compile(rf"(?<![^\W_]){ANY_CODE}(?![^\W_])", re.IGNORECASE)
 
 
 class Reply(NamedTuple):
@@ -52,16 +53,28 @@ def read_replies(message: str) -> list[Reply]:
     return found if found[0].code or found[0].word else []
 
 
+def may_answer(body: str) -> bool:
+    """Found without parsing."""
+    return _CANDIDATE.search(body) is not None
+
+
+def may_name_a_request(body: str) -> bool:
+    return _A_CODE.search(body) is not None
+
+
 def answering_words(body: str) -> str:
-    """What the writer of a comment typed, if it starts with a yes or a no, and else nothing."""
-    if not _CANDIDATE.search(body):
+    """What the writer of a comment typed, if it starts with a yes or a no, and else nothing.
+
+    It is at most one character over `LONGEST_MESSAGE`, so that a rule can see an excess.
+    """
+    if not may_answer(body):
         return ""
-    words = "\n".join(_own_lines(prose(body)))[:LONGEST_MESSAGE]
+    words = "\n".join(_own_lines(prose(body)))[: LONGEST_MESSAGE + 1]
     return words if any(reply.word for reply in read_replies(words)[:1]) else ""
 
 
 def _own_lines(message: str) -> list[str]:
-    lines = (one_line(line, LONGEST_MESSAGE) for line in message.splitlines())
+    lines = (one_line(line, LONGEST_MESSAGE + 1) for line in message.splitlines())
     own = takewhile(lambda line: not _SIGNATURE.match(line), lines)
     return [_EMPHASIS.sub(r"\1", line) for line in own if line]
 

@@ -24,10 +24,14 @@ _WEIGHTS: dict[str, Weight] = {"light": "light", "heavy": "heavy"}
 def read_brief(body: str) -> Brief:
     if not _CANDIDATE.search(body.replace("\r", "\n")):
         return Brief()
-    answers = _answers(Document(body))
+    document = Document(body)
+    answers = _answers(document)
+    listed = Document(answers.pop("workstreams", ""))
+    if document.too_complex or listed.too_complex:
+        return Brief(too_complex=True)
     weight = answers.pop("weight", "").partition("\n")[0].strip()
     known = _weight(weight)
-    workstreams = tuple(filter(None, _workstreams(answers.pop("workstreams", ""))))
+    workstreams = tuple(filter(None, _workstreams(listed)))
     return Brief(
         **answers, weight=known, bad_weight="" if known else weight, workstreams=workstreams
     )
@@ -90,9 +94,9 @@ def _weight(line: str) -> Weight | None:
     return _WEIGHTS.get(" ".join(words))
 
 
-def _workstreams(answer: str) -> Iterator[str]:
+def _workstreams(answer: Document) -> Iterator[str]:
     """List items, and loose lines up to the first heading. A line that ends in `:` introduces."""
-    tokens = Document(answer).tokens
+    tokens = answer.tokens
     loose = True
     for index, token in enumerate(tokens):
         loose = loose and token.type != "heading_open"

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from contracts.commands import MAX_COMMANDS, MAX_TEXT, CommandLine
-from contracts.parse.markdown import Document, as_shown
+from contracts.parse.markdown import Document, as_shown, document_of
 
-__all__ = ["MAX_COMMANDS", "MAX_TEXT", "prose", "read_commands"]
+__all__ = ["MAX_COMMANDS", "MAX_TEXT", "possible_commands", "prose", "read_commands"]
 
-_CANDIDATE = re.compile(r"(?:^|[\r\n])[ \xa0\ufeff]{0,4}/[A-Za-z]")
 _NAME = r"(?P<name>[A-Za-z][A-Za-z0-9_-]{0,39})(?:\s+|[.!]?\s*$)"
 _MAIL = re.compile(
     r"""[ ]{0,3}(?:
@@ -22,12 +21,21 @@ _MAIL = re.compile(
 )
 
 
+def possible_commands(body: str, prefix: str = "") -> Iterator[str]:
+    """The names after a slash at the start of any line, found without parsing."""
+    start = rf"(?:^|[\r\n])[ \xa0\ufeff]{{0,4}}/{_lead(prefix)}([A-Za-z][A-Za-z0-9_-]*)"
+    return (found[1].lower() for found in re.finditer(start, body))
+
+
+def _lead(prefix: str) -> str:
+    return rf"(?i:{re.escape(prefix)})\s+" if prefix else ""
+
+
 def read_commands(body: str, prefix: str = "") -> tuple[CommandLine, ...]:
     """The commands in order: at most `MAX_COMMANDS + 1`, so that a rule can see an excess."""
-    if not _CANDIDATE.search(body):
+    if not any(possible_commands(body)):
         return ()
-    lead = rf"(?i:{re.escape(prefix)})\s+" if prefix else ""
-    start = re.compile(rf"[ \xa0]{{0,3}}/{lead}{_NAME}")
+    start = re.compile(rf"[ \xa0]{{0,3}}/{_lead(prefix)}{_NAME}")
     lines = (line for paragraph in _own_paragraphs(body) for line in paragraph.split("\n"))
     commands = islice(filter(None, map(start.match, lines)), MAX_COMMANDS + 1)
     return tuple(CommandLine.of(found["name"], found.string[found.end() :]) for found in commands)
@@ -39,7 +47,7 @@ def prose(body: str) -> str:
 
 
 def _own_paragraphs(body: str) -> Iterator[str]:
-    document = Document(body)
+    document = document_of(body)
     mail = _start_of_mail(document)
     for kind, start, end in document.blocks():
         if kind == "heading" and end - start > 1:

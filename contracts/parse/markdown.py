@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt, rules_block
+from markdown_it.token import Token
 
 from contracts.markup import rewrite
 
-# GitHub stores no more than this, so the cut loses nothing that came from there.
 MAX_BODY = 262_144
+"""GitHub stores no longer comment."""
+MAX_LINES = 20_000
+MAX_STEPS = 200_000
+"""Looks at a line. Nesting multiplies them, so length alone does not bound the work."""
 MAX_DEPTH = 18
 """A quote is one level, and a list two."""
 
@@ -19,11 +24,37 @@ def _too_deep(state: rules_block.StateBlock, start: int, end: int, silent: bool)
     return state.level >= MAX_DEPTH and rules_block.paragraph(state, start, end, silent)
 
 
-_PARSER = MarkdownIt("commonmark").disable(["inline", "text_join"])
+_PARSER = MarkdownIt("commonmark")
 _PARSER.block.ruler.before("blockquote", "too_deep", _too_deep)
 _ASIDE = re.compile(r"<(/?)(?:blockquote|details|pre|code)(?=[\s>])", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _PICTURE = re.compile(r"\s*<(?:img|br)\b", re.IGNORECASE)
+
+
+class _TooComplex(Exception):
+    pass
+
+
+class _MeteredIndents(list[int]):
+    """Every block rule reads a line's indent before the line, so this counts all their work."""
+
+    steps = 0
+
+    def __getitem__(self, line: Any) -> Any:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise _TooComplex
+        return list.__getitem__(self, line)
+
+
+def _parse(lines: list[str]) -> list[Token] | None:
+    state = rules_block.StateBlock("\n".join(lines).replace("\0", "\ufffd"), _PARSER, {}, [])
+    state.sCount = _MeteredIndents(state.sCount)
+    try:
+        _PARSER.block.tokenize(state, state.line, state.lineMax)
+    except _TooComplex:
+        return None
+    return state.tokens
 
 
 class Block(NamedTuple):
@@ -33,9 +64,13 @@ class Block(NamedTuple):
 
 
 class Document:
+    """One that is `too_complex` has no blocks: a part of it could mean something else."""
+
     def __init__(self, body: str) -> None:
         self.lines = re.split(r"\r\n?|\n", body[:MAX_BODY].removeprefix("\ufeff"))
-        self.tokens = _PARSER.parse("\n".join(self.lines))
+        fits = len(body) <= MAX_BODY and len(self.lines) <= MAX_LINES
+        tokens = _parse(self.lines) if fits else None
+        self.tokens, self.too_complex = tokens or [], tokens is None
 
     def source(self, block: Block) -> str:
         return "\n".join(self.lines[block.start : block.end])
@@ -60,6 +95,12 @@ class Document:
                 # What is typed right under a pasted screenshot is shown as ordinary text.
                 shown = kind == "html_block" and _is_captioned_picture(token.content)
                 yield Block("paragraph" if shown else kind, *token.map)
+
+
+@lru_cache(maxsize=1)
+def document_of(body: str) -> Document:
+    """A comment is read for commands and then for an answer, and parsed once."""
+    return Document(body)
 
 
 def as_shown(paragraph: str) -> str:
