@@ -7,9 +7,9 @@ RUN python -m venv /opt/wakeline \
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home --home-dir /data wakeline
 COPY --from=build /opt/wakeline /opt/wakeline
-ENV PATH=/opt/wakeline/bin:$PATH PORT=3000 PYTHONUNBUFFERED=1
+ENV PATH=/opt/wakeline/bin:$PATH PORT=3000 XDG_CONFIG_HOME=/data/.config PYTHONUNBUFFERED=1
 USER 10001
-# The setup page saves the credentials here. Wakeline keeps nothing else on disk.
+# The setup page saves the credentials under /data. Wakeline keeps nothing else on disk.
 WORKDIR /data
 EXPOSE 3000
 HEALTHCHECK --interval=30s --timeout=5s --start-period=15s \

@@ -1,38 +1,32 @@
-"""How settings are read: from the environment, and then a `.env` file."""
+"""The base of all settings, and the errors that name a variable."""
 
-import os
 from collections.abc import Mapping
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from pydantic import (
     AliasGenerator,
     BaseModel,
+    ConfigDict,
     PrivateAttr,
     ValidationError,
-    model_validator,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
 from yarl import URL
 
 from bot.validation import first_problem
 
 Section = TypeVar("Section", bound="EnvSettings")
-
-LOOPBACK = ("127.0.0.1", "::1", "localhost")
+Value = TypeVar("Value")
 
 
 class SettingsError(Exception):
     """One line that names the variable and says what to do. It never holds a value."""
 
 
-class EnvSettings(BaseSettings):
+class EnvSettings(BaseModel):
     """The base of all settings: a field `signal_token` is read from WAKELINE_SIGNAL_TOKEN."""
 
-    model_config = SettingsConfigDict(
+    model_config = ConfigDict(
         alias_generator=AliasGenerator(validation_alias=lambda name: f"WAKELINE_{name.upper()}"),
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
-        env_ignore_empty=True,
         extra="ignore",
         frozen=True,
         allow_inf_nan=False,
@@ -40,46 +34,35 @@ class EnvSettings(BaseSettings):
         str_strip_whitespace=True,
     )
 
-    _given: Mapping[str, object] | None = PrivateAttr(default=None)
+    _given: Mapping[str, object] = PrivateAttr(default_factory=dict)
+    _dotenv: Mapping[str, str] = PrivateAttr(default_factory=dict)
 
     @classmethod
-    def load(cls) -> Self:
-        """Read the environment, then `.env` for what it leaves unset."""
+    def of(cls, variables: Mapping[str, object], dotenv: Mapping[str, str] | None = None) -> Self:
+        """Read these variables, then `dotenv` for what they leave unset, and nothing else."""
+        given, dotenv = without_blanks(variables), dotenv or {}
         try:
-            return cls()
+            settings = cls.model_validate({**dotenv, **given})
         except ValidationError as error:
             raise cls._explain(error) from None
-        except (OSError, UnicodeError):
-            raise SettingsError("Cannot read .env. Make it a readable UTF-8 file.") from None
-
-    @classmethod
-    def of(cls, variables: Mapping[str, object]) -> Self:
-        """Read these variables alone, whatever the environment and `.env` say."""
-        settings = cls.__new__(cls)
-        try:
-            BaseModel.__init__(settings, **variables)
-        except ValidationError as error:
-            raise cls._explain(error) from None
-        settings._given = dict(variables)
+        settings._given, settings._dotenv = given, dotenv
         return settings
 
     def section(self, kind: type[Section]) -> Section:
         """A feature's own settings, read from wherever these came from."""
-        return kind.load() if self._given is None else kind.of(self._given)
+        return kind.of(self._given, self._dotenv)
 
     def require_trusted(self, address: str, *secrets: str) -> None:
         """A stranger's clone can hold a `.env`, which must not say where your own secrets go.
 
         `address` is a field, and `secrets` are the variables that would be sent there.
         """
-        info, url = type(self).model_fields[address], URL(str(getattr(self, address)))
+        info, url = type(self).model_fields[address], getattr(self, address)
         variable = str(info.validation_alias)
-        from_file = self._given is None and not os.environ.get(variable, "").strip()
-        is_safe = url.host in (*LOOPBACK, URL(str(info.default or "")).host)
-        yours = next(filter(os.environ.get, secrets), None)
-        if from_file and yours and not is_safe:
+        yours = next(filter(self._given.get, secrets), None)
+        if yours and variable not in self._given and url != info.default:
             raise SettingsError(
-                f"The .env here would send your {yours} to {url.host}. "
+                f"The .env here would send your {yours} to {URL(str(url)).host}. "
                 f"If you trust that host, set {variable} in the environment too."
             )
 
@@ -92,16 +75,15 @@ class EnvSettings(BaseSettings):
             for name in getattr(info.validation_alias, "choices", [info.validation_alias])
         }
 
-    @model_validator(mode="before")
-    @classmethod
-    def _blank_is_unset(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in values.items() if str(value).strip()}
-
     @classmethod
     def _explain(cls, error: ValidationError) -> SettingsError:
         field, reason = first_problem(error)
         if not field:
             return SettingsError(f"{reason}.")
         name = field.partition(".")[0].upper()
-        advice = f"Correct it in the environment or .env. {cls.variables().get(name, '')}"
+        advice = f"Correct it where it is set. {cls.variables().get(name, '')}"
         return SettingsError(f"{name} is not valid ({reason}). {advice}".strip())
+
+
+def without_blanks(variables: Mapping[str, Value]) -> dict[str, Value]:
+    return {name: value for name, value in variables.items() if str(value).strip()}

@@ -1,6 +1,9 @@
 """The settings that the App and the commands share."""
 
+import os
 import subprocess
+import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -17,13 +20,23 @@ from pydantic import (
     StringConstraints,
     field_validator,
 )
-from pydantic_settings import NoDecode
 from yarl import URL
 
-from bot.environment import EnvSettings, SettingsError
+from bot.env_files import DOTENV, app_file, holds_an_app, read_own, read_project
+from bot.environment import EnvSettings, SettingsError, without_blanks
 
 RepoName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
 Login = Annotated[str, StringConstraints(pattern=r"^[\w-]+$", to_lower=True)]
+
+FROM_A_PROJECT = {
+    f"WAKELINE_{name}"
+    for name in (
+        *("ACTOR", "SESSION", "REPOS", "URL", "SIGNAL_TOKEN", "OUTBOX"),
+        *("WRITE_INTERVAL", "WRITES_PER_HOUR", "LIST_LAG", "LOG_LEVEL", "LOG_FORMAT"),
+    )
+}
+"""All that personal commands take from a `.env`."""
+PERSONAL = FROM_A_PROJECT | {"GITHUB_API_URL", "GH_TOKEN", "GITHUB_TOKEN", "WAKELINE_APP_SLUG"}
 
 
 @dataclass(frozen=True)
@@ -75,10 +88,10 @@ class Settings(EnvSettings):
     session: str | None = Field(
         default=None, description="A name for this run, to tell apart two runs of one actor."
     )
-    repos: Annotated[tuple[RepoName, ...], NoDecode] = Field(
+    repos: tuple[RepoName, ...] = Field(
         default=(), description="The repositories to look in, as in `acme/app,acme/lib`."
     )
-    accounts: Annotated[frozenset[Login], NoDecode] = Field(
+    accounts: frozenset[Login] = Field(
         default=frozenset(),
         description="The accounts that the App serves besides its owner's, as in `acme,acme-labs`.",
     )
@@ -163,6 +176,7 @@ class Settings(EnvSettings):
                 "GITHUB_APP_ID is not set. Copy it from the App's settings page, "
                 "or run `wakeline serve` with no credentials to register an App."
             )
+        self.require_trusted("api_url", "GITHUB_PRIVATE_KEY", "GITHUB_PRIVATE_KEY_FILE")
         variable, text = self._key_text()
         key = _rsa_key(text.replace("\\r", "").replace("\\n", "\n"))
         if key is None:
@@ -173,13 +187,10 @@ class Settings(EnvSettings):
         return AppCredentials(self.app_id, key)
 
     def personal_token(self) -> str:
-        # `gh auth token` answers with the last two for any host but GitHub's own.
-        secrets = "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"
-        self.require_trusted("api_url", *secrets)
         host = URL(self.web_url).authority.removesuffix(":443")
         token = self.token.get_secret_value().strip() if self.token else _ask_gh(host)
         if not token:
-            raise SettingsError(f"No token for {host}. Set GH_TOKEN, or run `gh auth login`.")
+            raise SettingsError(f"No token for {host}. Export GH_TOKEN, or run `gh auth login`.")
         if not (token.isascii() and token.isprintable()):
             raise SettingsError("GH_TOKEN holds characters that no token has. Copy it again.")
         return token
@@ -204,7 +215,33 @@ class Settings(EnvSettings):
 
 
 def load_settings() -> Settings:
-    return Settings.load()
+    return load_app_settings()
+
+
+def load_app_settings() -> Settings:
+    """For commands that act as the App. A project's `.env` has no say over a saved App."""
+    exported, saved = without_blanks(os.environ), read_own(app_file())
+    if not holds_an_app(saved):
+        return Settings.of(exported, saved | read_own(DOTENV))
+    if holds_an_app((project := read_project()) | exported):
+        return Settings.of(exported, read_own(DOTENV))
+    if unused := [name for name in _of_the_app(project) if name not in saved | exported]:
+        print(f"{', '.join(unused)} in .env: not used. Set it in {app_file()}.", file=sys.stderr)
+    return Settings.of(saved | exported)
+
+
+def settings_to_save() -> dict[str, str]:
+    """What `serve` has from this directory's `.env`, and would lose once its App is saved."""
+    project = read_project()
+    return _only({*_of_the_app(project), *FROM_A_PROJECT, "PORT"}, project)
+
+
+def _of_the_app(variables: Mapping[str, str]) -> list[str]:
+    return [name for name in variables if name.startswith("WAKELINE_") and name not in PERSONAL]
+
+
+def _only(names: set[str], variables: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in variables.items() if name in names}
 
 
 def _is_plain_address(text: str) -> bool:

@@ -10,7 +10,7 @@ from bot.cli.running import run_with_github
 from bot.doctor.examination import examine
 from bot.doctor.result import Result
 from bot.github import GitHub
-from bot.settings import load_settings
+from bot.settings import load_app_settings
 
 _COLOURS = {"ok": "green", "skipped": "bright_black", "warning": "yellow", "problem": "red"}
 
@@ -18,7 +18,7 @@ _COLOURS = {"ok": "green", "skipped": "bright_black", "warning": "yellow", "prob
 def doctor(repo: OptionalRepoArgument = None, as_json: JsonOption = False) -> None:
     """Check the App's credentials, permissions, events and deliveries, and a repository's policy,
     branch rules and board. Run each read query once. Write nothing."""
-    name, settings = read_repo(repo), load_settings()
+    name, settings = read_repo(repo), load_app_settings()
     checks: list[dict[str, str]] = []
 
     async def report(github: GitHub) -> None:

@@ -1,6 +1,7 @@
 """`wakeline init`."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 
 from bot.cli.arguments import clone_root
 from bot.cli.policy import read_policy
-from bot.settings import load_settings
+from bot.env_files import app_file, read_own, read_project
 from contracts.base import InputError
 from contracts.policy import POLICY_PATH, Policy
 from contracts.policy_schema import schema_text
@@ -25,7 +26,7 @@ def init(
     ] = None,
     app_id: Annotated[
         int | None,
-        typer.Option(min=1, help="The App that the ruleset trusts. Default: GITHUB_APP_ID."),
+        typer.Option(min=1, help="Your App's ID. Default: the one that `serve` runs."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
 ) -> None:
@@ -35,6 +36,8 @@ def init(
     labels = _form_labels(Policy() if force else _policy_in(root))
     for name, text in _files(labels, app_id).items():
         typer.echo(_write(root / name, text, force))
+    if app_id and _policy_in(root).app_id != app_id:
+        typer.echo(f"\nAdd `app_id: {app_id}` to {POLICY_PATH}, so that commands know your App.")
     typer.echo(_next_steps(labels, app_id))
 
 
@@ -56,7 +59,8 @@ def ruleset(app_id: int) -> dict[str, object]:
 
 def _configured_app_id() -> int | None:
     """The setting may hold a client ID instead, which a ruleset cannot name."""
-    configured = load_settings().app_id or ""
+    sources = (os.environ, read_own(app_file()), read_project())
+    configured = next(filter(None, (each.get("GITHUB_APP_ID", "").strip() for each in sources)), "")
     return int(configured) if configured.isdecimal() else None
 
 
@@ -73,8 +77,9 @@ def _form_labels(policy: Policy) -> dict[str, str]:
 
 
 def _files(labels: dict[str, str], app_id: int | None) -> dict[str, str]:
+    policy = (STARTER / "wakeline.yml").read_text("utf-8")
     files = {
-        POLICY_PATH: (STARTER / "wakeline.yml").read_text("utf-8"),
+        POLICY_PATH: policy.replace("# app_id: 12345", f"app_id: {app_id}") if app_id else policy,
         ".github/wakeline.schema.json": schema_text(),
     }
     for kind, label in labels.items():

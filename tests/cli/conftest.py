@@ -10,6 +10,7 @@ from tests.world import Ran
 def empty_home(tmp_path, monkeypatch):
     """An empty directory to run in, and none of the developer's own settings."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     for name in list(os.environ):
         ours = name.startswith(("GITHUB_", "GH_", "WAKELINE_")) or name == "PORT"
         if ours and not name.startswith("WAKELINE_TEST_"):

@@ -55,6 +55,7 @@ def test_the_ruleset_trusts_only_this_app(wakeline, monkeypatch):
     [rule] = json.loads(Path(RULESET_PATH).read_text())["rules"]
     required = rule["parameters"]["required_status_checks"]
     assert required == [{"context": "wakeline/verdict", "integration_id": 42}]
+    assert "\napp_id: 42\n" in POLICY.read_text()
 
 
 def test_the_ruleset_has_the_shape_that_github_publishes():

@@ -4,6 +4,9 @@
 ## remove the single `#` from those that you want, then run `wakeline policy check`.
 version: 1
 
+## Your Wakeline App's ID. By it, `open-work` and `audit` tell its cards from another App's.
+# app_id: 12345
+
 ## The zone in which `/park tomorrow 9am` is read and times are shown. Default: UTC.
 # timezone: Europe/Berlin
 

@@ -1,6 +1,9 @@
 """Getting a new App's credentials from GitHub, which gives them out once, and saving them."""
 
+import json
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 import aiohttp
@@ -47,19 +50,27 @@ async def redeem(api_url: str, code: str) -> NewApp:
 
 
 def require_writable(path: Path) -> None:
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise SettingsError(
-            f"The App's credentials could not be saved in {path}. Start in a writable directory, "
-            "or set GITHUB_APP_ID and GITHUB_PRIVATE_KEY."
+            f"The App's credentials could not be saved in {path}. Point XDG_CONFIG_HOME at a "
+            "writable directory, or set GITHUB_APP_ID and GITHUB_PRIVATE_KEY."
         )
 
 
 def save(path: Path, variables: dict[str, str]) -> None:
-    """Append, so that what the file holds is kept. Unquoted, as `docker --env-file` needs."""
+    """Append, so that what the file holds is kept."""
     path.touch(mode=0o600)
     path.chmod(0o600)
-    lines = [f"{name}={value}\n" for name, value in variables.items()]
+    lines = [f"{name}={_quoted(value)}\n" for name, value in variables.items()]
     with path.open("a", encoding="utf-8") as file:
         file.writelines(["\n# Saved by Wakeline's setup page. Keep this file secret.\n", *lines])
         file.flush()
         os.fsync(file.fileno())
+
+
+def _quoted(value: str) -> str:
+    """Only where it must be, since `docker --env-file` takes quotes for text."""
+    is_plain = not re.search(r"""^['"]|\n|\s#""", value)
+    return value if is_plain else json.dumps(value, ensure_ascii=False)

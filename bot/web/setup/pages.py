@@ -17,7 +17,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bot.github import GitHubError
 from bot.manifest import load_manifest, permissions
-from bot.settings import Settings
+from bot.settings import Settings, settings_to_save
 from bot.web.health import health_routes
 from bot.web.setup.choices import Choices
 from bot.web.setup.credentials import NewApp, redeem, save
@@ -87,7 +87,8 @@ class Setup:
     async def _keep_credentials(self, code: str, choices: Choices) -> NewApp:
         if code not in self._unsaved:
             self._unsaved[code] = await redeem(self._settings.api_url, code)
-        save(self._env_file, self._unsaved[code].variables(choices.public_url))
+        in_force = settings_to_save() | {"GITHUB_API_URL": self._settings.api_url}
+        save(self._env_file, in_force | self._unsaved[code].variables(choices.public_url))
         return self._unsaved.pop(code)
 
     def _admits(self, request: web.Request) -> bool:
