@@ -68,9 +68,9 @@ class Pull(Model):
 
 
 class Ci(Model):
-    """The head's checks other than the App's own."""
+    """The head's checks other than the App's own. `unknown` depends on what is hidden."""
 
-    state: Literal["none", "running", "passed", "failed"]
+    state: Literal["none", "running", "passed", "failed", "unknown"]
     finished_at: datetime | None = None
 
 

@@ -52,6 +52,12 @@ class Api:
         entry.is_write = operation.is_mutation
         if caller.app or caller.account.kind == "Anonymous":
             raise Refusal(401, "This endpoint requires you to be authenticated.")
+        switches = self.world.faults.settings
+        if switches.graphql_blocked:
+            raise Refusal(403, "GraphQL is not available in this session")
+        most = switches.most_pulls_with_checks
+        if most is not None and operation.reads.get("statusCheckRollup", 0) > most:
+            return _failure(502)
         try:
             return self._guard(caller, entry, operation.cost, lambda: Reply(operation.run(caller)))
         except PrimaryLimit as limit:

@@ -14,6 +14,7 @@ class CheckSuite(Node):
     repo: Repository
     commit: Commit
     app: App
+    workflow_run: WorkflowRun | None = None
     runs: list[CheckRun] = field(default_factory=list)
 
     @property
@@ -75,4 +76,5 @@ class WorkflowRun(Node):
     branch: str
     commit: Commit
     actor: Account
+    event: str = "push"
     conclusion: str | None = None

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from bot.sandbox import auth, git, shapes
 from bot.sandbox.access import Caller
-from bot.sandbox.actions import hosting, items, merge_queue, projects, pushes, timeline
+from bot.sandbox.actions import checks, hosting, items, merge_queue, projects, pushes, timeline
 from bot.sandbox.actions.labels import named as labels_named
 from bot.sandbox.api import Api, read_json, refused, respond
 from bot.sandbox.ci import WorkflowRun
@@ -260,7 +260,9 @@ def finish_workflow_run(
     conclusion: str | None = "success",
     branch: str | None = None,
     sha: str | None = None,
+    jobs: dict[str, str | None] | None = None,
 ) -> Json:
+    """Each of `jobs` is a check run with its conclusion, in a suite of this run's own."""
     target = caller.world.repo(repo)
     branch = branch or target.default_branch
     commit, actor = _commit(target, sha or branch), caller.account
@@ -268,6 +270,8 @@ def finish_workflow_run(
         repo=target, name=name, branch=branch, commit=commit, actor=actor, conclusion=conclusion
     )
     shape = shapes.workflow_run(caller.world.add(run))
+    if jobs:
+        checks.run_jobs(caller.world, run, jobs)
     action = "completed" if conclusion else "in_progress"
     emit(caller, f"workflow_run.{action}", target, lambda: {"workflow_run": shape})
     return shape

@@ -64,7 +64,18 @@ class Settings(BaseModel, extra="forbid"):
     outage: bool | Literal["app"] = False
     rate_limits: bool = True
     expire_tokens_after: int | None = Field(None, ge=0)
+    hidden: list[str] = []
+    hidden_from: str = "everyone"
+    superseded_runs: bool = False
+    most_pulls_with_checks: int | None = Field(None, ge=0)
+    graphql_blocked: bool = False
+    enterprise_version: str | None = Field(None, pattern=r"^\d+\.\d+\.\d+$")
     next: list[Rule] = []
+
+    @property
+    def has_dependencies(self) -> bool:
+        version = self.enterprise_version
+        return version is None or tuple(map(int, version.split("."))) >= (3, 19)
 
 
 class Faults:

@@ -175,6 +175,7 @@ class Writing(Node):
     body: str = ""
     editor: Account | None = None
     last_edited_at: Stamp | None = None
+    edits: list[tuple[Stamp, Account]] = field(default_factory=list)
     reactions: list[Reaction] = field(default_factory=list)
 
 

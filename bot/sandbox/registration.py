@@ -76,6 +76,10 @@ def _register(world: World, request: web.Request, form: Form) -> web.Response:
     """The first POST shows the page that confirms; its form posts back here with a name."""
     owner = world.account(request.match_info.get("org", "lead"))
     manifest = _read_manifest(str(form.get("manifest", "")))
+    has_dependencies = world.faults.settings.has_dependencies
+    if "issue_dependencies" in manifest.default_events and not has_dependencies:
+        reason = "Default events unsupported: issue_dependencies"
+        raise Refusal(422, "Invalid GitHub App configuration", errors=[reason])
     state = request.query.get("state") or str(form.get("state", ""))
     if "name" not in form:
         return _page(

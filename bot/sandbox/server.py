@@ -67,14 +67,16 @@ class Sandbox:
 
     def _application(self) -> web.Application:
         application = web.Application(client_max_size=LARGEST_REQUEST)
-        application.on_response_prepare.append(self._date)
+        application.on_response_prepare.append(self._add_headers)
         application.add_routes(control.routes_for(self._api))
         application.add_routes(registration.routes_for(self.world))
         application.router.add_route("*", "/{path:.*}", self._api.handle)
         return application
 
-    async def _date(self, _: web.Request, response: web.StreamResponse) -> None:
+    async def _add_headers(self, _: web.Request, response: web.StreamResponse) -> None:
         response.headers["Date"] = self.world.clock.date_header()
+        if version := self.world.faults.settings.enterprise_version:
+            response.headers["X-GitHub-Enterprise-Version"] = version
 
 
 def _starting_world(manifest: Json) -> World:

@@ -6,6 +6,7 @@ from bot.sandbox import ci, git, model
 from bot.sandbox.board import ProjectV2Item
 from bot.sandbox.errors import Json
 
+COPILOT = {"login": "Copilot", "id": 198982749}
 GHOST_ID = 10137
 REACTIONS = {
     "THUMBS_UP": "+1",
@@ -43,11 +44,13 @@ def association(account: model.Account, repo: model.Repository) -> str:
 def user(account: model.Account) -> Json:
     if account.deleted:
         account = model.Account(id=GHOST_ID, site=account.site, login="ghost")
+    shown_as = COPILOT if account.login == "copilot-swe-agent[bot]" else {}
     return ids(account) | {
         "login": account.login,
         "type": account.kind,
         "html_url": account.url,
         "site_admin": False,
+        **shown_as,
     }
 
 

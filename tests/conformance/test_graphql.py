@@ -13,7 +13,7 @@ from bot.sandbox.graph.schema import schema as sandbox_schema
 from tests.conformance.references import graphql_schema
 from tests.conformance.source import Module, argument, product
 
-MOST_POINTS = 15
+MOST_POINTS = 17
 
 
 def document_faults(text):

@@ -2,10 +2,12 @@
 
 from bot.sandbox import git, shapes
 from bot.sandbox.access import Caller
-from bot.sandbox.ci import CheckRun, CheckSuite, StatusContext
+from bot.sandbox.actions import hosting
+from bot.sandbox.ci import CheckRun, CheckSuite, StatusContext, WorkflowRun
 from bot.sandbox.errors import Invalid, Json, Refusal
 from bot.sandbox.events import emit
 from bot.sandbox.model import App, Repository
+from bot.sandbox.world import World
 
 MOST_RUNS_PER_NAME = 1000
 
@@ -41,6 +43,21 @@ def create(caller: Caller, repo: Repository, sha: str, name: str, changes: Json)
     _announce(caller, run, "created")
     _announce_completion(caller, run)
     return run
+
+
+def run_jobs(world: World, workflow: WorkflowRun, jobs: dict[str, str | None]) -> None:
+    """Every run of a workflow has a new suite, and the earlier ones stay on the commit."""
+    repo, commit = workflow.repo, workflow.commit
+    known = next((app for app in world.apps if app.slug == "github-actions"), None)
+    app = known or hosting.create_app(world, "GitHub Actions", repo.owner)
+    caller = Caller(world, app.bot)
+    suite = world.add(CheckSuite(repo=repo, commit=commit, app=app, workflow_run=workflow))
+    repo.suites.setdefault(commit.sha, []).append(suite)
+    for name, conclusion in jobs.items():
+        run = world.add(CheckRun(repo=repo, check_suite=suite, name=name, started_at=caller.now))
+        suite.runs.append(run)
+        _apply(caller, run, {"conclusion": conclusion})
+    _announce_completion(caller, suite.runs[-1])
 
 
 def update(caller: Caller, run: CheckRun, changes: Json) -> None:

@@ -44,6 +44,7 @@ def edit(caller: Caller, comment: IssueComment, body: str) -> None:
 def rewrite(caller: Caller, writing: Writing, body: str) -> None:
     writing.body, writing.editor = body, caller.account
     writing.updated_at = writing.last_edited_at = caller.now
+    writing.edits.append((caller.now, caller.account))
 
 
 def delete(caller: Caller, comment: IssueComment) -> None:

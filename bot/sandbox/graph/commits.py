@@ -26,6 +26,7 @@ derive(
     conclusion=lambda it: it.conclusion and it.conclusion.upper(),
 )
 derive("CheckRun", url=lambda run: f"{run.repo.url}/runs/{run.id}")
+derive("WorkflowRun", workflow=lambda run: {"id": f"W_{run.repo.id}_{run.name}", "name": run.name})
 derive("StatusContext", state=lambda status: status.state.upper())
 derive("Tree", entries=lambda tree: _entries(tree["path"], tree["files"]))
 
@@ -48,7 +49,8 @@ def ref(caller: Caller, repo: Repository, qualified_name: str) -> Json | None:
     if tip is None:
         return None
     rules = [{"parameters": _parameters(rule)} for rule in merges.rules_for(repo, name)]
-    return {"name": name, "prefix": "refs/heads/", "target": Revision(repo, tip), "rules": rules}
+    named = {"__typename": "Ref", "id": f"REF_{repo.id}_{name}", "name": name}
+    return named | {"prefix": "refs/heads/", "target": Revision(repo, tip), "rules": rules}
 
 
 def _parameters(rule: Json) -> Json | None:
@@ -109,12 +111,15 @@ def associated_pull_requests(caller: Caller, revision: Revision) -> list[PullReq
 def status_check_rollup(caller: Caller, revision: Revision) -> Json | None:
     repo, commit = revision.repo, revision.commit
     runs, statuses = checks.latest_runs(repo, commit), checks.latest_statuses(repo, commit)
+    if caller.world.faults.settings.superseded_runs:
+        runs = [run for suite in repo.suites.get(commit.sha, []) for run in suite.runs]
     for scope, present in (("checks", runs), ("statuses", statuses)):
         if present:
             caller.must_read(repo, scope)
     contexts: list[CheckRun | StatusContext] = [*runs, *statuses]
     state = checks.combine([each.outcome for each in contexts]).upper()
-    return {"state": state, "contexts": contexts} if contexts else None
+    named = {"__typename": "StatusCheckRollup", "id": f"SCR_{repo.id}_{commit.sha}"}
+    return named | {"state": state, "contexts": contexts} if contexts else None
 
 
 @resolves("Commit", "checkSuites")

@@ -1,5 +1,6 @@
 """GitHub's sums over a query before it runs: page sizes, the node limit and the cost in points."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from graphql import (
@@ -36,6 +37,8 @@ class Cost:
         self._variables = defaults | variables
         self._requests = self.nodes = 0
         self.errors: list[Json] = []
+        self.reads: Counter[str] = Counter()
+        """How many times each field that has a selection could be resolved."""
         self.top_fields = tuple(each.name.value for each in self._fields(operation.selection_set))
         self._add(operation.selection_set, 1)
         if self.nodes > MOST_NODES:
@@ -46,14 +49,22 @@ class Cost:
     def points(self) -> int:
         return max(1, round(self._requests / 100))
 
-    def _add(self, selections: SelectionSetNode, parents: int) -> None:
+    def _add(self, selections: SelectionSetNode, parents: int, counted: bool = True) -> None:
         for field in self._fields(selections):
             if field.selection_set:
                 size = self._page_size(field, field.selection_set)
+                is_read = counted and self._is_included(field)
+                self.reads[field.name.value] += parents * is_read
                 if size is not None:
                     self._requests += parents
                     self.nodes += parents * size
-                self._add(field.selection_set, parents * (size or 1))
+                self._add(field.selection_set, parents * (size or 1), is_read)
+
+    def _is_included(self, field: FieldNode) -> bool:
+        conditions = (each for each in field.directives or () if each.name.value == "include")
+        return all(
+            value_from_ast_untyped(it.arguments[0].value, self._variables) for it in conditions
+        )
 
     def _page_size(self, field: FieldNode, selections: SelectionSetNode) -> int | None:
         given = [

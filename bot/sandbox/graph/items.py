@@ -4,6 +4,7 @@ from bot.sandbox import git, shapes
 from bot.sandbox.access import Caller, has_role
 from bot.sandbox.errors import Json
 from bot.sandbox.graph.fields import Revision, derive, resolves
+from bot.sandbox.graph.hiding import linked
 from bot.sandbox.graph.paging import Ordered
 from bot.sandbox.graph.repos import moment, ordered_labels
 from bot.sandbox.model import (
@@ -60,6 +61,17 @@ def labels(_: Caller, item: Item, order_by: Json | None = None) -> Ordered:
     return ordered_labels(list(item.labels), order_by)
 
 
+@resolves("Issue", "userContentEdits")
+def user_content_edits(_: Caller, issue: Issue) -> list[Json]:
+    """Newest first. Once there is an edit, the creation is listed as the oldest."""
+    made = [(issue.created_at, issue.author), *issue.edits] if issue.edits else []
+    edits = [
+        {"id": f"UCE_{issue.id}_{number}", "editedAt": at, "editor": editor}
+        for number, (at, editor) in enumerate(made)
+    ]
+    return edits[::-1]
+
+
 @resolves(ITEMS, "comments")
 def comments(caller: Caller, item: Item) -> list[IssueComment]:
     return caller.world.listed(item.comments)
@@ -79,23 +91,23 @@ def timeline_items(
 
 @resolves("Issue", "blockedBy")
 def blocked_by(caller: Caller, issue: Issue) -> list[Issue]:
-    return [each for each in issue.blocked_by if caller.sees(each.repo)]
+    return linked(caller, issue.blocked_by)
 
 
 @resolves("Issue", "blocking")
 def blocking(caller: Caller, issue: Issue) -> list[Issue]:
-    return [each for each in issue.blocking if caller.sees(each.repo)]
+    return linked(caller, issue.blocking)
 
 
 @resolves("Issue", "closedByPullRequestsReferences")
 def closers(caller: Caller, issue: Issue, include_closed_prs: bool = False) -> list[PullRequest]:
-    visible = [pull for pull in issue.closers if caller.sees(pull.repo)]
+    visible = linked(caller, issue.closers)
     return [pull for pull in visible if include_closed_prs or pull.state != "CLOSED"]
 
 
 @resolves("PullRequest", "closingIssuesReferences")
 def closing_issues(caller: Caller, pull: PullRequest) -> list[Issue]:
-    return [issue for issue in pull.closes if caller.sees(issue.repo)]
+    return linked(caller, pull.closes)
 
 
 @resolves("PullRequest", "commits")

@@ -1,5 +1,6 @@
 """One GraphQL request, from its text to its reply."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from graphql import (
@@ -18,6 +19,10 @@ from bot.sandbox.graph.cost import Cost
 from bot.sandbox.graph.schema import schema, typename
 
 MOST_TOKENS = 50_000
+NO_DEPENDENCIES = {
+    "message": "Field 'blockedBy' doesn't exist on type 'Issue'",
+    "extensions": {"code": "undefinedField", "typeName": "Issue", "fieldName": "blockedBy"},
+}
 
 
 class Operation:
@@ -32,9 +37,10 @@ class Operation:
         self.is_mutation = bool(definition and definition.operation is OperationType.MUTATION)
         self.fields: tuple[str, ...] = ()
         self.cost, self._nodes = 1, 0
+        self.reads: Mapping[str, int] = {}
         if self._document and definition and not self._errors:
             cost = Cost(self._document, definition, variables)
-            self.fields, self._errors = cost.top_fields, cost.errors
+            self.fields, self._errors, self.reads = cost.top_fields, cost.errors, cost.reads
             self.cost, self._nodes = 1 if cost.errors else cost.points, cost.nodes
         elif not self._errors:
             self._errors = [{"message": "An operation name is required, and must exist"}]
@@ -42,6 +48,8 @@ class Operation:
     def run(self, caller: Caller) -> Json:
         if self._errors or self._document is None:
             return {"errors": self._errors}
+        if "blockedBy" in self.reads and not caller.world.faults.settings.has_dependencies:
+            return {"errors": [NO_DEPENDENCIES]}
         if "addComment" in self.fields:
             caller.creates_content()
         result = execute_sync(

@@ -7,6 +7,7 @@ from bot.sandbox.access import Caller
 from bot.sandbox.board import ProjectV2, ProjectV2Field, ProjectV2Item
 from bot.sandbox.clock import stamp_at
 from bot.sandbox.errors import Json, Refusal, found
+from bot.sandbox.graph.commits import ref, status_check_rollup
 from bot.sandbox.graph.fields import Revision, derive, resolves
 from bot.sandbox.limits import HOURLY_QUOTA
 from bot.sandbox.model import Account, Item, Repository
@@ -25,7 +26,7 @@ derive(
 
 def lookup(caller: Caller, node_id: str, kind: type[T]) -> T:
     """The node with this id, if it is of this kind and the caller can see it."""
-    node = caller.world.nodes.get(node_id) or _revision(caller, node_id)
+    node = caller.world.nodes.get(node_id) or _derived(caller, node_id)
     repo = node if isinstance(node, Repository) else getattr(node, "repo", None)
     if node is None or not isinstance(node, kind) or (repo and not caller.sees(repo)):
         raise Refusal(404, f"Could not resolve to a node with the global id of '{node_id}'")
@@ -112,8 +113,15 @@ def _node_or_refusal(caller: Caller, node_id: str) -> object:
         return refusal
 
 
-def _revision(caller: Caller, node_id: str) -> Revision | None:
-    match = re.fullmatch(r"C_(\d{1,18})_(\w+)", node_id)
-    repo = caller.world.by_id(Repository, int(match[1])) if match else None
-    commit = repo.commits.get(match[2]) if match and repo else None
-    return Revision(repo, commit) if repo and commit else None
+def _derived(caller: Caller, node_id: str) -> Revision | Json | None:
+    """Commits, their rollups and refs have ids that name a repository, and a SHA or a branch."""
+    match = re.fullmatch(r"(C|SCR|REF)_(\d{1,18})_(.+)", node_id)
+    repo = caller.world.by_id(Repository, int(match[2])) if match else None
+    if not (match and repo and caller.sees(repo)):
+        return None
+    if match[1] == "REF":
+        return ref(caller, repo, match[3])
+    if (commit := repo.commits.get(match[3])) is None:
+        return None
+    revision = Revision(repo, commit)
+    return revision if match[1] == "C" else status_check_rollup(caller, revision)

@@ -14,10 +14,12 @@ from graphql import (
     GraphQLSchema,
     build_schema,
     get_named_type,
+    is_leaf_type,
 )
 
 from bot.sandbox.access import Caller
 from bot.sandbox.graph.fields import ALIASES, RESOLVERS, attribute, presentable
+from bot.sandbox.graph.hiding import shown
 from bot.sandbox.graph.paging import Page
 
 RESOLVER_MODULES = ("roots", "repos", "commits", "items", "projects", "search", "mutations")
@@ -60,7 +62,16 @@ def _resolver(kind: str, name: str, field: GraphQLField) -> Callable[..., Any]:
 
     if isinstance(result, GraphQLScalarType) and result.name == "BigInt":
         return resolve_big_int
-    return resolve_connection if result.name.endswith("Connection") else resolve
+    plain: Callable[..., Any] = (
+        resolve_connection if result.name.endswith("Connection") else resolve
+    )
+
+    def resolve_unless_hidden(source: Any, info: Info, **arguments: Any) -> Any:
+        value = plain(source, info, **arguments)
+        hides = info.context.world.faults.settings.hidden
+        return shown(info.context, f"{kind}.{name}", value) if hides else value
+
+    return plain if is_leaf_type(result) else resolve_unless_hidden
 
 
 def _snake(name: str) -> str:
