@@ -68,7 +68,7 @@ def _authorised(command: Command, record: Record, actor: Actor, ctx: Context) ->
 
 
 def _check_form(command: Command, event: Commanded) -> None:
-    if event.fault:
+    if event.fault and not (event.fault == "edited" and command.survives_edits):
         raise InputError(_FAULTS[event.fault])
     if event.line.too_long:
         raise InputError(f"A command can hold {MAX_TEXT} characters. Put the rest below it.")
