@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import takewhile
 
 from cachetools import TTLCache
 
@@ -47,10 +48,10 @@ class Threads:
         return snapshot
 
     def missed(self, ref: ItemRef, announced_at: datetime) -> None:
-        """An announced event is not listed yet. It may turn up where the next read won't look."""
-        timeline = self._read.get(ref)
-        if timeline and sum(event.at >= announced_at - CLOSE for event in timeline.events) > FEW:
-            self.forget(ref)
+        """An announced event is not listed yet. The next read must go back to where it belongs."""
+        if timeline := self._read.get(ref):
+            sure = takewhile(lambda event: event.at < announced_at - CLOSE, timeline.events)
+            self._read[ref] = replace(timeline, events=tuple(sure))
 
     def forget(self, ref: ItemRef) -> None:
         self._read.pop(ref, None)
@@ -67,7 +68,7 @@ def _joined(earlier: Timeline, view: Timeline, item_id: str) -> Timeline:
     """With a gap between the two, there is only the view."""
     in_view = {event.id for event in view.events} - {item_id}
     shared = (place for place, event in enumerate(earlier.events) if event.id in in_view)
-    if not (joint := next(shared, 0)):
+    if (joint := next(shared, None)) is None:
         return view
     before = [event for event in earlier.events[:joint] if event.id != item_id]
     ids = frozenset(event.id for event in before)
