@@ -30,8 +30,8 @@ class Row:
     @property
     def inherited(self) -> bool:
         """It was there before the App, and nobody has taken it up since."""
-        item = self.item
-        return bool(item and item.predates_app and not item.record.enrolled and not self.holds_up)
+        item, is_urgent = self.item, self.holds_up or self.finding.code == Code.UNWRITABLE
+        return bool(item and item.predates_app and not item.record.enrolled and not is_urgent)
 
 
 def rows_of(findings: Iterable[Finding], index: Index) -> list[Row]:

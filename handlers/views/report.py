@@ -133,7 +133,8 @@ def _row(row: Row, readers: Readers) -> str:
 
 def _subject(row: Row, readers: Readers) -> str:
     if row.item is None:
-        return "This repository"
+        ref = row.finding.item  # An item that could never be read has no title or address.
+        return ref.seen_from(readers.repo) if ref else "This repository"
     return f"{_link(row.item, readers)} {plain(row.item.title, TITLE_LENGTH)}"
 
 
@@ -154,8 +155,8 @@ def _held_up(row: Row, readers: Readers) -> str:
 
 def _graph(row: Row, readers: Readers) -> str:
     """Nodes carry numbers and no titles, so nothing that a user typed reaches Mermaid."""
-    assert row.item is not None
-    nodes = {row.item.ref: "n0"}
+    assert row.finding.item is not None
+    nodes = {row.finding.item: "n0"}
     arrows: list[str] = []
     for wait in row.holds_up:
         if wait.on in nodes and readers.may_see(wait.waiter.ref) and len(arrows) < MOST_ARROWS:

@@ -3,6 +3,8 @@
 A pass costs no request unless the report should change, or someone else has touched it.
 """
 
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 import structlog
@@ -10,13 +12,14 @@ import structlog
 from bot.engine.installation import Installation
 from bot.engine.keys import ItemKey, ReportKey, StallsKey
 from bot.engine.notifications import queue_stalls, send_stalls, unsent_after
+from bot.engine.report import failing
 from bot.engine.report.stalls import own_findings, readers_of
 from bot.engine.report.writer import ReportWriter
 from bot.engine.repository import Repository
-from bot.github import Priority
+from bot.github import Deferred, Priority, Unavailable
 from contracts.actors import is_bot
 from contracts.card import FORMAT
-from contracts.findings import Finding
+from contracts.findings import Finding, Summary
 from contracts.markers import marked
 from contracts.parse.card import NewerFormat
 from contracts.report import ReportState, Stalls
@@ -41,6 +44,10 @@ async def update_report(site: Installation, repo: Repository, key: ReportKey) ->
         except NewerFormat as error:
             log.warning("the report is left as it is", reason=str(error))
             return
+        except Unavailable as error:
+            if not isinstance(error, Deferred):
+                repo.failures.excuse()
+            raise
         draft = Draft(site, repo)
     queue_stalls(site, repo)
     if draft.announce_at:
@@ -92,8 +99,20 @@ class Draft:
 
 
 def _findings(site: Installation, repo: Repository) -> list[Finding]:
-    tracked = (site.tracked.get(item.ref) for item in site.index.in_repo(repo.name))
-    return [*own_findings(site, repo), *(f for each in tracked if each for f in each.found)]
+    found = (f for item in site.index.in_repo(repo.name) for f in _still_found(site, repo, item))
+    return [*own_findings(site, repo), *failing.findings(repo), *found]
+
+
+def _still_found(site: Installation, repo: Repository, item: Summary) -> Sequence[Finding]:
+    """A pass indexes its commit at once, but reviews the findings only after its last write."""
+    tracked = site.tracked.get(item.ref)
+    if tracked is None or not tracked.found:
+        return ()
+    if item.pending or not item.record.enrolled:
+        return tracked.found
+    with suppress(Exception):  # It fails in its own pass too, and is listed for that.
+        return site.findings_of(repo, item)
+    return tracked.found
 
 
 async def _publish(site: Installation, repo: Repository) -> None:
