@@ -12,6 +12,7 @@ from contracts.base import InputError
 from contracts.parse.policy import PolicyError, parse_policy
 from contracts.parse.yaml_tree import MAX_SIZE
 from contracts.policy import POLICY_PATH, Policy, PolicyProblem
+from contracts.policy_names import FOLDER, is_like_folder, is_lookalike, is_misnamed_policy
 from contracts.policy_schema import schema_text
 
 policy = typer.Typer()
@@ -60,6 +61,16 @@ def _problems(path: Path) -> tuple[PolicyProblem, ...]:
 
 
 def _advice(path: Path) -> str:
-    if (near := path.parent / f"{path.stem}.yaml").is_file() and near != path:
-        return f"Rename {near}: only `.yml` is read."
+    if near := _misnamed(path.parent.parent if path.parent.name == FOLDER else path.parent):
+        return f"Rename {near}: only `{POLICY_PATH}` is read."
     return "Name a policy file, or write one with `wakeline init`."
+
+
+def _misnamed(root: Path) -> Path | None:
+    inside = (path for top in root.glob("*") if is_like_folder(top.name) for path in top.glob("*"))
+    for path in sorted([*root.glob("*"), *inside]):
+        name = path.relative_to(root).as_posix()
+        is_near = is_lookalike(name) and path.is_file()
+        if is_near and is_misnamed_policy(name, path.read_text("utf-8-sig", "replace")):
+            return path
+    return None

@@ -26,12 +26,10 @@ def check_policy(repo: Repository) -> Iterator[Result]:
     elif not in_force.problems:
         yield ok(f"{POLICY_PATH} in {in_force.source} is valid.")
     for fault in in_force.problems:
-        yield problem(f"{in_force.source}/{fault.path}:{fault.line}: {fault.message}", fault.fix)
+        line = f":{fault.line}" if fault.line else ""
+        yield problem(f"{in_force.source}/{fault.path}{line}: {fault.message}", fault.fix)
     if in_force.problems:
-        meanwhile = "its last valid version holds" if in_force.usable else "no check passes"
-        yield warning(
-            f"Until it is mended, {meanwhile}.", "Run `wakeline policy check` in a clone."
-        )
+        yield warning(in_force.meanwhile, "Run `wakeline policy check` in a clone.")
 
 
 def check_rules(repo: Repository, app_id: int) -> Result:

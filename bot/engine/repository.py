@@ -1,9 +1,10 @@
 """What is known of one repository. All of it can be read again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bot.engine.board.link import BoardLink
+from bot.engine.failures import Failures
 from bot.engine.heads import Heads
 from bot.github import Gateway, QueryProblem, document
 from bot.github.branch_rules import Gate, about_rules, gate_of
@@ -11,7 +12,7 @@ from bot.github.labels import LabelCatalog
 from bot.github.nodes import Node, absent, instant, nodes
 from bot.github.people import People
 from bot.github.policies import PolicyInForce, policy_in_force
-from bot.github.reader import POLICY_EXPRESSION
+from bot.github.policy_places import PolicyPlace
 from bot.github.reports import Reports
 from bot.github.revisions import Revisions
 from contracts.actors import OPERATOR
@@ -57,11 +58,13 @@ class Repository:
         self.default_head: Sha | None = None
         self.gate: Gate | None = None
         self.in_force = PolicyInForce()
+        self._policy_places: list[PolicyPlace] | None = None
         self.own_policy_sha: Sha | None = None
         self.decisions_seen: FilesSeen | None = None
         self.read = False
         self.gaps: dict[str, Finding] = {}
         """Findings about the repository itself, by what they are about."""
+        self.failures = Failures()
         self.labels = LabelCatalog(gateway, self.node_id)
         self.people = People(gateway)
         self.revisions = Revisions(gateway, self.node_id)
@@ -92,7 +95,7 @@ class Repository:
 
     async def refresh(self) -> Activity:
         owner = self.name.partition("/")[0]
-        variables = {"repo": self.node_id, "owner": owner, "policy": POLICY_EXPRESSION}
+        variables = {"repo": self.node_id, "owner": owner, "past": not self.read}
         data = await self._gateway.query(document("repository"), variables, tolerate=_is_bearable)
         repo, branch = data["repo"], data["repo"]["defaultBranchRef"]
         await self.follow_policy([repo, data["defaults"]])
@@ -111,15 +114,26 @@ class Repository:
 
     async def follow_policy(self, candidates: list[Node | None]) -> None:
         """The repository's own file, or else the one in its owner's `.github` repository."""
-        holder = next((repo for repo in candidates if repo and repo["policy"]), None)
-        source = holder["nameWithOwner"].lower() if holder else None
-        newest_sha = holder["policy"]["oid"] if holder else None
-        if (source, newest_sha) == (self.in_force.source, self.in_force.newest_sha):
+        had_one = {it.node_id for it in self._policy_places or () if it.has_past or it.blob}
+        found = (PolicyPlace.of(repo) for repo in candidates if repo)
+        places = [replace(it, has_past=it.has_past or it.node_id in had_one) for it in found]
+        if places != self._policy_places:
+            self._enforce(await policy_in_force(self._gateway, places, self.in_force))
+            self._policy_places = places
+
+    def miss_policy(self, card: Card) -> None:
+        """After a restart, only the cards remember a policy of which git shows no trace."""
+        places = self._policy_places or ()
+        if self.in_force.source or any(each.has_past for each in places):
             return
-        if holder and source:
-            self.in_force = await policy_in_force(self._gateway, source, holder["policy"])
-        else:
-            self.in_force = PolicyInForce()
+        if any(entry.policy for entry in card.ledger):
+            defaults = f"{self.name.partition('/')[0]}/.github"
+            self._enforce(self.in_force.lost(defaults, self._gateway.now()))
+
+    def _enforce(self, in_force: PolicyInForce) -> None:
+        if in_force == self.in_force:
+            return
+        self.in_force = in_force
         if self.policy.board != self.board.board:
             self.board = BoardLink(self.policy.board)
         self.fully_swept_at = None

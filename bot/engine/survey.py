@@ -32,6 +32,13 @@ class Survey:
 
     async def everything(self, repo: Repository, activity: Activity) -> None:
         """Open items, those closed lately, and closed ones that still carry an open state."""
+        in_force = repo.in_force
+        await self._all_lists(repo, activity)
+        if repo.in_force is not in_force:  # Some were decided under another policy.
+            self.seen -= {ref for ref in self.seen if ref.repo == repo.name}
+            await self._all_lists(repo, activity)
+
+    async def _all_lists(self, repo: Repository, activity: Activity) -> None:
         if activity.open_count:
             await self.go_through(repo, Listing("open"))
         if activity.closed_changed_at is None:
@@ -73,7 +80,7 @@ class Survey:
                 Reading(repo.name, item, watcher.card_ids.get(repo.ref(item["number"])))
                 for item in page
             ]
-            await watcher.reader.fetch_cards(readings, watcher.app_in(repo))
+            await watcher.fetch_cards(repo, readings)
             for reading in readings:
                 yield reading
 
@@ -82,6 +89,8 @@ class Survey:
         if snapshot and not covers_the_unseen(snapshot, repo.policy):
             snapshot = await self.watcher.read(repo, reading.item["number"])
         if snapshot:
+            if snapshot.stored.card and snapshot.installed_at:
+                repo.miss_policy(snapshot.stored.card)
             await self._decide(repo, snapshot)
 
     async def _decide(self, repo: Repository, snapshot: Snapshot) -> None:
@@ -100,6 +109,7 @@ class Survey:
         except (Unavailable, BadCredentials):
             raise  # The next item would fare no better.
         except Exception as error:
+            repo.failures.note(ref.number, error, self.watcher.gateway.now())
             self.on_failure(repo, ref, error)
 
 

@@ -1,6 +1,5 @@
 """Which policy holds."""
 
-from bot.demo.people import Item
 from contracts.policy import POLICY_PATH
 
 ROUTE = "routes: [{labels: [api], next: %s}]\n"
@@ -44,9 +43,3 @@ async def test_a_new_route_reaches_items_that_nobody_touches(world):
     await world.advance(hours=1)
     await world.set_policy(ROUTE % "qa")
     assert "next:qa" in await world.labels(issue)
-
-
-async def test_deleting_the_policy_brings_back_the_defaults(world):
-    await world.set_policy(ROUTE % "qa")
-    await world.lead.push(Item("acme/app", 0, "main"), {POLICY_PATH: None})
-    assert await routed_to(world) is None

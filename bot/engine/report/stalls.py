@@ -67,13 +67,13 @@ def readers_of(watcher: Watcher, repo: Repository) -> Readers:
 def _bad_policy(watcher: Watcher, repo: Repository, problem: PolicyProblem) -> Finding:
     in_force = repo.in_force
     source = in_force.source or repo.name
-    place = code(f"{problem.path}:{problem.line}")
+    place = code(f"{problem.path}:{problem.line}" if problem.line else problem.path)
     if source != repo.name:
         place += f" in {code(source)}"
     message, fix = problem.message, problem.fix
-    if (holder := watcher.repo_named(source)) and holder.private and not repo.private:
+    holder = watcher.repo_named(source)
+    if problem.line and holder and holder.private and not repo.private:
         message, fix = "It is not valid.", "Run `wakeline policy check` in that repository."
-    meanwhile = "The last valid version holds." if in_force.usable else "The check cannot pass."
     since = in_force.broken_since or watcher.gateway.now()
     return Finding(
         code=Code.BAD_POLICY,
@@ -81,6 +81,6 @@ def _bad_policy(watcher: Watcher, repo: Repository, problem: PolicyProblem) -> F
         since=since,
         counts_from=since,
         owner=OPERATOR,
-        what=f"{place}: {message} {meanwhile}",
+        what=f"{place}: {message} {in_force.meanwhile}",
         mend=fix,
     )
