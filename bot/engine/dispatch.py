@@ -32,6 +32,7 @@ from bot.engine.metrics import PASS_SECONDS
 from bot.engine.notifications import notify
 from bot.engine.queue import Later
 from bot.engine.reconcile import reconcile
+from bot.engine.report import failing
 from bot.engine.report.upkeep import tell_channel, update_report
 from bot.engine.repository import Repository
 from bot.engine.requests import open_request
@@ -104,7 +105,7 @@ async def run(site: Installation, key: Key) -> None:
     structlog.contextvars.bind_contextvars(**_log_context(site, repo, key))
     try:
         work = _IN_REPOSITORY[type(key)](site, repo, key) if repo else _OWN[type(key)](site, key)
-        with PASS_SECONDS.labels(_kind_of(key)).time():
+        with PASS_SECONDS.labels(_kind_of(key)).time(), failing.watched(site, repo, key):
             await work
     except (Later, Deferred) as wait:
         log.info("put off", reason=str(wait))
@@ -144,7 +145,8 @@ async def _review(site: Installation, repo: Repository, key: ReviewKey) -> None:
 
 async def _errand(site: Installation, repo: Repository, key: ErrandKey) -> None:
     ref, errand = repo.ref(key.number), key.errand
-    if (ref, errand.id) not in site.errands_done:
+    # A topic that only a later release knows stays owed.
+    if errand.topic in ERRANDS and (ref, errand.id) not in site.errands_done:
         data = await ERRANDS[errand.topic](site, repo, ref, errand)
         site.errands_done[ref, errand.id] = Relayed(
             kind="relay", id=errand.id, at=site.gateway.now(), topic=errand.topic, data=data

@@ -11,12 +11,14 @@ from cachetools import TTLCache
 from bot.engine.creations import Creations
 from bot.engine.keys import ItemKey, Key, ReportKey, ReviewKey
 from bot.engine.own_issues import OwnIssues
+from bot.engine.presence import Presence
 from bot.engine.queue import WorkQueue
 from bot.engine.repository import Repository
 from bot.engine.signal_book import SignalBook
 from bot.engine.watcher import Watcher
 from bot.github import Gateway, Priority
 from bot.github.nodes import AppIdentity
+from bot.github.snapshots import Reading
 from bot.settings import Settings
 from contracts.events import Relayed
 from contracts.facts import CI
@@ -63,6 +65,7 @@ class Installation(Watcher):
         self.started_at = gateway.now()
         self.queue: WorkQueue[Key] = WorkQueue(lambda key: run(self, key), gateway.now)
         self.creations = Creations(gateway.mark, timedelta(seconds=settings.list_lag))
+        self.presence = Presence()
         self.tracked: dict[ItemRef, Tracked] = {}
         self.own_issues: defaultdict[int, OwnIssues] = defaultdict(
             lambda: OwnIssues(gateway, app, self.creations)
@@ -82,6 +85,11 @@ class Installation(Watcher):
         self.sweep_ended_at = self.started_at
         self.hints: TTLCache[Key, Hinted] = TTLCache(10_000, 600)
         self.errands_done: TTLCache[tuple[ItemRef, str], Relayed] = TTLCache(20_000, 3600)
+
+    def snapshot(self, repo: Repository, reading: Reading) -> Snapshot:
+        snapshot = super().snapshot(repo, reading)
+        self.presence.notice(snapshot.stored.card)
+        return snapshot
 
     def look_at(self, ref: ItemRef, priority: Priority) -> None:
         if repo := self.repo_named(ref.repo):

@@ -65,6 +65,11 @@ class SignalBook:
     def issue_of(self, signal: Incoming) -> SignalIssue | None:
         return self._by_id.get((signal.source, signal.id))
 
+    def fired(self, source: str) -> dict[str, SignalIssue]:
+        """Every id of a source, in the order in which they were recorded."""
+        found = ((id, issue) for (its, id), issue in self._by_id.items() if its == source)
+        return dict(sorted(found, key=lambda entry: entry[1].number))
+
     def latest_in(self, source: str, group: str | None) -> SignalIssue | None:
         return self._by_group.get((source, group)) if group else None
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import structlog
 
-from bot.engine import checks
+from bot.engine import approvers, checks
 from bot.engine.board.upkeep import look_at_board
 from bot.engine.installation import Installation
 from bot.engine.keys import (
@@ -88,7 +88,7 @@ class _Sweep:
         by_name = {repo.name: repo for repo, _, _ in done}
         for ref in self._survey.seen:
             if ref.repo in by_name:
-                site.review(by_name[ref.repo], ref)
+                self._review(by_name[ref.repo], ref)
         site.swept = site.swept or not alone
 
     async def _sweep(self, repo: Repository) -> bool:
@@ -107,6 +107,7 @@ class _Sweep:
         for item in site.index.in_repo(repo.name):
             if (tracked := site.tracked.get(item.ref)) and tracked.awaits_checks:
                 site.look_at(item.ref, Priority.WAKE)
+        await approvers.recheck(site, repo)
         return False
 
     def _needs_full_sweep(self, repo: Repository, activity: Activity) -> bool:
@@ -151,6 +152,12 @@ class _Sweep:
         # Until a change is committed, the index holds what the card says.
         summary = repo.as_stored(snapshot) if decision.changed else decision.summary
         site.remember(repo, snapshot, replace(summary, pending=decision.changed), decision.writable)
+
+    def _review(self, repo: Repository, ref: ItemRef) -> None:
+        try:
+            self._site.review(repo, ref)
+        except Exception as error:
+            self._retry_alone(repo, ref, error)
 
     def _retry_alone(self, repo: Repository, ref: ItemRef, error: Exception) -> None:
         log.warning("item failed in a sweep", item=str(ref), reason=repr(error))

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from hashlib import sha256
 from typing import Any
 
 from bot.engine.board.writer import BoardWriter, Result
@@ -50,13 +51,16 @@ class ItemWriter:
     async def commit(self) -> None:
         """Pages go first, so that an entry is never nowhere. Readers drop a repeated one."""
         snapshot, stored = self.snapshot, self.snapshot.stored
-        body, pages = card_and_pages(self.decision.card, snapshot, self._repo.policy)
+        card = self._site.presence.stamped(self.decision.card)
+        body, pages = card_and_pages(card, snapshot, self._repo.policy)
         name = f"card:{snapshot.id}"
         if stored.id is None:
             self._site.creations.check_absence(name, self._read_at)
         send = self._send_patiently if len(pages) > MANY_PAGES else self._send
         for page in pages:
-            await send([(self._comment(page), None)])
+            page_name = f"page:{snapshot.id}:{sha256(page.encode()).hexdigest()}"
+            if not self._site.creations.was_made(page_name):
+                await send([(self._comment(page), page_name)])
         if stored.id:
             await self._send(
                 [(Mutation("updateIssueComment", {"id": stored.id, "body": body}), None)]

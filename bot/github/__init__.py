@@ -1,5 +1,6 @@
 """Everything that talks to GitHub. Start from `GitHub`, which hands out gateways."""
 
+from bot.github.budget import OverBudget
 from bot.github.client import GitHub
 from bot.github.clock import Clock
 from bot.github.documents import Mutation, all_documents, batch_document, document
@@ -29,6 +30,7 @@ __all__ = [
     "Invalid",
     "Mutation",
     "NotFound",
+    "OverBudget",
     "Priority",
     "QueryProblem",
     "TooSlow",

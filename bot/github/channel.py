@@ -3,14 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, nullcontext, suppress
-from datetime import datetime
+from dataclasses import replace
 from typing import Protocol
 
 import stamina
 
+from bot.github.budget import Budget, Receipt, for_outsiders
 from bot.github.errors import BadCredentials, GitHubError, TooSlow, Unavailable, Unclear
 from bot.github.messages import Reply, Request
-from bot.github.pacing import Budget, Pacer
+from bot.github.pacing import Pacer, Priority
 from bot.github.pause import Pause
 from bot.github.problems import kind_of
 from bot.github.transport import NoAnswer, Transport
@@ -48,15 +49,17 @@ class Channel:
         self.pause = Pause(
             self.clock, self._read_clock, patience=patience, probe_interval=20 * retry_wait
         )
+        self.budget = Budget(self.clock, settings.writes_per_hour)
         self._transport = transport
         self._credentials = credentials
         self._retry_wait = retry_wait
         self._pacer = Pacer(settings.write_interval)
-        self._budget = Budget(self.clock, settings.writes_per_hour)
         self._slots = asyncio.Semaphore(CONCURRENCY)
 
     async def send(self, request: Request) -> Reply:
         """A successful reply, or a `GitHubError`."""
+        if for_outsiders.get() and request.priority not in (None, Priority.RETRACTION):
+            request = replace(request, priority=Priority.OUTSIDER)
         failures: list[NoAnswer] = []
 
         def worth_retrying(error: BaseException) -> bool:
@@ -94,7 +97,7 @@ class Channel:
     async def _send_in_turn(self, request: Request) -> tuple[Reply, str]:
         priority = request.priority
         if request.creates and priority is not None:
-            self._budget.check(priority)  # Fail now rather than after queueing.
+            self.budget.check(priority)  # Fail now rather than after queueing.
         async with AsyncExitStack() as until_answered:
             async with nullcontext() if priority is None else self._pacer.turn(priority):
                 await until_answered.enter_async_context(self._slots)
@@ -103,30 +106,31 @@ class Channel:
                 receipt = await self._clear_write(request)
             return await self._exchange(request, authorization, receipt), authorization
 
-    async def _clear_write(self, request: Request) -> datetime | None:
+    async def _clear_write(self, request: Request) -> Receipt | None:
         if request.priority is None:
             return None
         if self.before_write:
             await self.before_write()
-        return self._budget.spend(request.priority) if request.creates else None
+        return self.budget.spend(request.priority) if request.creates else None
 
     async def _exchange(
-        self, request: Request, authorization: str, receipt: datetime | None
+        self, request: Request, authorization: str, receipt: Receipt | None
     ) -> Reply:
         try:
             reply = await self._transmit(request, authorization)
         except NoAnswer as failure:
             if receipt and not failure.sent:
-                self._budget.refund(receipt)
+                self.budget.refund(receipt)
             raise
         if receipt and _turned_away(reply):
-            self._budget.refund(receipt)
+            self.budget.refund(receipt)
         self._observe(reply)
         return reply
 
     async def _transmit(self, request: Request, authorization: str) -> Reply:
         is_write = request.priority is not None
         self.unanswered_writes += is_write
+        self.budget.count_request()
         try:
             return await self._transport.send(request, authorization)
         except asyncio.CancelledError:

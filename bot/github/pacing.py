@@ -1,50 +1,44 @@
-"""When a write may go out: one at a time, most urgent first, within GitHub's budget."""
+"""When a write may go out: one at a time, the urgent first and the rest in turns."""
 
 import asyncio
-import heapq
 import itertools
 from collections import deque
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from datetime import datetime, timedelta
+from contextlib import asynccontextmanager
 from enum import IntEnum
-
-from bot.github.clock import Clock
-from bot.github.errors import Deferred
-
-CREATES_PER_MINUTE = 80
 
 
 class Priority(IntEnum):
-    """Most urgent first."""
+    """The kinds of work, most urgent first."""
 
-    CHECK = 0
-    COMMAND = 1
-    WAKE = 2
-    SIGNAL = 3
-    REPORT = 4
-    BOARD = 5
+    RETRACTION = 0
+    """Taking back a check that passes."""
+    CHECK = 1
+    COMMAND = 2
+    WAKE = 3
+    SIGNAL = 4
+    REPORT = 5
+    BOARD = 6
+    OUTSIDER = 7
+    """All that is caused by accounts with no write access, unless the policy lists them."""
 
-
-# A priority stops once this percentage of a limit is spent, by whomever.
-SHARE = {
-    Priority.CHECK: 100,
-    Priority.COMMAND: 90,
-    Priority.WAKE: 80,
-    Priority.SIGNAL: 70,
-    Priority.REPORT: 60,
-    Priority.BOARD: 50,
-}
+    @property
+    def is_urgent(self) -> bool:
+        return self <= Priority.COMMAND
 
 
 class Pacer:
-    """A lock that passes to the most urgent waiter, `interval` seconds after it was used."""
+    """A lock that passes on `interval` seconds after it was used.
+
+    Urgent waiters go first. The other kinds take turns, so a backlog of one cannot starve the rest.
+    """
 
     def __init__(self, interval: float) -> None:
         self._interval = interval
         self._taken = False
-        self._arrivals = itertools.count()
-        self._waiting: list[tuple[Priority, int, asyncio.Future[None]]] = []
+        self._turns = itertools.count(1)
+        self._last_turn = dict.fromkeys(Priority, 0)
+        self._waiting: dict[Priority, deque[asyncio.Future[None]]] = {p: deque() for p in Priority}
 
     @asynccontextmanager
     async def turn(self, priority: Priority) -> AsyncIterator[None]:
@@ -61,7 +55,7 @@ class Pacer:
             self._taken = True
             return
         called = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._waiting, (priority, next(self._arrivals), called))
+        self._waiting[priority].append(called)
         try:
             await called
         except asyncio.CancelledError:
@@ -70,42 +64,10 @@ class Pacer:
             raise
 
     def _pass_on(self) -> None:
-        while self._waiting:
-            *_, called = heapq.heappop(self._waiting)
-            if not called.cancelled():
+        while kinds := [kind for kind in Priority if self._waiting[kind]]:
+            kind = kinds[0] if kinds[0].is_urgent else min(kinds, key=self._last_turn.__getitem__)
+            if not (called := self._waiting[kind].popleft()).cancelled():
+                self._last_turn[kind] = next(self._turns)
                 called.set_result(None)
                 return
         self._taken = False
-
-
-class Budget:
-    """Content-creating requests of the last minute and hour. `per_hour=0` lifts both limits."""
-
-    def __init__(self, clock: Clock, per_hour: int) -> None:
-        self._clock = clock
-        limits = {timedelta(minutes=1): CREATES_PER_MINUTE, timedelta(hours=1): per_hour}
-        self._limits = limits if per_hour else {}
-        self._spent: deque[datetime] = deque(maxlen=max(per_hour, CREATES_PER_MINUTE))
-
-    def check(self, priority: Priority) -> None:
-        until = max(self._full_until(priority), default=None)
-        if until and until > self._clock.now():
-            raise Deferred(f"The budget for {priority.name.lower()} writes is spent", until)
-
-    def spend(self, priority: Priority) -> datetime:
-        """Count one request, and return the receipt that `refund` takes."""
-        self.check(priority)
-        self._spent.append(self._clock.now())
-        return self._spent[-1]
-
-    def refund(self, receipt: datetime) -> None:
-        with suppress(ValueError):
-            self._spent.remove(receipt)
-
-    def _full_until(self, priority: Priority) -> list[datetime]:
-        """For each limit, when the oldest request of a full share leaves its window."""
-        return [
-            self._spent[-share] + window
-            for window, limit in self._limits.items()
-            if (share := max(1, limit * SHARE[priority] // 100)) <= len(self._spent)
-        ]

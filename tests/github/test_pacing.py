@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from bot.github import Deferred, Priority
-from bot.github.pacing import Budget, Pacer
+from bot.github.budget import Budget
+from bot.github.pacing import Pacer
 from tests.github.scripted import ISSUES, START, page, refusal
 
 
@@ -76,20 +77,52 @@ async def test_the_check_before_a_write_stops_a_retry_too(server, gateway):
     assert [seen.method for seen in server.seen] == ["PATCH", "GET", "POST"]
 
 
-def test_each_priority_leaves_some_of_the_minute_to_the_more_urgent():
-    budget = Budget(SimpleNamespace(now=lambda: START), 500)
-    spent = [spend_all(budget, priority) for priority in reversed(Priority)]
-    assert spent == [(count, START + timedelta(minutes=1)) for count in (40, 8, 8, 8, 8, 8)]
+async def test_a_backlog_of_one_kind_takes_turns_with_the_others():
+    pacer, order = Pacer(0), []
+
+    async def write(priority):
+        async with pacer.turn(priority):
+            order.append(priority.name[0])
+
+    await asyncio.gather(*map(write, [Priority.WAKE] * 4 + [Priority.SIGNAL] * 2))
+    assert "".join(order) == "WWSWSW"
 
 
-def test_the_hour_s_last_requests_are_kept_for_checks():
-    clock = SimpleNamespace()
-    budget, commands = Budget(clock, 500), 0
-    for minute in range(10):
+def in_an_hour(budget, clock, priority):
+    count = 0
+    for minute in range(clock.minute, clock.minute + 8):
         clock.now = lambda minute=minute: START + timedelta(minutes=minute)
-        commands += spend_all(budget, Priority.COMMAND)[0]
-    assert commands == 450
-    assert spend_all(budget, Priority.CHECK) == (50, START + timedelta(hours=1))
+        count += spend_all(budget, priority)[0]
+    clock.minute = minute + 1
+    return count
+
+
+SHARES = {
+    Priority.COMMAND: (360, 50),
+    Priority.CHECK: (335, 25),
+    Priority.SIGNAL: (335, 25),
+    Priority.WAKE: (330, 20),
+    Priority.REPORT: (320, 10),
+    Priority.OUTSIDER: (100, 10),
+}
+
+
+@pytest.mark.parametrize("greedy", SHARES)
+def test_whichever_kind_takes_all_it_can_the_others_keep_their_share(greedy):
+    clock = SimpleNamespace(minute=0)
+    budget, (most, _) = Budget(clock, 500), SHARES[greedy]
+    assert in_an_hour(budget, clock, greedy) == most
+    rest = {kind: in_an_hour(budget, clock, kind) for kind in SHARES if kind != greedy}
+    assert all(count >= SHARES[kind][1] for kind, count in rest.items())
+    assert most + sum(rest.values()) == 450
+    assert spend_all(budget, Priority.RETRACTION) is None
+
+
+def test_what_an_earlier_process_created_counts_until_its_hour_is_over():
+    budget = Budget(SimpleNamespace(now=lambda: START), 500)
+    for minutes in [70] * 100 + [20] * 330:
+        budget.recall(START - timedelta(minutes=minutes))
+    assert spend_all(budget, Priority.WAKE) == (0, START + timedelta(minutes=40))
 
 
 def test_zero_lifts_the_limits():
