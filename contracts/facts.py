@@ -18,6 +18,8 @@ Answer = TypeVar("Answer")
 Facts = Mapping[str, Any]
 """Answers by question, such as `permission:dev`, as models or as the JSON that a ledger holds."""
 
+Part = Literal["blockers", "pr", "checks", "reviewers"]
+
 
 @dataclass(frozen=True)
 class Fact(Generic[Answer]):
@@ -49,6 +51,8 @@ class OtherItem(Model):
     ref: ItemRef
     status: Literal["open", "completed", "not-planned", "merged", "unmerged", "missing"]
     closed_at: datetime | None = None
+    hidden: bool = False
+    """It, or its whole repository, does not show, so it may well be there and open."""
 
     def open_at(self, moment: datetime) -> bool:
         return self.status == "open" or (self.closed_at is not None and self.closed_at > moment)
@@ -83,6 +87,8 @@ BLOCKERS = Fact[tuple[OtherItem, ...]]("blockers", tuple[OtherItem, ...])
 LINKED_PULLS = Fact[tuple[OtherItem, ...]]("linked-pulls", tuple[OtherItem, ...])
 PULL = Fact[Pull]("pull", Pull)
 CI = Fact[Ci]("ci", Ci)
+HIDDEN = Fact[tuple[Part, ...]]("hidden", tuple[Part, ...])
+"""The parts of which GitHub hides some or all."""
 AGE = Fact[Literal["new", "active", "old"]]("age", Literal["new", "active", "old"])
 """Opened since the App was installed, only touched since, or neither."""
 

@@ -10,6 +10,7 @@ from bot.doctor.result import Result, ok, problem
 from bot.engine.repository import Repository
 from bot.environment import SettingsError
 from bot.github import Gateway, GitHub, GitHubError, NotFound, Unavailable
+from bot.github.enterprise import manifest_for
 from bot.settings import Settings
 
 Json = dict[str, Any]
@@ -64,7 +65,8 @@ async def _examine_app(
     for result in registration.check_permissions(app, installation, page):
         yield "permissions", result
     hook, has_secret = await _webhook_url(as_app), bool(settings.webhook_secret)
-    yield "events", registration.check_events(installation, hook, has_secret, page)
+    manifest = await manifest_for(settings.api_url)
+    yield "events", registration.check_events(installation, manifest, hook, has_secret, page)
     if hook:
         deliveries = await as_app.get("/app/hook/deliveries", per_page=100)
         yield "deliveries", registration.check_deliveries(deliveries, page)

@@ -5,9 +5,11 @@ from typing import Any
 
 from graphql import OperationDefinitionNode, parse, print_ast
 
-from bot.doctor.result import Result, ok, problem
+from bot.doctor.hidden import explain
+from bot.doctor.result import Result, ok, problem, skipped
 from bot.engine.repository import Repository
 from bot.github import Gateway, GitHubError, QueryProblem, all_documents
+from bot.github.hidden import hidden_in
 from bot.github.reader import POLICY_EXPRESSION
 from contracts.policy import POLICY_PATH
 
@@ -46,16 +48,21 @@ async def run_probes(gateway: Gateway, values: Samples, board: bool) -> AsyncIte
     queries = all_documents(board)
     if not board:
         del queries["board"]
-    failed = False
+    failed, hidden = False, []
     for name, text in queries.items():
         try:
-            await gateway.query(text, _variables(text, values), tolerate=_is_absent)
+            data = await gateway.query(text, _variables(text, values), tolerate=_is_absent)
+            hidden += hidden_in(data)
         except GitHubError as error:
             failed = True
             fix = "If no other problem explains it, report this line to Wakeline's maintainers."
             yield problem(f"The query `{name}` failed: {error}", fix)
     if not failed:
         yield ok(f"GitHub answered all {len(queries)} read queries.")
+    for result in dict.fromkeys(map(explain, hidden)):
+        yield result
+    if "blockedBy" in gateway.lacking_fields:
+        yield skipped("This server has no issue dependencies. Wait for items by their numbers.")
 
 
 def _is_absent(error: QueryProblem) -> bool:

@@ -38,13 +38,15 @@ def check_permissions(app: Json, installation: Json, settings: str) -> Iterator[
         yield ok("The App has all that it needs, and cannot write to the code.")
 
 
-def check_events(installation: Json, hook: str | None, has_secret: bool, settings: str) -> Result:
+def check_events(
+    installation: Json, manifest: Json, hook: str | None, has_secret: bool, settings: str
+) -> Result:
     if not hook:
         return skipped("The App has no webhook, so run it with `wakeline serve --poll`.")
     if not has_secret:
         fix = f"Set a secret at {settings}, and put the same in GITHUB_WEBHOOK_SECRET."
         return problem("GITHUB_WEBHOOK_SECRET is not set, so no webhook is accepted.", fix)
-    wanted = [name for name in load_manifest()["default_events"] if _applies(name, installation)]
+    wanted = [name for name in manifest["default_events"] if _applies(name, installation)]
     if missing := [event for event in wanted if event not in installation["events"]]:
         fix = f"Subscribe at {settings}/permissions"
         return problem(f"The App does not hear of {', '.join(missing)}.", fix)

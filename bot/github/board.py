@@ -94,7 +94,7 @@ def entries_of(item: Node, events: list[Node], recently: datetime) -> dict[str, 
     """An item's cards, by board."""
     announced = {_name(node["project"]): node["status"] for node in events if node.get("project")}
     entries = {}
-    for node in nodes(item.get("projectItems")):
+    for node in nodes(item.get("projectItems") or None):
         name, column = _name(node["project"]), node["column"]
         unannounced = bool(column) and column["value"] != announced.get(name)
         just_moved = unannounced and instant(column["updatedAt"]) > recently

@@ -29,6 +29,15 @@ class Forbidden(GitHubError):
     advice = "Check the App's or token's permissions, and that nothing is locked or archived."
 
 
+class GraphQLBlocked(Forbidden):
+    """GitHub reports a missing permission inside a 200, so a 403 is about the whole API."""
+
+    advice = (
+        "Wakeline needs GitHub's GraphQL API, which is blocked from here: by a proxy, a hosted "
+        "agent's network or an IP allow list. Allow it, or write the command as a comment."
+    )
+
+
 class Invalid(GitHubError):
     """The request was refused as it stands, and had no effect."""
 

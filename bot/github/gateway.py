@@ -5,13 +5,15 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urljoin
 
+from bot.github.budget import Budget
 from bot.github.channel import Channel
 from bot.github.clock import Moment
 from bot.github.documents import Mutation, aliased, batch_document
 from bot.github.errors import GitHubError, Unavailable
 from bot.github.messages import Reply, Request
 from bot.github.pacing import Priority
-from bot.github.problems import QueryProblem, error_of, judge_part
+from bot.github.problems import QueryProblem, judge_part
+from bot.github.queries import Queries
 from bot.github.routes import expand
 
 PAGE_SIZE = 100
@@ -26,6 +28,12 @@ class Gateway:
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
+        self._queries = Queries(channel)
+
+    @property
+    def lacking_fields(self) -> frozenset[str]:
+        """Those that this server has proved too old for, and that queries now leave out."""
+        return self._queries.lacking
 
     @property
     def quota(self) -> dict[str, int]:
@@ -45,6 +53,10 @@ class Gateway:
     @before_write.setter
     def before_write(self, check: Callable[[], Awaitable[None]] | None) -> None:
         self._channel.before_write = check
+
+    @property
+    def budget(self) -> Budget:
+        return self._channel.budget
 
     def now(self) -> datetime:
         return self._channel.clock.now()
@@ -93,16 +105,13 @@ class Gateway:
         *,
         tolerate: Callable[[QueryProblem], bool] | None = None,
     ) -> dict[str, Any]:
-        """The query's data. Any error that `tolerate` does not accept fails the whole read."""
-        payload = {"query": document, "variables": dict(variables)}
-        request = Request("POST", self._channel.settings.graphql_url, payload, graphql="query")
-        reply = await self._channel.send(request)
-        if problems := [each for each in reply.problems if not (tolerate and tolerate(each))]:
-            raise error_of(problems)
-        data = reply.fields.get("data")
-        if not isinstance(data, dict):
-            raise Unavailable(str(reply), reply.status)
-        return data
+        """The query's data. Any error that `tolerate` does not accept fails the whole read.
+
+        An object that is hidden inside the answer is no error: a `Hidden` stands for it.
+        A list that selects `more: pageInfo { hasNextPage endCursor }` is read to its end,
+        for which the object that holds it must select `__typename` and `id`.
+        """
+        return await self._queries.run(document, variables, tolerate)
 
     async def mutate(
         self,

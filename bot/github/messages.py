@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from gidgethub import sansio
 
-from bot.github.errors import Forbidden, GitHubError, Invalid, NotFound
+from bot.github.errors import Forbidden, GitHubError, GraphQLBlocked, Invalid, NotFound
 from bot.github.pacing import Priority
 from bot.github.problems import LIMIT_WORDS, QueryProblem, is_limit
 
@@ -117,6 +117,8 @@ class Reply:
         if kind is NotFound and self.request.graphql:
             # It is the endpoint that is missing, not what the query asked about.
             return GitHubError(f"{self}. Check GITHUB_API_URL", self.status)
+        if kind is Forbidden and self.request.graphql and "suspended" not in self.reason:
+            kind = GraphQLBlocked
         return kind(str(self), self.status)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from bot.github.hidden import Hidden
 from bot.github.problems import QueryProblem
 from contracts.actors import is_bot
 from contracts.facts import OtherItem
@@ -73,6 +74,9 @@ def instant(text: str) -> datetime:
 
 
 def nodes(connection: Node | None) -> list[Node]:
+    """Those that show. A list that is hidden as a whole is not empty, so it is an error."""
+    if isinstance(connection, Hidden):
+        raise connection.error()
     return present(connection["nodes"]) if connection else []
 
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from bot.github.check_nodes import ci_of
+from bot.github.check_nodes import own_check as own_check
 from bot.github.nodes import AppIdentity, Node, account, nodes
 from contracts import facts
 from contracts.refs import Sha
-from contracts.snapshot import CHECK_NAME, CheckRun, StoredCard
+from contracts.snapshot import StoredCard
 from contracts.verdicts import CHECK_PASSED, REMARKED
-
-_PASSING = ("SUCCESS", "NEUTRAL", "SKIPPED")
 
 
 def pull_facts(item: Node, app: AppIdentity) -> dict[facts.Fact[Any], Any]:
@@ -16,7 +16,7 @@ def pull_facts(item: Node, app: AppIdentity) -> dict[facts.Fact[Any], Any]:
     remarked = {account(review["author"]) for review in _reviews(item, "COMMENTED")}
     return {
         facts.PULL: _pull(item),
-        facts.CI: _ci(item, app),
+        facts.CI: ci_of(item, app),
         CHECK_PASSED: check is not None and check.conclusion == "success",
         REMARKED: tuple(sorted(filter(None, remarked))),
     }
@@ -43,12 +43,13 @@ def _reviews(item: Node, state: str) -> list[Node]:
 
 
 def _pull(item: Node) -> facts.Pull:
-    requested = (account(node["requestedReviewer"]) for node in nodes(item["reviewRequests"]))
+    requests = nodes(item["reviewRequests"] or None)
+    requested = (account(node["requestedReviewer"]) for node in requests)
     return facts.Pull(
         head=item["headRefOid"],
         branch=item["headRefName"],
         base=item["baseRefName"],
-        head_repo=item["headRepository"] and item["headRepository"]["nameWithOwner"].lower(),
+        head_repo=head_repo(item),
         draft=item["isDraft"],
         merged=item["merged"],
         requested=tuple(filter(None, requested)),
@@ -56,37 +57,6 @@ def _pull(item: Node) -> facts.Pull:
     )
 
 
-def _checks(item: Node) -> list[Node]:
-    commits = [node["commit"] for node in nodes(item["commits"])]
-    rollups = [c["statusCheckRollup"] for c in commits if c["oid"] == item["headRefOid"]]
-    return [check for rollup in rollups if rollup for check in nodes(rollup["contexts"])]
-
-
-def _is_own(check: Node, app: AppIdentity) -> bool:
-    if check.get("name") != CHECK_NAME:
-        return False
-    slug = (check["checkSuite"]["app"] or {}).get("slug", "")
-    return app.may_be_app({"__typename": "Bot", "login": slug})
-
-
-def own_check(item: Node, app: AppIdentity) -> CheckRun | None:
-    runs = [check for check in _checks(item) if _is_own(check, app)]
-    if not runs:
-        return None
-    latest = max(runs, key=lambda run: run["databaseId"])
-    conclusion = latest["conclusion"] and latest["conclusion"].lower()
-    return CheckRun(latest["databaseId"], conclusion, latest["externalId"] or "")
-
-
-def _ci(item: Node, app: AppIdentity) -> facts.Ci:
-    others = [check for check in _checks(item) if not _is_own(check, app)]
-    results = [check.get("conclusion") or check.get("state") for check in others]
-    if not others:
-        return facts.Ci(state="none")
-    if any(result in (None, "PENDING", "EXPECTED") for result in results):
-        return facts.Ci(state="running")
-    ends = [check.get("completedAt") or check.get("createdAt") for check in others]
-    passed = all(result in _PASSING for result in results)
-    return facts.Ci(
-        state="passed" if passed else "failed", finished_at=max(filter(None, ends), default=None)
-    )
+def head_repo(item: Node) -> str | None:
+    """None if the fork is deleted or hidden."""
+    return item["headRepository"]["nameWithOwner"].lower() if item["headRepository"] else None

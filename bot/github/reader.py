@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+import structlog
+
 from bot.github.board import is_about_a_board
 from bot.github.documents import document
-from bot.github.errors import TooSlow
+from bot.github.errors import Forbidden, TooSlow
 from bot.github.gateway import Gateway
+from bot.github.hidden import Hidden
 from bot.github.nodes import AppIdentity, Node, absent, instant, nodes, other_item, present
+from bot.github.page_sizes import PageSizes
 from bot.github.snapshots import Reading
+from bot.github.suites import SuiteApps
 from contracts.facts import OtherItem
 from contracts.policy import POLICY_PATH
 from contracts.refs import ItemRef, Sha
@@ -19,6 +24,8 @@ POLICY_EXPRESSION = f"HEAD:{POLICY_PATH}"
 EVENTS_OF_ONE = 100
 EVENTS_IN_A_PAGE = 20
 SMALLEST_PAGE = 5
+
+log = structlog.get_logger(__name__)
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,8 @@ class Listing:
 class Reader:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
+        self._suites = SuiteApps(gateway)
+        self._sizes = PageSizes()
 
     async def item(
         self,
@@ -84,6 +93,7 @@ class Reader:
             tolerate=lambda it: is_about_a_board(it) or absent("item", "cards")(it),
         )
         repo, name = data["repo"], data["repo"]["nameWithOwner"].lower()
+        await self._suites.fill_in(present([repo["item"]]))
         reading = repo["item"] and Reading(name, repo["item"], card, present(data["cards"]))
         return SingleRead(reading, name, repo["policy"] and repo["policy"]["oid"])
 
@@ -99,7 +109,9 @@ class Reader:
         self, repo_id: str, listing: Listing, query: str = "page", board: bool = False
     ) -> AsyncIterator[list[Node]]:
         cursors: dict[str, str | None] = {"issues": None, "pulls": None}
-        page, size, most = document(query, board), listing.size, listing.most
+        page, key = document(query, board), (repo_id, query)
+        most = self._sizes.most(key, listing.most, self._gateway.now())
+        size, shrunk = min(listing.size, most), False
         while cursors:
             variables = listing.variables() | {"repo": repo_id, "size": size}
             for name in ("issues", "pulls"):
@@ -109,10 +121,14 @@ class Reader:
             except TooSlow:
                 if size <= SMALLEST_PAGE:
                     raise
-                size = most = size // 2
+                size, most, shrunk = size // 2, size // 2, True
                 continue
-            repo, size = data["repo"], most
-            yield [item for name in cursors for item in nodes(repo[name]) if listing.wants(item)]
+            if shrunk:
+                self._sizes.reduce(key, size, self._gateway.now())
+            repo, size, shrunk = data["repo"], most, False
+            items = [item for name in cursors for item in _shown(repo[name]) if listing.wants(item)]
+            await self._suites.fill_in(items)
+            yield items
             cursors = {
                 name: repo[name]["pageInfo"]["endCursor"]
                 for name in cursors
@@ -133,13 +149,32 @@ class Reader:
                 reading.fetched += present([comment])
 
     async def other_item(self, ref: ItemRef) -> OtherItem:
-        node = await self.other_node(ref)
-        return other_item(node) if node else OtherItem(ref=ref, status="missing")
+        try:
+            repository = await self._repository_with(ref)
+        except Forbidden as refusal:
+            if refusal.status != 200:
+                raise
+            return OtherItem(ref=ref, status="open", hidden=True)
+        if repository and repository["item"]:
+            return other_item(repository["item"])
+        return OtherItem(ref=ref, status="missing", hidden=repository is None)
 
     async def other_node(self, ref: ItemRef) -> Node | None:
+        repository = await self._repository_with(ref)
+        return repository["item"] if repository else None
+
+    async def _repository_with(self, ref: ItemRef) -> Node | None:
         owner, name = ref.repo.split("/")
         variables = {"owner": owner, "name": name, "number": ref.number}
         data = await self._gateway.query(
             document("other_item"), variables, tolerate=absent("repository", "item")
         )
-        return data["repository"]["item"] if data["repository"] else None
+        repository: Node | None = data["repository"]
+        return repository
+
+
+def _shown(page: Node) -> list[Node]:
+    for item in page["nodes"]:
+        if isinstance(item, Hidden):
+            log.warning("an item is hidden, and left out", field=item.field)
+    return nodes(page)

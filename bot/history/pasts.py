@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bot.github.nodes import AppIdentity, Node, account, closed_at, instant, nodes, subject_of
+from bot.github.pull_nodes import head_repo
 from bot.github.timeline import actor_node, read_timeline, time_of
 from contracts.events import Closed, Event, Merged
 from contracts.facts import Pull
@@ -79,6 +80,6 @@ def _pull(item: Node) -> Pull:
         head=item["headRefOid"],
         branch=item["headRefName"],
         base=item["baseRefName"],
-        head_repo=item["headRepository"] and item["headRepository"]["nameWithOwner"].lower(),
+        head_repo=head_repo(item),
         draft=item["isDraft"],
     )

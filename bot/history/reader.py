@@ -8,7 +8,7 @@ from datetime import datetime
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from bot.github import Forbidden, NotFound, Unavailable, document
-from bot.github.nodes import Node, absent, instant, nodes, timeline_of
+from bot.github.nodes import Node, absent, instant, nodes, rest_account, timeline_of
 from bot.github.people import writers_among
 from bot.github.reader import Listing
 from bot.history.pasts import past_of
@@ -116,5 +116,5 @@ class HistoryReader:
 
 
 def _push(row: Node) -> Push:
-    account = row["actor"] and row["actor"]["login"].lower()
+    account = rest_account(row["actor"])
     return Push(instant(row["timestamp"]), row["before"], row["after"], account)

@@ -5,12 +5,12 @@ from datetime import datetime
 
 from contracts.card import Entry
 from contracts.evidence import EVIDENCE, Evidence
-from contracts.facts import CI
+from contracts.facts import CI, HIDDEN
 from contracts.labels import State
 from contracts.refs import short
 from contracts.text import code, plain, span
 from contracts.why import Answer, Told
-from handlers.views import adoption, claims, requests, research, verdicts
+from handlers.views import adoption, claims, hidden, requests, research, verdicts
 from handlers.views.card import headline
 from handlers.why.known import Known
 
@@ -89,12 +89,16 @@ def _of_revision(item: Known) -> Iterator[str]:
     if head := item.snapshot.head:
         checks = item.snapshot.facts[CI.question()].state
         check = item.snapshot.check
-        verdict = (check.conclusion or "pending") if check else "absent"
+        verdict = (check.conclusion or "pending") if check else _no_check(item)
         yield f"At {code(short(head))}: verdict check {verdict}, other checks {checks}."
 
 
+def _no_check(item: Known) -> str:
+    return "hidden" if "checks" in item.snapshot.facts.get(HIDDEN.name, ()) else "absent"
+
+
 def _on_the_card(item: Known) -> Iterator[str]:
-    for part in (verdicts, claims, research, requests, adoption):
+    for part in (verdicts, claims, research, requests, adoption, hidden):
         yield from map(_without_bold, part.details(item.record, item.snapshot, item.policy))
 
 

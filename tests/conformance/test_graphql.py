@@ -8,6 +8,7 @@ import graphql
 import pytest
 
 from bot.github import Mutation, all_documents, batch_document
+from bot.github.rewriting import next_page, without
 from bot.sandbox.graph.cost import Cost
 from bot.sandbox.graph.schema import schema as sandbox_schema
 from tests.conformance.references import graphql_schema
@@ -102,6 +103,32 @@ def test_github_would_run_each_query(name):
         assert document_faults(text) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "holder", "key"),
+    [
+        ("item", "Issue", "blockedBy"),
+        ("item", "Issue", "closedByPullRequestsReferences"),
+        ("item", "Issue", "projectItems"),
+        ("page", "PullRequest", "projectItems"),
+        ("page", "PullRequest", "reviewRequests"),
+        ("page", "StatusCheckRollup", "contexts"),
+        ("repository", "Ref", "rules"),
+        ("head", "Commit", "associatedPullRequests"),
+        ("file_history", "Commit", "history"),
+    ],
+)
+def test_github_would_give_the_next_page_of_each_list(name, holder, key):
+    query, _ = next_page(all_documents(board=True)[name], holder, key)
+    assert document_faults(query) == []
+
+
+@pytest.mark.parametrize("name", ["item", "page"])
+def test_a_query_stays_valid_without_the_newer_fields(name):
+    cut = without(all_documents()[name], frozenset({"blockedBy", "issueType"}))
+    assert "blockedBy" not in cut
+    assert document_faults(cut) == []
+
+
 def test_without_a_board_no_other_query_names_projects():
     """GitHub refuses the whole query from a token that lacks the project scope."""
     texts = all_documents().items()
@@ -121,6 +148,7 @@ def test_no_query_hides_in_python():
         for module in product()
         # These are composed at run time, or are Linear's. tests/openwork checks them as sent.
         if module.name not in ("bot/openwork/batch.py", "bot/openwork/linear.py")
+        if module.name != "bot/github/rewriting.py"  # Its queries are checked above.
         for node in module.nodes
         if isinstance(node, ast.Constant) and opening.match(str(node.value))
     ]

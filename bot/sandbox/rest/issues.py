@@ -66,7 +66,8 @@ def list_issues(
 
 @routes.on("GET /repos/{owner}/{repo}/issues/{issue_number}")
 def get_issue(call: Call) -> Json:
-    return shapes.issue(call.item)
+    app = call.world.app_of(call.item.author)
+    return shapes.issue(call.item) | {"performed_via_github_app": app and shapes.app(app)}
 
 
 @routes.on("PATCH /repos/{owner}/{repo}/issues/{issue_number}")

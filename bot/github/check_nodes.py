@@ -1,0 +1,95 @@
+"""The checks on a pull request's head: the App's own, and how the others stand."""
+
+from collections.abc import Hashable, Iterator
+
+from bot.github.hidden import Hidden
+from bot.github.nodes import AppIdentity, Node, present
+from contracts.facts import Ci
+from contracts.snapshot import CHECK_NAME, CheckRun
+
+_PASSING = ("SUCCESS", "NEUTRAL", "SKIPPED")
+_UNFINISHED = (None, "PENDING", "EXPECTED")
+
+
+def own_check(item: Node, app: AppIdentity) -> CheckRun | None:
+    runs = [check for check in present(_checks(item)) if _is_own(check, app)]
+    if not runs:
+        return None
+    latest = max(runs, key=lambda run: run["databaseId"])
+    conclusion = latest["conclusion"] and latest["conclusion"].lower()
+    return CheckRun(latest["databaseId"], conclusion, latest["externalId"] or "")
+
+
+def ci_of(item: Node, app: AppIdentity) -> Ci:
+    seen = present(_checks(item))
+    others = _newest([it for it in seen if not (_is_own(it, app) or _may_be_own(it))])
+    if any(_result(check) in _UNFINISHED for check in others):
+        return Ci(state="running")
+    failed = [check for check in others if _result(check) not in _PASSING]
+    in_doubt = failed or hides_checks(item)
+    if in_doubt and all(_may_be_superseded(check, others) for check in failed):
+        return Ci(state="unknown")
+    if not others:
+        return Ci(state="none")
+    ends = filter(None, (check.get("completedAt") or check.get("createdAt") for check in others))
+    return Ci(state="failed" if failed else "passed", finished_at=max(ends, default=None))
+
+
+def hides_checks(item: Node) -> bool:
+    return not all(_checks(item))
+
+
+def unattributed(item: Node) -> list[Node]:
+    """The runs that have our check's name, and whose App is hidden, as a private one is."""
+    return [check for check in present(_checks(item)) if _may_be_own(check)]
+
+
+def _checks(item: Node) -> Iterator[Node | None]:
+    """The head's runs and statuses. Each thing that is hidden on the way to them gives a None."""
+    for entry in item["commits"]["nodes"]:
+        if not entry:
+            yield None
+        elif entry["commit"]["oid"] == item["headRefOid"]:
+            rollup = entry["commit"]["statusCheckRollup"]
+            if isinstance(rollup, Hidden):
+                yield None
+            elif rollup:
+                yield from rollup["contexts"]["nodes"]
+
+
+def _result(check: Node) -> str | None:
+    return check.get("conclusion") or check.get("state")
+
+
+def _is_own(check: Node, app: AppIdentity) -> bool:
+    by = check.get("name") == CHECK_NAME and check["checkSuite"]["app"]
+    return bool(by) and app.may_be_app({"__typename": "Bot", "login": by["slug"]})
+
+
+def _may_be_own(check: Node) -> bool:
+    return check.get("name") == CHECK_NAME and isinstance(check["checkSuite"]["app"], Hidden)
+
+
+def _newest(checks: list[Node]) -> list[Node]:
+    """GitHub keeps cancelled and failed runs beside their replacements. Statuses it replaces."""
+    runs = sorted((it for it in checks if "checkSuite" in it), key=lambda run: run["databaseId"])
+    newest = {(run["name"], _source(run["checkSuite"])): run for run in runs}
+    return [*newest.values(), *(it for it in checks if "checkSuite" not in it)]
+
+
+def _source(suite: Node) -> Hashable:
+    if run := suite["workflowRun"]:
+        return run["workflow"]["id"], run["event"]
+    return suite["app"]["slug"] if suite["app"] and not _hides_workflow(suite) else suite["id"]
+
+
+def _hides_workflow(suite: Node) -> bool:
+    return isinstance(suite["workflowRun"], Hidden)
+
+
+def _may_be_superseded(check: Node, others: list[Node]) -> bool:
+    """With the workflow hidden, a later namesake may be a rerun, or another workflow's job."""
+    if "checkSuite" not in check or not _hides_workflow(check["checkSuite"]):
+        return False
+    namesakes = (run for run in others if run.get("name") == check["name"])
+    return any(run["databaseId"] > check["databaseId"] for run in namesakes)

@@ -1,0 +1,43 @@
+"""An item's blockers and linked pull requests, and what of the item is hidden."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bot.github.check_nodes import hides_checks
+from bot.github.hidden import Hidden
+from bot.github.nodes import Node, nodes, other_item
+from contracts import facts
+
+_BLOCKERS, _PULLS = "blockedBy", "closedByPullRequestsReferences"
+
+
+def link_facts(item: Node) -> dict[facts.Fact[Any], Any]:
+    return {
+        facts.BLOCKERS: _visible(item.get(_BLOCKERS)),
+        facts.LINKED_PULLS: _visible(item.get(_PULLS)),
+        facts.HIDDEN: tuple(_hidden_parts(item)),
+    }
+
+
+def _visible(links: Node | None) -> tuple[facts.OtherItem, ...]:
+    return tuple(map(other_item, nodes(links))) if links else ()
+
+
+def _hidden_parts(item: Node) -> Iterator[facts.Part]:
+    if _has_gaps(item.get(_BLOCKERS)):
+        yield "blockers"
+    if _has_gaps(item.get(_PULLS)):
+        yield "pr"
+    if item["__typename"] != "PullRequest":
+        return
+    if hides_checks(item):
+        yield "checks"
+    requests = item["reviewRequests"]
+    if _has_gaps(requests) or any(
+        isinstance(request["requestedReviewer"], Hidden) for request in nodes(requests)
+    ):
+        yield "reviewers"
+
+
+def _has_gaps(connection: Node | None) -> bool:
+    return not all(connection["nodes"]) if connection else isinstance(connection, Hidden)
