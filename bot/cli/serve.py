@@ -2,7 +2,6 @@
 
 import os
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Annotated
 
 import structlog
@@ -10,10 +9,11 @@ import typer
 
 from bot.cli.running import forever, run_until_stopped
 from bot.engine.app import Engine
+from bot.env_files import app_file
 from bot.environment import SettingsError
 from bot.github import GitHub
 from bot.logs import configure_logging
-from bot.settings import Settings, load_settings
+from bot.settings import Settings, load_app_settings
 from bot.web.server import build_app, serving
 from bot.web.setup.choices import Choices
 from bot.web.setup.credentials import require_writable
@@ -32,7 +32,7 @@ def serve(
     ] = False,
 ) -> None:
     """Run the App. With no credentials, first show a page that registers it on GitHub."""
-    settings = load_settings()
+    settings = load_app_settings()
     configure_logging(settings)
     run_until_stopped(_serve(settings, host, settings.port if port is None else port, poll))
 
@@ -40,13 +40,13 @@ def serve(
 async def _serve(settings: Settings, host: str, port: int, poll: bool) -> None:
     if not settings.has_app:
         choices = await _set_up(settings, host, port)
-        settings, poll = load_settings(), poll or not choices.public_url
+        settings, poll = load_app_settings(), poll or not choices.public_url
         configure_logging(settings)  # There are new secrets to mask.
     await _run_app(settings, host, port, poll)
 
 
 async def _set_up(settings: Settings, host: str, port: int) -> Choices:
-    env_file = Path(".env").absolute()
+    env_file = app_file()
     require_writable(env_file)
     if os.environ.get("GITHUB_WEBHOOK_SECRET"):
         raise SettingsError(

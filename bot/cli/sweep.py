@@ -9,7 +9,7 @@ from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
 from bot.cli.running import run_with_github
 from bot.engine.app import Engine
 from bot.github import GitHub, Unavailable
-from bot.settings import load_settings
+from bot.settings import load_app_settings
 
 
 def sweep(
@@ -23,7 +23,7 @@ def sweep(
     is that GitHub did not answer.
     """
     only = None if repo is None else read_repo(repo)
-    settings = load_settings()
+    settings = load_app_settings()
 
     async def one_pass(github: GitHub) -> int:
         engine = Engine(settings, github)

@@ -2,7 +2,8 @@
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
+from email.utils import format_datetime
 from typing import Any, Self
 
 import aiohttp
@@ -80,7 +81,10 @@ class Stage:
     async def advance(self, **time: float) -> None:
         """Move GitHub's clock, by the arguments of a `timedelta`, and let the App sweep."""
         await self.settle()
-        await self.control("clock", advance=timedelta(**time).total_seconds())
+        moved = await self.control("clock", advance=timedelta(**time).total_seconds())
+        if self.engine:  # Time also passes for a rate-limited App, which asks GitHub nothing.
+            clock = self.engine.github.clock
+            clock.observe(format_datetime(datetime.fromisoformat(moved["now"])), clock.monotonic())
         await self.sweep()
 
     async def sweep(self) -> None:
