@@ -49,12 +49,24 @@ class Flaw(Model):
     what: str
 
 
+class Edit(Model):
+    """`account` is None for one that has been deleted."""
+
+    part: Literal["title", "body"]
+    at: datetime
+    account: str | None = None
+
+
 class Work(Part):
     claim: Claim | None = None
     handoff: Handoff | None = None
     """The latest. The ledger has the earlier ones."""
     weight: Weight | None = None
     flaw: Flaw | None = None
+    accepted_at: datetime | None = None
+    """When it was first made ready, or a writer last accepted its author's edits."""
+    edited: Flaw | None = None
+    """Its author, who has no write access, has changed it since."""
     parked: bool = False
     """Someone put it off on purpose, so it cannot be claimed before its wake fires."""
     lapses: int = 0
@@ -109,6 +121,8 @@ class Pushes(NamedTuple):
         return cls(ItemRef.parse(pull), datetime.fromisoformat(until) if until else None)
 
 
+EDITS = Fact[tuple[Edit, ...]]("edits", tuple[Edit, ...])
+"""The latest to an issue's title and to its body, oldest first. Only an issue's snapshot has it."""
 HELD = Fact[int]("held", int)
 """About a `Claimant`: how many other tasks it holds, in all repositories."""
 LAST_BUSY = Fact[datetime | None]("last-busy", datetime | None)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from contracts.actors import OPERATOR
-from contracts.claims import Claim, Rejection, Work
+from contracts.claims import Claim, Flaw, Rejection, Work
 from contracts.findings import Summary
 from contracts.labels import Kind, State
 from contracts.policy import Policy
@@ -78,6 +78,8 @@ def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Pol
     if not its_turn:
         owner = code(record.owner) if record.owner else "Nobody"
         return f"{owner} is next, and a claim needs {code(actor)} or one of its lanes to be."
+    if work.edited:
+        return why_held_back(work.edited)
     if work.flaw:
         return work.flaw.what
     if record.wake and (work.parked or isinstance(record.wake, OnItems)):
@@ -85,6 +87,10 @@ def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Pol
     if work.weight == "heavy" and agent and agent.role == "coordinator":
         return f"It is heavy, and {code(actor)} is a coordinator. Delegate it with `/next LANE`."
     return None
+
+
+def why_held_back(edited: Flaw) -> str:
+    return f"{edited.what} It cannot be claimed until a maintainer reads it and posts `/accept`."
 
 
 def unready(record: Record) -> str | None:

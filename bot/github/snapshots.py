@@ -21,6 +21,7 @@ from bot.github.pull_nodes import own_check, pull_facts, pull_lags
 from bot.github.reports import is_report
 from bot.github.timeline import LABEL_EVENTS, read_timeline
 from contracts import facts
+from contracts.claims import EDITS, Edit
 from contracts.snapshot import Snapshot, StoredCard, Timeline
 from handlers.briefs import brief_of
 
@@ -124,7 +125,20 @@ def _own_facts(
     }
     if item["__typename"] == "PullRequest":
         answers |= pull_facts(item, app)
+    else:
+        answers[EDITS] = _edits(item)
     return {fact.question(): answer for fact, answer in answers.items()}
+
+
+def _edits(issue: Node) -> tuple[Edit, ...]:
+    """GitHub lists a body's versions newest first, and the oldest is the one it was opened with."""
+    versions = nodes(issue.get("userContentEdits"))[::-1]
+    if len(versions) > 1 and versions[0]["editedAt"] == issue["createdAt"]:
+        del versions[0]
+    bodies = (Edit(part="body", at=v["editedAt"], account=account(v["editor"])) for v in versions)
+    renames = nodes(issue.get("renames"))
+    titles = (Edit(part="title", at=r["createdAt"], account=account(r["actor"])) for r in renames)
+    return tuple(sorted([*bodies, *titles], key=lambda edit: edit.at))
 
 
 def _age(item: Node, timeline: Timeline, app: AppIdentity) -> str:

@@ -8,12 +8,22 @@ from contracts.labels import STATES
 from contracts.record import Record
 from contracts.text import code, one_line
 from handlers.actors import acts_for
-from handlers.claiming import claim_on, holder_of, misfit, over_limit, unready, with_work, work_of
+from handlers.claiming import (
+    claim_on,
+    holder_of,
+    misfit,
+    over_limit,
+    unready,
+    why_held_back,
+    with_work,
+    work_of,
+)
 from handlers.context import Context
 from handlers.leases import begin, renewed
 from handlers.rule import Call, Command, Outcome, Rules
 
 SESSIONS_KEPT = 10
+LONGEST_SESSION = 80
 
 _ENDED = {
     "expired": "ran out",
@@ -24,7 +34,11 @@ _ENDED = {
 
 def claim(record: Record, call: Call, ctx: Context) -> Outcome:
     actor, held = call.actor.name, claim_on(record)
+    if len(call.option("session") or "") > LONGEST_SESSION:
+        raise InputError(f"A session's name can hold {LONGEST_SESSION} characters.")
     if held and held.actor == actor:
+        if edited := work_of(record).edited:  # A session that takes over reads the brief anew.
+            raise InputError(why_held_back(edited))
         return _take_over(record, held, call, ctx)
     its_turn = acts_for(call.actor, record.owner, ctx)
     if reason := misfit(record, ctx.subject.ref, actor, its_turn, ctx.policy):
@@ -81,7 +95,7 @@ def own_claim(record: Record, call: Call, ctx: Context) -> Claim:
 
 
 def _session(call: Call) -> str:
-    return one_line(call.option("session") or "", 80)
+    return one_line(call.option("session") or "", LONGEST_SESSION)
 
 
 def refuse_old_session(record: Record, call: Call, _: Context) -> None:

@@ -18,6 +18,7 @@ from handlers.evidence import evidence_in, name_of
 from handlers.leases import ended, until_claimed
 from handlers.rule import Call, Command, Outcome, Rules
 from handlers.rules.claims import own_claim
+from handlers.rules.edits import accept_edits
 from handlers.rules.research import STILL_OPEN
 from handlers.waiting import describe, read_wake, take_wake, wake_now
 
@@ -102,6 +103,10 @@ def _turn(record: Record, outcome: Written, held: Claim, now: Wake) -> Turn:
 
 def accept(record: Record, call: Call, ctx: Context) -> Outcome:
     work = work_of(record)
+    if work.edited:
+        return accept_edits(record, call.event, ctx)
+    if record.state != State.IN_REVIEW:
+        raise InputError(f"This item is in {record.state}, and the command needs in-review.")
     if work.handoff is None:
         raise InputError("No result was handed off. End it with `/close done REASON`.")
     if work.handoff.claim.actor == call.actor.name:
@@ -127,10 +132,10 @@ RULES = Rules(
         Command(
             "accept",
             "",
-            "Accept a result that someone else handed off.",
+            "Accept a result that someone else handed off, or an outsider's edit to the brief.",
             accept,
-            states=frozenset({State.IN_REVIEW}),
             on="issues",
+            offered=lambda record: record.state == State.IN_REVIEW or work_of(record).edited,
         ),
     )
 )

@@ -6,7 +6,7 @@ from contracts.policy import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot
 from contracts.text import code, moment, plain
-from handlers.claiming import holder_of
+from handlers.claiming import holder_of, why_held_back
 from handlers.evidence import name_of
 
 
@@ -19,6 +19,8 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
         lines.append(f"{holder_of(work.claim, policy)}{session}.")
     if work.handoff:
         lines += _handoff(work.handoff, snapshot.subject.ref.repo, policy)
+    if work.edited:
+        lines.append(why_held_back(work.edited))
     if work.flaw and record.state == State.READY and record.standing in ("agent", "lane"):
         lines.append(work.flaw.what)
     return lines

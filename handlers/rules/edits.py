@@ -1,0 +1,140 @@
+"""Agents work from text that a writer accepted, and anyone can edit the issue that they opened."""
+
+from datetime import datetime
+
+from contracts.actors import is_bot
+from contracts.base import InputError
+from contracts.board import state_of
+from contracts.claims import EDITS, Edit, Flaw
+from contracts.events import Commanded, Event, LabelChanged, Observed, StatusMoved
+from contracts.facts import PERMISSION
+from contracts.labels import Family, Label, State, read_label, slug
+from contracts.record import Record
+from contracts.text import code
+from handlers.actors import actor_of, can_write
+from handlers.claiming import claim_on, unready, with_work, work_of
+from handlers.context import Context
+from handlers.rule import Outcome, Rules
+
+ACCEPTED = "The edit is accepted."
+
+
+def hold_back(record: Record, event: Observed, ctx: Context) -> Outcome:
+    if not (_applies(ctx) and _is_on_offer(record)):
+        return Outcome(record)
+    since, held = _accepted_at(record, ctx), work_of(record).edited
+    edits = _unaccepted(since, event, ctx)
+    if edits and not held:
+        who = code(ctx.subject.author) if ctx.subject.author else "Its author"
+        what = f"{who}, who has no write access, edited it after it was made ready."
+        edited = Flaw(since=edits[0].at, what=what)
+        return Outcome(with_work(record, accepted_at=since, edited=edited), what)
+    if held and not edits and _has_a_writer_since(held.since, ctx):
+        return Outcome(with_work(record, edited=None), "Its text is now a writer's.")
+    return Outcome(record)
+
+
+def accept_edits(record: Record, event: Commanded, ctx: Context) -> Outcome:
+    if _unaccepted(event.at, event, ctx):
+        raise InputError("The last edit is no older than this command. Read it, and accept again.")
+    return Outcome(with_work(record, accepted_at=event.at, edited=None), ACCEPTED)
+
+
+def follow_offer(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
+    """Whoever first makes it ready decides what is on offer. After that it takes a writer."""
+    work = work_of(after)
+    if not (_applies(ctx) and _is_on_offer(after)):
+        # The edit is found again if the task returns.
+        return Outcome(with_work(after, edited=None)) if work.edited else None
+    if work.accepted_at is None and not _is_on_offer(before):
+        ctx.fact(EDITS)  # The ledger must show a replay that this rule applied.
+        return Outcome(with_work(after, accepted_at=_first_offered(after, event, ctx)))
+    if after.state == State.READY and _makes_ready(event, ctx):
+        return _accept_again(after, event, ctx)
+    return None
+
+
+def _accept_again(record: Record, event: Event, ctx: Context) -> Outcome | None:
+    edits, actor = _unaccepted(_accepted_at(record, ctx), event, ctx), actor_of(event, ctx)
+    if not ((edits or work_of(record).edited) and actor and can_write(actor, ctx)):
+        return None
+    if _unaccepted(event.at, event, ctx):
+        return Outcome(with_work(record, accepted_at=event.at))
+    return Outcome(with_work(record, accepted_at=event.at, edited=None), ACCEPTED)
+
+
+def _applies(ctx: Context) -> bool:
+    """Only an issue's author can edit it with no write access, and an App was given that."""
+    author = ctx.subject.author
+    is_trusted = author is not None and (is_bot(author) or bool(ctx.policy.agents_on(author)))
+    return EDITS.question() in ctx.facts and not is_trusted
+
+
+def _is_on_offer(record: Record) -> bool:
+    return record.enrolled and (claim_on(record) is not None or unready(record) is None)
+
+
+def _makes_ready(event: Event, ctx: Context) -> bool:
+    if isinstance(event, LabelChanged):
+        label = read_label(event.name, ctx.policy.labels)
+        return event.kind == "labeled" and label == Label(Family.STATE, State.READY)
+    if isinstance(event, StatusMoved):
+        return state_of(event.status) == State.READY
+    if isinstance(event, Commanded) and event.line.name == "state" and not event.fault:
+        return slug(event.line.text).endswith(State.READY)
+    return False
+
+
+def _first_offered(record: Record, event: Event, ctx: Context) -> datetime:
+    if isinstance(event, LabelChanged) and event.account is None:
+        return ctx.subject.created_at  # The timeline does not say when this label was put on.
+    last = work_of(record).latest
+    return last.since if last and not _makes_ready(event, ctx) else event.at
+
+
+def _accepted_at(record: Record, ctx: Context) -> datetime:
+    """An older card has only the time of its last move, or of the claim that led to that."""
+    work = work_of(record)
+    if work.accepted_at:
+        return work.accepted_at
+    moved_at = record.moved_at or record.owner_since or ctx.subject.created_at
+    if work.claim:
+        return work.claim.since
+    return work.handoff.claim.since if work.handoff and work.handoff.at >= moved_at else moved_at
+
+
+def _unaccepted(since: datetime, event: Event, ctx: Context) -> list[Edit]:
+    """An outsider's edits that no writer has edited over. Within a second, the order is unknown.
+
+    Those after `event` count too, as an agent reads the brief once its claim is confirmed.
+    """
+    edits = [edit for edit in ctx.fact(EDITS) if edit.at >= since]
+    if ctx.mode == "restoring":
+        edits = [edit for edit in edits if edit.at <= event.at]
+    own = [(n, edit) for n, edit in enumerate(edits) if edit.account == ctx.subject.author]
+    if not own or not _is_outsider(ctx.subject.author, ctx):
+        return []
+    return [
+        edit
+        for n, edit in own
+        if not any(it.part == edit.part and _is_writer(it.account, ctx) for it in edits[n + 1 :])
+    ]
+
+
+def _has_a_writer_since(since: datetime, ctx: Context) -> bool:
+    """Bots can push an edit out of the history in view, and that accepts nothing."""
+    return any(edit.at >= since and _is_writer(edit.account, ctx) for edit in ctx.fact(EDITS))
+
+
+def _is_outsider(account: str | None, ctx: Context) -> bool:
+    """A reader that cannot see roles goes by the card."""
+    return account is None or ctx.fact(PERMISSION, account) in ("read", "none", "missing")
+
+
+def _is_writer(account: str | None, ctx: Context) -> bool:
+    if account is None or ctx.policy.agents_on(account):
+        return account is not None
+    return not is_bot(account) and ctx.fact(PERMISSION, account) in ("admin", "write")
+
+
+RULES = Rules(reactions=((Observed, hold_back),), consequences=(follow_offer,))
