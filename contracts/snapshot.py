@@ -26,6 +26,8 @@ class Timeline:
     """Comments in view that lack the App's 👍."""
     ids: frozenset[str] = frozenset()
     """All in view that a webhook can announce: every node, and the merge group's SHA."""
+    written_at: frozenset[datetime] = frozenset()
+    """When the App posted its comments that are in view."""
     lagging: bool = False
     """The item's labels or state show a change that the timeline does not show yet."""
 

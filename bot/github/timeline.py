@@ -27,6 +27,11 @@ def read_timeline(item: Node, nodes: list[Node], whole: bool, app: AppIdentity) 
         starts_at=None if whole else min(map(time_of, nodes), default=instant(item["updatedAt"])),
         said=frozenset(id for node in nodes if (id := _said(node, app))),
         awaiting_reaction=frozenset(node["id"] for node in nodes if has_thumb(node) is False),
+        written_at=frozenset(
+            time_of(n)
+            for n in nodes
+            if n["__typename"] == "IssueComment" and app.is_app(n["author"])
+        ),
         ids=frozenset(filter(None, [merge_group(item), *(node["id"] for node in nodes)])),
     )
 
