@@ -57,6 +57,8 @@ class Adoption(Part):
     """The path under which a decision was first merged."""
     merged_at: datetime | None = None
     workstreams: tuple[Workstream, ...] = ()
+    refusal: str = ""
+    """Why the workstreams in the body are not tracked."""
     gap_since: datetime | None = None
     """Since when a decision has had no workstreams, or one that nothing carries."""
     revisit: Revisit | None = None
@@ -78,8 +80,12 @@ class Adoption(Part):
         return [stream for stream in self.workstreams if stream.uncarried]
 
     @property
+    def has_gap(self) -> bool:
+        return bool(self.refusal or self.uncarried)
+
+    @property
     def adopted(self) -> bool:
-        return self.proof_of(Stage.BEHAVIOR) is not None and not self.uncarried
+        return self.proof_of(Stage.BEHAVIOR) is not None and not self.has_gap
 
     def proof_of(self, stage: Stage) -> Proof | None:
         return next((proof for proof in self.proofs if proof.stage == stage), None)

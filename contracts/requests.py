@@ -10,7 +10,8 @@ from contracts.part import Part
 from contracts.refs import ItemRef
 
 LONGEST_QUESTION = 200
-LONGEST_ANSWER = 300
+LONGEST_ANSWER = 2000
+"""As long as a command or a message, so that no answer loses its condition."""
 MOST_ASKS = 5
 
 # Topics of errands and relays.

@@ -15,9 +15,9 @@ from contracts.adoption import NEW_DECISION, MergedFile
 from contracts.evidence import Evidence
 from contracts.labels import Family, Kind, Label, State
 from contracts.markers import Relay
-from contracts.parse.brief import read_brief
 from contracts.parse.decision import is_decision, title_of
 from contracts.text import as_title
+from handlers.briefs import brief_of
 from handlers.views.adoption import decision_body
 
 LOOK_BACK = timedelta(days=30)
@@ -106,7 +106,7 @@ class _Merge:
         data = merged.model_dump(mode="json", exclude_defaults=True)
         return NewIssue(
             title=as_title(f"Decision: {title_of(path, text)}"),
-            text=decision_body(path, url, read_brief(text)),
+            text=decision_body(path, url, brief_of(text, self.repo.name)),
             labels=[TYPE, Label(Family.STATE, State.ADOPTING)],
             seed=Relay(topic=NEW_DECISION, key=_key(merged.file), data=data),
         )

@@ -12,6 +12,7 @@ from contracts.adoption import (
     Workstream,
 )
 from contracts.base import InputError
+from contracts.commands import MAX_TEXT
 from contracts.events import Due, Observed, Relayed
 from contracts.evidence import find_items
 from contracts.facts import BRIEF, ITEM
@@ -25,7 +26,7 @@ from handlers.context import Context
 from handlers.rule import Deadline, Outcome, Rules
 from handlers.rules.adoption import begin_adopting
 from handlers.rules.wakes import fire, items_close, time_set
-from handlers.views.adoption import revisit_text, workstreams_text
+from handlers.views.adoption import refusal_of, revisit_text, workstreams_text
 from handlers.waiting import make_wake
 
 LONGEST_NAME = 80
@@ -55,15 +56,21 @@ def reconcile_workstreams(record: Record, event: Observed, ctx: Context) -> Outc
     before = record.adoption or Adoption()
     if not _is_open_decision(record, ctx):
         retyped = record.kind != Kind.DECISION and (before.workstreams or before.gap_since)
-        bare = before.evolve(workstreams=(), gap_since=None, revisit=None) if retyped else None
+        bare = (
+            before.evolve(workstreams=(), refusal="", gap_since=None, revisit=None)
+            if retyped
+            else None
+        )
         return Outcome(record.evolve(adoption=bare) if bare else record)
-    streams = tuple(_workstream(line, ctx) for line in ctx.fact(BRIEF).workstreams)
+    brief = ctx.fact(BRIEF)
+    streams = tuple(_workstream(line, ctx) for line in brief.workstreams)
     has_gap = not streams or any(stream.uncarried for stream in streams)
     since = (before.gap_since or event.at) if has_gap else None
-    after = before.evolve(workstreams=streams, gap_since=since)
+    after = before.evolve(workstreams=streams, refusal=refusal_of(brief), gap_since=since)
     if after == before:
         return Outcome(record)
-    return Outcome(record.evolve(adoption=after).moved(event.at), workstreams_text(streams))
+    reason = after.refusal or workstreams_text(streams)
+    return Outcome(record.evolve(adoption=after).moved(event.at), reason)
 
 
 def _workstream(line: str, ctx: Context) -> Workstream:
@@ -78,8 +85,10 @@ def follow_revisit(record: Record, event: Observed, ctx: Context) -> Outcome:
     if not _is_open_decision(record, ctx):
         return Outcome(record)
     before = record.adoption or Adoption()
-    typed = one_line(ctx.fact(BRIEF).revisit.partition("\n")[0]).strip("`*-_ ")
-    if typed == (before.revisit.typed if before.revisit else ""):
+    brief = ctx.fact(BRIEF)
+    line = brief.revisit.partition("\n")[0]
+    typed = one_line(line, MAX_TEXT + 1).strip("`*-_ ")
+    if brief.too_complex or _is_known(typed, line, before.revisit):
         return Outcome(record)
     wake = _revisit_wake(typed, event.at, ctx) if typed else None
     revisit = Revisit(typed=typed, wake=wake) if typed else None
@@ -89,8 +98,18 @@ def follow_revisit(record: Record, event: Observed, ctx: Context) -> Outcome:
     return Outcome(changed, revisit_text(wake, ctx.repo, ctx.policy) if wake else "")
 
 
+def _is_known(typed: str, line: str, revisit: Revisit | None) -> bool:
+    """Older cards hold only the start of a long line, which says all unless it lists items."""
+    if revisit is None:
+        return not typed
+    is_start = revisit.typed == one_line(line).strip("`*-_ ")
+    return revisit.typed == typed or (is_start and not isinstance(revisit.wake, OnItems | Dead))
+
+
 def _revisit_wake(typed: str, at: datetime, ctx: Context) -> Wake:
     try:
+        if len(typed) > MAX_TEXT:
+            raise InputError(f"Its line can hold {MAX_TEXT} characters.")
         when, _ = split_when(typed, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
         if isinstance(when, str):
             raise InputError("Give a time, such as `12w`, or an item to wait for.")

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from contracts.brief import Brief
+from contracts.brief import TOO_COMPLEX, Brief
 from contracts.claims import LAST_BUSY, Flaw
 from contracts.events import Commanded, Due, Event, LabelChanged, Observed
 from contracts.facts import BRIEF
@@ -30,6 +30,8 @@ def read_terms(record: Record, event: Observed, ctx: Context) -> Outcome:
 
 
 def _flaw_in(brief: Brief) -> str | None:
+    if brief.too_complex:
+        return TOO_COMPLEX
     if brief.missing:
         headings = " and ".join(f"`### {heading}`" for heading in brief.missing)
         return f"The brief lacks {headings}, which a claim needs."

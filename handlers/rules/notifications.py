@@ -64,8 +64,14 @@ def forward_replies(record: Record, event: Talked, ctx: Context) -> Outcome:
         return Outcome(record)
     if not ((question and question.asked == actor.name) or can_write(actor, ctx)):
         return Outcome(record)
+    if len(replies) > MOST_REPLIES or len(event.said) > LONGEST_ANSWER:
+        text = (
+            f"No reply to another request was taken. A comment can hold {MOST_REPLIES} replies, "
+            f"in {LONGEST_ANSWER} characters."
+        )
+        return Outcome(record, effects=(Say(kind="reply", id=f"reply:{event.id}", text=text),))
     effects: list[Effect] = []
-    for reply in replies[:MOST_REPLIES]:
+    for reply in replies:
         assert reply.code
         if is_approval(reply.code):
             effects.append(_not_taken(event.id, reply.code, "A comment cannot use such a code."))

@@ -4,7 +4,6 @@ from contracts.actors import OPERATOR, Actor
 from contracts.base import InputError
 from contracts.effects import React, Say
 from contracts.events import Event, Observed, Relayed, Talked
-from contracts.evidence import find_items
 from contracts.facts import ITEM
 from contracts.labels import Kind, State
 from contracts.parse.answers import read_replies
@@ -22,6 +21,7 @@ from contracts.requests import (
 from contracts.text import code, one_line, plain
 from handlers.actors import actor_of, acts_for, owner_named
 from handlers.context import Context
+from handlers.evidence import links_in
 from handlers.requests import asks_of, question_of, with_question
 from handlers.rule import Authority, Call, Command, Outcome, Rules
 from handlers.views.requests import answered, how_to_answer
@@ -86,6 +86,8 @@ def plain_answer(record: Record, event: Talked, ctx: Context) -> Outcome:
         return _not_taken(record, event, how)
     if not _is_asked(actor, question, ctx):
         return Outcome(record)
+    if len(event.said) > LONGEST_ANSWER:
+        return _not_taken(record, event, f"An answer can hold {LONGEST_ANSWER} characters.")
     outcome = _answered(record, question, actor, said.text, event, ctx)
     return outcome._replace(effects=(React(kind="react", id=event.id),))
 
@@ -150,8 +152,9 @@ def resolve(record: Record, call: Call, ctx: Context) -> Outcome:
     question = _question_here(record, ctx)
     if not (how := one_line(call.text, LONGEST_ANSWER)):
         raise InputError("Name a follow-up item or a merged change, or give a reason.")
-    for ref in find_items(call.text, ctx.repo):
-        _check_follow_up(ref, ctx)
+    for link in links_in(call.text, ctx):
+        if link.kind == "item":
+            _check_follow_up(ItemRef(link.repo, int(link.id)), ctx)
     resolved = with_question(record, question.evolve(resolution=how))
     return Outcome(resolved.evolve(state=State.RESOLVED), f"Resolved: {plain(how)}")
 

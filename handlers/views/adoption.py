@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from contracts.adoption import Adoption, Proof, Stage, Workstream
-from contracts.brief import MOST_WORKSTREAMS, Brief
+from contracts.brief import MOST_WORKSTREAM_ITEMS, MOST_WORKSTREAMS, TOO_COMPLEX, Brief
 from contracts.policy import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot
@@ -28,6 +28,8 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
     if adoption is None:
         return []
     lines = [_workstream_line(stream, repo) for stream in adoption.workstreams]
+    if adoption.refusal:
+        lines.append(adoption.refusal)
     if adoption.merged_at or adoption.proofs:
         lines += _stage_lines(adoption, repo, policy)
     if adoption.revisit_wake and not record.terminal:
@@ -68,7 +70,18 @@ def workstreams_text(streams: Sequence[Workstream]) -> str:
     return f"Workstreams: {len(carried)} of {len(streams)} have an item, and {done} are done."
 
 
+def refusal_of(brief: Brief) -> str:
+    if brief.too_many:
+        return (
+            f"A decision can hold {MOST_WORKSTREAMS} workstreams with {MOST_WORKSTREAM_ITEMS} "
+            "items in all, so none is tracked. Group them, or split the decision."
+        )
+    return TOO_COMPLEX if brief.too_complex else ""
+
+
 def what_is_missing(adoption: Adoption, repo: str) -> str:
+    if adoption.refusal:
+        return adoption.refusal
     if not adoption.uncarried:
         return "There is no evidence of behavior."
     first, *others = adoption.uncarried
@@ -80,7 +93,9 @@ def what_is_missing(adoption: Adoption, repo: str) -> str:
 
 def decision_body(path: str, url: str, brief: Brief) -> str:
     """The file's lines are copied as code, where they mention nobody and can still be read."""
-    streams = [f"- {code(line, LONGEST_LINE)}" for line in brief.workstreams[:MOST_WORKSTREAMS]]
+    streams = [f"- {code(line, len(line))}" for line in brief.workstreams]
+    if refusal := refusal_of(brief):
+        streams = [f"- The file's workstreams were not copied. {refusal}"]
     hint = "<!-- One to a line, each with the item that carries it out, as in: - The API: #12 -->"
     revisit = brief.revisit.partition("\n")[0].replace("`", "")
     return "\n\n".join(
@@ -89,6 +104,6 @@ def decision_body(path: str, url: str, brief: Brief) -> str:
             "This issue stays open until there is evidence that the decision is in use.",
             "### Workstreams",
             "\n".join(streams) or hint,
-            *(["### Revisit", code(revisit, LONGEST_LINE)] if revisit else []),
+            *(["### Revisit", code(revisit, len(revisit))] if revisit else []),
         ]
     )

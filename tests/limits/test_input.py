@@ -152,9 +152,8 @@ def test_commands_are_counted_and_cut_only_as_far_as_a_refusal_needs():
     assert (len(command.text), command.too_long) == (MAX_TEXT, True)
 
 
-def test_nothing_is_read_past_the_longest_body():
-    found = capped(read_commands, f"/help\n\n{'x' * MAX_BODY * 40}\n\n/close")
-    assert [command.name for command in found] == ["help"]
+def test_a_body_past_the_longest_is_not_read_in_part():
+    assert capped(read_brief, f"### Goal\n\n{'x' * MAX_BODY * 40}").too_complex
 
 
 def test_the_caps_hold():
