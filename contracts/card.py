@@ -11,6 +11,7 @@ from contracts.effects import Effect
 from contracts.events import Event, Happening
 from contracts.record import Record, Subject
 from contracts.refs import Sha
+from contracts.stamp import Stamp
 
 FORMAT = 2
 """Of cards, pages and reports. It rises only where an older release would do harm by writing.
@@ -52,6 +53,8 @@ class Entry(Model):
     policy: Sha | None = None
     rules: int = 1
     """The revision of the rules that took the step."""
+    abridged: bool = False
+    """It was too large for a page, so it has lost its facts and the ends of its event's texts."""
 
 
 class Seen(Model):
@@ -78,6 +81,13 @@ class Seen(Model):
         return self.evolve(horizon=horizon, ids={id: at for id, at in ids.items() if at >= horizon})
 
 
+class Mark(Model):
+    """An entry's `seq`, and the time of its event."""
+
+    seq: int
+    at: datetime
+
+
 class Card(Model):
     version: int
     record: Record = Field(default_factory=Record)
@@ -85,10 +95,26 @@ class Card(Model):
     owed: tuple[Effect, ...] = ()
     ledger: tuple[Entry, ...] = ()
     """The newest entries. Older ones are on pages."""
+    paged_to: Mark | None = None
+    """The newest entry, if even that had no room here."""
+    stamp: Stamp | None = None
+    """The process that wrote this. It is set as the card is written, and no rule reads it."""
+
+    @property
+    def newest(self) -> Mark | None:
+        if not self.ledger:
+            return self.paged_to
+        return Mark(seq=self.ledger[-1].seq, at=self.ledger[-1].event.at)
 
     @property
     def next_seq(self) -> int:
-        return self.ledger[-1].seq + 1 if self.ledger else 1
+        return newest.seq + 1 if (newest := self.newest) else 1
+
+    def keeping(self, count: int) -> Self:
+        """With only the last `count` entries."""
+        if count:
+            return self.evolve(ledger=self.ledger[-count:], paged_to=None)
+        return self.evolve(ledger=(), paged_to=self.newest)
 
 
 class Page(Model):

@@ -39,6 +39,12 @@ class OnItems(Model):
     since: datetime
     items: tuple[ItemRef, ...]
     linked: bool = False
+    hidden: bool = False
+    """GitHub also links items that it does not show."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.items or self.hidden)
 
 
 class Dead(Model):

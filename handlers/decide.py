@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 
-from pydantic_core import to_json
-
 from contracts.card import FORMAT, Card
 from contracts.effects import Effect, Errand, React, Say
 from contracts.events import Event, Rebuilt
 from contracts.findings import Obstacle, Summary
+from contracts.markers import hidden_size
 from contracts.policy import Policy
 from contracts.refs import Sha
 from contracts.snapshot import Snapshot
@@ -18,7 +17,7 @@ from handlers.context import Context, Mode
 from handlers.fold import Fold
 from handlers.inputs import expand, unseen
 
-MOST_OWED = 16_000
+MOST_OWED = 12_000
 """Characters of replies and reactions that a card may owe. A longer backlog takes more passes."""
 MOST_ENTRIES = 500
 """For one commit. If its pages outran GitHub's limit on writes, it would start over for ever."""
@@ -57,7 +56,7 @@ class Deciding:
             next_seq=card.next_seq,
             policy_sha=policy_sha,
             head=snapshot.head,
-            reached=card.ledger[-1].event.at if card.ledger else None,
+            reached=newest.at if (newest := card.newest) else None,
         )
         self._parts = self._parts_with_room()
         self._part = next(self._parts, None)
@@ -121,7 +120,7 @@ def _is_full(fold: Fold) -> bool:
     if fold.ctx.mode == "live" and len(fold.entries) >= MOST_ENTRIES:
         return True
     owed = [effect for effect in fold.owed.values() if not isinstance(effect, Errand)]
-    return len(to_json(owed)) > MOST_OWED
+    return hidden_size(owed) > MOST_OWED
 
 
 def summarise(snapshot: Snapshot, card: Card, policy: Policy) -> Summary:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from pydantic import JsonValue
-from pydantic_core import to_json
 
 from contracts.card import RULES, Entry
 from contracts.effects import Effect, Say
@@ -20,6 +19,7 @@ from contracts.events import (
     Reviewed,
 )
 from contracts.facts import ASSIGNEES, LABELS, LINKED_PULLS
+from contracts.markers import hidden_size
 from contracts.record import Record, field_adapter
 from contracts.refs import Sha
 from handlers.actors import actor_of
@@ -162,7 +162,7 @@ class Fold:
 def _news(facts: dict[str, JsonValue], known: dict[str, JsonValue]) -> dict[str, JsonValue]:
     news, room = {}, MOST_NOTED
     for question, answer in facts.items():
-        size = len(question) + len(to_json(answer))
+        size = len(question) + hidden_size(answer)
         if size <= room and (question not in known or known[question] != answer):
             news[question], room = answer, room - size
     return news
@@ -171,7 +171,7 @@ def _news(facts: dict[str, JsonValue], known: dict[str, JsonValue]) -> dict[str,
 def _joined(earlier: Effect | None, later: Effect) -> Effect:
     if not (isinstance(earlier, Say) and isinstance(later, Say)):
         return later
-    if later.text in earlier.text or len(earlier.text) > LONGEST_REPLY:
+    if later.text in earlier.text or hidden_size(earlier.text) > LONGEST_REPLY:
         return earlier
     return earlier.evolve(text=f"{earlier.text}\n\n{later.text}")
 

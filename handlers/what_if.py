@@ -1,7 +1,7 @@
 """What another policy would have made of the same events.
 
-The ledger is folded twice, under the recorded policies and under the other one, and the two are
-compared. Deadlines and observations are worked out afresh, so they can fall at other times.
+Today's rules fold the ledger twice, under the recorded policies and under the other one. The two
+are compared. Deadlines and observations are worked out afresh, so their times can differ.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pydantic import JsonValue, ValidationError
 
-from contracts.card import Entry, Unfamiliar
+from contracts.card import RULES, Entry, Unfamiliar
 from contracts.events import Due, Event, Observed
 from contracts.export import Case
 from contracts.facts import LABELS, MissingFact
@@ -67,6 +67,8 @@ def what_if(case: Case, policy: Policy) -> WhatIf:
     open_end = would_be.undetermined or was.undetermined
     if would_be.ran_to_the_end and (was.undetermined, was.record) == (open_end, would_be.record):
         open_end = None  # Both runs are in one state, and only lack news since the last entry.
+    if any(entry.rules != RULES for entry in entries) and _is_recorded(policy, case):
+        open_end = None  # Whatever today's rules lack, it is not the policy that asks for it.
     if obstacle and not open_end:
         open_end = Undetermined(case.entries[len(entries)].event.at, obstacle)
     found = list(_differences(was.steps(), would_be.steps()))
@@ -78,6 +80,10 @@ def what_if(case: Case, policy: Policy) -> WhatIf:
             if each.first.at < open_end.since or (each.would_be and not was.undetermined)
         ]
     return WhatIf(sorted(found, key=lambda each: each.first.at), open_end)
+
+
+def _is_recorded(policy: Policy, case: Case) -> bool:
+    return all(case.policies.get(entry.policy) == policy for entry in case.entries)
 
 
 class _Run(Fold):

@@ -32,7 +32,8 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Run exported ledgers through the rules again, offline. Exit with 1 at the first divergence or
-    damaged line, and if `--policy` changes anything or leaves it undetermined."""
+    damaged line, and if `--policy` changes anything or leaves it undetermined. Where another
+    release's rules differ from today's, that is listed and is no failure."""
     policy = read_policy(policy_file) if policy_file else None
     replays = replay_paths(files, policy)
     if as_json:
@@ -46,16 +47,22 @@ def replay(
 def _lines(replays: Replays, policy: Policy | None) -> Iterator[str]:
     yield from (f"{note.item}: {note.text}" for note in replays.notes)
     if replays.failure:
-        yield from _failure(replays.failure)
+        yield from _failure(replays.failure, "diverges")
         return
-    yield f"Replayed as recorded. Items: {replays.items:,}. Entries: {replays.entries:,}."
+    counts = f"Items: {replays.items:,}. Entries: {replays.entries:,}."
+    # CI compares what `--policy` prints with an accepted copy, which an upgrade must not outdate.
+    if (others := replays.other_rules) and not policy:
+        yield from (line for each in others for line in _failure(each, "ran under other rules"))
+        yield f"No damage. {counts} Today's rules would differ at {len(others):,}."
+    else:
+        yield f"Replayed as recorded. {counts}"
     if policy:
         yield from _comparison(replays, policy.zone)
 
 
-def _failure(failure: Failure) -> Iterator[str]:
+def _failure(failure: Failure, verdict: str) -> Iterator[str]:
     where = f"{failure.file}, line {failure.line}:"
-    yield f"{where} {failure.item} diverges." if failure.item else f"{where} {failure.problem}"
+    yield f"{where} {failure.item} {verdict}." if failure.item else f"{where} {failure.problem}"
     if entry := failure.entry:
         by = f" by {entry.event.account}" if entry.event.account else ""
         yield f"  Entry {entry.seq}, {entry.event.at.isoformat()}: {cause_of(entry.event)}{by}"

@@ -52,6 +52,7 @@ async def _completed(watcher: Watcher, repo: Repository, item: Node) -> Ledger |
             return None
         comments += nodes(more["comments"])
         page = more["comments"]["pageInfo"]
+    await watcher.recognise(repo, [*comments, item])
     return assemble(repo.name, item, comments, watcher.app_in(repo))
 
 

@@ -59,6 +59,8 @@ class Replays(BaseModel):
     items: int = 0
     entries: int = 0
     failure: Failure | None = None
+    other_rules: list[Failure] = []
+    """Entries of another release that today's rules would take otherwise. They fail nothing."""
     notes: list[Remark] = []
     changes: list[Change] = []
     undetermined: list[Remark] = []
@@ -82,17 +84,12 @@ class Replays(BaseModel):
     def _replay(self, name: str, case: Case) -> None:
         ref = case.item.subject.ref
         try:
-            self.entries += replay(case)
+            entries, otherwise = replay(case)
         except Divergence as divergence:
-            self.failure = Failure(
-                file=name,
-                line=case.lines[divergence.entry.seq if divergence.entry else 0],
-                problem=divergence.problem,
-                item=ref,
-                entry=divergence.entry,
-                mismatches=[mismatch._asdict() for mismatch in divergence.mismatches],
-            )
+            self.failure = _failure(name, case, divergence)
             raise
+        self.entries += entries
+        self.other_rules += (_failure(name, case, divergence) for divergence in otherwise)
         self.items += not case.item.former
         _, obstacle = replayable(case)
         notes = [*case.item.doubts, *([f"{obstacle} The replay stops there."] if obstacle else [])]
@@ -104,6 +101,17 @@ class Replays(BaseModel):
         if undetermined:
             text = f"From {undetermined.since:%Y-%m-%d %H:%M %Z}. {undetermined.why}"
             self.undetermined.append(Remark(file=name, item=ref, text=text))
+
+
+def _failure(name: str, case: Case, divergence: Divergence) -> Failure:
+    return Failure(
+        file=name,
+        line=case.lines[divergence.entry.seq if divergence.entry else 0],
+        problem=divergence.problem,
+        item=case.item.subject.ref,
+        entry=divergence.entry,
+        mismatches=[mismatch._asdict() for mismatch in divergence.mismatches],
+    )
 
 
 def replay_paths(paths: Iterable[Path], policy: Policy | None = None) -> Replays:

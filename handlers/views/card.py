@@ -1,10 +1,10 @@
 """The card: who must do what by when, a folded history, and the hidden record."""
 
-from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from contracts.card import FORMAT, Card, Entry, Page
+from contracts.card import Card
 from contracts.labels import State
-from contracts.markers import hidden_json, marked
+from contracts.markers import LONGEST_COMMENT, marked
 from contracts.policy import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot
@@ -14,26 +14,48 @@ from handlers.claiming import claim_on
 from handlers.deadline import answer_by
 from handlers.views import adoption, claims, requests, research, signals, verdicts
 from handlers.views.commands import with_prefix
+from handlers.views.pages import pages_of
 from handlers.waiting import describe, nothing_to_wait_for
 
 MOST_CHARACTERS = 50_000
-"""GitHub allows 65,536."""
+"""Beyond this, entries move to pages."""
 ENTRIES_SHOWN = 10
+_NO_DETAILS = "The details do not fit here. `wakeline why` shows the ledger."
 _PARTS = (verdicts, requests, signals, claims, research, adoption)
 
 
+class CardTooLarge(Exception):
+    """Raised before anything is posted, so that trying again posts nothing twice."""
+
+
 def card_and_pages(card: Card, snapshot: Snapshot, policy: Policy) -> tuple[str, list[str]]:
-    """The card's body, and the pages that must be posted first if it has grown too large."""
-    for kept in (len(card.ledger), ENTRIES_SHOWN, 1):
-        body = _card(card.evolve(ledger=card.ledger[-kept:]), snapshot, policy)
-        if len(body) <= MOST_CHARACTERS:
-            break
-    return body, [_page(entries) for entries in _page_loads(card.ledger[:-kept])]
+    """The card's body, and the pages that must be posted first if it has grown too large.
+
+    Pages are cut where the stored card says, so a later try yields the same ones for its entries.
+    """
+    stored = len(snapshot.stored.card.ledger) if snapshot.stored.card else 0
+    cuts = sorted({0, max(stored - ENTRIES_SHOWN, 0), stored})
+    body, start = _fitted(card, cuts, snapshot, policy)
+    loads = pairwise([*(cut for cut in cuts if cut < start), start])
+    return body, [page for a, b in loads for page in pages_of(card.ledger[a:b], MOST_CHARACTERS)]
 
 
-def _card(card: Card, snapshot: Snapshot, policy: Policy) -> str:
+def _fitted(card: Card, cuts: list[int], snapshot: Snapshot, policy: Policy) -> tuple[str, int]:
+    """The body, and how many entries it leaves out."""
+    end = len(card.ledger)
+    details = [line for part in _PARTS for line in part.details(card.record, snapshot, policy)]
+    later = (start for start in (end - ENTRIES_SHOWN, end - 1) if start > cuts[-1])
+    tries = [(start, details, MOST_CHARACTERS) for start in (*cuts, *later) if start < end]
+    tries += [(max(end - 1, 0), details, LONGEST_COMMENT), (end, details, LONGEST_COMMENT)]
+    for start, lines, most in (*tries, (end, [_NO_DETAILS], LONGEST_COMMENT)):
+        body = _card(card.keeping(end - start), lines, snapshot, policy)
+        if len(body) <= most:
+            return body, start
+    raise CardTooLarge(f"The card would have {len(body):,} characters, which GitHub refuses.")
+
+
+def _card(card: Card, details: list[str], snapshot: Snapshot, policy: Policy) -> str:
     record = card.record
-    details = (line for part in _PARTS for line in part.details(record, snapshot, policy))
     blocks = [
         headline(record, snapshot.subject.ref.repo, policy),
         "\n".join(f"- {line}" for line in details),
@@ -60,7 +82,7 @@ def headline(record: Record, repo: str, policy: Policy) -> str:
 
 
 def _why_dead(wake: Wake | None) -> str:
-    if isinstance(wake, OnItems) and not wake.items:
+    if isinstance(wake, OnItems) and wake.is_empty:
         return nothing_to_wait_for(wake)
     return wake.why if isinstance(wake, Dead) else ""
 
@@ -97,22 +119,3 @@ def _history(card: Card, policy: Policy) -> str:
         for entry in reversed(told)
     )
     return lines and f"<details><summary>History</summary>\n\n{lines}\n\n</details>"
-
-
-def _page_loads(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
-    load: list[Entry] = []
-    size = 0
-    for entry in entries:
-        length = len(hidden_json(entry)) + 1
-        if load and size + length > MOST_CHARACTERS:
-            yield load
-            load, size = [], 0
-        load.append(entry)
-        size += length
-    if load:
-        yield load
-
-
-def _page(entries: list[Entry]) -> str:
-    text = f"<sub>Wakeline ledger, entries {entries[0].seq} to {entries[-1].seq}.</sub>"
-    return marked(text, "page", Page(version=FORMAT, ledger=tuple(entries)))
