@@ -1,5 +1,6 @@
 """From a snapshot to the card that should stand, with no I/O."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,20 +8,23 @@ from itertools import groupby
 
 from contracts.card import FORMAT, Card
 from contracts.effects import Effect, Errand, React, Say
-from contracts.events import Event, Rebuilt
+from contracts.events import Commented, Event, Rebuilt
 from contracts.findings import Obstacle, Summary
 from contracts.markers import hidden_size
 from contracts.policy import Policy
 from contracts.refs import Sha
 from contracts.snapshot import Snapshot
+from handlers.comments import read_comment
 from handlers.context import Context, Mode
 from handlers.fold import Fold
-from handlers.inputs import expand, unseen
+from handlers.inputs import unseen
 
 MOST_OWED = 12_000
 """Characters of replies and reactions that a card may owe. A longer backlog takes more passes."""
 MOST_ENTRIES = 500
 """For one commit. If its pages outran GitHub's limit on writes, it would start over for ever."""
+MOST_TALK = 80
+"""Events that changed nothing. Past this the card notes them, so that no reader pages back."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,7 @@ class Deciding:
             head=snapshot.head,
             reached=newest.at if (newest := card.newest) else None,
         )
+        self._read: deque[Event] = deque()
         self._parts = self._parts_with_room()
         self._part = next(self._parts, None)
 
@@ -68,8 +73,11 @@ class Deciding:
         """Fold one more event, or finish. After a `MissingFact`, `learn` it and advance again."""
         if self._part is None:
             return self._finish()
-        self._fold.take(self._part)
-        self._part = next(self._parts, None)
+        if isinstance(self._part, Commented):
+            self._read.extend(read_comment(self._part, self._fold, self._snapshot))
+        else:
+            self._fold.take(self._part)
+        self._part = self._read.popleft() if self._read else next(self._parts, None)
         return None
 
     def _parts_with_room(self) -> Iterator[Event]:
@@ -82,7 +90,7 @@ class Deciding:
             if _is_full(self._fold):
                 return
             for event in together:
-                yield from expand(event, snapshot, ctx.policy)
+                yield event
                 self._taken += 1
                 if isinstance(event, Rebuilt):
                     ctx.mode = mode
@@ -92,14 +100,15 @@ class Deciding:
         if caught_up := self._taken == len(self._events):
             fold.pass_deadlines(now)
             fold.observe(now)
-        card = self._new_card() if fold.entries else self._card
+        noted = bool(fold.entries or (snapshot.stored.card and self._taken >= MOST_TALK))
+        card = self._new_card() if noted else self._card
         summary = summarise(snapshot, card, fold.ctx.policy)
         writable = _is_ours(snapshot, summary) and summary.obstacle is None
         due = fold.next_deadline()
         return Decision(
             card=card,
             summary=summary,
-            changed=writable and bool(fold.entries),
+            changed=writable and noted,
             writable=writable,
             owed=tuple(effect for effect in fold.owed.values() if not _is_done(effect, snapshot)),
             look_again_at=(due and due[0]) if caught_up else now,
@@ -112,7 +121,7 @@ class Deciding:
             record=fold.record,
             seen=card.seen.including(self._events[: self._taken]),
             owed=tuple(fold.owed.values()),
-            ledger=fold.appended_to(card.ledger),
+            ledger=fold.appended_to(card.ledger) if fold.entries else card.ledger,
         )
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from pydantic import JsonValue
 
 from contracts.card import RULES, Entry
-from contracts.effects import Effect, Say
+from contracts.effects import Effect, React, Say
 from contracts.events import (
     Closed,
     Commanded,
@@ -30,6 +30,9 @@ from handlers.rulebook import RULEBOOK, Rulebook
 from handlers.step import step
 
 LONGEST_REPLY = 4000
+MORE_ANSWERS = "More commands were answered. The ledger has each answer."
+MOST_ANSWERS_TO_OUTSIDERS = 5
+"""In one commit. The rest share the last reply, so that no flood holds up a command behind it."""
 MOST_NOTED = 8000
 """Characters of facts that an entry keeps beyond those of its own step."""
 MOST_ROUNDS = 1000
@@ -60,6 +63,7 @@ class Fold:
         self._head = head
         self._reached = reached or ctx.subject.created_at
         self._rulebook = rulebook
+        self._to_outsiders: list[str] = []
 
     def take(self, event: Event) -> None:
         """A step that lacks a fact leaves no trace, so the event can simply be taken again."""
@@ -152,8 +156,19 @@ class Fold:
             if not (effect.kind in void or id in outcome.settles or is_outdated(effect, after))
         }
         if self.ctx.mode == "live":
-            for effect in outcome.effects:
+            for effect in self._answers(event, outcome.effects):
                 self.owed[effect.id] = _joined(self.owed.get(effect.id), effect)
+
+    def _answers(self, event: Event, effects: Sequence[Effect]) -> Sequence[Effect]:
+        by_outsider = self.record.standing == "outsider" and event.account == self.record.owner
+        if not (by_outsider and isinstance(event, Commanded)):
+            return effects
+        if len(self._to_outsiders) < MOST_ANSWERS_TO_OUTSIDERS:
+            self._to_outsiders.append(f"reply:{event.comment}")
+            return effects
+        shared = self._to_outsiders[-1]
+        kept = (it for it in effects if not isinstance(it, React))
+        return [it.evolve(id=shared) if it.kind == "reply" else it for it in kept]
 
     def _own_id(self, at: datetime) -> str:
         return f"{at:%Y%m%dT%H%M%S}-{self._first_seq + len(self.entries)}"
@@ -171,9 +186,10 @@ def _news(facts: dict[str, JsonValue], known: dict[str, JsonValue]) -> dict[str,
 def _joined(earlier: Effect | None, later: Effect) -> Effect:
     if not (isinstance(earlier, Say) and isinstance(later, Say)):
         return later
-    if later.text in earlier.text or hidden_size(earlier.text) > LONGEST_REPLY:
+    if later.text in earlier.text or earlier.text.endswith(MORE_ANSWERS):
         return earlier
-    return earlier.evolve(text=f"{earlier.text}\n\n{later.text}")
+    text = MORE_ANSWERS if hidden_size(earlier.text) > LONGEST_REPLY else later.text
+    return earlier.evolve(text=f"{earlier.text}\n\n{text}")
 
 
 def change_between(before: Record, after: Record) -> dict[str, JsonValue]:

@@ -54,7 +54,7 @@ async def test_a_hundred_items_cost_one_request(world):
     world.sandbox.requests.clear()
     [case] = cases_in(await export(world))
     assert case.item.subject.ref.number == 150
-    assert len(world.sandbox.requests) == 4  # The repository, its policy, and two pages.
+    assert len(world.sandbox.requests) == 5  # The repository, its policy, the App, two pages.
 
 
 async def test_the_default_policy_of_the_owner_is_exported_too(world):
@@ -63,7 +63,7 @@ async def test_the_default_policy_of_the_owner_is_exported_too(world):
     await world.sweep()
     await world.codex.comment(await world.dev.open_issue(), "/own it")
     [case] = cases_in(await export(world))
-    assert (replay(case), case.entries[0].actor) == (1, "codex")
+    assert (replay(case).entries, case.entries[0].actor) == (1, "codex")
 
 
 async def test_a_page_that_was_posted_twice_counts_once(world, small_pages):
@@ -75,7 +75,7 @@ async def test_a_page_that_was_posted_twice_counts_once(world, small_pages):
     pages = [page["body"].partition("\n")[0] for page in await world.app_comments(item, "page")]
     assert len(set(pages)) < len(pages)
     [case] = cases_in(await export(world))
-    assert (seqs(case), replay(case)) == (list(range(1, 31)), 30)
+    assert (seqs(case), replay(case).entries) == (list(range(1, 31)), 30)
 
 
 async def test_an_edited_page_is_left_out_and_said_so(world, small_pages):
@@ -87,7 +87,7 @@ async def test_an_edited_page_is_left_out_and_said_so(world, small_pages):
     [case] = cases_in(text)
     assert "forged" not in text
     assert "was edited by lead" in case.item.doubts[0] and "are missing" in case.item.doubts[1]
-    assert 0 < replay(case) < len(case.entries)
+    assert 0 < replay(case).entries < len(case.entries)
 
 
 async def test_a_card_that_an_agent_or_a_person_wrote_is_no_card(team):
@@ -112,7 +112,7 @@ async def test_a_rebuilt_card_starts_again_and_its_older_pages_are_kept(world, s
     former, present = cases_in(await export(world))
     assert former.item.former and seqs(former)[0] == seqs(present)[0] == 1
     assert (former.entries[0].restored, present.entries[0].restored) == (False, True)
-    assert (replay(former), replay(present)) == (len(former.entries), len(present.entries))
+    assert (replay(former).entries, replay(present).entries) == (len(former.entries), len(present.entries))
 
 
 async def test_a_ledger_replays_after_its_repository_was_renamed(world):
@@ -125,7 +125,7 @@ async def test_a_ledger_replays_after_its_repository_was_renamed(world):
         "acme/shop",
         "acme/app",
     )
-    assert replay(case) == len(case.entries)
+    assert replay(case).entries == len(case.entries)
 
 
 async def test_five_thousand_entries_fit_cost_nothing_more_and_export_whole(github):
@@ -140,7 +140,7 @@ async def test_five_thousand_entries_fit_cost_nothing_more_and_export_whole(gith
     comments = await world.lead.get_all(f"{item.path}/comments")
     assert max(len(comment["body"]) for comment in comments) < 65_536
     [case] = cases_in(await export(world, number=item.number))
-    assert (seqs(case), replay(case)) == (list(range(1, 5003)), 5002)
+    assert (seqs(case), replay(case).entries) == (list(range(1, 5003)), 5002)
 
 
 async def test_the_stored_changes_alone_add_up_to_the_record(world, small_pages):

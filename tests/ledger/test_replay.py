@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 
 from bot.ledger.replays import Replays
+from contracts.card import RULES, Unfamiliar
 from contracts.export import End, Header, PolicyText
 from contracts.policy import Policy
 from tests.bench.replay import many_short_ledgers
@@ -30,10 +31,11 @@ def replay(wakeline, tmp_path):
     return run
 
 
-def rewritten(claim=lambda entry: entry, heading=lambda item: item, policy=POLICY):
+def rewritten(claim=lambda entry: entry, heading=lambda item: item, policy=POLICY, rules=RULES):
     """The case with a change, and checksums that fit: as other rules might have recorded it."""
     [case] = cases_in(TEXT)
     entries = [claim(e) if e.event.kind == "command" else e for e in case.entries]
+    entries = [entry and entry.evolve(rules=rules) for entry in entries]
     return sealed(
         [
             Header(kind="export", version=1, of="acme/app", at=case.exported_at),
@@ -123,6 +125,43 @@ def test_every_part_of_an_entry_is_checked(replay, change, words):
 def test_the_entries_must_add_up_to_the_card(replay):
     ran = replay(rewritten(heading=lambda item: item.evolve(record=item.record.evolve(owner="qa"))))
     assert (ran.code, "line 3" in ran.out, "do not add up" in ran.out) == (1, True, True)
+
+
+@pytest.mark.parametrize("rules", [RULES - 1, RULES + 1])
+def test_another_releases_rules_are_listed_and_fail_nothing(replay, tmp_path, rules):
+    text = rewritten(lambda entry: entry.evolve(actor="droid"), rules=rules)
+    ran = replay(text)
+    assert (ran.code, ran.out.splitlines()[0]) == (
+        0,
+        f"case.jsonl, line {CLAIM + 1}: acme/app#1 ran under other rules.",
+    )
+    assert 'actor\n    recorded: "droid"\n    replayed: "codex"' in ran.out
+    [listed] = json.loads(replay(text, "--json").out)["other_rules"]
+    assert listed["line"] == CLAIM + 1
+    (tmp_path / "policy.yml").write_text(POLICY)
+    assert replay(text, "--policy", "policy.yml") == replay(TEXT, "--policy", "policy.yml")
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda entry: {"change": entry.change | {"column": "Later"}}, "do not add up"),
+        (lambda entry: {"change": {"state": "no such state"}}, "cannot be read"),
+        (lambda entry: {"change": entry.change | {"state": "done"}}, "invariant"),
+    ],
+)
+def test_an_earlier_releases_ledger_is_still_checked_for_damage(replay, change, words):
+    ran = replay(rewritten(lambda entry: entry.evolve(**change(entry)), rules=RULES - 1))
+    assert (ran.code, words in ran.out) == (1, True)
+
+
+@pytest.mark.parametrize(("rules", "code"), [(RULES + 1, 0), (RULES, 1)])
+def test_only_a_later_release_may_record_an_unknown_event(replay, rules, code):
+    def pinned(entry):
+        return entry.evolve(event=Unfamiliar(kind="pinned", id="e", at=entry.event.at))
+
+    ran = replay(rewritten(pinned, rules=rules))
+    assert (ran.code, "does not know its event" in ran.out) == (code, True)
 
 
 def test_other_wording_is_no_divergence(replay):
