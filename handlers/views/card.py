@@ -12,7 +12,7 @@ from contracts.text import code, moment, plain
 from contracts.wakes import Dead, OnItems, Wake
 from handlers.claiming import claim_on
 from handlers.deadline import answer_by
-from handlers.views import adoption, claims, requests, research, signals, verdicts
+from handlers.views import adoption, claims, hidden, requests, research, signals, verdicts
 from handlers.views.commands import with_prefix
 from handlers.views.pages import pages_of
 from handlers.waiting import describe, nothing_to_wait_for
@@ -21,7 +21,7 @@ MOST_CHARACTERS = 50_000
 """Beyond this, entries move to pages."""
 ENTRIES_SHOWN = 10
 _NO_DETAILS = "The details do not fit here. `wakeline why` shows the ledger."
-_PARTS = (verdicts, requests, signals, claims, research, adoption)
+_PARTS = (verdicts, requests, signals, claims, research, adoption, hidden)
 
 
 class CardTooLarge(Exception):

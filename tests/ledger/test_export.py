@@ -112,7 +112,10 @@ async def test_a_rebuilt_card_starts_again_and_its_older_pages_are_kept(world, s
     former, present = cases_in(await export(world))
     assert former.item.former and seqs(former)[0] == seqs(present)[0] == 1
     assert (former.entries[0].restored, present.entries[0].restored) == (False, True)
-    assert (replay(former).entries, replay(present).entries) == (len(former.entries), len(present.entries))
+    assert (replay(former).entries, replay(present).entries) == (
+        len(former.entries),
+        len(present.entries),
+    )
 
 
 async def test_a_ledger_replays_after_its_repository_was_renamed(world):
