@@ -33,6 +33,13 @@ class Ran(NamedTuple):
 
 
 class World(Stage):
+    async def serve_also(self, *accounts):
+        """Besides the App's owner. A running App is restarted."""
+        self.env["WAKELINE_ACCOUNTS"] = ",".join(accounts)
+        if self.engine:
+            await self.settle()
+            await self.restart()
+
     async def restart(self):
         await self.stop()
         await self.start()

@@ -2,11 +2,13 @@
 
 from bot.environment import SettingsError
 from bot.github.errors import GitHubError, Unavailable
+from bot.second_writer import SecondWriter
 from contracts.base import InputError
 
 FOUND_OR_REFUSED = 1
 WRONG_USAGE = 2
 NO_ANSWER = 3
+STOOD_DOWN = 4
 
 
 def exit_code(error: Exception) -> int | None:
@@ -14,6 +16,8 @@ def exit_code(error: Exception) -> int | None:
     match error:
         case SettingsError() | InputError():
             return WRONG_USAGE
+        case SecondWriter():
+            return STOOD_DOWN
         case Unavailable():
             return NO_ANSWER
         case GitHubError():

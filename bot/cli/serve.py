@@ -1,12 +1,14 @@
 """`wakeline serve`."""
 
 import os
+from contextlib import AsyncExitStack
 from importlib.util import find_spec
 from typing import Annotated
 
 import structlog
 import typer
 
+from bot.cli.machine_lock import machine_lock
 from bot.cli.running import forever, run_until_stopped
 from bot.engine.app import Engine
 from bot.env_files import app_file
@@ -69,15 +71,15 @@ async def _run_app(settings: Settings, host: str, port: int, poll: bool) -> None
             "GITHUB_WEBHOOK_SECRET is not set, so no webhook can be accepted. "
             "Set it to the secret on the App's settings page, or run with --poll."
         )
-    async with GitHub(settings) as github:
-        engine = _engine(settings, github)
-        # Left in reverse: the port closes before the engine drains.
-        async with (
-            engine.running(poll=poll),
-            serving(build_app(engine, settings), host, port) as url,
-        ):
-            log.info("serving", url=url, app=engine.login, poll=poll)
-            await forever()
+    with machine_lock(settings, shared=settings.nats_url is not None):
+        async with GitHub(settings) as github, AsyncExitStack() as open_port:
+            engine = _engine(settings, github)
+            server = serving(build_app(engine, settings), host, port)
+            url = await open_port.enter_async_context(server)
+            # The port is open while the engine waits for GitHub, and closes before it drains.
+            async with engine.running(poll=poll), open_port:
+                log.info("serving", url=url, app=engine.login, poll=poll)
+                await forever()
 
 
 def _engine(settings: Settings, github: GitHub) -> Engine:

@@ -1,15 +1,17 @@
 """`wakeline sweep`."""
 
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from bot.cli.arguments import read_repo
 from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
+from bot.cli.machine_lock import machine_lock
 from bot.cli.running import run_with_github
 from bot.engine.app import Engine
 from bot.github import GitHub, Unavailable
-from bot.settings import load_app_settings
+from bot.settings import Settings, load_app_settings
 
 
 def sweep(
@@ -20,18 +22,28 @@ def sweep(
     """Make one full pass as the App, until nothing is left to write, then exit.
 
     Each item that failed is a line on stderr. The exit code is then 1, or 3 if all that went wrong
-    is that GitHub did not answer.
+    is that GitHub did not answer. Beside another writer for the App it stands down, with 4.
     """
     only = None if repo is None else read_repo(repo)
     settings = load_app_settings()
 
     async def one_pass(github: GitHub) -> int:
         engine = Engine(settings, github)
-        for line in await engine.sweep_once(only):
-            typer.echo(line, err=True)
+        with machine_lock(settings):
+            await _require_no_replicas(settings, github)
+            for line in await engine.sweep_once(only):
+                typer.echo(line, err=True)
         errors = [setback.error for _, setback in engine.setbacks()]
         if not errors:
             return 0
         return NO_ANSWER if all(isinstance(e, Unavailable) for e in errors) else FOUND_OR_REFUSED
 
     raise typer.Exit(run_with_github(settings, one_pass))
+
+
+async def _require_no_replicas(settings: Settings, github: GitHub) -> None:
+    if settings.nats_url and find_spec("nats"):
+        from bot.cluster.replica import require_no_replicas
+
+        app = await github.as_app().get("/app")
+        await require_no_replicas(settings.nats_url.get_secret_value(), app["id"])

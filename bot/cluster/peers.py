@@ -13,7 +13,12 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.errors import Error as NatsError
 from nats.errors import MaxPayloadError
-from nats.js.errors import BucketNotFoundError, KeyNotFoundError, KeyWrongLastSequenceError
+from nats.js.errors import (
+    BucketNotFoundError,
+    KeyNotFoundError,
+    KeyWrongLastSequenceError,
+    NoKeysError,
+)
 from nats.js.kv import KeyValue
 from pydantic import BaseModel
 
@@ -151,6 +156,12 @@ class Peers:
         assert self._bucket
         lease = Lease(self._bucket, f"{self._scope}.{name}", self.lease_seconds)
         return lease if await lease.take() else None
+
+    async def any_lease_is_held(self) -> bool:
+        assert self._bucket
+        with _in_touch(), suppress(NoKeysError):
+            return any(key.startswith(f"{self._scope}.") for key in await self._bucket.keys())
+        return False
 
     async def tell(self, topic: str, message: bytes) -> None:
         """At most once."""

@@ -17,8 +17,11 @@ from bot.engine.app import Engine
 from bot.engine.background import in_background
 from bot.engine.hints import Hint, InstallationHint
 from bot.engine.keys import DiscoverKey
+from bot.engine.outages import EVERYTHING
+from bot.engine.presence import REPLICA
 from bot.environment import SettingsError
 from bot.github import Gateway, GitHub, Priority
+from bot.second_writer import SecondWriter
 from bot.settings import Settings
 from contracts.notifications import CodedReply, ReplyReceipt
 from contracts.signals import LONGEST_BODY, Batch, Receipt
@@ -48,6 +51,7 @@ class _Tenure:
 class Replica(Engine):
     """NATS holds no state. A new holder starts with a cold sweep, and finds all there is."""
 
+    role = REPLICA
     _peers: Peers
     _roster: Roster
 
@@ -63,14 +67,18 @@ class Replica(Engine):
         return super().ready and self._peers.connected and self._in_touch
 
     def accept(self, hint: Hint, delivery: str | None = None) -> bool:
+        if not self.started:
+            return False
+        if hint.installation in self.strangers:
+            return True
         concerns_all = isinstance(hint, InstallationHint) or hint.installation not in self.listed
         if hint.installation in self.installations and not concerns_all:
-            return super().accept(hint, delivery)
+            return self._follow(hint, delivery)
         return self._forward(hint, delivery, "all" if concerns_all else hint.installation)
 
     async def receive_signals(self, batch: Batch) -> Receipt:
         id = self.installation_for(batch.repo)
-        if id is None or id in self.installations:
+        if id is None or id in self.installations or not self.started:
             return await super().receive_signals(batch)
         try:
             return await self._peers.ask(f"signals.{id}", _cut(batch), Receipt, HOLDER_PATIENCE)
@@ -106,6 +114,9 @@ class Replica(Engine):
             self._forward(ANY_INSTALLATION, None, "all")
         self._known = set(self.listed)
 
+    def _answers_for(self, id: int) -> bool:
+        return self._roster.falls_to_me(id)
+
     def _forward(self, hint: Hint, delivery: str | None, to: object) -> bool:
         if self._unsent.full() or not self._peers.connected:
             return False
@@ -120,7 +131,7 @@ class Replica(Engine):
 
     async def _hear(self, message: bytes) -> None:
         kind, fields, delivery = json.loads(message)
-        super().accept(_HINTS[kind](*fields), delivery)
+        self._follow(_HINTS[kind](*fields), delivery)
 
     async def _keep_leases(self) -> None:
         reconnections = 0
@@ -145,9 +156,11 @@ class Replica(Engine):
             await self._peers.open_bucket()
             await self._roster.announce()
             self._in_touch = True
+            self.outages.end(EVERYTHING)
             await asyncio.gather(*map(self._tend, self.listed.keys() | self._tenures.keys()))
         except (OutOfTouch, SettingsError) as error:
             self._in_touch = False
+            self.outages.failed(EVERYTHING, error)
             log.warning("leases not renewed", reason=str(error))
         lost = [id for id, tenure in self._tenures.items() if tenure.lease.lost]
         await asyncio.gather(*map(self._give_up, lost))
@@ -192,6 +205,14 @@ class Replica(Engine):
 
     async def _give_up_all(self) -> None:
         await asyncio.gather(*(tenure.end() for tenure in self._tenures.values()))
+
+
+async def require_no_replicas(urls: str, app_id: int) -> None:
+    """For a writer that takes no lease. Where NATS does not answer, no replica writes either."""
+    with suppress(OutOfTouch):
+        async with Peers.joined(urls, f"{app_id}") as peers:
+            if await peers.any_lease_is_held():
+                raise SecondWriter("Replicas at WAKELINE_NATS_URL run this App")
 
 
 def _cut(batch: Batch) -> Batch:

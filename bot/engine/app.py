@@ -1,23 +1,27 @@
 """The App: its installations, and the clockwork that drives them."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from itertools import starmap
 from typing import Any
 
 import structlog
 
-from bot.engine import dispatch
-from bot.engine.answers import take_reply
+from bot.engine import answers, dispatch, signals
+from bot.engine.accounts import ADVICE, Accounts, account_of, not_served
+from bot.engine.alarm import Alarm
 from bot.engine.background import in_background
 from bot.engine.hints import Hint, InstallationHint
 from bot.engine.installation import Installation
-from bot.engine.keys import DiscoverKey, SweepKey
+from bot.engine.keys import DiscoverKey
+from bot.engine.outages import EVERYTHING, Outages, Trouble
+from bot.engine.presence import SERVE, SWEEP, Presence
 from bot.engine.queue import Setback, WorkQueue
-from bot.engine.signals import take_signals
-from bot.github import Deferred, GitHub, NotFound, Priority
+from bot.engine.timetable import Timetable, sweep_soon
+from bot.environment import SettingsError
+from bot.github import BadCredentials, Deferred, GitHub, NotFound, Priority, Unavailable
 from bot.github.nodes import AppIdentity, Node, instant
 from bot.notify.phone import Phone
 from bot.settings import Settings
@@ -27,9 +31,11 @@ from contracts.signals import Batch, Receipt
 TICK = 0.25
 MOST_WAITING = 50_000
 """Keys of one installation. Past this a webhook gets 503, and a sweep finds what it was about."""
-SWEEPS_PER_DISCOVERY = 6
-REQUESTS_PER_HOUR_FOR_POLLS = 1800
 SHUTDOWN_PATIENCE = 10.0
+FIRST_RETRY, LONGEST_RETRY = 1.0, 30.0
+"""Seconds between tries to reach GitHub at the start."""
+STARTING = "The App is waiting for GitHub."
+SUSPENDED = "The installation is suspended. Unsuspend it in the account's settings on GitHub."
 MOST_FAILURES = 3
 LONGEST_WAIT = timedelta(minutes=2)
 """A single pass gives up on what fails this often, or is put off for longer."""
@@ -38,15 +44,25 @@ log = structlog.get_logger()
 
 
 class Engine:
+    role = SERVE
+    _accounts: Accounts
+
     def __init__(self, settings: Settings, github: GitHub) -> None:
         self.settings, self.github = settings, github
         self.listed: dict[int, Node] = {}
-        """The installations that GitHub lists as active."""
+        """The installations that GitHub lists as active, in accounts that are served."""
+        self.suspended: dict[int, Node] = {}
+        self.strangers: set[int] = set()
         self.installations: dict[int, Installation] = {}
         """Those that this process writes for."""
         self.phone = Phone.of(settings)
         self.login = ""
         self.app_id = 0
+        self.started = False
+        """GitHub has answered, so the installations are known."""
+        self.outages = Outages(github.clock)
+        self._alarm = Alarm(self.phone)
+        self._presence = Presence()
         self._was_ready = False
         self._listing: WorkQueue[str] = WorkQueue(lambda _: self._relist(), github.clock.now)
 
@@ -57,7 +73,7 @@ class Engine:
         It stays true, or each new installation would turn away the webhooks of all the others.
         """
         swept = (site.swept or site.queue.setbacks for site in self.installations.values())
-        self._was_ready = self._was_ready or (bool(self.login) and all(swept))
+        self._was_ready = self._was_ready or (self.started and all(swept))
         return self._was_ready
 
     @property
@@ -65,6 +81,12 @@ class Engine:
         return any(queue.busy for queue in self._queues())
 
     def accept(self, hint: Hint, delivery: str | None = None) -> bool:
+        """Before the start there is nothing to do, since the first sweep is still to come."""
+        return self._follow(hint, delivery) if self.started else True
+
+    def _follow(self, hint: Hint, delivery: str | None) -> bool:
+        if hint.installation in self.strangers:
+            return True
         site = self.installations.get(hint.installation)
         if site is None or isinstance(hint, InstallationHint):
             self.github.renew_token(hint.installation)
@@ -78,47 +100,53 @@ class Engine:
     def installation_for(self, repo: str) -> int | None:
         """An account has one installation at most, whichever process serves it."""
         served = (id for id, site in self.installations.items() if site.repo_named(repo))
-        owner = repo.partition("/")[0].lower()
-        logins = ((id, it["account"].get("login", "")) for id, it in self.listed.items())
-        return next(served, None) or next((id for id, it in logins if it.lower() == owner), None)
+        return next(served, None) or _holding(repo, self.listed)
 
     async def receive_signals(self, batch: Batch) -> Receipt:
+        if not self.started or _holding(batch.repo, self.suspended):
+            return signals.later(SUSPENDED if self.started else STARTING)
         site = self.installations.get(self.installation_for(batch.repo) or 0)
-        return await take_signals(site, batch)
+        return await signals.take_signals(site, batch)
 
     async def receive_reply(self, id: int, reply: CodedReply) -> ReplyReceipt:
-        return await take_reply(self.installations.get(id), reply)
+        return await answers.take_reply(self.installations.get(id), reply)
+
+    def receipt_with_no_installation(self, reply: CodedReply) -> ReplyReceipt:
+        if self.started and not self.suspended:
+            return answers.unknown(reply)
+        return answers.later(reply, SUSPENDED if self.started else STARTING)
 
     @asynccontextmanager
     async def running(self, poll: bool = False) -> AsyncIterator[None]:
-        await self._outwait_limits(self._sign_in)
-        async with self._working(poll):
-            yield
+        """It waits for GitHub for as long as that takes. Raises `SecondWriter` to stand down."""
+        async with in_background(self._watch_for_outages()):
+            await self._wait_for(lambda: self._sign_in(self.role))
+            async with self._working(poll):
+                self.started = True
+                yield
 
     async def sweep_once(self, repo: str | None = None) -> list[str]:
         """A full pass, until nothing is left to write. Returns a line for all that failed."""
-        await self._sign_in()
+        await self._sign_in(SWEEP)
         try:
-            if repo:
-                await self._serve_only(repo)
-            else:
-                await self._relist()
-            await self.settle()
-            while any(self._is_worth_waiting_for(setback) for _, setback in self.setbacks()):
-                await asyncio.sleep(TICK)
+            await (self._serve_only(repo) if repo else self._relist())
+            while True:
                 await self.settle()
-            return [f"{subject}: {setback.error}" for subject, setback in self.setbacks()]
+                self._presence.require_precedence()
+                if not any(self._is_worth_waiting_for(it) for _, it in self.setbacks()):
+                    return [f"{subject}: {it.error}" for subject, it in self.setbacks()]
+                await asyncio.sleep(TICK)
         finally:
             await self._close()
 
     def sweep_soon(self) -> None:
         for site in self.installations.values():
-            site.queue.add(SweepKey() if site.discovered else DiscoverKey(), Priority.WAKE)
+            sweep_soon(site)
 
     def rediscover(self) -> None:
         self._listing.add("installations", Priority.WAKE)
         for site in self.installations.values():
-            site.queue.add(DiscoverKey(), Priority.WAKE)
+            sweep_soon(site, rediscover=True)
 
     async def settle(self) -> None:
         """Wait until nothing runs and no timer is due."""
@@ -137,34 +165,50 @@ class Engine:
 
     @asynccontextmanager
     async def _working(self, poll: bool) -> AsyncIterator[None]:
-        await self._outwait_limits(self._relist)
+        await self._wait_for(self._relist)
         try:
             async with in_background(self._keep_time(poll)):
                 yield
         finally:
             await self._close()
 
-    async def _outwait_limits(self, attempt: Callable[[], Awaitable[None]]) -> None:
+    async def _wait_for(self, attempt: Callable[[], Awaitable[None]]) -> None:
         """A process that exited would be restarted, and would ask GitHub again at once."""
+        pause = FIRST_RETRY
         while True:
             try:
-                return await attempt()
-            except Deferred as limit:
-                log.warning("waiting to start", reason=str(limit))
-                while self.github.clock.now() < limit.until:
-                    await asyncio.sleep(TICK)
+                await attempt()
+                return self.outages.end(EVERYTHING)
+            except Unavailable as error:
+                log.warning("waiting to start", reason=str(error))
+                self.outages.failed(EVERYTHING, error)
+                if isinstance(error, Deferred):
+                    while self.github.clock.now() < error.until:
+                        await asyncio.sleep(TICK)
+                else:
+                    await asyncio.sleep(pause)
+                    pause = min(2 * pause, LONGEST_RETRY)
 
     def _is_worth_waiting_for(self, setback: Setback) -> bool:
         soon = setback.retry_at - self.github.clock.now() <= LONGEST_WAIT
         return soon and setback.failures < MOST_FAILURES
 
-    async def _sign_in(self) -> None:
+    async def _sign_in(self, role: str) -> None:
         app = await self.github.as_app().get("/app")
         self.login, self.app_id = f"{app['slug'].lower()}[bot]", app["id"]
+        self._accounts = Accounts(app, self.settings.accounts)
+        self._presence = Presence(role, self.github.clock.now)
 
     async def _relist(self) -> None:
-        pages = self.github.as_app().pages("/app/installations")
-        self.listed = {listed["id"]: listed async for listed in pages if not listed["suspended_at"]}
+        found = {it["id"]: it async for it in self.github.as_app().pages("/app/installations")}
+        ours = {id: it for id, it in found.items() if self._accounts.serves(it)}
+        for id in found.keys() - ours.keys() - self.strangers:
+            log.warning("not served", installation=id, reason=f"{not_served(found[id])} {ADVICE}")
+        self.strangers = found.keys() - ours.keys()
+        self.listed = {id: it for id, it in ours.items() if not it["suspended_at"]}
+        for id in self.suspended.keys() & self.listed.keys():
+            self.outages.end(id)
+        self.suspended = {id: it for id, it in ours.items() if it["suspended_at"]}
         for id in self.installations.keys() & self.listed.keys():
             self.installations[id].permissions = self.listed[id]["permissions"]
         await self._follow_listing()
@@ -177,6 +221,7 @@ class Engine:
             self._serve(self.listed[id]).queue.add(DiscoverKey(), Priority.WAKE)
 
     async def _stop_serving(self, id: int, patience: float = 0) -> None:
+        self._alarm.learn(self.installations[id])
         await self.installations.pop(id).queue.close(patience)
         self.github.forget(id)
 
@@ -186,6 +231,8 @@ class Engine:
             listed = await self.github.as_app().get(route, repo=repo)
         except NotFound:
             raise NotFound(f"The App is not installed on {repo}", 404) from None
+        if not self._accounts.serves(listed):
+            raise SettingsError(f"{not_served(listed)} {ADVICE}")
         site = self._serve(listed)
         site.writes_only_in = (await site.watch(repo)).id
         site.queue.add(DiscoverKey(), Priority.WAKE)
@@ -194,37 +241,46 @@ class Engine:
         id = listed["id"]
         app = AppIdentity(self.login, instant(listed["created_at"]), id=self.app_id)
         gateway = self.github.as_installation(id)
-        self.installations[id] = Installation(id, gateway, app, self.settings, dispatch.run)
-        self.installations[id].phone = self.phone
-        self.installations[id].permissions = listed["permissions"]
-        return self.installations[id]
+        gateway.before_write = self._presence.allow_write
+        site = self.installations[id] = Installation(id, gateway, app, self.settings, dispatch.run)
+        site.phone, site.presence = self.phone, self._presence
+        site.permissions = listed["permissions"]
+        return site
 
     async def _keep_time(self, poll: bool) -> None:
-        sweeps, swept_at = 0, time.monotonic()
+        timetable = Timetable(self.settings.poll_interval if poll else self.settings.sweep_interval)
         while True:
             await asyncio.sleep(TICK)
+            self._presence.require_precedence()
             self._release_due()
-            interval = self._sweep_interval(poll)
-            self._catch_up(interval)
-            if time.monotonic() - swept_at >= interval:
-                sweeps, swept_at = sweeps + 1, time.monotonic()
-                if sweeps % SWEEPS_PER_DISCOVERY:
-                    self.sweep_soon()
-                else:
-                    self.rediscover()
+            if timetable.listing_is_due():
+                self._listing.add("installations", Priority.WAKE)
+            for site in self.installations.values():
+                timetable.keep(site)
 
-    def _catch_up(self, interval: float) -> None:
-        """GitHub's clock runs on while this machine sleeps, and webhooks are lost meanwhile."""
-        missed = self.github.clock.now() - timedelta(seconds=2 * interval + 1)
+    async def _watch_for_outages(self) -> None:
+        while True:
+            await asyncio.sleep(TICK)
+            self._judge_outages()
+            await asyncio.gather(*starmap(self._tell_of, self.outages.current.items()))
+
+    def _judge_outages(self) -> None:
+        suspended = set(filter(self._answers_for, self.suspended))
+        self.outages.keep_only({EVERYTHING, *suspended, *self.installations})
+        for id in suspended:
+            self.outages.failed(id, BadCredentials(SUSPENDED), for_good=True)
         for site in self.installations.values():
-            if site.swept and not site.sweeping.locked() and site.sweep_ended_at < missed:
-                site.queue.add(SweepKey(), Priority.WAKE)
+            self.outages.follow_sweeps(site)
 
-    def _sweep_interval(self, poll: bool) -> float:
-        """An idle sweep costs a request for each repository, so many of them are polled slower."""
-        most = max((len(site.repos) for site in self.installations.values()), default=0)
-        wanted = self.settings.poll_interval if poll else self.settings.sweep_interval
-        return max(wanted, most * 3600 / REQUESTS_PER_HOUR_FOR_POLLS if most > 5 else 0)
+    def _answers_for(self, id: int) -> bool:
+        return True
+
+    async def _tell_of(self, id: int, trouble: Trouble) -> None:
+        if site := self.installations.get(id):
+            self._alarm.learn(site)
+        listed = self.listed.get(id) or self.suspended.get(id)
+        account = account_of(listed) if listed else None
+        await self._alarm.sound(id, account, trouble, self.github.clock.now())
 
     def _queues(self) -> list[WorkQueue[Any]]:
         return [self._listing, *(site.queue for site in self.installations.values())]
@@ -234,4 +290,10 @@ class Engine:
             queue.release_due()
 
     async def _close(self) -> None:
+        self._presence.leave()
         await asyncio.gather(*(queue.close(SHUTDOWN_PATIENCE) for queue in self._queues()))
+
+
+def _holding(repo: str, installations: dict[int, Node]) -> int | None:
+    owner = repo.partition("/")[0].lower()
+    return next((id for id, it in installations.items() if account_of(it) == owner), None)

@@ -19,14 +19,29 @@ PASS_SECONDS = Histogram(
 )
 
 
-def registry_for(sites: Mapping[int, Installation], listed: Callable[[], int]) -> CollectorRegistry:
+def registry_for(
+    sites: Mapping[int, Installation], listed: Callable[[], int | None], outages: Callable[[], int]
+) -> CollectorRegistry:
     registry = CollectorRegistry()
     registry.register(PASS_SECONDS)
     registry.register(_Gauges(sites))
-    meaning = "Installations that GitHub lists, whichever replica serves them."
-    Gauge("wakeline_installations", meaning, registry=registry).set_function(listed)
+    registry.register(_Listed(listed))
+    meaning = "Lasting failures that keep this process from working."
+    Gauge("wakeline_outages", meaning, registry=registry).set_function(outages)
     ProcessCollector(registry=registry)
     return registry
+
+
+class _Listed(Collector):
+    """Absent until GitHub has said, so a process that still waits does not pass for a sound one."""
+
+    def __init__(self, count: Callable[[], int | None]) -> None:
+        self._count = count
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        meaning = "Installations to be served, by any replica. Suspended ones count."
+        if (count := self._count()) is not None:
+            yield GaugeMetricFamily("wakeline_installations", meaning, count)
 
 
 class _Gauges(Collector):

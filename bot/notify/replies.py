@@ -3,7 +3,6 @@
 import asyncio
 from typing import Literal
 
-from bot.engine.answers import unknown
 from bot.engine.app import Engine
 from contracts.base import InputError
 from contracts.notifications import CodedReply, ReplyReceipt
@@ -33,6 +32,8 @@ async def take_message(
 async def _deliver(engine: Engine, reply: CodedReply) -> ReplyReceipt:
     """A code is unique only within an installation, so with several, each is asked first."""
     ids = sorted(engine.listed)
+    if not ids:
+        return engine.receipt_with_no_installation(reply)
     if len(ids) == 1:
         return await engine.receive_reply(ids[0], reply)
     trial = reply.evolve(trial=True)
@@ -43,9 +44,7 @@ async def _deliver(engine: Engine, reply: CodedReply) -> ReplyReceipt:
         return ReplyReceipt(code=reply.code, outcome="refused", reason=reason)
     if takers:
         return await engine.receive_reply(next(iter(takers)), reply)
-    return min(
-        receipts, key=lambda it: _MOST_TELLING_FIRST.index(it.outcome), default=unknown(reply)
-    )
+    return min(receipts, key=lambda it: _MOST_TELLING_FIRST.index(it.outcome))
 
 
 def in_words(receipts: list[ReplyReceipt]) -> str:

@@ -1,5 +1,6 @@
 """Probes for whatever supervises the process, and its metrics."""
 
+import re
 from collections.abc import Callable
 
 from aiohttp import web
@@ -8,7 +9,12 @@ from prometheus_client.aiohttp import make_aiohttp_handler
 from bot.engine.app import Engine
 from bot.engine.metrics import registry_for
 
-NOT_READY = "The first sweep is not through yet, or this replica is out of touch with NATS.\n"
+NOT_READY = "It waits for GitHub, for its first sweep or, as a replica, for NATS.\n"
+FORWARDED = "Metrics are not served through a proxy. Scrape the App's own port.\n"
+_PROXY_HEADER = re.compile(
+    r"via|cdn-loop|.*forwarded.*|.*-(real|client|connecting)-ip|x-envoy-external-address",
+    re.IGNORECASE,
+)
 
 
 def health_routes(is_ready: Callable[[], bool]) -> list[web.RouteDef]:
@@ -24,5 +30,16 @@ def health_routes(is_ready: Callable[[], bool]) -> list[web.RouteDef]:
 
 
 def metrics_route(engine: Engine) -> web.RouteDef:
-    registry = registry_for(engine.installations, lambda: len(engine.listed))
-    return web.get("/metrics", make_aiohttp_handler(registry))
+    def listed() -> int | None:
+        return len(engine.listed) + len(engine.suspended) if engine.started else None
+
+    registry = registry_for(engine.installations, listed, lambda: len(engine.outages.current))
+    scrape = make_aiohttp_handler(registry)
+
+    async def metrics(request: web.Request) -> web.StreamResponse:
+        if any(map(_PROXY_HEADER.fullmatch, request.headers)):
+            raise web.HTTPForbidden(text=FORWARDED)
+        reply: web.StreamResponse = await scrape(request)
+        return reply
+
+    return web.get("/metrics", metrics)

@@ -11,6 +11,12 @@ from contracts.signals import Batch, Incoming
 from tests.cluster.cluster import make_bucket, running
 
 
+@pytest.fixture
+def github(github):
+    github.env["WAKELINE_ACCOUNTS"] = "beta"
+    return github
+
+
 async def install_on(github, account):
     await github.control("accounts", login=account, type="Organization")
     await github.control("repos", repo=f"{account}/app")
@@ -43,6 +49,26 @@ async def test_a_newcomer_tells_the_others_of_an_installation_that_they_missed(g
         await install_on(github, "beta")
         async with running(github, server):
             await github.until(lambda: len(first.listed) == 2)
+
+
+async def test_a_replica_takes_no_lease_for_a_stranger(github, server):
+    await make_bucket(server, 600)
+    await install_on(github, "stranger")
+    async with running(github, server) as replica:
+        await replica.settle()
+        [stranger] = replica.strangers
+        assert (len(replica.installations), stranger in replica.installations) == (1, False)
+        assert replica.accept(InstallationHint(stranger))
+        assert replica._unsent.empty()
+
+
+async def test_a_sweep_stands_down_while_a_replica_holds_a_lease(github, server, tmp_path):
+    await make_bucket(server, 600)
+    env = github.env | {"WAKELINE_NATS_URL": server.url}
+    async with running(github, server):
+        beside = await github.run("sweep", cwd=tmp_path, env=env)
+    assert (beside.code, "Replicas" in beside.err) == (4, True), beside.err
+    assert (await github.run("sweep", cwd=tmp_path, env=env)).code == 0
 
 
 async def test_long_bodies_reach_the_holder_and_too_many_name_the_limit(github, server):

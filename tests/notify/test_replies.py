@@ -53,6 +53,7 @@ async def test_one_mail_answers_several_requests(team):
 
 async def test_a_code_in_two_installations_answers_neither(team, monkeypatch):
     monkeypatch.setattr("contracts.codes.CODES", ("K7Q",))
+    await team.serve_also("lead")
     await team.control("repos", repo="lead/own", installed=False)
     await team.control("installations", account="lead", add=["lead/own"])
     await team.set_policy(AGENTS, "lead/own")

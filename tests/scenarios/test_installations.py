@@ -9,6 +9,7 @@ async def is_served(world, repo):
 
 
 async def test_a_new_installation_and_a_new_repository_are_served(world):
+    await world.serve_also("other")
     await world.control("repos", repo="other/site")
     await world.control("repos", repo="acme/docs")
     assert await is_served(world, "other/site")
@@ -33,6 +34,7 @@ async def test_a_suspended_installation_rests_and_catches_up(world):
 
 
 async def test_a_deleted_installation_does_not_disturb_another(world):
+    await world.serve_also("other")
     await world.control("repos", repo="other/site")
     await world.settle()
     await world.control("installations", account="acme", deleted=True)
@@ -85,3 +87,18 @@ async def test_a_sweep_of_one_repository_writes_nowhere_else(github):
     await github.sweep_once("acme/app")
     assert await github.labels(here) == {"state:backlog", "next:qa"}
     assert await github.labels(there) == {"next:qa"}
+
+
+async def test_a_large_installation_does_not_slow_the_sweeps_of_a_small_one(github):
+    for number in range(30):
+        await github.control("repos", repo=f"large/repo-{number}")
+    await github.serve_also("large")
+    github.env["WAKELINE_SWEEP_INTERVAL"] = "0.5"
+    await github.faults(webhooks_lost=1)
+    await github.start()
+    slow = await github.dev.open_issue(repo="large/repo-0", labels=["next:qa"])
+    small, large = github.engine.installations.values()
+    for _ in range(2):
+        quick = await github.dev.open_issue(labels=["next:qa"])
+        await github.until(lambda quick=quick: (quick.repo, quick.number) in small.tracked)
+    assert (slow.repo, slow.number) not in large.tracked

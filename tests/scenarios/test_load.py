@@ -32,6 +32,7 @@ async def test_stalls_that_are_reported_cost_a_cold_sweep_one_read(github):
 
 
 async def test_a_flood_from_one_installation_does_not_delay_the_wakes_of_another(world):
+    await world.serve_also("other")
     await world.control("repos", repo="other/site")
     parked = await world.dev.open_issue(repo="other/site", labels=["next:qa", "wake:1h"])
     await world.control("issues", repo="acme/app", count=FLOOD)

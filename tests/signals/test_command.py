@@ -1,5 +1,7 @@
 import asyncio
+import errno
 import json
+import os
 import shutil
 
 import pytest
@@ -73,6 +75,31 @@ async def test_the_first_format_opens_and_a_later_one_is_left_alone(monitor, run
     assert (ran.code, "later.json is damaged or from a later release" in ran.err) == (0, True)
     assert [issue["title"] for issue in await monitor.issues()] == ["The backup failed"]
     assert [path.name for path in outbox.iterdir()] == ["later.json"]
+
+
+@pytest.fixture(params=[("fsync", errno.ENOSPC), ("mkdir", errno.EROFS)], ids=["full", "read-only"])
+def unwritable(request, monkeypatch):
+    call, code = request.param
+
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(os, call, refuse)
+    return os.strerror(code)
+
+
+async def test_a_signal_is_sent_though_it_cannot_be_kept(monitor, run, tmp_path, unwritable):
+    ran = await run(*DOWN)
+    assert (ran.code, unwritable in ran.err) == (0, True)
+    assert [issue["title"] for issue in await monitor.issues()] == ["Down"]
+    assert list(tmp_path.glob("outbox/*")) == []
+
+
+async def test_one_that_is_neither_sent_nor_kept_is_not_said_to_wait(world, run, unwritable):
+    await world.faults(outage="app")
+    ran = await run(*DOWN)
+    assert (ran.code, "neither delivered nor kept" in ran.err) == (2, True)
+    assert "Kept" not in ran.out
 
 
 async def test_wrong_usage_names_the_option(run):

@@ -1,3 +1,4 @@
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 
@@ -40,3 +41,15 @@ async def test_the_sweep_grows_old_while_github_is_down(world):
     up = await scrape(world)
     assert down["wakeline_sweep_age_seconds",] >= 3600 > up["wakeline_sweep_age_seconds",]
     assert down["wakeline_retries",] > 0 == up["wakeline_retries",]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Forwarded", "X-Forwarded-For", "x-forwarded-proto", "X-Real-IP", "Via", "CF-Connecting-IP"],
+)
+async def test_a_forwarded_request_gets_probes_but_no_metrics(world, header):
+    async def get(path):
+        async with world.session.get(world.app_url + path, headers={header: "1"}) as reply:
+            return reply.status, "wakeline_" in await reply.text()
+
+    assert [await get("/metrics"), await get("/readyz")] == [(403, False), (200, False)]

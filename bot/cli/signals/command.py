@@ -45,7 +45,7 @@ def signal(
     """Send a signal to the App at WAKELINE_URL, with WAKELINE_SIGNAL_TOKEN.
 
     It stays in a local outbox until its issue exists. Exits with 0 if delivered, 1 if it is now a
-    dead letter, and 3 if it still waits.
+    dead letter, 3 if it still waits, and 2 if it could be neither delivered nor kept.
     """
     settings = load_settings()
     outbox = Outbox(settings.section(OutboxSettings).directory)
@@ -64,6 +64,8 @@ def signal(
     earlier = [it for it in outbox.letters() if _goes_before(it, new)]
     done = asyncio.run(courier.deliver([*earlier, new]))
     _show(done, outbox, as_json, own=done[-1])
+    if not (done[-1].delivered or outbox.holds(new)):
+        raise SettingsError("The signal is neither delivered nor kept. Send it again.")
     raise typer.Exit(_exit_code(done[-1:]))
 
 
@@ -100,13 +102,15 @@ def _exit_code(done: list[Delivery]) -> int:
 def _show(done: list[Delivery], outbox: Outbox, as_json: bool, own: Delivery | None = None) -> None:
     for path in sorted(set(outbox.unreadable)):
         typer.echo(f"{path} is damaged or from a later release, and was left alone.", err=True)
+    if outbox.trouble:
+        typer.echo(outbox.trouble, err=True)
     if as_json:
         rows = [_fields(delivery, outbox) for delivery in done]
         typer.echo(json.dumps(rows[-1] if own else {"signals": rows}))
         return
     for delivery in done:
         typer.echo(one_line(_line(delivery), 1000))
-    if own and not own.delivered:
+    if own and not own.delivered and outbox.holds(own.letter):
         typer.echo(_ADVICE[own.outcome])
     if not done:
         typer.echo("The outbox is empty.")
@@ -125,5 +129,5 @@ def _fields(delivery: Delivery, outbox: Outbox) -> dict[str, object]:
         "item": delivery.item,
         "queued_at": letter.queued_at.isoformat(),
         "error": letter.error if kept else None,
-        "file": str(outbox.path_of(letter)) if kept else None,
+        "file": str(outbox.path_of(letter)) if kept and outbox.holds(letter) else None,
     }

@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field, ValidationError
 
-from bot.environment import EnvSettings, SettingsError
+from bot.environment import EnvSettings
 from contracts.base import Model
 from contracts.signals import Incoming
 
@@ -47,6 +47,7 @@ class Outbox:
         self._directory = directory
         self.unreadable: list[Path] = []
         """Files that are damaged or from a later release. They are left as they are."""
+        self.trouble: str | None = None
 
     def add(self, signal: Incoming) -> Letter:
         """The same signal again keeps its place in the line."""
@@ -60,26 +61,44 @@ class Outbox:
         return sorted(found, key=lambda letter: letter.queued_at)
 
     def save(self, letter: Letter) -> Letter:
+        """A full disk may be the very thing to report, so a failure only sets `trouble`."""
         try:
-            self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=self._directory, delete=False) as draft:
-                draft.write(letter.model_dump_json(exclude_none=True).encode())
-                draft.flush()
-                os.fsync(draft.fileno())
-            Path(draft.name).replace(self.path_of(letter))
+            self._write(letter)
         except OSError as error:
-            raise SettingsError(
-                f"Cannot write to the outbox {self._directory} ({error.strerror}). "
-                "Set WAKELINE_OUTBOX to a directory that lasts."
-            ) from None
+            self._note(error)
         return letter
 
+    def holds(self, letter: Letter) -> bool:
+        return self._read(self.path_of(letter)) is not None
+
     def remove(self, letter: Letter) -> None:
-        self.path_of(letter).unlink(missing_ok=True)
+        """One that stays is sent again, which the App takes as the same signal."""
+        try:
+            self.path_of(letter).unlink(missing_ok=True)
+        except OSError as error:
+            self._note(error)
 
     def path_of(self, letter: Letter) -> Path:
         name = json.dumps([*letter.identity, letter.signal.status]).encode()
         return self._directory / f"{hashlib.sha256(name).hexdigest()[:24]}.json"
+
+    def _write(self, letter: Letter) -> None:
+        self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor, name = tempfile.mkstemp(dir=self._directory)
+        try:
+            with os.fdopen(descriptor, "wb") as draft:
+                draft.write(letter.model_dump_json(exclude_none=True).encode())
+                draft.flush()
+                os.fsync(descriptor)
+            Path(name).replace(self.path_of(letter))
+        finally:
+            Path(name).unlink(missing_ok=True)
+
+    def _note(self, error: OSError) -> None:
+        self.trouble = (
+            f"Cannot write to the outbox {self._directory} ({error.strerror}). "
+            "Mend that, or set WAKELINE_OUTBOX to another directory that lasts."
+        )
 
     def _read(self, path: Path) -> Letter | None:
         try:

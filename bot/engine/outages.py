@@ -1,0 +1,81 @@
+"""Knowing when the App cannot work. It goes by memory, since GitHub may be out of reach."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+import structlog
+
+from bot.engine.installation import Installation
+from bot.engine.keys import DiscoverKey, SweepKey
+from bot.github import Deferred
+from bot.github.clock import Clock, Moment
+
+LONG = timedelta(minutes=10)
+"""A shorter failure is worth nobody's attention: the App catches up by itself."""
+EVERYTHING = 0
+"""Stands for an installation's id, where the whole process cannot work."""
+
+log = structlog.get_logger()
+
+
+@dataclass
+class Trouble:
+    since: Moment
+    failed_at: datetime
+    error: Exception | None = None
+    is_outage: bool = False
+    told: set[str] = field(default_factory=set)
+    """The names of the channels that have heard of it."""
+
+
+class Outages:
+    """A trouble lasts from a failure to the next success. It is an outage once it proves long."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._troubles: dict[int, Trouble] = {}
+
+    @property
+    def current(self) -> dict[int, Trouble]:
+        return {id: trouble for id, trouble in self._troubles.items() if trouble.is_outage}
+
+    def failed(self, id: int, error: Exception, *, for_good: bool = False) -> None:
+        """Only a new error shows that it goes on: an old one may just be waiting for its retry."""
+        now = self._clock.now()
+        if id not in self._troubles:
+            self._troubles[id] = Trouble(self._clock.mark(), now)
+        if (trouble := self._troubles[id]).error is error:
+            return
+        trouble.error, trouble.failed_at = error, now
+        lasts_until = error.until if isinstance(error, Deferred) else now
+        if not trouble.is_outage and (for_good or lasts_until - trouble.since.at >= LONG):
+            trouble.is_outage = True
+            log.warning("cannot work", installation=id or None, reason=str(error))
+
+    def end(self, id: int) -> None:
+        if (trouble := self._troubles.pop(id, None)) and trouble.is_outage:
+            log.info("outage over", installation=id or None)
+
+    def keep_only(self, ids: set[int]) -> None:
+        for id in self._troubles.keys() - ids:
+            del self._troubles[id]
+
+    def follow_sweeps(self, site: Installation) -> None:
+        """Sweeps never stop, and whatever stops the App stops them."""
+        trouble = self._troubles.get(site.id)
+        if trouble and _is_swept_since(site, trouble.failed_at):
+            self.end(site.id)
+        elif error := _sweep_failure(site):
+            self.failed(site.id, error)
+
+
+def _is_swept_since(site: Installation, moment: datetime) -> bool:
+    times = (repo.swept_at for repo in site.repos.values())
+    return site.discovered and all(at and at > moment for at in times)
+
+
+def _sweep_failure(site: Installation) -> Exception | None:
+    keys = DiscoverKey(), SweepKey(), *map(SweepKey, site.repos)
+    setbacks = filter(None, map(site.queue.setbacks.get, keys))
+    latest = max(setbacks, key=lambda setback: setback.retry_at, default=None)
+    return latest.error if latest else None
