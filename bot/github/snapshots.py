@@ -6,6 +6,8 @@ from typing import Any
 
 from bot.github.board import entries_of
 from bot.github.cards import find_card
+from bot.github.check_nodes import own_check
+from bot.github.link_nodes import link_facts
 from bot.github.nodes import (
     AppIdentity,
     Node,
@@ -13,11 +15,10 @@ from bot.github.nodes import (
     closed_at,
     instant,
     nodes,
-    other_item,
     subject_of,
     timeline_of,
 )
-from bot.github.pull_nodes import own_check, pull_facts, pull_lags
+from bot.github.pull_nodes import pull_facts, pull_lags
 from bot.github.reports import is_report
 from bot.github.timeline import LABEL_EVENTS, read_timeline
 from contracts import facts
@@ -117,10 +118,7 @@ def _own_facts(
         facts.ASSIGNEES: tuple(user["login"].lower() for user in nodes(item["assignees"])),
         facts.ISSUE_TYPE: (item.get("issueType") or {}).get("name"),
         facts.BRIEF: brief_of(item["body"], repo),
-        facts.BLOCKERS: tuple(map(other_item, nodes(item.get("blockedBy")))),
-        facts.LINKED_PULLS: tuple(
-            map(other_item, nodes(item.get("closedByPullRequestsReferences")))
-        ),
+        **link_facts(item),
         facts.AGE: _age(item, timeline, app),
     }
     if item["__typename"] == "PullRequest":
@@ -132,11 +130,11 @@ def _own_facts(
 
 def _edits(issue: Node) -> tuple[Edit, ...]:
     """GitHub lists a body's versions newest first, and the oldest is the one it was opened with."""
-    versions = nodes(issue.get("userContentEdits"))[::-1]
+    versions = nodes(issue["userContentEdits"])[::-1]
     if len(versions) > 1 and versions[0]["editedAt"] == issue["createdAt"]:
         del versions[0]
     bodies = (Edit(part="body", at=v["editedAt"], account=account(v["editor"])) for v in versions)
-    renames = nodes(issue.get("renames"))
+    renames = nodes(issue["renames"])
     titles = (Edit(part="title", at=r["createdAt"], account=account(r["actor"])) for r in renames)
     return tuple(sorted([*bodies, *titles], key=lambda edit: edit.at))
 
