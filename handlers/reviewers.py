@@ -9,7 +9,7 @@ from contracts.verdicts import REMARKED, Review
 from handlers.actors import is_operator, owner_named, standing_of
 from handlers.authors import agent_authors, authors, possible_approvers
 from handlers.context import Context
-from handlers.gate import PEOPLE, Tally
+from handlers.gate import COUNTED, PEOPLE, Tally
 
 
 def reviewer_for(record: Record, review: Review, count: Tally, ctx: Context) -> str:
@@ -23,16 +23,24 @@ def is_available(name: str, record: Record, ctx: Context) -> bool:
     return name not in record.declined and standing_of(name, ctx) != "unknown"
 
 
+def lost_approvers(review: Review) -> list[str]:
+    """Those whose approval of the head went with a lost card."""
+    lost = (v for v in review.verdicts if v.void == "rebuilt" and v.sha == review.head)
+    return [verdict.by for verdict in lost if verdict.voice in COUNTED]
+
+
 def _candidates(review: Review, count: Tally, ctx: Context) -> Iterator[str]:
-    """The one who has it now, those requested, those who reviewed before, and the policy's."""
+    """Lost approvers, whoever has it now, those requested, earlier ones, and the policy's."""
+    wanted = COUNTED if count.others_missing else PEOPLE
+    earlier = [verdict.by for verdict in reversed(count.stale) if verdict.voice in wanted]
+    yield from (name for name in earlier if name in lost_approvers(review))
     requested = [owner_named(name, ctx) for name in ctx.fact(PULL).requested]
     if (last := review.turn) and last.to == "review":
         remarked = [owner_named(name, ctx) for name in ctx.fact(REMARKED)]
         if last.owner in (requested or remarked):
             yield last.owner
     yield from requested
-    wanted = (*PEOPLE, "agent") if count.others_missing else PEOPLE
-    yield from (verdict.by for verdict in reversed(count.stale) if verdict.voice in wanted)
+    yield from earlier
     yield from (owner_named(name, ctx) for name in ctx.policy.review.reviewers)
 
 

@@ -21,7 +21,7 @@ from handlers.actors import actor_of, acts_for, owner_named
 from handlers.authors import is_stranded, knows_pushers, with_pushers
 from handlers.context import Context
 from handlers.gate import Tally, is_current, protected_paths, tally
-from handlers.reviewers import is_available, reviewer_for
+from handlers.reviewers import is_available, lost_approvers, reviewer_for
 from handlers.rule import Outcome, Rules
 from handlers.voices import voiced
 from handlers.waiting import wake_after, wake_now
@@ -129,13 +129,9 @@ def _turn(record: Record, review: Review, ctx: Context) -> tuple[Turn, str]:
 def _why_a_review(review: Review, count: Tally) -> str:
     if review.stranded:
         return "Those who could approve it have pushed to it. The card says what to do."
-    if _lost_an_approval(review):
+    if lost_approvers(review):
         return "Its approval was lost with the card, and must be given again."
     return "It needs an operator's approval." if count.has_approvals else "It needs a review."
-
-
-def _lost_an_approval(review: Review) -> bool:
-    return any(each.void == "rebuilt" and each.sha == review.head for each in review.verdicts)
 
 
 def _fault(count: Tally, review: Review, ctx: Context) -> str | None:
@@ -143,9 +139,17 @@ def _fault(count: Tally, review: Review, ctx: Context) -> str | None:
         return f"{code(count.rejections[-1].by)} rejected it."
     if count.breaks_policy:
         return "It breaks the policy file."
-    if review.status != "draft" and ctx.fact(CI).state == "failed":
+    if review.status != "draft" and _checks_failed(review, ctx):
         return "Its other checks failed."
     return None
+
+
+def _checks_failed(review: Review, ctx: Context) -> bool:
+    """A reader who cannot see the checks goes by the card."""
+    state, last = ctx.fact(CI).state, review.turn
+    if state == "unknown" and ctx.mode == "watching":
+        return last is not None and (last.to, last.head) == ("fix", review.head)
+    return state == "failed"
 
 
 def _author(record: Record, ctx: Context) -> str:
@@ -161,10 +165,12 @@ def reopened(record: Record, _: Reopened, __: Context) -> Outcome:
 
 def rebuilt(record: Record, _: Rebuilt, __: Context) -> Outcome:
     """Restoring tells nobody, and the labels that it goes by still say whose turn came after."""
-    review = record.review
-    if not (review and review.turn and review.turn.to == "review" and _lost_an_approval(review)):
+    if (review := record.review) is None or not lost_approvers(review):
         return Outcome(record)
-    return Outcome(record.evolve(review=review.evolve(turn=review.turn.evolve(to="resume"))))
+    if review.turn and review.turn.to != "review":
+        return Outcome(record)
+    turn = Turn(to="resume", owner=OPERATOR, head=review.head)
+    return Outcome(record.evolve(review=review.evolve(turn=turn)))
 
 
 def merged(record: Record, event: Merged, ctx: Context) -> Outcome:

@@ -1,6 +1,7 @@
 """What people do to pull requests, beyond what the demo needs."""
 
 from bot.demo.people import Item
+from contracts.markers import Relay, marked
 
 POLICY = ".github/wakeline.yml"
 
@@ -25,6 +26,15 @@ async def approved_pull(world, **more):
     await world.qa.review(pull)
     assert await world.check(pull) == "success"
     return pull
+
+
+async def answer(world, pull, account):
+    """What the App posts when someone approves through `POST /answers`."""
+    relay = Relay(topic="approval", data={"account": account, "sha": await world.head(pull)})
+    [site] = world.engine.installations.values()
+    route, body = "/repos/{owner}/{repo}/issues/{n}/comments", marked("Yes.", "relay", relay)
+    await site.gateway.write("POST", route, {"body": body}, repo=pull.repo, n=pull.number)
+    await world.sweep()
 
 
 async def dismiss(person, pull, review):

@@ -3,20 +3,10 @@
 import pytest
 
 from bot.demo.people import Item
-from contracts.markers import Relay, marked
-from tests.gate.moves import POLICY, approved_pull, card_path, next_owner, say, told
+from tests.gate.moves import POLICY, answer, approved_pull, card_path, next_owner, say, told
 from tests.world import AGENTS
 
 SHARED = "operators: [lead]\nactors: {hermes: {accounts: [lead]}}\n"
-
-
-async def answer(world, pull, account):
-    """What the App posts when someone approves through `POST /answers`."""
-    relay = Relay(topic="approval", data={"account": account, "sha": await world.head(pull)})
-    [site] = world.engine.installations.values()
-    route, body = "/repos/{owner}/{repo}/issues/{n}/comments", marked("Yes.", "relay", relay)
-    await site.gateway.write("POST", route, {"body": body}, repo=pull.repo, n=pull.number)
-    await world.sweep()
 
 
 async def test_authors_visitors_agents_and_unlisted_bots_are_not_a_person(team):

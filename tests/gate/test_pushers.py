@@ -8,13 +8,13 @@ from bot.demo.people import Item
 from bot.github.comparisons import diff_of
 from bot.github.pushes import pushes_to
 from tests.gate.moves import (
+    answer,
     next_owner,
     open_fork_pull,
     say,
     told,
     update_branch,
 )
-from tests.gate.test_authority import answer
 from tests.world import AGENTS
 
 MAIN, TOPIC = Item("acme/app", 0, "main"), Item("acme/app", 0, "topic")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.gate.moves import approved_pull, card_path, dismiss, next_owner, say
+from tests.gate.moves import answer, approved_pull, card_path, dismiss, next_owner, say
 from tests.world import AGENTS
 
 
@@ -57,12 +57,15 @@ async def test_a_rejection_far_back_blocks_a_pull_request_that_has_no_card(world
 
 
 @pytest.mark.parametrize("how", ["PATCH", "DELETE"])
-@pytest.mark.parametrize("via", ["review", "command"])
+@pytest.mark.parametrize("via", ["review", "command", "code"])
 async def test_whoever_lost_an_approval_with_the_card_is_asked_again_once(world, how, via):
-    await world.set_policy("review: {reviewers: [qa]}")
     pull = await world.dev.open_pull()
+    await world.dev.send("POST", f"{pull.pull_path}/requested_reviewers", reviewers=["lead", "qa"])
     await world.settle()
-    await (world.qa.review(pull) if via == "review" else say(world, world.qa, pull, "/approve"))
+    if via == "code":
+        await answer(world, pull, "qa")
+    else:
+        await (world.qa.review(pull) if via == "review" else say(world, world.qa, pull, "/approve"))
     before = await world.said(pull)
     await world.dev.send(how, await card_path(world, pull), body="All is well.")
     assert await next_owner(world, pull) == "qa"
