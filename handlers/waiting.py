@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from contracts.base import InputError
 from contracts.commands import CommandLine
-from contracts.facts import BLOCKERS, ITEM, LINKED_PULLS, WAITS_ON, OtherItem
+from contracts.facts import BLOCKERS, HIDDEN, ITEM, LINKED_PULLS, WAITS_ON, OtherItem
 from contracts.parse.when import When, parse_when
 from contracts.policy import Policy
 from contracts.refs import ItemRef
@@ -63,9 +63,15 @@ def make_wake(when: When, at: datetime, ctx: Context) -> Wake:
 
 def _on_links(wake: OnItems, ctx: Context) -> OnItems:
     items = tuple(_awaitable(item, wake.since, ctx) for item in targets(wake, ctx))
-    if not items:
+    wake = wake.evolve(items=items, hidden=has_hidden_links(wake, ctx))
+    if wake.is_empty:
         raise InputError(nothing_to_wait_for(wake))
-    return wake.evolve(items=items)
+    return wake
+
+
+def has_hidden_links(wake: OnItems, ctx: Context) -> bool:
+    """An earlier release's ledger, and an item's past, do not say."""
+    return wake.linked and HIDDEN.name in ctx.facts and wake.kind in ctx.fact(HIDDEN)
 
 
 def nothing_to_wait_for(wake: OnItems) -> str:
@@ -76,7 +82,7 @@ def nothing_to_wait_for(wake: OnItems) -> str:
 
 def _awaitable(item: OtherItem, at: datetime, ctx: Context) -> ItemRef:
     name = code(item.ref.seen_from(ctx.repo))
-    if item.status == "missing":
+    if item.status == "missing" or item.hidden:
         raise InputError(f"{name} does not exist, or the App cannot see it.")
     if not item.open_at(at):
         raise InputError(f"{name} is already closed, so it cannot wake this item.")
@@ -88,11 +94,17 @@ def _awaitable(item: OtherItem, at: datetime, ctx: Context) -> ItemRef:
 
 
 def targets(wake: OnItems, ctx: Context) -> list[OtherItem]:
-    """How the items that `wake` waits for stand now."""
+    """How the items that `wake` waits for stand now. One that has gone out of sight is open."""
     if not wake.linked:
-        return [ctx.fact(ITEM, ref) for ref in wake.items]
+        named = (ctx.fact(ITEM, ref) for ref in wake.items)
+        return [item.evolve(status="open") if item.hidden else item for item in named]
     links = ctx.fact(BLOCKERS if wake.kind == "blockers" else LINKED_PULLS)
     return [item for item in links if item.ref in wake.items or item.open_at(wake.since)]
+
+
+def awaited(wake: OnItems, repo: str) -> list[str]:
+    names = [code(ref.seen_from(repo)) for ref in wake.items]
+    return [*names, "a hidden item"] if wake.hidden else names
 
 
 _EVENTS = {
@@ -112,8 +124,8 @@ def describe(wake: Wake, repo: str, policy: Policy) -> str:
             return f"on {moment(wake.at, policy.zone)}"
         case OnEvent():
             return _EVENTS[wake.kind]
-        case OnItems() if wake.items:
-            names = [code(ref.seen_from(repo)) for ref in wake.items]
+        case OnItems() if not wake.is_empty:
+            names = awaited(wake, repo)
             if wake.kind == "pr":
                 return f"when {' or '.join(names)} merges or closes"
             return f"when {' and '.join(names)} {'closes' if len(names) == 1 else 'close'}"

@@ -10,14 +10,14 @@ from contracts.wakes import At, OnEvent, OnItems
 from handlers.actors import actor_of, acts_for
 from handlers.context import Context
 from handlers.rule import Deadline, Outcome, Rules
-from handlers.waiting import targets, wake_now
+from handlers.waiting import awaited, has_hidden_links, targets, wake_now
 
 _ENDINGS = {
     "completed": "was closed",
     "not-planned": "was closed as not planned",
     "merged": "was merged",
     "unmerged": "was closed without merging",
-    "missing": "was deleted, transferred or put out of the App's sight",
+    "missing": "was deleted or transferred",
 }
 
 
@@ -65,7 +65,8 @@ def items_close(record: Record, ctx: Context) -> datetime | None:
         return None
     if wake.kind == "pr":
         return min(ends)
-    return max(ends) if len(ends) == len(items) else None
+    all_closed = len(ends) == len(items) and not has_hidden_links(wake, ctx)
+    return max(ends) if all_closed else None
 
 
 def items_closed(record: Record, event: Due, ctx: Context) -> Outcome:
@@ -83,12 +84,13 @@ def follow_targets(record: Record, event: Observed, ctx: Context) -> Outcome:
     if not isinstance(wake := record.wake, OnItems):
         return Outcome(record)
     items = tuple(item.ref for item in targets(wake, ctx))
-    if items == wake.items:
+    followed = wake.evolve(items=items, hidden=has_hidden_links(wake, ctx))
+    if followed == wake:
         return Outcome(record)
-    if not items:
+    if followed.is_empty:
         return fire(record, event, ctx, "What it waited for was unlinked, moved or deleted.")
-    names = ", ".join(code(ref.seen_from(ctx.repo)) for ref in items)
-    return Outcome(record.evolve(wake=wake.evolve(items=items)), f"It waits for {names}.")
+    names = ", ".join(awaited(followed, ctx.repo))
+    return Outcome(record.evolve(wake=followed), f"It waits for {names}.")
 
 
 def patience_ends(record: Record, ctx: Context) -> datetime | None:
@@ -100,7 +102,7 @@ def patience_ends(record: Record, ctx: Context) -> datetime | None:
     limit = wake.since + ctx.policy.durations.event_wake
     if isinstance(wake, OnItems) and wake.items and limit <= ctx.now:
         still_open = [item.ref for item in targets(wake, ctx) if item.status == "open"]
-        if all(ctx.fact(HEALTHY, ref) for ref in still_open):
+        if not wake.hidden and all(ctx.fact(HEALTHY, ref) for ref in still_open):
             return None
     return limit
 
