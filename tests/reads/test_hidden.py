@@ -67,7 +67,7 @@ async def test_a_sweep_keeps_every_card_and_check_and_then_writes_nothing(world,
         pull = await world.dev.open_pull()
         await request_team(world, pull)
         await world.control("workflow-run", repo=pull.repo, branch=pull.branch, jobs={"a": None})
-        await world.qa.review(pull)
+    await world.qa.review(pull)
     assert "`qa` must act" in await world.card(issue)
     assert await world.check(pull) == "success"
     async with world.counting() as requests:
