@@ -11,14 +11,16 @@ from bot.engine.evidence import read_evidence
 from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from contracts.actors import Permission
+from contracts.brief import Brief
 from contracts.claims import HELD, LAST_BUSY, LAST_PUSHES, REJECTION, Claimant, Pushes, Rejection
 from contracts.evidence import EVIDENCE, Evidence, Link
-from contracts.facts import HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
+from contracts.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
 from contracts.notifications import CHANNELS
 from contracts.refs import ItemRef
 from contracts.requests import ANSWER, FREE_CODE, HOME
 from contracts.snapshot import Snapshot
 from contracts.verdicts import CHANGES, IN_PLACE, PUSHERS, WRITERS, Changes
+from handlers.briefs import brief_of
 from handlers.claiming import last_busy, rejection_of
 from handlers.findings import is_healthy
 
@@ -45,6 +47,10 @@ class Source:
 
 async def permission(asked: Asked, login: str) -> Permission:
     return await asked.repo.people.permission(asked.repo.name, login)
+
+
+async def brief(asked: Asked, _: str) -> Brief:
+    return brief_of(asked.snapshot.body, asked.repo.name)
 
 
 async def item(asked: Asked, name: str) -> OtherItem:
@@ -114,6 +120,7 @@ async def rejection(asked: Asked, name: str) -> Rejection | None:
 
 SOURCES: dict[str, Source] = {
     PERMISSION.name: Source(permission),
+    BRIEF.name: Source(brief),
     CHANNELS.name: Source(channels),
     IN_PLACE.name: Source(in_place),
     CHANGES.name: Source(changes),

@@ -18,8 +18,13 @@ MOST_CHARACTERS = 60_000
 def check_for(review: Review, snapshot: Snapshot, policy: Policy, policy_usable: bool) -> Check:
     pulls, url = (snapshot.subject.ref.number,), snapshot.url
     if not policy_usable:
-        why = f"`{POLICY_PATH}` is broken and has no valid version, so who may approve is unknown."
-        advice = "Run `wakeline policy check`. Someone who may bypass the rules must merge the fix."
+        why = (
+            f"`{POLICY_PATH}` is broken, misnamed or out of reach, and no valid version is known, "
+            "so who may approve is unknown."
+        )
+        advice = (
+            "The stall report names the fault. Someone who may bypass the rules must merge the fix."
+        )
         return Check(pulls, None, "Waiting for a valid policy", f"{why} {advice}", url)
     if unreadable := snapshot.stored.unreadable:
         return Check(pulls, None, "The card cannot be read", unreadable, url)
