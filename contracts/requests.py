@@ -12,6 +12,8 @@ from contracts.refs import ItemRef
 LONGEST_QUESTION = 200
 LONGEST_ANSWER = 2000
 """As long as a command or a message, so that no answer loses its condition."""
+QUOTED_ANSWER = 300
+"""What the item that asked keeps of each answer. The request has all of it."""
 MOST_ASKS = 5
 
 # Topics of errands and relays.

@@ -11,6 +11,7 @@ from contracts.record import Record
 from contracts.text import code
 from handlers.actors import actor_of, acts_for, can_write, check_stamp
 from handlers.context import Context
+from handlers.room import require_room
 from handlers.rule import Authority, Call, Command, Outcome, reply
 from handlers.rulebook import RULEBOOK, Rulebook
 
@@ -45,6 +46,7 @@ def run_command(
         for guard in rulebook.guards:
             guard(enrolled, call, ctx)
         outcome = command.run(enrolled, call, ctx)
+        require_room(enrolled, outcome.record)
     except InputError as refusal:
         form = f"Use: `{command.usage}`" if " " in command.usage else ""
         return _refuse(enrolled, event, f"{refusal}", form)

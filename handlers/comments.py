@@ -28,6 +28,8 @@ def read_comment(event: Commented, fold: Fold, snapshot: Snapshot) -> list[Event
     # An edited comment may not be its author's.
     if event.edited or not (may_answer(event.body) and _is_heard(event, fold.record, fold.ctx)):
         return [_talk(event)]
+    if document_of(event.body).too_complex and answering_words(event.body.partition("\n")[0]):
+        return [_command(event, 1, CommandLine(name="answer"), "too-complex")]
     return [_talk(event, answering_words(event.body))]
 
 

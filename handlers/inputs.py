@@ -1,28 +1,21 @@
 """From a snapshot to the events that the fold has yet to take, in order."""
 
-from collections.abc import Iterator
 from datetime import datetime
 
 from contracts.board import state_of
 from contracts.card import Seen
 from contracts.events import (
     Closed,
-    Commanded,
     CommentDeleted,
-    Commented,
     Event,
     LabelChanged,
     Opened,
     Rebuilt,
     StatusMoved,
-    Talked,
 )
 from contracts.labels import TERMINAL, Family, Label, read_label
-from contracts.parse.answers import answering_words
-from contracts.parse.commands import MAX_COMMANDS, read_commands
 from contracts.policy import Policy
 from contracts.snapshot import Snapshot
-from handlers.commands import command_table
 
 
 def unseen(snapshot: Snapshot, policy: Policy) -> list[Event]:
@@ -113,23 +106,3 @@ def _as_events(names: list[str], at: datetime) -> list[LabelChanged]:
 
 def _after_installation(event: Event, snapshot: Snapshot) -> bool:
     return snapshot.installed_at is not None and event.at >= snapshot.installed_at
-
-
-def expand(event: Event, snapshot: Snapshot, policy: Policy) -> Iterator[Event]:
-    """A comment becomes its commands, or else talk. Commands older than the App are talk."""
-    if not isinstance(event, Commented):
-        yield event
-        return
-    origin = {"at": event.at, "account": event.account, "url": event.url}
-    readable = event.body if _after_installation(event, snapshot) else ""
-    found = read_commands(readable, policy.commands.prefix)
-    lines = [line for line in found if line.name in command_table()]
-    if not lines:
-        # An edited comment may not be its author's.
-        said = "" if event.edited else answering_words(readable)
-        yield Talked.model_validate(origin | {"kind": "talk", "id": event.id, "said": said})
-        return
-    fault = "edited" if event.edited else "too-many" if len(found) > MAX_COMMANDS else None
-    for number, line in enumerate(lines[:1] if fault else lines, start=1):
-        command = {"kind": "command", "id": f"{event.id}/{number}", "comment": event.id}
-        yield Commanded.model_validate(origin | command | {"line": line, "fault": fault})

@@ -6,8 +6,8 @@ from bot.engine.repository import Repository
 from contracts.actors import OPERATOR
 from contracts.codes import free_code
 from contracts.refs import ItemRef
-from contracts.requests import Answer, Home
-from contracts.text import code
+from contracts.requests import QUOTED_ANSWER, Answer, Home
+from contracts.text import code, one_line
 from handlers.requests import codes_in_use, question_of
 
 if TYPE_CHECKING:
@@ -60,4 +60,5 @@ async def answer(asked: "Asked", name: str) -> Answer | None:
     if not (home and question and question.answer):
         return None
     hidden = home.private and not asked.repo.private
-    return question.answer.evolve(text="") if hidden else question.answer
+    quoted = "" if hidden else one_line(question.answer.text, QUOTED_ANSWER)
+    return question.answer.evolve(text=quoted)

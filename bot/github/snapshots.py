@@ -24,7 +24,6 @@ from bot.github.timeline import LABEL_EVENTS, read_timeline
 from contracts import facts
 from contracts.claims import EDITS, Edit
 from contracts.snapshot import Snapshot, StoredCard, Timeline
-from handlers.briefs import brief_of
 
 LONGEST_LAG = timedelta(seconds=30)
 """A timeline that still disagrees with its item after this long is incomplete, not late."""
@@ -83,7 +82,7 @@ class Reading:
             labels=labels,
             timeline=replace(timeline, lagging=recent and self._lags(labels, stored)),
             stored=stored,
-            facts=_own_facts(self.repo, item, labels, timeline, app),
+            facts=_own_facts(item, labels, timeline, app),
             head=item.get("headRefOid"),
             base_sha=item.get("baseRefOid"),
             queued=bool(item.get("mergeQueueEntry")),
@@ -111,13 +110,12 @@ class Reading:
 
 
 def _own_facts(
-    repo: str, item: Node, labels: dict[str, str], timeline: Timeline, app: AppIdentity
+    item: Node, labels: dict[str, str], timeline: Timeline, app: AppIdentity
 ) -> dict[str, Any]:
     answers: dict[facts.Fact[Any], Any] = {
         facts.LABELS: tuple(labels),
         facts.ASSIGNEES: tuple(user["login"].lower() for user in nodes(item["assignees"])),
         facts.ISSUE_TYPE: (item.get("issueType") or {}).get("name"),
-        facts.BRIEF: brief_of(item["body"], repo),
         **link_facts(item),
         facts.AGE: _age(item, timeline, app),
     }

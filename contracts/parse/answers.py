@@ -69,7 +69,9 @@ def answering_words(body: str) -> str:
     """
     if not may_answer(body):
         return ""
-    words = "\n".join(_own_lines(prose(body)))[: LONGEST_MESSAGE + 1]
+    # A list may hold the conditions of a yes, and gives no replies of its own.
+    text = prose(body, lambda listed: not _NEXT_REPLY.search("\n".join(["", *_own_lines(listed)])))
+    words = "\n".join(_own_lines(text))[: LONGEST_MESSAGE + 1]
     return words if any(reply.word for reply in read_replies(words)[:1]) else ""
 
 

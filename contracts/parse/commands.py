@@ -1,7 +1,7 @@
 """What the writer of a comment typed, as opposed to what they quoted, listed or hid."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from contracts.commands import MAX_COMMANDS, MAX_TEXT, CommandLine
@@ -9,6 +9,8 @@ from contracts.parse.markdown import Document, as_shown, document_of
 
 __all__ = ["MAX_COMMANDS", "MAX_TEXT", "possible_commands", "prose", "read_commands"]
 
+_TEXT = ("paragraph", "heading")
+_LISTS = ("bullet_list", "ordered_list")
 _NAME = r"(?P<name>[A-Za-z][A-Za-z0-9_-]{0,39})(?:\s+|[.!]?\s*$)"
 _MAIL = re.compile(
     r"""[ ]{0,3}(?:
@@ -41,19 +43,30 @@ def read_commands(body: str, prefix: str = "") -> tuple[CommandLine, ...]:
     return tuple(CommandLine.of(found["name"], found.string[found.end() :]) for found in commands)
 
 
-def prose(body: str) -> str:
-    """The writer's own top-level text. Inline code stays, with its backticks."""
-    return "\n\n".join(filter(None, map(str.strip, _own_paragraphs(body))))
+def prose(body: str, with_list: Callable[[str], bool] = lambda _: False) -> str:
+    """The writer's own top-level text. Inline code stays, with its backticks.
+
+    `with_list` picks the lists that belong to the text above them.
+    """
+    parts: list[str] = []
+    for kind, text in _own_blocks(body):
+        if text.strip() and (kind in _TEXT or (parts and kind in _LISTS and with_list(text))):
+            parts.append(text.strip())
+    return "\n\n".join(parts)
 
 
 def _own_paragraphs(body: str) -> Iterator[str]:
+    return (text for kind, text in _own_blocks(body) if kind in _TEXT)
+
+
+def _own_blocks(body: str) -> Iterator[tuple[str, str]]:
     document = document_of(body)
     mail = _start_of_mail(document)
     for kind, start, end in document.blocks():
         if kind == "heading" and end - start > 1:
             end -= 1  # a line of dashes, as above a signature, makes a heading of any paragraph
-        if kind in ("paragraph", "heading") and start < mail:
-            yield as_shown("\n".join(document.lines[start : min(end, mail)]))
+        if kind in (*_TEXT, *_LISTS) and start < mail:
+            yield kind, as_shown("\n".join(document.lines[start : min(end, mail)]))
 
 
 def _start_of_mail(document: Document) -> int:

@@ -13,7 +13,7 @@ from contracts.markup import rewrite
 MAX_BODY = 262_144
 """GitHub stores no longer comment."""
 MAX_LINES = 20_000
-MAX_STEPS = 200_000
+MAX_STEPS = 150_000
 """Looks at a line. Nesting multiplies them, so length alone does not bound the work."""
 MAX_DEPTH = 18
 """A quote is one level, and a list two."""

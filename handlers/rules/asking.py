@@ -115,7 +115,7 @@ def _is_waiting(record: Record) -> bool:
         case At() as wake:
             return any(ask.stand_in == wake.at for ask in asks_of(record))
         case Now() as wake:
-            return wake.why == NOT_OPENED
+            return any(ask.stand_in == wake.since for ask in asks_of(record))
         case OnItems() as wake:
             return set(wake.items) <= {ask.request for ask in asks_of(record)}
     return False

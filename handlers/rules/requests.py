@@ -23,6 +23,7 @@ from handlers.actors import actor_of, acts_for, owner_named
 from handlers.context import Context
 from handlers.evidence import links_in
 from handlers.requests import asks_of, question_of, with_question
+from handlers.room import require_room
 from handlers.rule import Authority, Call, Command, Outcome, Rules
 from handlers.views.requests import answered, how_to_answer
 from handlers.waiting import wake_now
@@ -88,7 +89,10 @@ def plain_answer(record: Record, event: Talked, ctx: Context) -> Outcome:
         return Outcome(record)
     if len(event.said) > LONGEST_ANSWER:
         return _not_taken(record, event, f"An answer can hold {LONGEST_ANSWER} characters.")
-    outcome = _answered(record, question, actor, said.text, event, ctx)
+    try:
+        outcome = _answered(record, question, actor, said.text, event, ctx)
+    except InputError as refusal:
+        return _not_taken(record, event, str(refusal))
     return outcome._replace(effects=(React(kind="react", id=event.id),))
 
 
@@ -115,9 +119,9 @@ def _answered(
     if not given.text:
         raise InputError("The answer is empty.")
     changed = with_question(record, question.evolve(answer=given, consumed_at=None))
-    return Outcome(
-        _turn_to_act(changed, event, ctx).moved(event.at), answered(question.code, given)
-    )
+    changed = _turn_to_act(changed, event, ctx).moved(event.at)
+    require_room(record, changed)
+    return Outcome(changed, answered(question.code, given))
 
 
 def _is_asked(actor: Actor, question: Question, ctx: Context) -> bool:

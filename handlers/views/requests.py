@@ -4,9 +4,16 @@ from collections.abc import Iterator
 
 from contracts.policy import Policy
 from contracts.record import Record
-from contracts.requests import LONGEST_ANSWER, LONGEST_QUESTION, Answer, Ask, Question
+from contracts.requests import (
+    LONGEST_ANSWER,
+    LONGEST_QUESTION,
+    QUOTED_ANSWER,
+    Answer,
+    Ask,
+    Question,
+)
 from contracts.snapshot import Snapshot
-from contracts.text import code, moment, plain
+from contracts.text import code, moment, one_line, plain
 from handlers.requests import asks_of, question_of
 
 
@@ -39,7 +46,10 @@ def answered(request_code: str, answer: Answer) -> str:
     start = f"{code(answer.by)} answered {request_code}".rstrip()
     if not answer.text:
         return f"{start}, in a private repository."
-    return f"{start}: \u201c{plain(answer.text, LONGEST_ANSWER)}\u201d"
+    quoted = one_line(answer.text, QUOTED_ANSWER)
+    is_cut = quoted.endswith("…") and len(quoted) >= QUOTED_ANSWER - 1
+    rest = " Read the rest on the request before you act on it." if is_cut else ""
+    return f"{start}: \u201c{plain(quoted, QUOTED_ANSWER)}\u201d{rest}"
 
 
 def how_to_answer(question: Question) -> str:

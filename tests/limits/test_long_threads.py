@@ -1,11 +1,21 @@
 """One more comment costs the same on a thread of any length, and hides nothing."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
+from bot.engine.threads import Threads
+from contracts.events import Commented
+from contracts.policy import Policy
+from contracts.record import Subject
+from contracts.refs import ItemRef
+from contracts.snapshot import Snapshot, Timeline
 from handlers.decide import MOST_TALK
+from handlers.inputs import covers_the_unseen
 from tests.scenarios.tasks import ready_task
 
-LONG = 320
+LONG = 220
+SUBJECT = Subject(ref=ItemRef("acme/app", 1), created_at=datetime(2027, 1, 15, tzinfo=UTC))
 
 ITEMS = {
     "task": ready_task,
@@ -28,7 +38,7 @@ async def long_thread(world, kind):
 
 
 async def cost_of_a_comment(world, item, delivered):
-    await world.faults(drop_webhooks=0 if delivered else 1)
+    await world.faults(webhooks_lost=0 if delivered else 1)
     async with world.counting() as requests:
         await chatter(world, item, 1)
         await world.settle()
@@ -42,7 +52,7 @@ async def test_a_comment_costs_what_it_does_on_a_short_thread(team, kind):
     short = await ITEMS[kind](team)
     await team.advance(minutes=20)
     usual = [await cost_of_a_comment(team, short, delivered) for delivered in (True, False)]
-    await team.faults(drop_webhooks=0)
+    await team.faults(webhooks_lost=0)
     item = await long_thread(team, kind)
     async with team.outage():
         await chatter(team, item, 30)
@@ -64,23 +74,38 @@ async def test_chatter_buys_one_card_write_for_many_comments(team):
 @pytest.mark.parametrize("kind", ITEMS)
 async def test_a_command_among_much_talk_is_run(team, kind):
     item = await long_thread(team, kind)
-    await team.faults(drop_webhooks=1)
+    await team.faults(webhooks_lost=1)
     await chatter(team, item, 5)
     posted = await team.lead.comment(item, "/next qa")
     await chatter(team, item, 110)
-    await team.faults(drop_webhooks=0)
+    await team.faults(webhooks_lost=0)
     await chatter(team, item, 1)
     assert "next:qa" in await team.labels(item)
     assert await team.thumbs(item, posted) == 1
 
 
-async def test_a_command_that_is_listed_late_is_not_buried_by_talk(team):
-    item = await long_thread(team, "unenrolled")
-    await team.faults(list_lag=20)
-    await team.lead.comment(item, "/next qa")
-    await team.faults(list_lag=0)
-    await chatter(team, item, 110)
-    await team.settle()
-    for _ in range(5):
-        await team.advance(seconds=10)
-    assert "next:qa" in await team.labels(item)
+def test_the_next_read_goes_back_to_where_a_late_comment_belongs():
+    threads, policy = Threads(), Policy()
+    threads.complete(view(0, 200), policy)
+    assert len(threads.complete(view(150, 250), policy).timeline.events) == 250
+    threads.missed(SUBJECT.ref, announced_at=minute(120))
+    assert not covers_the_unseen(threads.complete(view(150, 250), policy), policy)
+    assert len(threads.complete(view(100, 250), policy).timeline.events) == 250
+
+
+def test_a_gap_in_what_was_read_is_never_bridged():
+    threads, policy = Threads(), Policy()
+    threads.complete(view(0, 200), policy)
+    assert not covers_the_unseen(threads.complete(view(200, 300), policy), policy)
+
+
+def minute(number):
+    return SUBJECT.created_at + timedelta(minutes=number)
+
+
+def view(start, end):
+    talk = (
+        Commented(kind="commented", id=f"c{n}", at=minute(n), body="") for n in range(start, end)
+    )
+    timeline = Timeline(tuple(talk), starts_at=minute(start) if start else None)
+    return Snapshot("id", SUBJECT, "", "", minute(end), timeline=timeline, installed_at=minute(0))

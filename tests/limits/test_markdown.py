@@ -100,3 +100,5 @@ async def test_a_writer_is_told_that_a_comment_or_a_brief_cannot_be_read(team):
     task = await ready_task(team, f"{BRIEF}\n{LAZY}")
     assert "too deeply nested" in await refusal(team, team.codex, task, "/claim")
     assert "nothing in it was run" in await refusal(team, team.lead, task, f"/close x\n\n{LAZY}")
+    asked = await team.dev.open_issue(labels=["type:request", "next:lead"])
+    assert "nothing in it was run" in await refusal(team, team.lead, asked, f"yes\n\n{LAZY}")

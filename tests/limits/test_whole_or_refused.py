@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.demo.people import Item
 from contracts.brief import MOST_WORKSTREAM_ITEMS, MOST_WORKSTREAMS
 from contracts.evidence import MOST_LINKS, find_items
 from contracts.refs import ItemRef
@@ -33,7 +34,9 @@ async def test_a_task_is_done_only_when_the_last_of_six_pull_requests_has_merged
 
 async def test_a_handoff_with_too_many_links_is_refused(team):
     task, command = await claimed_task(team), f"/handoff done {numbers(MOST_LINKS + 1)}"
-    assert "can hold 20 links, and this one has 21" in await refusal(team, team.codex, task, command)
+    assert "can hold 20 links, and this one has 21" in await refusal(
+        team, team.codex, task, command
+    )
 
 
 async def test_two_long_session_names_are_not_taken_for_one(team):
@@ -110,6 +113,14 @@ async def test_an_answer_keeps_its_condition(team, answer):
     asked = await request(team)
     await team.lead.comment(asked, answer)
     assert (await team.record(asked)).request.question.answer.text.endswith("only on staging")
+
+
+async def test_the_item_that_asked_is_told_that_it_has_only_the_start(team):
+    task = await claimed_task(team)
+    await team.codex.comment(task, "/ask lead May I deploy?")
+    [ask] = (await team.record(task)).request.asks
+    await team.lead.comment(Item(*ask.request), f"yes, {PADDING}but only on staging")
+    assert "Read the rest on the request" in (await team.record(task)).wake.why
 
 
 async def test_an_answer_that_is_too_long_to_keep_is_not_taken(team):
