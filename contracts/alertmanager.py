@@ -2,6 +2,9 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
 
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -51,3 +54,29 @@ class Notification(_Sent):
     def signals(self, repo: str) -> tuple[Incoming, ...]:
         group = hashlib.sha256(self.group_key.encode(errors="replace")).hexdigest()[:32]
         return tuple(alert.signal(repo, group) for alert in self.alerts)
+
+
+def outlived(fired: Iterable[str], resolved: Iterable[str]) -> list[str]:
+    """The ids, given in the order in which they fired, that another start of their alert has ended.
+
+    Alertmanager holds one start for each alert, and sends no `resolved` for one that it replaced.
+    """
+    starts = _starts(fired)
+    current = {alert: id for id, (alert, _) in starts.items()}
+    ended = dict(sorted(_starts(resolved).values()))
+    return [
+        id
+        for id, (alert, start) in starts.items()
+        if id != current[alert] or start < ended.get(alert, start)
+    ]
+
+
+def _starts(ids: Iterable[str]) -> dict[str, tuple[str, float]]:
+    """Anyone can send a signal under this source's name, with an id of another form."""
+    starts = {}
+    for id in ids:
+        alert, _, start = id.partition(" ")
+        with suppress(ValueError, OverflowError):
+            if re.fullmatch("[0-9a-f]{16}", alert):
+                starts[id] = alert, datetime.fromisoformat(start).timestamp()
+    return starts

@@ -15,6 +15,7 @@ from bot.engine.signal_book import SignalIssue
 from bot.github import Priority
 from bot.github.issues import post_comment
 from bot.github.snapshots import LONGEST_LAG
+from contracts import alertmanager
 from contracts.markers import Relay, marked
 from contracts.signals import TOPIC, Incoming, Note
 from contracts.snapshot import Snapshot
@@ -44,7 +45,21 @@ class Intake:
         # Ends go last, or one could close the issue that the next signal is about to join.
         for signal in sorted(signals, key=lambda signal: signal.resolved):
             await (self._end(signal) if signal.resolved else self._fire(signal))
+        if any(signal.source == alertmanager.SOURCE for signal in signals):
+            await self._end_outlived(signals)
         return [issue.number if issue else None for issue in map(self._book.issue_of, signals)]
+
+    async def _end_outlived(self, signals: Sequence[Incoming]) -> None:
+        source = alertmanager.SOURCE
+        fired = self._book.fired(source)
+        ends = [
+            Incoming(repo=self._repo.name, source=source, id=id, status="resolved")
+            for id in alertmanager.outlived(fired, (it.id for it in signals if it.resolved))
+            if id in fired[id].firing
+        ]
+        with self._book.expecting(ends):
+            for end in ends:
+                await self._end(end)
 
     async def _fire(self, signal: Incoming) -> None:
         book = self._book

@@ -30,6 +30,36 @@ async def test_a_large_group_costs_few_writes_and_a_new_start_is_a_new_signal(wo
     assert len(await world.app_comments(first.item, "relay")) <= 10
 
 
+LATER = "2027-01-15T09:04:00.5Z"
+
+
+@pytest.mark.parametrize("is_heard_firing", [True, False])
+async def test_a_new_start_ends_the_one_that_it_replaced(world, monitor, is_heard_firing):
+    await monitor.post(PATH, json=notification(3))
+    if is_heard_firing:
+        await monitor.post(PATH, json=notification(3, start=LATER))
+        await monitor.post(PATH, json=notification(3, "resolved"))
+    await world.restart()
+    assert await monitor.states() == ["open"]
+    await monitor.post(PATH, json=notification(3, "resolved", LATER))
+    assert await monitor.states() == ["closed"]
+
+
+async def test_an_issue_that_was_left_open_closes_with_any_later_notification(
+    world, monitor, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr("contracts.alertmanager.outlived", lambda *_: [])
+        for sent in (notification(), notification(start=LATER), notification(1, "resolved", LATER)):
+            await monitor.post(PATH, json=sent)
+    await world.restart()
+    assert await monitor.states() == ["open"]
+    other = notification() | {"groupKey": "other"}
+    other["alerts"][0]["fingerprint"] = "f" * 16
+    await monitor.post(PATH, json=other)
+    assert await monitor.states() == ["closed", "open"]
+
+
 async def test_refusals(monitor):
     assert (await monitor.post(PATH, LIB_TOKEN, json=notification())).status == 403
     for path, change, field in [
