@@ -39,6 +39,8 @@ class Finding(Model):
     code: Code
     item: ItemRef | None
     """None when the gap is the repository's own."""
+    about: str = ""
+    """Tells apart the undated stalls of one code and item. A release may reword `what`."""
     since: datetime
     counts_from: datetime
     expires: datetime | None = None

@@ -6,21 +6,37 @@ from datetime import datetime
 from hashlib import blake2s
 from typing import Self
 
+from pydantic import Field
+
 from contracts.base import Model
 from contracts.findings import Code, Finding
 
 TITLE = "Stall report"
 MOST_KEYS = 400
+MOST_FOUND = 50
+"""What fits the body. Any more are announced, but not kept on the list."""
 
 
 def stall_key(finding: Finding) -> str:
-    """What makes it the same stall. It survives a restart and the repository's renaming."""
+    """What makes it the same stall. It survives a restart, a renaming and an upgrade."""
+    return _key(finding, finding.about)
+
+
+def _worded_key(finding: Finding) -> str:
+    """The key under which format 1 stored it."""
+    return _key(finding, finding.what)
+
+
+def _key(finding: Finding, about: str) -> str:
     number = finding.item.number if finding.item else 0
-    # These are dated by when a process noticed them, so their words tell them apart.
-    undated = finding.item is None or finding.code == Code.UNWRITABLE
-    detail = finding.what if undated else int(finding.since.timestamp())
+    detail = about if _is_undated(finding) else int(finding.since.timestamp())
     identity = f"{number} {finding.code} {finding.owner} {detail}"
     return blake2s(identity.encode(), digest_size=5).hexdigest()
+
+
+def _is_undated(finding: Finding) -> bool:
+    """These are dated by when a process noticed them, which a restart changes."""
+    return finding.item is None or finding.code == Code.UNWRITABLE
 
 
 class Stalls(Model):
@@ -40,7 +56,14 @@ class Stalls(Model):
     def __contains__(self, finding: Finding) -> bool:
         if finding.item and self.horizon and finding.counts_from <= self.horizon:
             return True
-        return bool(self.keys) and stall_key(finding) in self.keys
+        keys = self.keys
+        return bool(keys) and (stall_key(finding) in keys or _worded_key(finding) in keys)
+
+    def rekeyed(self, findings: Iterable[Finding]) -> Self:
+        """With today's keys in place of format 1's."""
+        undated = filter(_is_undated, findings)
+        new = {_worded_key(finding): stall_key(finding) for finding in undated}
+        return self.evolve(keys=tuple(sorted(new.get(key, key) for key in self.keys)))
 
 
 class Unsent(Model):
@@ -67,6 +90,8 @@ class ReportState(Model):
     """None when the App closed the report. A closed one that has it was closed by hand."""
     silenced: Stalls = Stalls()
     told: Told | None = None
+    found: dict[str, datetime] = Field(default_factory=dict)
+    """By key, when the stalls were found that an outage hid, and that no card records."""
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,9 @@ def check_rules(repo: Repository, app_id: int) -> Result:
     if gate.classic:
         fix = "Under Settings > Branches, check that the rule names this App as the source."
         return warning(f"{required} by classic protection, which does not show from whom.", fix)
+    if gate.hidden:
+        fix = "A private repository needs a paid plan for rules. Without one, set `gate: advisory`."
+        return warning(f"The rules are hidden, so nothing shows that {required}.", fix)
     fix = f"Run `wakeline init --app-id {app_id}`, and import its ruleset under Settings > Rules."
     if not gate.apps:
         fix += " On a plan without rules, set `gate: advisory` in the policy."

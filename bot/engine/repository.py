@@ -6,8 +6,8 @@ from datetime import datetime
 from bot.engine.board.link import BoardLink
 from bot.engine.failures import Failures
 from bot.engine.heads import Heads
-from bot.github import Gateway, QueryProblem, document
-from bot.github.branch_rules import Gate, about_rules, gate_of
+from bot.github import Gateway, document
+from bot.github.branch_rules import Gate, gate_of
 from bot.github.labels import LabelCatalog
 from bot.github.nodes import Node, absent, instant, nodes
 from bot.github.people import People
@@ -96,7 +96,9 @@ class Repository:
     async def refresh(self) -> Activity:
         owner = self.name.partition("/")[0]
         variables = {"repo": self.node_id, "owner": owner, "past": not self.read}
-        data = await self._gateway.query(document("repository"), variables, tolerate=_is_bearable)
+        data = await self._gateway.query(
+            document("repository"), variables, tolerate=absent("defaults")
+        )
         repo, branch = data["repo"], data["repo"]["defaultBranchRef"]
         await self.follow_policy([repo, data["defaults"]])
         self.name, self.private = repo["nameWithOwner"].lower(), repo["isPrivate"]
@@ -143,10 +145,6 @@ class Repository:
         if owner != OPERATOR:
             return [owner]
         return list(self.policy.operators) or await self.people.admins(self.name)
-
-
-def _is_bearable(problem: QueryProblem) -> bool:
-    return absent("defaults")(problem) or about_rules(problem)
 
 
 def _latest(*connections: Node) -> datetime | None:

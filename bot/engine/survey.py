@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from bot.engine.inquiry import IndexNotReady, inquire
+from bot.engine.outage import Outage
 from bot.engine.repository import Activity, Repository
 from bot.engine.watcher import Watcher
 from bot.github import BadCredentials, Unavailable
+from bot.github.issues import OVERLAP
+from bot.github.nodes import Node
 from bot.github.reader import Listing
 from bot.github.snapshots import Reading
 from contracts.labels import OPEN, Family
@@ -39,13 +42,22 @@ class Survey:
             await self._all_lists(repo, activity)
 
     async def _all_lists(self, repo: Repository, activity: Activity) -> None:
+        since, installed_at = self._recent_from(repo), self.watcher.app.installed_at
+        outage = None
+        if repo.swept_at is None and installed_at and installed_at < since:
+            outage, since = Outage(self.watcher.app, repo.policy, since), installed_at
         if activity.open_count:
-            await self.go_through(repo, Listing("open"))
+            async for page in self._pages(repo, Listing("open")):
+                if outage:
+                    outage.note_marks(page)
+                await self._examine_all(repo, page)
         if activity.closed_changed_at is None:
             return
-        since = self.watcher.gateway.now() - RECENTLY_CLOSED
         if activity.closed_changed_at >= since:
-            await self.go_through(repo, Listing("closed", since=since))
+            closed = Listing("closed", since=since)
+            await (
+                self._look_back(repo, closed, outage) if outage else self.go_through(repo, closed)
+            )
         labels = (await repo.labels.existing(repo.policy.labels)).items()
         names = [
             it.name for label, it in labels if label.family == Family.STATE and label.value in OPEN
@@ -57,12 +69,8 @@ class Survey:
         await self.go_through(repo, Listing("any", since=since, size=CHANGES_PER_PAGE))
 
     async def go_through(self, repo: Repository, listing: Listing) -> None:
-        async for reading in self._readings(repo, listing):
-            ref = repo.ref(reading.item["number"])
-            if ref in self.seen:
-                continue
-            self.seen.add(ref)
-            await self._guarded(repo, ref, self._examine(repo, reading))
+        async for page in self._pages(repo, listing):
+            await self._examine_all(repo, page)
 
     async def finish(self) -> None:
         """Decide the items that depend on others, now that those are indexed."""
@@ -71,18 +79,31 @@ class Survey:
             repo, snapshot = self._put_off.pop()
             await self._guarded(repo, snapshot.subject.ref, self._decide(repo, snapshot))
 
-    async def _readings(self, repo: Repository, listing: Listing) -> AsyncIterator[Reading]:
-        watcher = self.watcher
-        async for page in watcher.reader.pages(
-            repo.node_id, listing, board=watcher.reads_board(repo)
-        ):
-            readings = [
-                Reading(repo.name, item, watcher.card_ids.get(repo.ref(item["number"])))
-                for item in page
-            ]
-            await watcher.fetch_cards(repo, readings)
-            for reading in readings:
-                yield reading
+    def _recent_from(self, repo: Repository) -> datetime:
+        """A closed item is read for as long as the report may list it."""
+        days = max(RECENTLY_CLOSED, repo.policy.durations.unverified_close)
+        since = self.watcher.gateway.now() - days
+        return min(since, repo.swept_at - OVERLAP) if repo.swept_at else since
+
+    async def _look_back(self, repo: Repository, listing: Listing, outage: Outage) -> None:
+        async for page in self._pages(repo, listing):
+            await self._examine_all(repo, outage.take(page))
+            if not outage.goes_past(page):
+                break
+        await self._examine_all(repo, outage.missed())
+
+    def _pages(self, repo: Repository, listing: Listing) -> AsyncIterator[list[Node]]:
+        board = self.watcher.reads_board(repo)
+        return self.watcher.reader.pages(repo.node_id, listing, board=board)
+
+    async def _examine_all(self, repo: Repository, items: list[Node]) -> None:
+        cards = self.watcher.card_ids
+        readings = [Reading(repo.name, it, cards.get(repo.ref(it["number"]))) for it in items]
+        await self.watcher.fetch_cards(repo, readings)
+        for reading in readings:
+            if (ref := repo.ref(reading.item["number"])) not in self.seen:
+                self.seen.add(ref)
+                await self._guarded(repo, ref, self._examine(repo, reading))
 
     async def _examine(self, repo: Repository, reading: Reading) -> None:
         snapshot: Snapshot | None = self.watcher.snapshot(repo, reading)

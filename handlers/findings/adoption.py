@@ -6,7 +6,7 @@ from contracts.labels import State
 from contracts.policy import Policy
 from contracts.wakes import Dead
 from handlers.deadline import answer_by
-from handlers.findings.gap import gap, grace, is_open
+from handlers.findings.gap import for_a_while, gap, grace, is_open
 from handlers.index import Index
 from handlers.views.adoption import revisit_text, what_is_missing
 
@@ -34,7 +34,8 @@ def _closed_early(item: Summary, adoption: Adoption, policy: Policy) -> Finding 
         return None
     what = f"Closed as done before it was adopted. {what_is_missing(adoption, item.ref.repo)}"
     mend = "/state adopting" if adoption.uncarried else PROVE
-    return gap(Code.UNADOPTED, item, ending.at, what, mend, after=grace(item, policy), lasts=lasts)
+    finding = gap(Code.UNADOPTED, item, ending.at, what, mend, after=grace(item, policy))
+    return for_a_while(finding, ending.found_at, policy)
 
 
 def dead_revisit(item: Summary, _: Index, policy: Policy) -> Finding | None:

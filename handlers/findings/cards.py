@@ -4,7 +4,7 @@ from contracts.actors import OPERATOR
 from contracts.findings import Code, Finding, Summary
 from contracts.policy import Policy
 from contracts.text import code
-from handlers.findings.gap import gap, grace
+from handlers.findings.gap import for_a_while, gap, grace
 from handlers.index import Index
 
 
@@ -14,8 +14,8 @@ def tampered(item: Summary, _: Index, policy: Policy) -> Finding | None:
     by = f" by {code(tampering.by)}" if tampering.by else ""
     what = f"The card was {tampering.how}{by}. It was rebuilt, and earlier approvals are void."
     mend = "Check the card, and approve again where that is needed."
-    lasts = policy.durations.unverified_close
-    return gap(Code.TAMPERED, item, tampering.at, what, mend, lasts=lasts, owner=OPERATOR)
+    finding = gap(Code.TAMPERED, item, tampering.at, what, mend, owner=OPERATOR)
+    return for_a_while(finding, tampering.found_at, policy)
 
 
 def unwritable(item: Summary, _: Index, policy: Policy) -> Finding | None:
@@ -38,8 +38,8 @@ def unverified_close(item: Summary, _: Index, policy: Policy) -> Finding | None:
         return None
     what = f"{code(ending.by or 'An agent')} ended it as {item.record.state}, with no evidence."
     mend = "Check that it is finished, and reopen it if not."
-    lasts = policy.durations.unverified_close
-    return gap(Code.UNVERIFIED_CLOSE, item, ending.at, what, mend, lasts=lasts, owner=OPERATOR)
+    finding = gap(Code.UNVERIFIED_CLOSE, item, ending.at, what, mend, owner=OPERATOR)
+    return for_a_while(finding, ending.found_at, policy)
 
 
 FINDERS = (tampered, unwritable, unverified_close)

@@ -20,7 +20,6 @@ def gap(
     mend: str,
     *,
     after: timedelta = timedelta(),
-    lasts: timedelta | None = None,
     owner: str | None = None,
 ) -> Finding:
     """A gap that counts `after` its start. By default, the item's owner owes it."""
@@ -30,11 +29,17 @@ def gap(
         item=item.ref,
         since=since,
         counts_from=since + after,
-        expires=None if lasts is None else since + lasts,
         owner=owner or usable or OPERATOR,
         what=what,
         mend=mend,
     )
+
+
+def for_a_while(finding: Finding, found_at: datetime | None, policy: Policy) -> Finding:
+    """Nothing can mend it, so it is listed for a time, which runs from when it was found."""
+    start = max(finding.since, found_at or finding.since)
+    expires = start + policy.durations.unverified_close
+    return finding.evolve(counts_from=max(finding.counts_from, start), expires=expires)
 
 
 def is_open(item: Summary) -> bool:

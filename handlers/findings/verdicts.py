@@ -9,7 +9,7 @@ from contracts.refs import short
 from contracts.snapshot import CHECK_NAME
 from contracts.text import code
 from handlers.deadline import answer_by
-from handlers.findings.gap import gap
+from handlers.findings.gap import for_a_while, gap
 from handlers.gate import tally
 from handlers.index import Index
 
@@ -45,8 +45,9 @@ def gate_bypassed(item: Summary, _: Index, policy: Policy) -> Finding | None:
     else:
         what = f"{merged} although the gate had not passed."
         mend = "Review the change now, and revert it if need be."
-    lasts = policy.durations.unverified_close
-    return gap(Code.GATE_BYPASSED, item, bypass.at, what, mend, lasts=lasts, owner=OPERATOR)
+    finding = gap(Code.GATE_BYPASSED, item, bypass.at, what, mend, owner=OPERATOR)
+    ending = item.record.ending  # The merge is what ended it.
+    return for_a_while(finding, ending.found_at if ending else None, policy)
 
 
 def ungated(branch: str, required: bool, installed_at: datetime, policy: Policy) -> Finding:
@@ -55,6 +56,7 @@ def ungated(branch: str, required: bool, installed_at: datetime, policy: Policy)
     return Finding(
         code=Code.UNGATED,
         item=None,
+        about=f"{branch} {required}",
         since=installed_at,
         counts_from=installed_at + policy.durations.grace,
         owner=OPERATOR,

@@ -8,7 +8,7 @@ from contracts.record import Ending, Record
 from handlers.actors import actor_of, can_write
 from handlers.context import Context
 from handlers.rule import Outcome, Rules
-from handlers.rules.lifecycle import is_merged
+from handlers.rules.lifecycle import found_late, is_merged
 from handlers.waiting import wake_now
 
 _POINTER = re.compile(r"https?://\S|#\d|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b")
@@ -35,6 +35,7 @@ def _ending(record: Record, event: Event, ctx: Context) -> Ending:
     by_agent = actor is not None and actor.kind == "agent" and not ctx.subject.is_pull
     return Ending(
         at=event.at,
+        found_at=found_late(event, ctx) if record.enrolled and ctx.mode == "live" else None,
         by=actor and actor.name,
         unverified=by_agent and not _points_to_work(record, event),
     )

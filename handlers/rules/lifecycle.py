@@ -1,7 +1,10 @@
 """Moving, closing and reopening an item."""
 
+from datetime import datetime
+
 from contracts.base import InputError
-from contracts.events import Closed, Merged, Rebuilt, Reopened
+from contracts.card import LATE
+from contracts.events import Closed, Event, Merged, Rebuilt, Reopened
 from contracts.facts import PULL
 from contracts.labels import STATES, Kind, State, slug
 from contracts.record import Record, Tampering
@@ -71,8 +74,14 @@ def reopened(record: Record, _: Reopened, __: Context) -> Outcome:
     return Outcome(record.evolve(state=State.BACKLOG), "Reopened.")
 
 
-def rebuilt(record: Record, event: Rebuilt, _: Context) -> Outcome:
-    tampering = Tampering(at=event.at, by=event.account, how=event.how)
+def found_late(event: Event, ctx: Context) -> datetime | None:
+    """Now, if the App was not there to see the event happen."""
+    return ctx.now if ctx.now - event.at > LATE else None
+
+
+def rebuilt(record: Record, event: Rebuilt, ctx: Context) -> Outcome:
+    found_at = found_late(event, ctx)
+    tampering = Tampering(at=event.at, found_at=found_at, by=event.account, how=event.how)
     return Outcome(
         record.evolve(enrolled=True, tampering=tampering),
         f"The card was {event.how}, and has been rebuilt from the timeline without its approvals.",

@@ -79,6 +79,7 @@ def report_problem(site: Installation, repo: Repository) -> None:
         # GitHub does not say since when, and a restart must not rewrite the report.
         since = site.app.installed_at or site.started_at
         repo.gaps["board"] = Finding(
+            about="board",
             code=Code.UNWRITABLE,
             item=None,
             since=since,

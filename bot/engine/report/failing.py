@@ -42,6 +42,7 @@ def _finding(repo: Repository, number: int, failure: Failure) -> Finding:
     return Finding(
         code=Code.UNWRITABLE,
         item=repo.ref(number),
+        about="failing",
         since=failure.since,
         counts_from=failure.since,
         owner=OPERATOR,

@@ -78,6 +78,7 @@ def _bad_policy(watcher: Watcher, repo: Repository, problem: PolicyProblem) -> F
     return Finding(
         code=Code.BAD_POLICY,
         item=None,
+        about=f"{source} {problem.line}",
         since=since,
         counts_from=since,
         owner=OPERATOR,

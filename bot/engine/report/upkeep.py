@@ -6,6 +6,7 @@ A pass costs no request unless the report should change, or someone else has tou
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 
 import structlog
 
@@ -13,6 +14,7 @@ from bot.engine.installation import Installation
 from bot.engine.keys import ItemKey, ReportKey, StallsKey
 from bot.engine.notifications import queue_stalls, send_stalls, unsent_after
 from bot.engine.report import failing
+from bot.engine.report.belated import belated
 from bot.engine.report.stalls import own_findings, readers_of
 from bot.engine.report.writer import ReportWriter
 from bot.engine.repository import Repository
@@ -22,7 +24,7 @@ from contracts.card import FORMAT
 from contracts.findings import Finding, Summary
 from contracts.markers import marked
 from contracts.parse.card import NewerFormat
-from contracts.report import ReportState, Stalls
+from contracts.report import MOST_FOUND, ReportState, Stalls, stall_key
 from handlers.report import rows_of
 from handlers.report_state import after_telling, is_spent, news, quiet_until, silence, the_report
 from handlers.views.report import FOOTER, announcement_text, report_text
@@ -62,7 +64,7 @@ def _awaits_items(site: Installation, repo: Repository) -> bool:
     """An item that is about to be committed has no findings yet, and its row would flicker."""
     pending = (item for item in site.index.in_repo(repo.name) if item.pending)
     setbacks = (site.queue.setbacks.get(ItemKey(repo.id, item.ref.number)) for item in pending)
-    return any(setback is None or not setback.failures for setback in setbacks)
+    return any(it is None or not (it.failures or isinstance(it.error, Deferred)) for it in setbacks)
 
 
 class Draft:
@@ -71,16 +73,28 @@ class Draft:
     def __init__(self, site: Installation, repo: Repository) -> None:
         self._repo, self._now = repo, site.gateway.now()
         self.writer, self.readers = ReportWriter(site, repo), readers_of(site, repo)
-        findings = _findings(site, repo)
-        self._silenced = silence(repo.reports.current, findings)
+        late = dict(belated(site, repo))
+        self._found = {stall_key(finding): at for finding, at in islice(late.items(), MOST_FOUND)}
+        findings = [*_findings(site, repo), *late]
+        if told := repo.reports.told:
+            repo.reports.told = told.evolve(stalls=told.stalls.rekeyed(findings))
+        self._silenced = silence(repo.reports.current, findings).rekeyed(findings)
         self.rows = rows_of((f for f in findings if f not in self._silenced), site.index)
         self._left_out = len(findings) - len(self.rows)
         self._listed = Stalls.of(row.finding for row in self.rows) if self.rows else None
 
     @property
     def state(self) -> ReportState:
-        told = self._repo.reports.told
-        return ReportState(version=FORMAT, listed=self._listed, silenced=self._silenced, told=told)
+        """Made from the stored one, which may hold a later release's fields."""
+        issue, told = self._repo.reports.current, self._repo.reports.told
+        stored = (issue.state if issue else None) or ReportState(version=FORMAT)
+        return stored.evolve(
+            version=FORMAT,
+            listed=self._listed,
+            silenced=self._silenced,
+            told=told,
+            found=self._found,
+        )
 
     def body(self) -> str:
         text = report_text(self.rows, self.readers, self._left_out)

@@ -38,7 +38,8 @@ class ReportWriter:
         issue = self._reports.current
         if issue is None or state.listed is None:
             return state.listed is None and not self._reports.is_open
-        as_written = issue.state is not None and issue.body == body
+        same_state = issue.state is not None and issue.state.evolve(version=state.version) == state
+        as_written = same_state and issue.body.rpartition("\n")[0] == body.rpartition("\n")[0]
         return self._reports.is_open and as_written and {TYPE, NEXT} <= self._worn(issue).keys()
 
     async def create(self, body: str, state: ReportState, read_at: datetime) -> None:

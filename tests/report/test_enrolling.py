@@ -1,0 +1,26 @@
+"""An older item's folded finding must not outlive its enrolment."""
+
+from bot.engine.writer import ItemWriter
+from tests.report.test_report import announcements, text
+
+
+async def test_enrolling_an_old_pull_request_announces_nothing(world, monkeypatch):
+    async with world.outage():
+        pull = await world.dev.open_pull()
+        now = (await world.control("clock", advance=3 * 86400))["now"]
+        await world.control("installations", account="acme", created_at=now)
+    assert "`no-owner`" in await text(world)
+    apply = ItemWriter.apply
+
+    async def after_the_report(self, *args):
+        """The report is written between the commit and the labels."""
+        [site] = world.engine.installations.values()
+        reports = site.repo_named(pull.repo).reports
+        await world.until(lambda: reports.told or not reports.is_open)
+        await apply(self, *args)
+
+    monkeypatch.setattr(ItemWriter, "apply", after_the_report)
+    await world.qa.comment(pull, "Is this still wanted?")
+    assert "next:operator" in await world.labels(pull)
+    assert await announcements(world) == []
+    assert await world.reports() == []
