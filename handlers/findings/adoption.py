@@ -19,7 +19,8 @@ def unadopted(item: Summary, _: Index, policy: Policy) -> Finding | None:
         return _closed_early(item, adoption, policy)
     if adoption.gap_since and not adoption.adopted:
         missing = what_is_missing(adoption, item.ref.repo)
-        what = missing if adoption.workstreams else "The decision lists no workstreams."
+        is_listed = adoption.workstreams or adoption.refusal
+        what = missing if is_listed else "The decision lists no workstreams."
         mend = "Under `### Workstreams` in the issue, give each line an item that carries it out."
         return gap(Code.UNADOPTED, item, adoption.gap_since, what, mend, after=grace(item, policy))
     if record.state == State.ADOPTING and (due := answer_by(record, policy)):
@@ -33,7 +34,7 @@ def _closed_early(item: Summary, adoption: Adoption, policy: Policy) -> Finding 
     if not (skipped and ending and lasts):
         return None
     what = f"Closed as done before it was adopted. {what_is_missing(adoption, item.ref.repo)}"
-    mend = "/state adopting" if adoption.uncarried else PROVE
+    mend = "/state adopting" if adoption.has_gap else PROVE
     finding = gap(Code.UNADOPTED, item, ending.at, what, mend, after=grace(item, policy))
     return for_a_while(finding, ending.found_at, policy)
 

@@ -15,6 +15,9 @@ from handlers.index import Index
 def bad_brief(item: Summary, _: Index, policy: Policy) -> Finding | None:
     """Only work that waits for a claim needs a brief."""
     record = item.record
+    if record.work and (edited := record.work.edited) and record.standing in ("agent", "lane"):
+        since, what, after = edited.since, edited.what, grace(item, policy)
+        return gap(Code.BAD_BRIEF, item, since, what, "/accept", after=after, owner=OPERATOR)
     if record.state != State.READY or not (record.work and (flaw := record.work.flaw)):
         return None
     awaits_claim = record.wake is not None and record.wake.kind == "claim"

@@ -48,7 +48,7 @@ def dead_wake(item: Summary, index: Index, policy: Policy) -> Finding | None:
     wake = item.record.wake
     if isinstance(wake, Dead):
         what = f"{code(f'{policy.labels.wake}:{wake.spelling}')} cannot fire. {wake.why}"
-    elif isinstance(wake, OnItems) and not wake.items:
+    elif isinstance(wake, OnItems) and wake.is_empty:
         what = nothing_to_wait_for(wake)
     elif isinstance(wake, OnItems) and item.ref in index.reachable(item.ref):
         what = "It waits, through other items, for itself."

@@ -13,7 +13,7 @@ from bot.github.nodes import instant
 from contracts.actors import OPERATOR
 from contracts.card import FORMAT
 from contracts.labels import Family, Kind, Label, read_label
-from contracts.markers import marked
+from contracts.markers import marked, text_of
 from contracts.report import TITLE, ReportIssue, ReportState
 
 TYPE = Label(Family.TYPE, Kind.REPORT)
@@ -39,7 +39,7 @@ class ReportWriter:
         if issue is None or state.listed is None:
             return state.listed is None and not self._reports.is_open
         same_state = issue.state is not None and issue.state.evolve(version=state.version) == state
-        as_written = same_state and issue.body.rpartition("\n")[0] == body.rpartition("\n")[0]
+        as_written = same_state and text_of(issue.body) == text_of(body)
         return self._reports.is_open and as_written and {TYPE, NEXT} <= self._worn(issue).keys()
 
     async def create(self, body: str, state: ReportState, read_at: datetime) -> None:
