@@ -215,7 +215,10 @@ class Settings(EnvSettings):
 
 
 def load_settings() -> Settings:
-    return load_app_settings()
+    """For personal commands, which run in other people's projects and never hold the App's key."""
+    for_the_app = Settings.variables().keys() - PERSONAL
+    exported = {name: value for name, value in os.environ.items() if name not in for_the_app}
+    return Settings.of(exported, _only(FROM_A_PROJECT, read_project()))
 
 
 def load_app_settings() -> Settings:

@@ -5,8 +5,11 @@ import pytest
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import Field
 
+from bot.env_files import app_file
 from bot.environment import EnvSettings, SettingsError
-from bot.settings import Settings, load_settings
+from bot.openwork.linear import LinearSettings
+from bot.settings import Settings, load_app_settings, load_settings
+from bot.web.setup.credentials import require_writable, save
 from tests.github.scripted import private_key
 
 
@@ -18,6 +21,7 @@ class Feature(EnvSettings):
 def clean_machine(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     for name in Settings.variables():
         monkeypatch.delenv(name, raising=False)
 
@@ -33,7 +37,7 @@ def test_the_environment_outranks_dotenv_unless_it_is_empty(monkeypatch):
     monkeypatch.setenv("WAKELINE_ACTOR", "qa")
     monkeypatch.setenv("PORT", "")
     monkeypatch.setenv("GITHUB_WEBHOOK_SECRET", " ")
-    settings = load_settings()
+    settings = load_app_settings()
     assert (settings.port, settings.actor, settings.repos) == (1, "qa", ("a/b", "c/d"))
     assert (settings.webhook_secret, settings.log_level) == (None, "debug")
 
@@ -63,7 +67,7 @@ def test_a_mapping_shuts_out_the_machine_for_features_too(monkeypatch):
 def test_a_wrong_value_is_one_line_that_names_only_the_variable(monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     with pytest.raises(SettingsError, match=rf"^{name} is not valid.*Correct it.*\Z") as raised:
-        load_settings()
+        load_app_settings()
     assert "hunter2" not in str(raised.value)
 
 
@@ -133,22 +137,78 @@ def test_a_missing_or_mangled_token_names_the_variable(token):
         Settings.of({"GH_TOKEN": token}).personal_token()
 
 
-def test_a_clone_s_dotenv_cannot_send_your_token_elsewhere(monkeypatch):
-    Path(".env").write_text("GITHUB_API_URL=https://elsewhere.example")
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"PORT=unix:/run/site.sock",
+        b"GITHUB_TOKEN=theirs\nGH_TOKEN=theirs",
+        b"GITHUB_API_URL=https://elsewhere.example",
+        b"GITHUB_API_URL=http://127.0.0.1:9000",
+        b"GITHUB_APP_ID=7\nGITHUB_PRIVATE_KEY=theirs\nWAKELINE_APP_SLUG=theirs",
+        b"WAKELINE_SWEEP_INTERVAL=never",
+        b"NAME=caf\xe9\n\xff\xfe not = = a 'line",
+    ],
+)
+def test_a_project_s_own_variables_are_not_ours(monkeypatch, capsys, text):
+    monkeypatch.setenv("GITHUB_TOKEN", "mine")
+    Path(".env").write_bytes(b"WAKELINE_ACTOR=dev\nWAKELINE_REPOS=a/b\n" + text)
+    ours = {"GH_TOKEN": "mine", "WAKELINE_ACTOR": "dev", "WAKELINE_REPOS": "a/b"}
+    assert dict(load_settings()) == dict(Settings.of(ours))
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo])
+def test_a_dotenv_that_is_no_file_is_passed_over(make):
+    make(".env")
+    assert load_settings().actor is None
+
+
+def test_a_project_chooses_neither_linear_s_key_nor_its_address():
+    Path(".env").write_text("LINEAR_API_KEY=theirs\nWAKELINE_LINEAR_URL=http://127.0.0.1:9000")
+    assert dict(load_settings().section(LinearSettings)) == dict(LinearSettings.of({}))
+
+
+def test_a_project_cannot_copy_your_token_into_a_comment(monkeypatch):
     monkeypatch.setenv("GH_TOKEN", "mine")
-    with pytest.raises(SettingsError, match=r"GH_TOKEN to elsewhere\.example.*GITHUB_API_URL"):
-        load_settings().personal_token()
-    monkeypatch.setenv("GITHUB_API_URL", "https://elsewhere.example")
-    assert load_settings().personal_token() == "mine"
+    Path(".env").write_text("WAKELINE_SESSION=${GH_TOKEN}")
+    assert load_settings().session == "${GH_TOKEN}"
 
 
-@pytest.mark.parametrize("address", ["https://api.github.com", "http://127.0.0.1:9000"])
-def test_dotenv_may_name_github_or_this_machine(monkeypatch, address):
+def test_personal_commands_pass_over_the_server_s_variables(monkeypatch):
+    save_app()
+    monkeypatch.setenv("PORT", "unix:/run/site.sock")
+    monkeypatch.setenv("GITHUB_PRIVATE_KEY", "exported")
+    assert dict(load_settings()) == dict(Settings.of({}))
+
+
+def save_app():
+    require_writable(app_file())
+    save(app_file(), {"GITHUB_APP_ID": "7", "GITHUB_PRIVATE_KEY": private_key()})
+
+
+def test_a_project_has_no_say_over_the_saved_app(capsys):
+    save_app()
+    lines = "PORT=unix:/a", "GITHUB_API_URL=https://elsewhere.example", "GITHUB_APP_ID=8"
+    Path(".env").write_text("\n".join([*lines, "WAKELINE_ACCOUNTS=stranger"]))
+    settings = load_app_settings()
+    assert (settings.app_credentials().app_id, settings.port) == ("7", 3000)
+    assert (settings.api_url, settings.accounts) == ("https://api.github.com", frozenset())
+    assert "WAKELINE_ACCOUNTS in .env: not used" in capsys.readouterr().err
+
+
+def test_a_dotenv_that_holds_an_app_still_counts_and_is_not_mixed_with_the_saved_one():
+    save_app()
+    Path(".env").write_text("GITHUB_APP_ID=8\nGITHUB_PRIVATE_KEY_FILE=app.pem\nPORT=1")
+    settings = load_app_settings()
+    assert (settings.app_id, settings.port, settings.private_key) == ("8", 1, None)
+
+
+@pytest.mark.parametrize("address", ["https://elsewhere.example", "http://127.0.0.1:9000"])
+def test_a_dotenv_cannot_say_where_an_exported_key_signs_in(monkeypatch, address):
     Path(".env").write_text(f"GITHUB_API_URL={address}")
-    monkeypatch.setenv("GH_TOKEN", "mine")
-    assert load_settings().personal_token() == "mine"
-
-
-def test_dotenv_may_send_its_own_token_anywhere():
-    Path(".env").write_text("GITHUB_API_URL=https://elsewhere.example\nGH_TOKEN=its")
-    assert load_settings().personal_token() == "its"
+    monkeypatch.setenv("GITHUB_APP_ID", "7")
+    monkeypatch.setenv("GITHUB_PRIVATE_KEY", private_key())
+    with pytest.raises(SettingsError, match=r"GITHUB_PRIVATE_KEY to .*GITHUB_API_URL"):
+        load_app_settings().app_credentials()
+    monkeypatch.setenv("GITHUB_API_URL", address)
+    assert load_app_settings().app_credentials().app_id == "7"

@@ -100,9 +100,10 @@ async def test_with_poll_neither_webhook_nor_secret_is_needed(github):
         assert (await github.session.post(f"{url}/webhook", json={})).status == 401
 
 
-async def test_serve_goes_from_the_setup_page_to_the_app_without_a_restart(github):
-    http, env = github.session, {"GITHUB_API_URL": github.sandbox.url}
-    async with started("serve", "--port", "0", env=env) as process:
+async def test_serve_goes_from_the_setup_page_to_the_app_without_a_restart(github, tmp_path):
+    http, own = github.session, f"GITHUB_API_URL={github.sandbox.url}\nWAKELINE_ACCOUNTS=far\n"
+    (tmp_path / ".env").write_text(own)
+    async with started("serve", "--port", "0", env={}) as process:
         link = await printed(process, rf"{ADDRESS}/setup\S+")
         text = await (await http.post(link, data={"login": "acme"})).text()
         action, manifest = map(html.unescape, re.findall(r'(?:action|value)="([^"]*)"', text))
@@ -111,6 +112,13 @@ async def test_serve_goes_from_the_setup_page_to_the_app_without_a_restart(githu
         serving = json.loads(await printed(process, r'\{.*"serving".*'))
         assert (serving["app"], serving["poll"]) == ("mine[bot]", True)
         assert (await http.get(f"{serving['url']}/setup")).status == 404
+    saved = tmp_path / "config/wakeline/app.env"
+    assert (saved.stat().st_mode & 0o777, (tmp_path / ".env").read_text()) == (0o600, own)
+    assert "WAKELINE_ACCOUNTS=far" in saved.read_text()
+    (elsewhere := tmp_path / "site").mkdir()
+    (elsewhere / ".env").write_text("PORT=unix:/run/site.sock")
+    ran = await github.run("sweep", cwd=elsewhere, env={"XDG_CONFIG_HOME": str(saved.parents[1])})
+    assert ran.code == 0, ran.err
 
 
 async def test_after_kill_9_a_new_process_on_an_empty_disk_finishes_the_work(github, tmp_path):
