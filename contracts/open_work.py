@@ -88,3 +88,8 @@ class OpenWork(Model):
     items: tuple[OpenItem, ...] = ()
     gone: tuple[str, ...] = ()
     unreachable: tuple[Unreachable, ...] = ()
+
+    @property
+    def incomplete(self) -> bool:
+        """Outside any repository there is nothing to miss."""
+        return any(each.source != UNNAMED for each in self.unreachable)

@@ -1,4 +1,4 @@
 """`open-work`: an actor's open items, derived from records.
 
-`main`, `hooks` and `state` import only the standard library, since they run at every stop.
+`main`, `hooks`, `worker` and `state` import only the standard library: they run at every stop.
 """

@@ -1,39 +1,47 @@
-"""The hooks of Claude Code and Codex. Whatever happens, they exit 0."""
+"""The hooks of Claude Code and Codex. Whatever happens, they exit 0, and say what failed."""
 
 import json
 import os
 import sys
-import threading
 import time
 from typing import Any, NoReturn
 
 from bot.openwork.state import Scope, State, editing
+from bot.openwork.worker import Failed, within
 
 TIME_LIMIT = 25.0
 FRESH_FOR = 300.0
 BLOCK_EVERY = 3600.0
 MOST_IN_A_BLOCK = 10
+LONGEST_ERROR = 500
+INCOMPLETE = "incomplete"
 
 
 def run_hook(name: str, scope: Scope) -> NoReturn:
-    watchdog = threading.Timer(TIME_LIMIT, os._exit, [0])
-    watchdog.daemon = True
-    watchdog.start()
     try:
         if name not in HOOKS:
-            raise ValueError(f"Name a hook: {' or '.join(HOOKS)}.")
-        if output := HOOKS[name](scope):
+            print(f"open-work: Name a hook: {' or '.join(HOOKS)}.", file=sys.stderr, flush=True)
+        elif output := _answer(name, scope):
             print(json.dumps(output), flush=True)
-    except BaseException as error:
-        print(f"open-work: {str(error) or type(error).__name__}", file=sys.stderr, flush=True)
     finally:
         os._exit(0)  # An ordinary exit can still fail, on a closed pipe, or wait for a thread.
+
+
+def _answer(name: str, scope: Scope) -> Any:
+    try:
+        return within(TIME_LIMIT, lambda: HOOKS[name](scope))
+    except (Failed, OSError) as error:
+        why = " ".join(str(error).split())[:LONGEST_ERROR].removesuffix(".")
+    if name == "stop":
+        return {"systemMessage": f"open-work could not check for overdue items. {why}."}
+    advice = "You may have some: run `open-work` to see them."
+    return _context(f"open-work could not list your open items. {why}. {advice}")
 
 
 def _input() -> dict[str, Any] | None:
     try:
         given = None if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read())
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
     return given if isinstance(given, dict) else None
 
@@ -42,7 +50,10 @@ def session_start(scope: Scope) -> dict[str, Any]:
     from bot.openwork.session import briefing
 
     session = (_input() or {}).get("session_id")
-    text = briefing(scope, session if isinstance(session, str) else None)
+    return _context(briefing(scope, session if isinstance(session, str) else None))
+
+
+def _context(text: str) -> dict[str, Any]:
     return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
 
 
@@ -63,7 +74,7 @@ def stop(scope: Scope) -> dict[str, Any] | None:
 
 def _check_afresh(scope: Scope, noticed: dict[str, float]) -> dict[str, Any] | None:
     from bot.openwork.session import PATIENCE, fetch, save_times
-    from handlers.views.open_work import stop_reason
+    from handlers.views.open_work import stop_notice, stop_reason
 
     listing = fetch(scope, within=PATIENCE)
     with editing(scope.path) as state:
@@ -72,7 +83,13 @@ def _check_afresh(scope: Scope, noticed: dict[str, float]) -> dict[str, Any] | N
         names = _neglected(state)[:MOST_IN_A_BLOCK]
         _notice(state)
         state.blocked_at |= dict.fromkeys(names, state.now())
-    return {"decision": "block", "reason": stop_reason(listing, names)} if names else None
+        # Said as seldom as a block, or a project that is not on GitHub would nag at every turn.
+        unsure = listing.incomplete and INCOMPLETE not in state.blocked_at
+        if unsure:
+            state.blocked_at[INCOMPLETE] = state.now()
+    if names:
+        return {"decision": "block", "reason": stop_reason(listing, names)}
+    return {"systemMessage": stop_notice(listing)} if unsure else None
 
 
 def _neglected(state: State) -> list[str]:

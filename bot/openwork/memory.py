@@ -10,6 +10,7 @@ from contracts.open_work import Memory
 from handlers.open_work.memory import served
 
 DEPTH = 4
+"""Levels of folders in one request."""
 
 
 async def read_memory(batch: Batch, place: Place) -> list[Memory]:
@@ -19,24 +20,34 @@ async def read_memory(batch: Batch, place: Place) -> list[Memory]:
 
 
 async def _under(batch: Batch, place: Place, root: str) -> list[Memory]:
-    selection = f"object(expression: {literal(f'HEAD:{root}')}) {{ {_selection(DEPTH)} }}"
-    found = await batch.ask(repository_field(place.repo.name, selection), 20)
-    texts = dict(_files(root, found["object"]))
+    texts = await _texts(batch, place.repo.name, root)
     paths = served(texts, root, place.me)
     return [Memory(name=f"{place.repo.name}:{path}", text=texts[path]) for path in paths]
 
 
+async def _texts(batch: Batch, repo: str, folder: str) -> dict[str, str]:
+    selection = f"object(expression: {literal(f'HEAD:{folder}')}) {{ {_selection(DEPTH)} }}"
+    found = await batch.ask(repository_field(repo, selection), 20)
+    leaves = dict(_leaves(folder, found["object"]))
+    texts = {path: _plain(node["text"]) for path, node in leaves.items() if node.get("text")}
+    deeper = (path for path, node in leaves.items() if node["__typename"] == "Tree")
+    for more in await asyncio.gather(*(_texts(batch, repo, path) for path in deeper)):
+        texts |= more
+    return texts
+
+
 def _selection(depth: int) -> str:
-    inner = (
-        f"... on Tree {{ entries {{ name object {{ {_selection(depth - 1)} }} }} }}"
-        if depth
-        else ""
-    )
-    return f"... on Blob {{ text }} {inner}"
+    inner = depth and f"... on Tree {{ entries {{ name object {{ {_selection(depth - 1)} }} }} }}"
+    return f"__typename ... on Blob {{ text }} {inner or ''}"
 
 
-def _files(path: str, node: Node | None) -> Iterator[tuple[str, str]]:
-    if node and node.get("text"):
-        yield path, node["text"].removeprefix("\ufeff").replace("\r\n", "\n")
+def _leaves(path: str, node: Node | None) -> Iterator[tuple[str, Node]]:
+    """Files, and the folders that were not opened."""
+    if node and "entries" not in node:
+        yield path, node
     for entry in (node or {}).get("entries") or ():
-        yield from _files(f"{path}/{entry['name']}", entry["object"])
+        yield from _leaves(f"{path}/{entry['name']}", entry["object"])
+
+
+def _plain(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

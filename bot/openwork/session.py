@@ -7,7 +7,6 @@ from contextlib import suppress
 from bot.cli.arguments import clone_repo, read_repo
 from bot.cli.personal import personal_watcher
 from bot.cli.running import run_with_github
-from bot.environment import SettingsError
 from bot.github import GitHub
 from bot.openwork.linear import Linear, LinearSettings
 from bot.openwork.listing import Lister
@@ -15,9 +14,7 @@ from bot.openwork.memory import read_memory
 from bot.openwork.places import Places
 from bot.openwork.state import Scope, State, editing
 from bot.settings import Settings, load_settings
-from contracts.base import InputError
 from contracts.open_work import Memory, OpenWork
-from contracts.text import one_line
 from handlers.open_work.items import compared
 from handlers.views.open_work import context_text
 
@@ -72,10 +69,7 @@ def fetch(
 
 def briefing(scope: Scope, session: str | None) -> str:
     memory: list[Memory] = []
-    try:
-        work = fetch(scope, PATIENCE, memory)
-    except (SettingsError, InputError) as error:
-        return f"open-work could not list your open items. {one_line(str(error), 500)}"
+    work = fetch(scope, PATIENCE, memory)
     return context_text(remember(scope, work, session), memory)
 
 

@@ -36,6 +36,7 @@ class State:
     """Times are Unix seconds by GitHub's clock, but for `tried_at`, which is by this machine's."""
 
     def __init__(self, saved: dict[str, Any]) -> None:
+        self._saved = saved
         self.tried_at = float(saved.get("tried_at", 0))
         self.clock_offset = float(saved.get("clock_offset", 0))
         self.overdue_at = _times(saved.get("overdue_at", {}))
@@ -50,6 +51,11 @@ class State:
 
     def now(self) -> float:
         return time.time() + self.clock_offset
+
+    def as_json(self) -> str:
+        """With the keys that a later release added."""
+        known = {name: value for name, value in vars(self).items() if name != "_saved"}
+        return json.dumps(self._saved | {"version": FORMAT} | known)
 
 
 def _times(saved: dict[str, Any]) -> dict[str, float]:
@@ -79,7 +85,7 @@ def editing(path: Path) -> Iterator[State]:
     with locked(path.with_suffix(".lock")):
         state = read_state(path)
         yield state
-        replace_file(path, json.dumps({"version": FORMAT} | vars(state)))
+        replace_file(path, state.as_json())
 
 
 @contextmanager

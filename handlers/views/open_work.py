@@ -36,7 +36,12 @@ def list_text(work: OpenWork) -> str:
 
 def stop_reason(work: OpenWork, names: Sequence[str]) -> str:
     entries = [_entry(item, brief=True) for item in work.items if item.item in names]
-    return "\n".join(["Overdue, and untouched since your last stop:", *entries, HOW, DATA])
+    heading = "Overdue, and untouched since your last stop:"
+    return "\n".join([heading, *entries, HOW, DATA, *_gaps(work)])
+
+
+def stop_notice(work: OpenWork) -> str:
+    return "\n".join(["open-work may have missed overdue items.", *_gaps(work)])
 
 
 def context_text(work: OpenWork, memory: Sequence[Memory]) -> str:
@@ -76,16 +81,20 @@ def _heading(work: OpenWork) -> list[str]:
     nothing = "unknown" if work.unreachable else "nothing"
     whose = f" for {one_line(work.actor, 50)}" if work.actor else ""
     lines = [f"Open work{whose}: {_tally(work.items) or nothing}."]
-    if work.unreachable:
-        sources = _some([each.source for each in work.unreachable], 600)
-        lines.append(f"INCOMPLETE. Could not read {sources}.")
-        whys = list(dict.fromkeys(each.why for each in work.unreachable))
-        lines += [f"  {one_line(why, 250)}" for why in whys[:3]]
+    lines += _gaps(work)
     if new := [item.item for item in work.items if item.new]:
         lines.append(f"New since the last session: {_some(new, 500)}.")
     if work.gone:
         lines.append(f"Gone since the last session: {_some(work.gone, 500)}.")
     return lines
+
+
+def _gaps(work: OpenWork) -> list[str]:
+    if not work.unreachable:
+        return []
+    sources = _some([each.source for each in work.unreachable], 600)
+    whys = list(dict.fromkeys(each.why for each in work.unreachable))
+    return [f"INCOMPLETE. Could not read {sources}.", *(f"  {one_line(w, 300)}" for w in whys[:3])]
 
 
 def _tally(items: Sequence[OpenItem]) -> str:

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from bot.demo.people import Item
 from bot.openwork import hooks, session
 from bot.openwork.state import Scope, editing, folder, read_state
 from contracts.open_work import Memory, OpenItem, OpenWork, Unreachable
@@ -35,9 +36,14 @@ def hook(world, as_dev, monkeypatch):
         await world.settle()
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(given).encode())))
         output = await asyncio.to_thread(hooks.HOOKS[name], Scope()) or {}
-        return output.get("reason") or output.get("hookSpecificOutput", {}).get("additionalContext")
+        return output.get("reason") or said(output)
 
     return run
+
+
+def said(output):
+    context = output.get("hookSpecificOutput", {}).get("additionalContext")
+    return context or output.get("systemMessage")
 
 
 def python(code, *args):
@@ -127,6 +133,8 @@ async def test_while_github_is_silent_a_start_says_so_and_no_stop_blocks(world, 
     await world.faults(outage=True)
     with monkeypatch.context() as hurried:
         hurried.setattr(session, "PATIENCE", 0.2)
+        assert (await hook("stop")).startswith("open-work may have missed overdue items.")
+        hurried.setattr(hooks, "FRESH_FOR", 0)
         assert await hook("stop") is None
         told = await hook("session-start", session_id="b")
     assert "unknown" in told
@@ -153,33 +161,63 @@ async def test_the_real_hooks_answer_in_the_agents_format(world, tmp_path):
     assert json.loads(block.out).keys() == {"decision", "reason"}
 
 
+async def test_memory_is_served_from_any_depth(world, hook):
+    await world.set_policy("paths: {memory: [notes]}")
+    await world.lead.push(Item("acme/app", 0, "main"), {"notes/a/b/c/d/e/f.md": "Deep down"})
+    assert "Deep down" in await hook("session-start")
+
+
 @pytest.mark.parametrize(
     ("args", "stdin"),
     [
         ("hook stop", b""),
         ("hook stop", b"\xff[1"),
         ("hook stop", b"[" * 100_000),
-        ("hook stop", b"{}"),
         ("hook stop --nonsense", b"{}"),
         ("--as x hook", b"{}"),
     ],
-    ids=["empty", "binary", "nested", "bad-setting", "bad-flag", "no-name"],
+    ids=["empty", "binary", "nested", "bad-flag", "no-name"],
 )
-def test_a_hook_that_fails_exits_0_in_silence(args, stdin):
+def test_a_hook_that_is_called_wrongly_exits_0_and_blocks_nothing(args, stdin):
     process = python(MAIN, *args.split())
     assert (process.communicate(stdin)[0], process.returncode) == (b"", 0)
 
 
-def test_a_hook_names_an_error_that_has_no_message():
-    fail = "def stop(_): raise TimeoutError\nhooks.HOOKS['stop'] = stop"
-    code = f"import sys, bot.openwork.hooks as hooks\nsys.stderr = sys.stdout\n{fail}\n{MAIN}"
-    assert python(code, "hook", "stop").communicate(b"{}")[0] == b"open-work: TimeoutError\n"
+@pytest.mark.parametrize("name", hooks.HOOKS)
+@pytest.mark.parametrize(
+    ("work", "why"),
+    [
+        ("raise TimeoutError", "TimeoutError"),
+        ("os.kill(os.getpid(), 9)", "killed"),
+        ("sum(range(10**12))", "gave up after 1 seconds"),  # It never lets go of the interpreter.
+    ],
+)
+def test_a_hook_that_gives_up_says_so(name, work, why):
+    code = f"import os, bot.openwork.hooks as hooks\ndef work(_): {work}\n"
+    code += f"hooks.HOOKS[{name!r}] = work\nhooks.TIME_LIMIT = {1 if 'sum' in work else 60}\n"
+    process = python(code + MAIN, "hook", name)
+    output = json.loads(process.communicate(b"{}", timeout=90)[0])
+    assert (process.returncode, "decision" in output) == (0, False)
+    assert said(output).startswith("open-work could not")
+    assert why in said(output)
+
+
+@pytest.mark.parametrize("name", hooks.HOOKS)
+def test_a_hook_names_a_wrong_setting(name):
+    assert "GITHUB_API_URL" in said(json.loads(python(MAIN, "hook", name).communicate(b"{}")[0]))
 
 
 def test_a_hook_whose_input_never_ends_exits_0():
     code = f"import bot.openwork.hooks as hooks; hooks.TIME_LIMIT = 0.1; {MAIN}"
     with python(code, "hook", "stop") as process:
         assert process.wait(60) == 0
+
+
+def test_a_later_release_s_state_is_written_back(tmp_path):
+    (path := tmp_path / "state.json").write_text('{"version": 1, "later": [1]}')
+    with editing(path):
+        pass
+    assert json.loads(path.read_text())["later"] == [1]
 
 
 def test_a_quick_stop_imports_nothing_heavy():
@@ -198,7 +236,7 @@ print(*set(sys.modules) - before)
     assert ours == {
         "bot",
         "bot.openwork",
-        *(f"bot.openwork.{n}" for n in ("main", "hooks", "state")),
+        *(f"bot.openwork.{n}" for n in ("main", "hooks", "state", "worker")),
     }
     assert "asyncio" not in loaded
 
