@@ -13,7 +13,7 @@ from rich.text import Text
 
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
 from bot.cli.exits import FOUND_OR_REFUSED
-from bot.cli.personal import run_as_person
+from bot.cli.personal import run_as_person, say_unread
 from bot.cli.progress import reading_progress
 from bot.cli.terminal import readable
 from bot.engine.report.stalls import Audit, audit_of
@@ -21,6 +21,7 @@ from bot.engine.watcher import Watcher
 from bot.settings import load_settings
 from contracts.base import InputError
 from contracts.policy import Policy
+from contracts.refs import ItemRef
 from contracts.text import moment, one_line
 from handlers.report import Row
 from handlers.views.commands import with_prefix
@@ -42,20 +43,19 @@ def audit(
         raise InputError("Choose one of --json and --markdown.")
     name, settings = read_repo(repo), load_settings()
 
-    async def read(watcher: Watcher) -> Audit:
+    async def read(watcher: Watcher) -> tuple[Audit, list[ItemRef]]:
         with reading_progress() as progress:
-            return await audit_of(watcher, name, progress)
+            found = await audit_of(watcher, name, progress)
+        return found, say_unread(watcher, found.unread)
 
-    found = run_as_person(settings, read)
-    for ref, error in found.unread.items():
-        typer.echo(f"{ref} could not be read: {one_line(str(error), 300)}", err=True)
+    found, unread = run_as_person(settings, read)
     if as_json:
-        typer.echo(json.dumps(_as_data(found)))
+        typer.echo(json.dumps(_as_data(found) | {"unread": list(map(str, unread))}))
     elif markdown:
         typer.echo(report_text(found.rows, found.readers))
     else:
         _show(found)
-    if found.rows or found.unread:
+    if found.rows or unread:
         raise typer.Exit(FOUND_OR_REFUSED)
 
 
@@ -65,7 +65,6 @@ def _as_data(found: Audit) -> dict[str, Any]:
         "repo": repo,
         "open": found.open_items,
         "findings": [_row_data(row, repo, policy) for row in found.rows],
-        "unread": [str(ref) for ref in found.unread],
     }
 
 

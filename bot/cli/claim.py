@@ -13,8 +13,8 @@ from bot.cli.comment_commands import (
     TimeoutOption,
     command_line,
 )
-from bot.cli.exits import FOUND_OR_REFUSED
-from bot.cli.personal import run_as_person
+from bot.cli.exits import FOUND_OR_REFUSED, WRONG_USAGE
+from bot.cli.personal import run_as_person, say_unread
 from bot.cli.posting.answers import EXIT_CODES, show
 from bot.cli.posting.next_task import Picker
 from bot.cli.posting.poster import TIMEOUT, Answer, Poster
@@ -47,8 +47,8 @@ def claim(
 ) -> None:
     """Take a ready task under a lease, and print its brief.
 
-    Exits with 0 if it is yours, 1 if refused or if no task is free, and 3 if posted but not yet
-    answered.
+    Exits with 0 if it is yours, 1 if refused or if no task is free, 2 if a card cannot be read,
+    and 3 if posted but not yet answered.
     """
     if pick == bool(item) or (repos and not pick) or (again and pick):
         raise InputError("Use `claim ITEM [--again]` or `claim --next [--repo REPO]`.")
@@ -61,10 +61,15 @@ def claim(
 
     async def take_next(watcher: Watcher) -> int:
         picker = Picker(watcher, line, settings.list_lag)
-        await picker.load(list(map(read_repo, repos or settings.repos)) or [read_repo(None)])
-        if found := await picker.claim(timeout):
+        names = list(map(read_repo, repos or settings.repos)) or [read_repo(None)]
+        failures = await picker.load(names)
+        try:
+            found = await picker.claim(timeout)
+        finally:
+            unread = say_unread(watcher, failures)
+        if found:
             return await _tell(watcher, *found, as_json)
-        return _tell_none([str(held.ref) for held in picker.held()], as_json)
+        return _tell_none([str(it.ref) for it in picker.held()], list(map(str, unread)), as_json)
 
     raise typer.Exit(run_as_person(settings, take_next if pick else take_one))
 
@@ -89,10 +94,12 @@ async def _show_with_brief(watcher: Watcher, answer: Answer, as_json: bool) -> N
         typer.echo(printable(f"\n# {title}\n{issue['html_url']}\n\n{body}"))
 
 
-def _tell_none(held: list[str], as_json: bool) -> int:
+def _tell_none(held: list[str], unread: list[str], as_json: bool) -> int:
     reason = "No task is free for you to claim."
+    if unread:
+        reason = "No task that could be read is free. The others may be free, or yours already."
     if held:
         reason += f" You hold {', '.join(held)}: resume with `wakeline claim ITEM`, or hand off."
     fields = {"item": None, "command": "claim", "outcome": "none", "reason": reason, "held": held}
-    typer.echo(json.dumps(fields) if as_json else reason)
-    return FOUND_OR_REFUSED
+    typer.echo(json.dumps(fields | {"unread": unread}) if as_json else reason)
+    return WRONG_USAGE if unread else FOUND_OR_REFUSED

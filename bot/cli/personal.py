@@ -1,6 +1,6 @@
 """Reading GitHub with a person's own token, through the same code as the App."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 
 import typer
 
@@ -12,6 +12,8 @@ from bot.github import GitHub
 from bot.github.nodes import AppIdentity
 from bot.settings import Settings
 from contracts.policy import Policy
+from contracts.refs import ItemRef
+from contracts.text import one_line
 
 
 def personal_watcher(settings: Settings, github: GitHub) -> Watcher:
@@ -21,6 +23,15 @@ def personal_watcher(settings: Settings, github: GitHub) -> Watcher:
 
 def run_as_person(settings: Settings, work: Callable[[Watcher], Awaitable[Result]]) -> Result:
     return run_with_github(settings, lambda github: work(personal_watcher(settings, github)))
+
+
+def say_unread(watcher: Watcher, failures: Mapping[ItemRef, Exception]) -> list[ItemRef]:
+    """Name on stderr the items that a survey could not read, or whose card it could not."""
+    unread = {ref: f"Its card cannot be used. {why}" for ref, why in watcher.unreadable.items()}
+    unread |= {ref: str(error) for ref, error in failures.items()}
+    for ref, why in unread.items():
+        typer.echo(f"{ref} could not be read: {one_line(why, 300)}", err=True)
+    return list(unread)
 
 
 def policy_with_warning(repo: Repository) -> Policy:

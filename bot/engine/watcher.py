@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.engine.repository import Activity, Repository
+from bot.engine.threads import Threads
 from bot.github import Gateway
-from bot.github.authorship import Authorship
+from bot.github.authorship import AppIds, Authorship
 from bot.github.nodes import AppIdentity, Node, nodes
 from bot.github.reader import Reader
 from bot.github.snapshots import Reading
@@ -29,7 +30,9 @@ class Watcher:
         self.card_ids: dict[ItemRef, str] = {}
         self.unreadable: dict[ItemRef, str] = {}
         """The open items whose card cannot be read, and why."""
-        self._authorship: dict[int, Authorship] = defaultdict(lambda: Authorship(gateway))
+        app_ids = AppIds(gateway)
+        self._authorship: dict[int, Authorship] = defaultdict(lambda: Authorship(app_ids))
+        self.threads = Threads()
         self.phone = Phone()
         self.loaded = False
         """The index has been filled, so what it says about all items can be believed."""
@@ -69,6 +72,7 @@ class Watcher:
             self.index.drop(ref)
             self.card_ids.pop(ref, None)
             self.unreadable.pop(ref, None)
+            self.threads.forget(ref)
 
     async def read(self, repo: Repository, number: int) -> Snapshot | None:
         """One item, with as much of its timeline as a decision needs. None if it is gone."""
@@ -104,6 +108,7 @@ class Watcher:
 
     def snapshot(self, repo: Repository, reading: Reading) -> Snapshot:
         snapshot = reading.snapshot(self.app_in(repo), self.gateway.now())
+        snapshot = self.threads.complete(snapshot, repo.policy)
         self.unreadable.pop(snapshot.subject.ref, None)
         if snapshot.stored.unreadable and snapshot.open:
             self.unreadable[snapshot.subject.ref] = snapshot.stored.unreadable

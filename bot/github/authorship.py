@@ -21,28 +21,51 @@ class TwoApps(InputError):
         )
 
 
-class Authorship:
-    """The Apps that have written Wakeline's markers in one repository, as far as it was read."""
+class AppIds:
+    """The id of each App met, asked for once. None if GitHub does not tell."""
 
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
+        self._known: dict[str | None, int | None] = {}
+        self._asking = asyncio.Lock()
+
+    async def of_author(self, repo: str, node: Node) -> int | None:
+        async with self._asking:
+            if (login := account(node["author"])) not in self._known:
+                self._known[login] = await self._ask(repo, node)
+        return self._known[login]
+
+    async def _ask(self, repo: str, node: Node) -> int | None:
+        """Only REST ties a text to an App's id. A private App cannot be looked up by its name."""
+        if "number" in node:
+            route, which = _ISSUES + "/{issue_number}", {"issue_number": node["number"]}
+        else:
+            comment = node["url"].rpartition("#issuecomment-")[2]
+            route, which = _ISSUES + "/comments/{comment_id}", {"comment_id": comment}
+        with suppress(NotFound, Forbidden):
+            found = await self._gateway.get(route, repo=repo, **which)
+            return (found.get("performed_via_github_app") or {}).get("id")
+        return None
+
+
+class Authorship:
+    """The Apps that have written Wakeline's markers in one repository, as far as it was read."""
+
+    def __init__(self, app_ids: AppIds) -> None:
+        self._app_ids = app_ids
         self._ids: dict[str, int | None] = {}
         self._card_authors: set[str] = set()
-        self._asking = asyncio.Lock()
 
     async def learn(
         self, repo: str, written: Iterable[Node], anyone: AppIdentity, named: frozenset[int]
     ) -> None:
         """Note who wrote these comments and issues. `named` holds the repository's App ids."""
-        async with self._asking:
-            for node in written:
-                if not (anyone.wrote(node) and (marker := read_marker(node["body"]))):
-                    continue
+        for node in written:
+            if self._named(named):
+                return
+            if anyone.wrote(node) and (marker := read_marker(node["body"])):
                 login = str(account(node["author"]))
-                if self._named(named):
-                    return
-                if login not in self._ids:
-                    self._ids[login] = await self._id_of(repo, node) if named else None
+                self._ids[login] = await self._app_ids.of_author(repo, node) if named else None
                 if marker.kind == "card":
                     self._card_authors.add(login)
 
@@ -59,15 +82,3 @@ class Authorship:
     def _named(self, named: frozenset[int]) -> str | None:
         matching = (login for login, id in self._ids.items() if id in named)
         return next(matching, None) if len(named) == 1 else None
-
-    async def _id_of(self, repo: str, node: Node) -> int | None:
-        """Only REST ties a text to an App's id. A private App cannot be looked up by its name."""
-        if "number" in node:
-            route, which = _ISSUES + "/{issue_number}", {"issue_number": node["number"]}
-        else:
-            comment = node["url"].rpartition("#issuecomment-")[2]
-            route, which = _ISSUES + "/comments/{comment_id}", {"comment_id": comment}
-        with suppress(NotFound, Forbidden):
-            found = await self._gateway.get(route, repo=repo, **which)
-            return (found.get("performed_via_github_app") or {}).get("id")
-        return None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bot.cli.posting.poster import Poster
+from bot.cli.posting.poster import Poster, require_readable
 from bot.cli.terminal import readable
 from bot.engine.facts import SOURCES, Asked
 from bot.github import NotFound
@@ -145,6 +145,7 @@ class Disposer:
     async def _read(self, place: Place, number: int) -> Snapshot:
         if (snapshot := await self._watcher.read(place.repo, number)) is None:
             raise InputError(f"There is no {place.repo.ref(number)}.")
+        require_readable(snapshot)
         return snapshot
 
     async def _rehearse(self, plan: Plan) -> None:

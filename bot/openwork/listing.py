@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from bot.cli.terminal import readable
 from bot.github import GitHubError
+from bot.github.authorship import TwoApps
 from bot.openwork import outside
 from bot.openwork.linear import Linear, LinearError
 from bot.openwork.places import Place, Places, chief
@@ -62,6 +63,7 @@ class Lister:
 
     async def list_all(self) -> OpenWork:
         await asyncio.gather(self._github(), self.attempt(LINEAR, self._assigned()))
+        self._drop_disputed()
         trackers = self._trackers()
         await asyncio.gather(self._follow(), self._look_up(trackers))
         self._drop_trackers_of_cards(trackers)
@@ -83,7 +85,7 @@ class Lister:
         try:
             async with asyncio.timeout_at(self._deadline):
                 return await work
-        except (GitHubError, LinearError, TimeoutError) as error:
+        except (GitHubError, LinearError, TimeoutError, TwoApps) as error:
             self.failed.setdefault(source, str(error) or "It did not answer in time.")
             return None
 
@@ -128,6 +130,15 @@ class Lister:
     async def _assigned(self) -> None:
         if self._linear.configured:
             self._outside |= {issue.id: issue for issue in await self._linear.assigned()}
+
+    def _drop_disputed(self) -> None:
+        """What was read before a second App's card came into view may be that App's."""
+        for name, shelf in self._shelves.items():
+            try:
+                self._places.watcher.app_in(shelf.repo)
+            except TwoApps as error:
+                self.failed[name] = str(error)
+                shelf.snapshots.clear()
 
     def _trackers(self) -> BySource:
         """Of twins, the oldest counts."""
@@ -186,14 +197,18 @@ class Lister:
         self, shelf: Shelf, snapshot: Snapshot, own_pulls: set[ItemRef]
     ) -> OpenItem | None:
         case, me = await self._case(shelf, snapshot), shelf.place.me
-        if case.summary.ignored or case.summary.record.terminal:
+        if case is None or case.summary.ignored or case.summary.record.terminal:
             return None
         why = list(items.reasons(case, me, own_pulls))
         return items.open_item(case, why, me, shelf.now()) if why else None
 
-    async def _case(self, shelf: Shelf, snapshot: Snapshot) -> items.Case:
-        """If a fact cannot be had, the card is taken as it stands."""
+    async def _case(self, shelf: Shelf, snapshot: Snapshot) -> items.Case | None:
+        """If a fact cannot be had, the card is taken as it stands. None if it cannot be read."""
         case = await self.attempt(shelf.repo.name, shelf.case(snapshot))
+        ref = snapshot.subject.ref
+        if why := snapshot.stored.unreadable or self._places.watcher.unreadable.get(ref):
+            self.failed[str(ref)] = f"A card cannot be read, so its item may be yours. {why}"
+            return None
         return case or shelf.stored_case(snapshot)
 
     async def _beyond(self, trackers: BySource) -> list[OpenItem]:
@@ -212,7 +227,8 @@ class Lister:
                 await Trackers(self._places, home.place).retire(tracker)
         if not source.open or self._out_of_scope(source):
             return None
-        return items.tracked(source, await self._case(home, tracker), home.place.me, home.now())
+        case = await self._case(home, tracker)
+        return case and items.tracked(source, case, home.place.me, home.now())
 
     def _out_of_scope(self, source: Outside) -> bool:
         if not self._narrow or source.system == "linear" or self._home is None:

@@ -11,7 +11,7 @@ from contracts.policy import Prefixes
 
 _FIELDS = "id number title url closed repository { nameWithOwner isPrivate }"
 _SOURCE = f"... on Issue {{ {_FIELDS} }} ... on PullRequest {{ {_FIELDS} }}"
-_HIT = f"... on PullRequest {{ {_FIELDS} labels(first: 30) {{ nodes {{ name }} }} }}"
+_HIT = f"... on PullRequest {{ {_FIELDS} labels(first: 100) {{ nodes {{ name }} }} }}"
 
 
 def outside(node: Node, reason: Reason = "tracker") -> Outside:

@@ -235,7 +235,8 @@ async def test_owners_and_blockers_cost_no_request_each(team, reader):
     await team.settle()
     team.sandbox.requests.clear()
     assert await Desk(team, reader).items() == {}
-    assert {it.operation for it in team.sandbox.requests if it.who == reader} == {"OpenWork"}
+    unbatched = [r for r in team.sandbox.requests if r.who == reader and r.operation != "OpenWork"]
+    assert ["comment_id" in request.route for request in unbatched] == [True], "Whose cards?"
 
 
 async def test_a_query_that_times_out_is_sent_again_in_parts(team):

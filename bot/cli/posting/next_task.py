@@ -26,12 +26,15 @@ class Picker:
         self._watcher, self._line, self._list_lag = watcher, line, list_lag
         self._account = ""
 
-    async def load(self, names: Sequence[str]) -> None:
+    async def load(self, names: Sequence[str]) -> dict[ItemRef, Exception]:
+        """Returns the items that could not be read."""
         watcher = self._watcher
-        await survey.load(watcher, [await watcher.watch(name) for name in dict.fromkeys(names)])
+        repos = [await watcher.watch(name) for name in dict.fromkeys(names)]
+        failures = await survey.load(watcher, repos)
         if "as" not in self._line.options:
             viewer = await watcher.gateway.query(document("viewer"), {})
             self._account = viewer["viewer"]["login"].lower()
+        return failures
 
     def held(self) -> list[Summary]:
         return [it for it in self._watcher.index if held_by([it], self._actor(it.ref))]
@@ -67,10 +70,14 @@ class Picker:
 
     def _still_free(self, snapshot: Snapshot) -> bool:
         card, policy = snapshot.stored.card, self._policy(snapshot.subject.ref)
+        if snapshot.stored.unreadable:
+            return False
         return snapshot.open and (card is None or self._is_free(summarise(snapshot, card, policy)))
 
     def _is_free(self, item: Summary) -> bool:
         actor, policy = self._actor(item.ref), self._policy(item.ref)
+        if item.ref in self._watcher.unreadable:
+            return False
         return why_not_claimable(item, actor, policy, self._watcher.index) is None
 
     def _actor(self, ref: ItemRef) -> str:

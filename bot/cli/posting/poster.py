@@ -71,9 +71,13 @@ class Poster:
             raise InputError(f"Wakeline ignores {self._ref}, so it would not answer a command.")
         earlier = await self._conversation.sent()
         answer = None if again else await self._left_over(line, earlier)
-        return await self._wait(
-            answer or Answer(await self._post(line, earlier), snapshot), timeout
-        )
+        answer = answer or Answer(await self._post(line, earlier), snapshot)
+        try:
+            return await self._wait(answer, timeout)
+        except InputError as error:
+            raise InputError(
+                f"The command was posted, but its answer is unknown. {error}"
+            ) from None
 
     async def left_over(self, line: CommandLine) -> Answer | None:
         """The same command, if an earlier run posted it and never showed its answer."""
@@ -134,7 +138,14 @@ class Poster:
     async def _read(self) -> Snapshot:
         if (snapshot := await self._watcher.read(self._repo, self._ref.number)) is None:
             raise NotFound(f"There is no {self._ref}")
+        require_readable(snapshot)
         return snapshot
+
+
+def require_readable(snapshot: Snapshot) -> None:
+    """The answer to a command is on the card, so without it none could be shown."""
+    if why := snapshot.stored.unreadable:
+        raise InputError(f"The card on {snapshot.subject.ref} cannot be read. {why}")
 
 
 def _sender(line: CommandLine) -> str | None:
