@@ -7,6 +7,7 @@ from bot.doctor import registration, repository
 from bot.doctor.channels import check_channels
 from bot.doctor.probes import run_probes, samples
 from bot.doctor.result import Result, ok, problem
+from bot.engine.accounts import ADVICE, Accounts, not_served
 from bot.engine.repository import Repository
 from bot.environment import SettingsError
 from bot.github import Gateway, GitHub, GitHubError, NotFound, Unavailable
@@ -26,7 +27,7 @@ async def examine(github: GitHub, settings: Settings, repo: str) -> Results:
         yield check, ok(f"Signed in as {app['slug']}[bot], App ID {app['id']}.")
         check = "installation"
         installation = await _installation(github.as_app(), repo)
-        yield check, (installed := _check_installation(app, installation, repo))
+        yield check, (installed := _check_installation(app, installation, repo, settings))
         if installation is None or installed.status != "ok":
             return
         check = "webhook"
@@ -49,10 +50,14 @@ async def _installation(as_app: Gateway, repo: str) -> Json | None:
         return None
 
 
-def _check_installation(app: Json, installation: Json | None, repo: str) -> Result:
+def _check_installation(
+    app: Json, installation: Json | None, repo: str, settings: Settings
+) -> Result:
     if installation is None:
         fix = f"Check the name, or install it at {app['html_url']}/installations/new"
         return problem(f"The App is not installed on {repo}.", fix)
+    if not Accounts(app, settings.accounts).serves(installation):
+        return problem(not_served(installation), ADVICE)
     if installation["suspended_at"]:
         return problem("It is suspended.", f"Unsuspend it at {installation['html_url']}")
     return ok(f"The App is installed on {repo}.")

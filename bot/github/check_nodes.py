@@ -1,6 +1,6 @@
 """The checks on a pull request's head: the App's own, and how the others stand."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
 from bot.github.hidden import Hidden
 from bot.github.nodes import AppIdentity, Node, present
@@ -62,8 +62,9 @@ def _result(check: Node) -> str | None:
 
 
 def _is_own(check: Node, app: AppIdentity) -> bool:
-    by = check.get("name") == CHECK_NAME and check["checkSuite"]["app"]
-    return bool(by) and app.may_be_app({"__typename": "Bot", "login": by["slug"]})
+    if check.get("name") != CHECK_NAME or not (by := check["checkSuite"]["app"]):
+        return False
+    return app.may_be_app({"__typename": "Bot", "login": by["slug"]})
 
 
 def _may_be_own(check: Node) -> bool:
@@ -77,10 +78,10 @@ def _newest(checks: list[Node]) -> list[Node]:
     return [*newest.values(), *(it for it in checks if "checkSuite" not in it)]
 
 
-def _source(suite: Node) -> Hashable:
+def _source(suite: Node) -> tuple[str, ...]:
     if run := suite["workflowRun"]:
         return run["workflow"]["id"], run["event"]
-    return suite["app"]["slug"] if suite["app"] and not _hides_workflow(suite) else suite["id"]
+    return (suite["app"]["slug"] if suite["app"] and not _hides_workflow(suite) else suite["id"],)
 
 
 def _hides_workflow(suite: Node) -> bool:

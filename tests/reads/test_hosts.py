@@ -42,6 +42,11 @@ async def test_doctor_passes_a_server_without_dependencies(github, patient):
     assert "no issue dependencies" in ran.out
 
 
+async def test_doctor_names_an_account_that_the_app_does_not_serve(github, patient):
+    await github.control("repos", repo="stranger/app")
+    assert "WAKELINE_ACCOUNTS" in (await patient.problems("stranger/app"))["installation"]
+
+
 async def test_a_host_that_blocks_graphql_is_named_as_the_cause(world, run):
     issue = await world.dev.open_issue()
     await world.faults(graphql_blocked=True)

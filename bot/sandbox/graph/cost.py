@@ -61,10 +61,9 @@ class Cost:
                 self._add(field.selection_set, parents * (size or 1), is_read)
 
     def _is_included(self, field: FieldNode) -> bool:
-        conditions = (each for each in field.directives or () if each.name.value == "include")
-        return all(
-            value_from_ast_untyped(it.arguments[0].value, self._variables) for it in conditions
-        )
+        includes = (each for each in field.directives or () if each.name.value == "include")
+        conditions = (argument.value for each in includes for argument in each.arguments or ())
+        return all(value_from_ast_untyped(it, self._variables) for it in conditions)
 
     def _page_size(self, field: FieldNode, selections: SelectionSetNode) -> int | None:
         given = [
