@@ -129,6 +129,31 @@ def test_a_query_stays_valid_without_the_newer_fields(name):
     assert document_faults(cut) == []
 
 
+def doomed(text):
+    """The fields and arguments in a query that GitHub has said it will remove."""
+    types, found = graphql.TypeInfo(graphql_schema()), []
+
+    class Finder(graphql.Visitor):
+        def enter_field(self, node, *_):
+            self.note(node, types.get_field_def())
+
+        def enter_argument(self, node, *_):
+            self.note(node, types.get_argument())
+
+        def note(self, node, member):
+            if member.deprecation_reason or "will be removed" in (member.description or ""):
+                found.append(node.name.value)
+
+    graphql.visit(graphql.parse(text), graphql.TypeInfoVisitor(types, Finder()))
+    return found
+
+
+def test_no_query_uses_what_github_will_remove():
+    example = "fragment F on Issue { stateReason(enableDuplicate: true) }"
+    assert doomed(example) == ["enableDuplicate"]
+    assert [name for text in all_documents(board=True).values() for name in doomed(text)] == []
+
+
 def test_without_a_board_no_other_query_names_projects():
     """GitHub refuses the whole query from a token that lacks the project scope."""
     texts = all_documents().items()
