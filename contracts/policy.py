@@ -181,7 +181,8 @@ class Durations(Section):
     idle_lane: values.Duration = _lasting("1d", "How long a lane may leave ready work unclaimed.")
     unverified_close: values.Delay = _lasting(
         "3d",
-        "How long the report lists a close without evidence, a bypassed gate or a tampered card.",
+        "How long the report lists a close without evidence, a bypassed gate or a tampered card, "
+        "from when it was found.",
     )
     announce: values.Delay = _lasting("1h", "The least time between announcements of new stalls.")
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.github import Gateway, QueryProblem, TooSlow, Unavailable
-from bot.github.branch_rules import about_rules
 from bot.github.documents import with_fragments
 from bot.github.nodes import Node, absent, nodes
 from bot.github.problems import error_of
@@ -126,7 +125,6 @@ class Batch:
                 p
                 for p in problems
                 if p.path[0] == alias
-                and not about_rules(p)
                 and not _IS_A_FACT(QueryProblem(p.type, (name, *p.path[1:]), p.message))
             ]
             missing = Unavailable("GitHub's answer is incomplete")

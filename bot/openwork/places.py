@@ -8,7 +8,7 @@ from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from bot.github import GitHubError, NotFound
 from bot.github.branch_rules import gate_of
-from bot.github.nodes import Node, nodes, other_item, present
+from bot.github.nodes import Node, other_item, present
 from bot.openwork.batch import Batch, literal
 from contracts.actors import Permission, is_bot
 from contracts.base import InputError
@@ -18,11 +18,10 @@ from contracts.text import code
 from handlers.open_work.viewpoint import Viewpoint, account_for
 
 _POLICY = "...PolicyPlace ...PolicyPast"
-_LABELS = "pageInfo { hasNextPage endCursor } nodes { name }"
 _REPOSITORY = f"""
-  id databaseId isPrivate isArchived viewerPermission {_POLICY}
+  __typename id databaseId isPrivate isArchived viewerPermission {_POLICY}
   defaultBranchRef {{ name ...BranchRules }}
-  labels(first: 100) {{ {_LABELS} }}
+  labels(first: 100) {{ more: pageInfo {{ hasNextPage endCursor }} nodes {{ name }} }}
   issues(states: OPEN) {{ totalCount }}
   pullRequests(states: OPEN) {{ totalCount }}
 """
@@ -82,16 +81,6 @@ class Places:
             repo.people.know(viewer, level)
         me = await self._viewpoint(repo, viewer, level)
         return Place(repo, node, me, writable=level != "read" or is_bot(viewer))
-
-    async def labels(self, place: Place) -> list[str]:
-        page = place.node["labels"]
-        found = nodes(page)
-        while page["pageInfo"]["hasNextPage"]:
-            after = literal(page["pageInfo"]["endCursor"])
-            more = f"labels(first: 100, after: {after}) {{ {_LABELS} }}"
-            page = (await self.batch.ask(repository_field(place.repo.name, more)))["labels"]
-            found += nodes(page)
-        return [label["name"] for label in found]
 
     async def roles(self, place: Place) -> dict[str, Permission]:
         """Those of the first 100 collaborators, which only someone with write access may list."""

@@ -50,7 +50,7 @@ class Shelf:
     async def fill(self) -> None:
         issues, pulls = (self.place.node[name]["totalCount"] for name in ("issues", "pullRequests"))
         lists = [self._pages("pullRequests", "states: OPEN", pulls)] if pulls else []
-        wearing = f", labels: {literal(await self._labels())}" if issues > 100 else ""
+        wearing = f", labels: {literal(self._labels())}" if issues > 100 else ""
         lists += [self._pages("issues", f"states: OPEN{wearing}", issues), self._recent("issues")]
         more = [self._add_assigned()] if wearing else []
         reading = asyncio.gather(*map(self._take_all, lists), *more)
@@ -118,14 +118,14 @@ class Shelf:
         families = {label.family for label in labels if label}
         return bool(families) and Family.NEXT not in families
 
-    async def _labels(self) -> list[str]:
+    def _labels(self) -> list[str]:
         """A route can supply the owner of any enrolled issue that names none."""
         prefixes, me = self.repo.policy.labels, self.place.me
         names_of_me = {*me.owners, me.actor.account}
         wanted = {Label(Family.NEXT, owner) for owner in names_of_me}
         wanted |= {Label(Family.TYPE, Kind.REQUEST), *(Label(Family.STATE, it) for it in HELD)}
         routes = [route for route in self.repo.policy.routes if route.next in names_of_me]
-        existing = await self._places.labels(self.place)
+        existing = (label["name"] for label in nodes(self.place.node["labels"]))
         ours = {name: label for name in existing if (label := read_label(name, prefixes))}
         if not all(route.labels for route in routes):
             wanted |= {label for label in ours.values() if label.family != Family.NEXT}

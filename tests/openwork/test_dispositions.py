@@ -151,6 +151,7 @@ async def test_of_two_machines_trackers_the_older_stays(home, monkeypatch):
 async def test_a_card_outranks_the_tracker_from_before_the_app(home):
     pull, desk = await home.dev.open_pull(repo="far/away"), Desk(home, "dev")
     await desk.give("park", pull, "2d")
+    await home.serve_also("far")
     await home.control("installations", account="far", add=["far/away"])
     await home.dev.comment(pull, "/next dev")
     await home.sweep()

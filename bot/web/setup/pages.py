@@ -16,7 +16,8 @@ from cachetools import LRUCache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bot.github import GitHubError
-from bot.manifest import load_manifest, permissions
+from bot.github.enterprise import manifest_for
+from bot.manifest import permissions
 from bot.settings import Settings, settings_to_save
 from bot.web.health import health_routes
 from bot.web.setup.choices import Choices
@@ -65,7 +66,8 @@ class Setup:
         self._choices[state] = choices
         # Behind a proxy or a tunnel, only the browser knows the address by which it came.
         origin = request.headers.get("Origin") or str(request.url.origin())
-        manifest = choices.manifest(load_manifest(), github, f"{origin}/setup/done")
+        wanted = await manifest_for(self._settings.api_url)
+        manifest = choices.manifest(wanted, github, f"{origin}/setup/done")
         action = choices.registration_url(github, state)
         return _page("hand_over", action=action, manifest=json.dumps(manifest))
 
