@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from bot.github.hidden import hidden_in
 from bot.github.nodes import Node, nodes
-from bot.github.problems import QueryProblem
 from contracts.snapshot import CHECK_NAME
 
 
@@ -28,8 +27,3 @@ def gate_of(branch: Node) -> Gate:
     apps = frozenset(check["integrationId"] for check in required if check["context"] == CHECK_NAME)
     classic = (branch["refUpdateRule"] or {}).get("requiredStatusCheckContexts") or ()
     return Gate(branch["name"], apps, CHECK_NAME in classic, bool(hidden_in(branch)))
-
-
-def about_rules(problem: QueryProblem) -> bool:
-    """A plan without branch rules may refuse to show them, which must not stop a sweep."""
-    return problem.type == "FORBIDDEN" and not {"rules", "refUpdateRule"}.isdisjoint(problem.path)
