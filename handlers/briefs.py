@@ -1,5 +1,7 @@
 """A brief as the ledger keeps it: far shorter than a body can be, with all that a rule acts on."""
 
+from functools import lru_cache
+
 from contracts.brief import MOST_WORKSTREAM_ITEMS, MOST_WORKSTREAMS, Brief
 from contracts.commands import MAX_TEXT
 from contracts.evidence import find_items
@@ -8,11 +10,13 @@ from contracts.parse.brief import read_brief
 KEPT_CHARACTERS = 300
 
 
+@lru_cache(maxsize=128)
 def brief_of(body: str, repo: str) -> Brief:
-    return abridged(read_brief(body), repo)
+    """Every pass over an item asks, and its body seldom changes."""
+    return _abridged(read_brief(body), repo)
 
 
-def abridged(brief: Brief, repo: str) -> Brief:
+def _abridged(brief: Brief, repo: str) -> Brief:
     """`revisit` is at most one character over `MAX_TEXT`, so that a rule can see an excess."""
     texts = {name: _cut(text) for name, text in brief if isinstance(text, str)}
     texts["revisit"] = brief.revisit.partition("\n")[0][: MAX_TEXT + 1]

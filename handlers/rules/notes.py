@@ -5,6 +5,7 @@ from typing import get_args
 
 from contracts.base import InputError
 from contracts.evidence import find_links
+from contracts.markers import hidden_size
 from contracts.record import Record
 from contracts.research import MOST_NOTES, Basis, Note, Settlement
 from contracts.text import one_line, plain
@@ -12,6 +13,8 @@ from handlers.claiming import under_research
 from handlers.context import Context
 from handlers.rule import Call, Command, Outcome, Rules
 from handlers.rules.research import begun, research_of
+
+EXCERPT = 200
 
 _BASES: tuple[Basis, ...] = get_args(Basis)
 _SETTLEMENTS: tuple[Settlement, ...] = get_args(Settlement)
@@ -41,10 +44,16 @@ def _add(record: Record, call: Call, ctx: Context) -> Outcome:
         _require_source(text, ctx)
     if not text:
         raise InputError("Say what you found" + (", and how." if basis == "measured" else "."))
-    note = Note(number=len(notes) + 1, basis=basis, text=one_line(text), by=call.actor.name)
+    note = Note(number=len(notes) + 1, basis=basis, text=_excerpt(text), by=call.actor.name)
     _require_room(notes, note)
     reason = f"Finding {note.number} ({basis}): {plain(text)}"
     return Outcome(_with_notes(record, (*notes, note), note, call), reason)
+
+
+def _excerpt(text: str) -> str:
+    """Its start, marked as cut. Some characters are stored as six, and a full list must fit."""
+    starts = (one_line(text, limit) for limit in range(EXCERPT, 0, -10))
+    return next(start for start in starts if hidden_size(start) <= 2 * EXCERPT)
 
 
 def _require_room(notes: tuple[Note, ...], note: Note) -> None:

@@ -1,6 +1,6 @@
 import pytest
 
-from contracts.evidence import MOST_LINKS, Link, find_links
+from contracts.evidence import Link, find_links
 
 WEB = "https://github.com"
 
@@ -26,5 +26,5 @@ def test_links_are_found_as_people_write_them(text, links):
     assert [Link.parse(str(link))[:3] for link in found] == [link[:3] for link in found]
 
 
-def test_only_the_first_links_are_read():
-    assert len(find_links(" ".join(f"#{n}" for n in range(1, 99)), "acme/app")) == MOST_LINKS
+def test_every_link_is_found():
+    assert len(find_links(" ".join(f"#{n}" for n in range(1, 99)), "acme/app")) == 98

@@ -57,7 +57,9 @@ async def test_a_comment_costs_what_it_does_on_a_short_thread(team, kind):
     async with team.outage():
         await chatter(team, item, 30)
     await team.advance(minutes=20)
-    assert [await cost_of_a_comment(team, item, sent) for sent in (True, False)] == usual
+    assert await cost_of_a_comment(team, item, delivered=True) == usual[0] == 1
+    # One request fetches all the cards of a page that are older than the events in view.
+    assert await cost_of_a_comment(team, item, delivered=False) == usual[1] + (kind != "unenrolled")
 
 
 async def test_chatter_buys_one_card_write_for_many_comments(team):

@@ -1,7 +1,5 @@
 """An agent never claims text that an outsider wrote after a writer made the task ready."""
 
-import json
-
 import pytest
 
 from tests.scenarios.tasks import BRIEF, HELD, READY, refusal
@@ -68,10 +66,14 @@ async def test_the_operators_hear_of_it_and_no_picker_offers_it(team, tmp_path):
     await team.advance(hours=1)
     [finding] = await team.findings(task)
     assert (finding.code, finding.mend) == ("bad-brief", "/accept")
-    ran = await team.run("claim", "--next", "--repo", "acme/app", "--json", cwd=tmp_path)
-    assert ran.code != 0 or not json.loads(ran.out)
-    assert (await team.record(task)).work.claim is None
-    assert not any(entry.refused for entry in (await team.stored(task)).ledger)
+    pick = ("claim", "--next", "--repo", "acme/app", "--as", "codex")
+    assert (await team.run(*pick, cwd=tmp_path, token="codex[bot]")).code != 0
+    assert await team.said(task) == []
+    await team.lead.comment(task, "/accept")
+    await team.settle()
+    ran = await team.run(*pick, cwd=tmp_path, token="codex[bot]")
+    assert ran.code == 0, ran.err
+    assert await team.labels(task) == HELD
 
 
 @pytest.mark.parametrize(("theirs", "ours"), [("body", "title"), ("title", "body")])
@@ -158,3 +160,18 @@ async def test_edits_before_it_was_ready_and_a_writers_own_block_nothing(team):
     own = await offered(team, team.lead)
     await team.lead.edit(own, body=HOSTILE)
     await assert_claimable(team, own)
+
+
+async def test_cards_from_before_the_rule_block_only_what_an_outsider_edited(team, monkeypatch):
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("handlers.rules.edits._applies", lambda _: False)
+        untouched, changed = await offered(team), await edited(team)
+        early = await team.visitor.open_issue(body="Slow")
+        await team.visitor.edit(early, body=BRIEF)
+        await later(team)
+        await team.lead.label(early, "state:ready", "next:backend")
+        cards = [await team.stored(task) for task in (untouched, early)]
+    await team.restart()
+    assert [await team.stored(task) for task in (untouched, early)] == cards
+    await assert_held_back(team, changed)
+    await assert_claimable(team, early)
