@@ -21,7 +21,8 @@ log = structlog.get_logger()
 @dataclass
 class Trouble:
     since: Moment
-    failed_at: datetime
+    lasts_until: datetime
+    """At least: the time of the last failure, or the end of a rate limit."""
     error: Exception | None = None
     is_outage: bool = False
     told: set[str] = field(default_factory=set)
@@ -46,9 +47,9 @@ class Outages:
             self._troubles[id] = Trouble(self._clock.mark(), now)
         if (trouble := self._troubles[id]).error is error:
             return
-        trouble.error, trouble.failed_at = error, now
-        lasts_until = error.until if isinstance(error, Deferred) else now
-        if not trouble.is_outage and (for_good or lasts_until - trouble.since.at >= LONG):
+        trouble.error = error
+        trouble.lasts_until = error.until if isinstance(error, Deferred) else now
+        if not trouble.is_outage and (for_good or trouble.lasts_until - trouble.since.at >= LONG):
             trouble.is_outage = True
             log.warning("cannot work", installation=id or None, reason=str(error))
 
@@ -63,15 +64,17 @@ class Outages:
     def follow_sweeps(self, site: Installation) -> None:
         """Sweeps never stop, and whatever stops the App stops them."""
         trouble = self._troubles.get(site.id)
-        if trouble and _is_swept_since(site, trouble.failed_at):
+        if trouble and _has_recovered(site, trouble):
             self.end(site.id)
         elif error := _sweep_failure(site):
             self.failed(site.id, error)
 
 
-def _is_swept_since(site: Installation, moment: datetime) -> bool:
+def _has_recovered(site: Installation, trouble: Trouble) -> bool:
+    """A limit ends at a known second. A failure may follow a sweep within the same one."""
+    earliest = trouble.lasts_until + timedelta(seconds=not isinstance(trouble.error, Deferred))
     times = (repo.swept_at for repo in site.repos.values())
-    return site.discovered and all(at and at > moment for at in times)
+    return site.discovered and all(at and at >= earliest for at in times)
 
 
 def _sweep_failure(site: Installation) -> Exception | None:

@@ -32,7 +32,7 @@ async def is_over(world):
 
 async def fail_for(world, minutes):
     await world.faults(outage="app")
-    for step in (0, minutes):
+    for step in (0, 0, minutes):
         await world.advance(minutes=step)
         await asyncio.sleep(2 * TICK)
 
