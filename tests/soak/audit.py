@@ -78,7 +78,8 @@ async def read_state(reader, journal, now):
 
 
 def breaches(state, journal):
-    rules = commands, singles, requests, handoffs, checks, wakes, deadlines, labels, signals
+    rules = [commands, refusals, singles, requests, handoffs]
+    rules += [checks, wakes, deadlines, labels, signals]
     return [f"{rule.__name__}: {breach}" for rule in rules for breach in rule(state, journal)]
 
 
@@ -94,6 +95,13 @@ def commands(state, journal):
         refusals = sum(body.count(f"({comment['html_url']}) was refused") for body in replies)
         if (thumbs, refusals) != ((0, 1) if runs[0].get("refused") else (1, 0)):
             yield f"{name} has {thumbs} thumbs and {refusals} refusals"
+
+
+def refusals(state, journal):
+    """No agent takes up text that an outsider put in after a writer had accepted the task."""
+    for item, comment in journal.forbidden:
+        if not all(run.get("refused") for run in state.threads[str(item)].runs_of(comment)):
+            yield f"{item}: `{comment['body']}` ({comment['id']}) was not refused"
 
 
 def singles(state, _):

@@ -34,6 +34,8 @@ class Verdict(NamedTuple):
 @dataclass
 class Journal:
     commands: list[Command] = field(default_factory=list)
+    forbidden: list[Command] = field(default_factory=list)
+    """Those of the commands that have to be refused."""
     wakes: list[Wake] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     revisions: dict[Item, list[str]] = field(default_factory=dict)

@@ -36,7 +36,8 @@ WEATHER = {
     "next": [{"fault": "lost_reply"}],
 }
 STRIKES = (
-    {"next": [{"fault": "primary_limit", "retry_after": 300}]},
+    # The listing of installations is spared: by it a limited App sees the clock jump.
+    {"next": [{"fault": "primary_limit", "match": "POST /graphql", "retry_after": 300}]},
     {"next": [{"fault": "secondary_limit", "writes_only": True}]},
     {"expire_tokens_after": 3},
 )

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 
 from tests.soak.audit import REPOS, is_notice
 from tests.soak.journal import Command, Journal, Verdict, Wake
+from tests.soak.outsider import Outsider
 
 BRIEF = "### Goal\n\nFaster builds.\n\n### Acceptance\n\nA build takes a minute.\n"
 ANY_COMMAND = (
@@ -25,9 +26,11 @@ class Users:
         self.github, self.dice, self.monitor = github, dice, monitor
         self.journal = Journal()
         self._serial = itertools.count(1)
+        self._outsider = Outsider(self, BRIEF)
 
     def stories(self):
-        return self.waiting, self.claiming, self.reviewing, self.signalling, self.meddling
+        ours = self.waiting, self.claiming, self.reviewing, self.signalling, self.meddling
+        return *ours, self._outsider.flooding
 
     def now(self):
         return datetime.fromisoformat(self.github.sandbox.world.clock.now())

@@ -115,6 +115,7 @@ DAMAGE = {
     "ran 0 times": lose_a_command,
     "ran 2 times": run_a_command_twice,
     "has 0 thumbs": lose_a_thumb,
+    "was not refused": lambda _, journal: journal.forbidden.append(journal.commands[0]),
     "has 2 cards": lambda state, _: repeat(state, TASK, lambda it: hidden(it, "card")),
     "2 times": lambda state, _: repeat(state, PARKED, is_notice),
     "a second report": open_two_reports,
