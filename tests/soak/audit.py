@@ -11,6 +11,7 @@ from itertools import pairwise
 REPOS = ("acme/app", "acme/lib")
 APP = "wakeline[bot]"
 WRITERS = ("lead", "dev", "qa")
+OUTSIDER = "visitor"
 GRACE = timedelta(minutes=1)
 """A deadline may pass between the App's last look and the audit."""
 
@@ -93,7 +94,10 @@ def commands(state, journal):
         [thumbs] = (it["reactions"]["+1"] for it in thread.comments if it["id"] == comment["id"])
         replies = (it["body"] for it in thread.comments if hidden(it, "said"))
         refusals = sum(body.count(f"({comment['html_url']}) was refused") for body in replies)
-        if (thumbs, refusals) != ((0, 1) if runs[0].get("refused") else (1, 0)):
+        allowed = {(0, 1) if runs[0].get("refused") else (1, 0)}
+        if comment["user"]["login"] == OUTSIDER:  # Many at once share one answer.
+            allowed.add((0, 0))
+        if (thumbs, refusals) not in allowed:
             yield f"{name} has {thumbs} thumbs and {refusals} refusals"
 
 
