@@ -228,7 +228,7 @@ class Lister:
         if not source.open or self._out_of_scope(source):
             return None
         case = await self._case(home, tracker)
-        return case and items.tracked(source, case, home.place.me, home.now())
+        return items.tracked(source, case, home.place.me, home.now()) if case else None
 
     def _out_of_scope(self, source: Outside) -> bool:
         if not self._narrow or source.system == "linear" or self._home is None:
