@@ -16,7 +16,7 @@ from bot.github import Deferred, Forbidden, GitHubError, Priority, check_runs
 from bot.github.snapshots import LONGEST_LAG
 from contracts.facts import PULL
 from contracts.refs import Sha
-from contracts.snapshot import CheckRun, Snapshot
+from contracts.snapshot import Snapshot
 from contracts.verdicts import Check
 from handlers.decide import Decision
 from handlers.views.check import check_for
@@ -27,13 +27,18 @@ LONGEST_READ = 3600.0
 
 @asynccontextmanager
 async def around_commit(
-    site: Installation, repo: Repository, snapshot: Snapshot, decision: Decision, read_at: float
+    site: Installation,
+    repo: Repository,
+    snapshot: Snapshot,
+    decision: Decision,
+    read_at: float,
+    cause: Priority,
 ) -> AsyncIterator[None]:
     """A check that stops passing is written before the card, and one that passes after it."""
     if not snapshot.subject.is_pull:
         yield
         return
-    judged = _judge(repo, snapshot, decision, read_at)
+    judged = _judge(repo, snapshot, decision, read_at, cause)
     commits = _put(site, repo, snapshot, judged)
     if judged.check and not judged.check.passes:
         _queue(site, repo, commits)
@@ -52,11 +57,17 @@ async def around_commit(
 
 
 def note(
-    site: Installation, repo: Repository, snapshot: Snapshot, decision: Decision, read_at: float
+    site: Installation,
+    repo: Repository,
+    snapshot: Snapshot,
+    decision: Decision,
+    read_at: float,
+    cause: Priority,
 ) -> None:
     """For a sweep, which queues nothing until it knows every pull request on a commit."""
     if snapshot.subject.is_pull:
-        repo.heads.touched |= _put(site, repo, snapshot, _judge(repo, snapshot, decision, read_at))
+        judged = _judge(repo, snapshot, decision, read_at, cause)
+        repo.heads.touched |= _put(site, repo, snapshot, judged)
 
 
 def after_sweep(site: Installation, repo: Repository) -> None:
@@ -72,9 +83,13 @@ def forget(site: Installation, repo: Repository, number: int) -> None:
 def follow_head(site: Installation, repo: Repository, hint: HeadHint) -> None:
     head = repo.heads.by_sha.get(Sha(hint.sha)) or Head()
     for number in head.pulls:
-        site.look_at(repo.ref(number), Priority.CHECK if hint.rerun else Priority.WAKE)
+        if hint.rerun:
+            site.look_at(repo.ref(number), Priority.CHECK)
+        else:
+            site.look_at_checks(repo.ref(number))
     if hint.rerun:
-        _believe(site, head, None)  # GitHub now waits for a new run, even if it says the same.
+        head.shown = None  # GitHub now waits for a new run, even if it says the same.
+        _believe(site, head)
         if not head.pulls:
             site.queue.add(SweepKey(repo.id), Priority.COMMAND)
 
@@ -96,11 +111,13 @@ async def write_check(site: Installation, repo: Repository, key: HeadKey) -> Non
             site.gateway, repo.name, key.sha, check, head.shown, _priority(head, check)
         )
         try:
-            _believe(site, head, await post)
+            repo.heads.show(key.sha, await post)
+            _believe(site, head)
         except Deferred:
             raise  # Nothing was sent.
         except GitHubError:
-            _believe(site, head, None)
+            head.shown = None
+            _believe(site, head)
             raise
     # A push or a rejection may have crossed the write, and its webhook may be lost.
     for number in head.pulls if check.passes else ():
@@ -125,13 +142,15 @@ async def _may_pass(
     return not unsure and head.owed() == check
 
 
-def _judge(repo: Repository, snapshot: Snapshot, decision: Decision, read_at: float) -> Judged:
+def _judge(
+    repo: Repository, snapshot: Snapshot, decision: Decision, read_at: float, cause: Priority
+) -> Judged:
     record = decision.card.record
     if not snapshot.open or record.review is None:
         return Judged(read_at)
     check = check_for(record.review, snapshot, repo.policy, repo.in_force.usable)
     group = snapshot.facts[PULL.name].queued_as
-    return Judged(read_at, check, snapshot.head, group, enrolled=record.enrolled)
+    return Judged(read_at, check, snapshot.head, group, enrolled=record.enrolled, cause=cause)
 
 
 def _put(site: Installation, repo: Repository, snapshot: Snapshot, judged: Judged) -> set[Sha]:
@@ -140,12 +159,12 @@ def _put(site: Installation, repo: Repository, snapshot: Snapshot, judged: Judge
         head = repo.heads.by_sha[judged.head]
         settled = head.known_until is None or head.known_until <= site.gateway.now()
         if settled and not head.writing.locked():
-            head.shown = snapshot.check
+            repo.heads.show(judged.head, snapshot.check)
     return commits
 
 
-def _believe(site: Installation, head: Head, shown: CheckRun | None) -> None:
-    head.shown, head.known_until = shown, site.gateway.now() + LONGEST_LAG
+def _believe(site: Installation, head: Head) -> None:
+    head.known_until = site.gateway.now() + LONGEST_LAG
 
 
 def _queue(site: Installation, repo: Repository, commits: set[Sha]) -> None:
@@ -160,6 +179,10 @@ def _queue(site: Installation, repo: Repository, commits: set[Sha]) -> None:
 
 def _priority(head: Head, check: Check) -> Priority:
     """A missing check blocks as a waiting one does, so a backlog of them must not use the quota."""
+    if head.may_be_passing and not check.passes:
+        return Priority.RETRACTION
+    if all(judged.cause == Priority.OUTSIDER for judged in head.pulls.values()):
+        return Priority.OUTSIDER
     idle = not any(judged.enrolled for judged in head.pulls.values())
     never_written = head.shown is None and head.known_until is None
     return Priority.REPORT if idle and never_written and not check.conclusion else Priority.CHECK

@@ -1,6 +1,7 @@
 """From hints to keys, and from keys to the functions that run them."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 import structlog
@@ -25,6 +26,7 @@ from bot.engine.keys import (
     ReportKey,
     ReviewKey,
     RunsKey,
+    SenderKey,
     StallsKey,
     SweepKey,
 )
@@ -38,6 +40,7 @@ from bot.engine.repository import Repository
 from bot.engine.requests import open_request
 from bot.engine.sweep import discover, sweep
 from bot.github import Deferred, GitHubError, Priority
+from bot.github.budget import for_outsiders
 from contracts.effects import Errand
 from contracts.events import Relayed
 from contracts.notifications import FORWARD_ANSWER, NOTIFY
@@ -72,11 +75,11 @@ def follow(site: Installation, hint: hints.Hint, delivery: str | None) -> None:
         return
     match hint:
         case hints.ItemHint():
-            _follow_item(site, ItemKey(repo.id, hint.number), hint.expect, delivery)
+            _follow_sender(site, repo, hint, delivery)
         case hints.HeadHint():
             checks.follow_head(site, repo, hint)
         case hints.MergeGroupHint() if number := checks.queued_pull(hint):
-            _follow_item(site, ItemKey(repo.id, number), hint.sha, delivery)
+            _follow_item(site, repo, hints.ItemHint(site.id, repo.id, number, hint.sha), delivery)
         case hints.PushHint():
             holds_defaults = repo.name.endswith("/.github")
             site.queue.add(SweepKey(None if holds_defaults else repo.id), Priority.COMMAND)
@@ -86,21 +89,47 @@ def follow(site: Installation, hint: hints.Hint, delivery: str | None) -> None:
             repo.labels.forget()
 
 
-def _follow_item(
-    site: Installation, key: ItemKey, expect: str | None, delivery: str | None
+def _follow_sender(
+    site: Installation, repo: Repository, hint: hints.ItemHint, delivery: str | None
 ) -> None:
+    sender, outsiders = hint.sender, site.outsiders
+    is_unknown = sender is not None and outsiders.is_outsider(repo, sender) is None
+    if sender and is_unknown and not outsiders.takes_on_trust(repo, sender):
+        site.queue.add(SenderKey(repo.id, sender, hint, delivery), Priority.CHECK)
+    else:
+        _follow_item(site, repo, hint, delivery)
+
+
+async def _look_up_sender(site: Installation, repo: Repository, key: SenderKey) -> None:
+    with suppress(GitHubError):  # The item's own key tries again, and merges with others.
+        await site.outsiders.look_up(repo, key.sender)
+    _follow_item(site, repo, key.hint, key.delivery)
+
+
+def _follow_item(
+    site: Installation, repo: Repository, hint: hints.ItemHint, delivery: str | None
+) -> None:
+    key = ItemKey(repo.id, hint.number)
+    by_outsider = hint.sender and site.outsiders.is_outsider(repo, hint.sender)
     hinted = site.hints.setdefault(key, Hinted())
     if delivery and len(hinted.deliveries) < MOST_DELIVERIES:
         hinted.deliveries.append(delivery)
-    if expect:
-        site.expect(key, expect)
-    site.queue.add(key, Priority.COMMAND)
+    if hint.expect:
+        site.expect(key, hint.expect)
+        if by_outsider:
+            hinted.by_outsiders.add(hint.expect)
+    if hint.sender and not by_outsider:
+        hinted.senders.add(hint.sender)
+    # Whoever moves a pull request onto a passing commit, that pass may have to be taken back.
+    can_wait = by_outsider and hint.head not in repo.heads.passed
+    site.queue.add(key, Priority.OUTSIDER if can_wait else Priority.COMMAND)
 
 
 async def run(site: Installation, key: Key) -> None:
     repo = site.repos.get(key.repo_id) if isinstance(key, RepoKey) else None
     if isinstance(key, RepoKey) and (repo is None or site.writes_only_in not in (None, repo.id)):
         return
+    for_outsiders.set(site.queue.running.get(key) == Priority.OUTSIDER)
     structlog.contextvars.clear_contextvars()
     structlog.contextvars.bind_contextvars(**_log_context(site, repo, key))
     try:
@@ -151,7 +180,9 @@ async def _errand(site: Installation, repo: Repository, key: ErrandKey) -> None:
         site.errands_done[ref, errand.id] = Relayed(
             kind="relay", id=errand.id, at=site.gateway.now(), topic=errand.topic, data=data
         )
-        site.look_at(ref, Priority.COMMAND)
+        # A result that waited for budget could be forgotten, and its errand run again.
+        priority = min(site.queue.running[key], Priority.WAKE)
+        site.queue.add(ItemKey(repo.id, ref.number), priority, even_if_held=True)
 
 
 _OWN: dict[type[Key], Callable[[Installation, Any], Awaitable[None]]] = {
@@ -164,6 +195,7 @@ _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaita
     ItemKey: reconcile,
     HeadKey: checks.write_check,
     ReviewKey: _review,
+    SenderKey: _look_up_sender,
     StallsKey: tell_channel,
     RunsKey: follow_runs,
     DecisionsKey: open_decisions,

@@ -11,13 +11,15 @@ from contracts.snapshot import Snapshot
 from handlers.decide import Decision
 
 
-def start_errands(site: Installation, repo: Repository, decision: Decision) -> None:
+def start_errands(
+    site: Installation, repo: Repository, decision: Decision, priority: Priority
+) -> None:
     ref = decision.summary.ref
     for effect in decision.owed:
         if isinstance(effect, Errand) and (ref, effect.id) not in site.errands_done:
             key = ErrandKey(repo.id, ref.number, effect.id, effect)
             if key not in site.queue.setbacks:
-                site.queue.add(key, Priority.WAKE)
+                site.queue.add(key, priority)
 
 
 def with_errand_results(site: Installation, snapshot: Snapshot) -> Snapshot:

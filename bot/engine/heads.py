@@ -1,13 +1,18 @@
 """Which open pull requests are on which commit, and what each commit's check shows."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from cachetools import LRUCache
+
+from bot.github import Priority
 from contracts.refs import Sha
 from contracts.snapshot import CheckRun
 from contracts.verdicts import Check
 from handlers.views.check import combined
+
+MOST_PASSES = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +27,8 @@ class Judged:
     final: bool = False
     """Its own pass decided this, and has committed what it could. Only that may pass."""
     enrolled: bool = False
+    cause: Priority = Priority.WAKE
+    """Whose deed made the check what it is."""
 
     @property
     def commits(self) -> set[Sha]:
@@ -40,6 +47,11 @@ class Head:
     def passing(self) -> bool:
         return self.shown is not None and self.shown.conclusion == "success"
 
+    @property
+    def may_be_passing(self) -> bool:
+        """Also after a write whose outcome is not known."""
+        return self.passing or (self.shown is None and self.known_until is not None)
+
     def owed(self) -> Check | None:
         """The check that should be there, unless it is."""
         checks = [judged.check for _, judged in sorted(self.pulls.items()) if judged.check]
@@ -56,12 +68,25 @@ class Heads:
         self._pulls: dict[int, Judged] = {}
         self.touched: set[Sha] = set()
         """Commits that a sweep has noted something about, and has yet to queue."""
+        self.passed: LRUCache[str | None, bool] = LRUCache(MOST_PASSES)
+        """Commits whose check passes, even if no pull request is on them any more."""
+
+    def show(self, sha: Sha, run: CheckRun | None) -> None:
+        head = self.by_sha[sha]
+        head.shown = run
+        if head.passing:
+            self.passed[sha] = True
+        elif run:
+            self.passed.pop(sha, None)
 
     def put(self, number: int, judged: Judged) -> set[Sha]:
         """Returns the commits that this concerns: none, if a later read is known."""
         before = self._pulls.get(number)
         if before and before.read_at > judged.read_at:
             return set()
+        unchanged = before and (before.head, before.check) == (judged.head, judged.check)
+        if before and unchanged and not judged.cause.is_urgent:
+            judged = replace(judged, cause=before.cause)
         self._pulls[number] = judged
         left = before.commits - judged.commits if before else set()
         for sha in left:

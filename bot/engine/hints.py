@@ -1,6 +1,6 @@
 """What a webhook is reduced to: where to look. What is true there is always reread."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,10 +18,13 @@ class ItemHint(_InRepository):
     """An issue or pull request changed.
 
     `expect` is the node id of a new comment or review, which a lagging list may not show yet.
+    `sender` decides only whose budget pays. `head` is set if a pull request's head or base is new.
     """
 
     number: int
     expect: str | None = None
+    sender: str | None = field(default=None, compare=False)
+    head: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

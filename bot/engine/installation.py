@@ -8,21 +8,23 @@ from datetime import datetime, timedelta
 
 from cachetools import TTLCache
 
+from bot.engine.causes import Cause
 from bot.engine.creations import Creations
 from bot.engine.keys import ItemKey, Key, ReportKey, ReviewKey
+from bot.engine.outsiders import Outsiders
 from bot.engine.own_issues import OwnIssues
 from bot.engine.presence import Presence
 from bot.engine.queue import WorkQueue
 from bot.engine.repository import Repository
 from bot.engine.signal_book import SignalBook
+from bot.engine.tracked import Tracked
 from bot.engine.watcher import Watcher
 from bot.github import Gateway, Priority
 from bot.github.nodes import AppIdentity
 from bot.github.snapshots import Reading
 from bot.settings import Settings
 from contracts.events import Relayed
-from contracts.facts import CI
-from contracts.findings import Finding, Summary
+from contracts.findings import Summary
 from contracts.labels import STALLED, read_label
 from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
@@ -33,24 +35,16 @@ Runner = Callable[["Installation", Key], Awaitable[None]]
 
 
 @dataclass(slots=True)
-class Tracked:
-    """What the index does not hold about an item, since no rule needs it."""
-
-    writable: bool = False
-    wears_stalled: bool = False
-    found: tuple[Finding, ...] = ()
-    awaits_checks: bool = False
-    """Checks finish and merge queues move without touching the item, so sweeps must look."""
-    reconciled_at: float = 0.0
-
-
-@dataclass(slots=True)
 class Hinted:
     """What webhooks said about a key since it last ran."""
 
     deliveries: list[str] = field(default_factory=list)
     expected: dict[str, datetime] = field(default_factory=dict)
     """New comments and reviews, and when they were announced."""
+    by_outsiders: set[str] = field(default_factory=set)
+    """Those of them that outsiders wrote."""
+    senders: set[str] = field(default_factory=set)
+    """Apart from known outsiders."""
 
 
 class Installation(Watcher):
@@ -63,7 +57,10 @@ class Installation(Watcher):
         self.permissions: dict[str, str] = {}
         """As GitHub last listed them."""
         self.started_at = gateway.now()
-        self.queue: WorkQueue[Key] = WorkQueue(lambda key: run(self, key), gateway.now)
+        self.queue: WorkQueue[Key] = WorkQueue(
+            lambda key: run(self, key), gateway.now, gateway.budget.admit
+        )
+        self.outsiders = Outsiders(app.login)
         self.creations = Creations(gateway.mark, timedelta(seconds=settings.list_lag))
         self.presence = Presence()
         self.tracked: dict[ItemRef, Tracked] = {}
@@ -92,8 +89,17 @@ class Installation(Watcher):
         return snapshot
 
     def look_at(self, ref: ItemRef, priority: Priority) -> None:
+        if priority == Priority.WAKE and (tracked := self.tracked.get(ref)):
+            priority = tracked.wakes
         if repo := self.repo_named(ref.repo):
             self.queue.add(ItemKey(repo.id, ref.number), priority)
+
+    def look_at_checks(self, ref: ItemRef) -> None:
+        self.look_at(ref, self.tracked.get(ref, Tracked()).checks)
+
+    def attribute(self, ref: ItemRef, cause: Cause) -> None:
+        tracked = self.tracked.setdefault(ref, Tracked())
+        tracked.wakes, tracked.checks = cause.wakes, cause.checks
 
     def expect(self, key: ItemKey, id: str) -> None:
         """The timeline may show a new comment or review late, so passes go on until it does."""
@@ -103,7 +109,7 @@ class Installation(Watcher):
         self, repo: Repository, snapshot: Snapshot, summary: Summary, writable: bool
     ) -> None:
         """Index an item, and queue the items that wait on it if it changed."""
-        ref, wake = summary.ref, summary.record.wake
+        ref = summary.ref
         before = self.index.get(ref)
         self.index.put(summary)
         if snapshot.stored.id:
@@ -114,9 +120,7 @@ class Installation(Watcher):
         tracked.wears_stalled = any(
             read_label(name, repo.policy.labels) == STALLED for name in snapshot.labels
         )
-        ci = snapshot.facts.get(CI.question())
-        running = ci is not None and (ci.state == "running" or bool(wake and wake.kind == "ci"))
-        tracked.awaits_checks = snapshot.open and (snapshot.queued or (writable and running))
+        tracked.follow_checks(snapshot, summary, self.gateway.now())
         if before is None or (before.record, before.closed_at) != (
             summary.record,
             summary.closed_at,

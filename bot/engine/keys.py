@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from bot.engine.hints import ItemHint
 from contracts.effects import Errand
+from contracts.notifications import NOTIFY
 from contracts.refs import Sha
 
 
@@ -10,10 +12,17 @@ from contracts.refs import Sha
 class Key:
     """Subclass it, and name the function that runs it in `bot.engine.dispatch`."""
 
+    @property
+    def lane(self) -> str | None:
+        """For work that must neither wait behind other work of its priority, nor hold it up."""
+        return None
+
 
 @dataclass(frozen=True, slots=True)
 class DiscoverKey(Key):
     """List the installation's repositories."""
+
+    lane = "sweeps"
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +30,7 @@ class SweepKey(Key):
     """Sweep one repository, or all."""
 
     only: int | None = None
+    lane = "sweeps"
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +74,10 @@ class StallsKey(RepoKey):
     channel: str
     owner: str
 
+    @property
+    def lane(self) -> str:
+        return f"channel {self.channel}"
+
 
 @dataclass(frozen=True, slots=True)
 class ItemKey(RepoKey):
@@ -84,6 +98,17 @@ class ReviewKey(RepoKey):
     """Time has passed that may change an item's findings."""
 
     number: int
+    lane = "reviews"
+
+
+@dataclass(frozen=True, slots=True)
+class SenderKey(RepoKey):
+    """Find out whether a webhook came from an outsider, and then follow it."""
+
+    sender: str
+    hint: ItemHint
+    delivery: str | None = field(compare=False)
+    lane = "senders"
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,3 +118,7 @@ class ErrandKey(RepoKey):
     number: int
     id: str
     errand: Errand = field(compare=False, repr=False)
+
+    @property
+    def lane(self) -> str | None:
+        return f"channel {self.errand.data.get('channel')}" if self.errand.topic == NOTIFY else None

@@ -1,23 +1,27 @@
-"""A queue of keys. They coalesce; one never runs twice at once; one added mid-run runs again."""
+"""A queue of keys. They coalesce; one never runs twice at once; one added mid-run runs again.
+
+Each kind of work has a lane with workers of its own, so no backlog holds up another kind.
+A key that finds its budget spent is held, and does not run again until there is room for it.
+"""
 
 import asyncio
-import heapq
-import itertools
 import time
+from collections import OrderedDict, defaultdict
 from collections.abc import Awaitable, Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Generic, TypeVar
 
-from bot.github import Priority
+from bot.engine.timers import Timers
+from bot.github import OverBudget, Priority
 
 K = TypeVar("K", bound=Hashable)
 
-WORKERS = 8
+WORKERS, WORKERS_FOR_OUTSIDERS = 8, 2
 LONGEST_BACKOFF = timedelta(minutes=15)
 FLOOD = 16
-"""Commands that arrive during one run. With more than this, its worker rests afterwards."""
-REST_PER_COMMAND, LONGEST_REST = 0.01, 1.0
+"""Webhooks that reach a lane during one run. With more than this, its worker rests afterwards."""
+REST_PER_WEBHOOK, LONGEST_REST = 0.01, 1.0
 
 
 class Later(Exception):
@@ -35,21 +39,36 @@ class Setback:
     retry_at: datetime
 
 
-class WorkQueue(Generic[K]):
-    """Times are GitHub's. Whoever owns the queue calls `release_due` every so often."""
+@dataclass
+class _Lane(Generic[K]):
+    line: OrderedDict[K, Priority] = field(default_factory=OrderedDict)
+    workers: int = 0
+    webhooks: int = 0
 
-    def __init__(self, run: Callable[[K], Awaitable[None]], now: Callable[[], datetime]) -> None:
-        self._run, self._now = run, now
-        self._arrivals = itertools.count()
+
+class WorkQueue(Generic[K]):
+    """Times are GitHub's. Whoever owns the queue calls `release_due` every so often.
+
+    `admit` is `Budget.admit`. A key runs in the lane of its priority, unless it names a `lane`.
+    """
+
+    def __init__(
+        self,
+        run: Callable[[K], Awaitable[None]],
+        now: Callable[[], datetime],
+        admit: Callable[[Priority, int], None] = lambda *_: None,
+    ) -> None:
+        self._run, self._now, self._admit = run, now, admit
         self._waiting: dict[K, tuple[Priority, float]] = {}
-        self._order: list[tuple[Priority, int, K]] = []
-        self._running: dict[K, asyncio.Task[None]] = {}
-        self._timers: dict[K, tuple[datetime, Priority]] = {}
-        self._alarms: list[tuple[datetime, int, K]] = []
+        self._lanes: defaultdict[Hashable, _Lane[K]] = defaultdict(_Lane)
+        self._held: dict[Priority, OrderedDict[K, None]] = {p: OrderedDict() for p in Priority}
+        self._let_in: dict[Priority, set[K]] = {priority: set() for priority in Priority}
+        self._timers: Timers[K] = Timers()
+        self._tasks: set[asyncio.Task[None]] = set()
         self._idle = asyncio.Event()
         self._idle.set()
         self._closed = False
-        self._commands = 0
+        self.running: dict[K, Priority] = {}
         self.setbacks: dict[K, Setback] = {}
 
     def __len__(self) -> int:
@@ -64,33 +83,32 @@ class WorkQueue(Generic[K]):
         oldest = next(iter(self._waiting.values()), None)
         return time.monotonic() - oldest[1] if oldest else 0.0
 
-    def add(self, key: K, priority: Priority) -> None:
-        self._commands += priority == Priority.COMMAND
-        earlier = self._waiting.get(key)
-        if self._closed or (earlier and earlier[0] <= priority):
-            return
-        self._waiting[key] = priority, earlier[1] if earlier else time.monotonic()
-        heapq.heappush(self._order, (priority, next(self._arrivals), key))
-        self._start_workers()
+    def holds(self, key: K, priority: Priority) -> bool:
+        """Whether the key waits for budget already, at this priority or a more urgent one."""
+        return key in self.setbacks and any(key in self._held[p] for p in Priority if p <= priority)
+
+    def add(self, key: K, priority: Priority, *, even_if_held: bool = False) -> None:
+        """Urgent work looks at a held key all the same: it may have a pass to take back."""
+        lane = self._lanes[_lane_of(key, priority)]
+        lane.webhooks += priority in (Priority.COMMAND, Priority.OUTSIDER)
+        if even_if_held or priority.is_urgent or not self.holds(key, priority):
+            self._line_up(key, priority)
+            self._start_workers(_lane_of(key, priority))
 
     def add_at(self, key: K, priority: Priority, when: datetime) -> None:
-        """A key has one timer, and the earlier time stands."""
         if when <= self._now():
             self.add(key, priority)
-        elif key not in self._timers or when < self._timers[key][0]:
-            self._timers[key] = when, priority
-            heapq.heappush(self._alarms, (when, next(self._arrivals), key))
-            self._drop_dead_alarms()
+        else:
+            self._timers.set(key, priority, when)
 
     def release_due(self) -> None:
-        now = self._now()
-        while self._alarms and self._alarms[0][0] <= now:
-            when, _, key = heapq.heappop(self._alarms)
-            if key in self._timers and self._timers[key][0] == when:
-                self.add(key, self._timers.pop(key)[1])
+        for key, priority in self._timers.take_due(self._now()):
+            self.add(key, priority)
+        for priority in Priority:
+            self._let_held_in(priority)
 
     def set_back(self, key: K, priority: Priority, error: Exception) -> None:
-        """Try the key again: at the time that the error names, or else with backoff."""
+        """Try the key again: when there is budget, at the error's time, or else with backoff."""
         failures = self.setbacks[key].failures if key in self.setbacks else 0
         until = getattr(error, "until", None)
         if until is None:
@@ -98,10 +116,17 @@ class WorkQueue(Generic[K]):
             failures += 1
         until = max(until, self._now() + timedelta(seconds=1))
         self.setbacks[key] = Setback(error, failures, until)
-        self.add_at(key, priority, until)
+        if not isinstance(error, OverBudget):
+            self.add_at(key, priority, until)
+            return
+        if key in self._waiting and self._waiting[key][0] == Priority.OUTSIDER:
+            del self._waiting[key]  # Or it would end up behind the outsiders' keys.
+            self._lanes[_lane_of(key, Priority.OUTSIDER)].line.pop(key, None)
+        if key not in self._waiting:
+            self._held[error.priority][key] = None
 
     async def idle(self) -> None:
-        """Wait until nothing runs. Timers and retries may remain."""
+        """Wait until nothing runs. Timers, retries and held keys may remain."""
         while self.busy:
             await self._idle.wait()
 
@@ -109,51 +134,103 @@ class WorkQueue(Generic[K]):
         """Let running keys finish, for a while. The rest is on GitHub for the next sweep."""
         self._closed = True
         self._waiting.clear()
-        if tasks := list(self._running.values()):
+        if tasks := list(self._tasks):
             await asyncio.wait(tasks, timeout=patience)
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
         self._idle.set()
 
-    def _drop_dead_alarms(self) -> None:
-        """Each run of a parked key leaves one behind, which could otherwise stay for months."""
-        if len(self._alarms) > 2 * len(self._timers):
-            timers = self._timers.items()
-            self._alarms = sorted((when, next(self._arrivals), key) for key, (when, _) in timers)
+    def _line_up(self, key: K, priority: Priority) -> None:
+        earlier = self._waiting.get(key)
+        if self._closed or (earlier and earlier[0] <= priority):
+            return
+        if earlier:
+            self._lanes[_lane_of(key, earlier[0])].line.pop(key, None)
+        for held in self._held.values():
+            held.pop(key, None)
+        self._waiting[key] = priority, earlier[1] if earlier else time.monotonic()
+        if key not in self.running:
+            self._lanes[_lane_of(key, priority)].line[key] = priority
 
-    def _start_workers(self) -> None:
-        while self._order and len(self._running) < WORKERS:
-            priority, _, key = heapq.heappop(self._order)
-            if key in self._waiting and key not in self._running:
-                del self._waiting[key]
+    def _let_held_in(self, priority: Priority) -> None:
+        """As many as there is room for, counting those that were let in and have not finished."""
+        held, ahead = self._held[priority], self._let_in[priority]
+        while held and len(ahead) < WORKERS and not self._closed:
+            first = next(iter(held))
+            try:
+                self._admit(priority, len(ahead))
+            except OverBudget as spent:
+                if not ahead and self.setbacks[first].retry_at <= self._now():
+                    for key in held:
+                        self.setbacks[key] = Setback(spent, 0, spent.until)
+                return
+            ahead.add(first)
+            self.add(first, priority, even_if_held=True)
+
+    def _start_workers(self, name: Hashable) -> None:
+        lane = self._lanes[name]
+        most = WORKERS_FOR_OUTSIDERS if name == Priority.OUTSIDER else WORKERS
+        while lane.line and lane.workers < most and not self._closed:
+            key, priority = lane.line.popitem(last=False)
+            del self._waiting[key]
+            if priority != Priority.OUTSIDER or self._admits_outsider(key):
+                lane.workers += 1
+                self.running[key] = priority
                 self._idle.clear()
-                self._running[key] = asyncio.create_task(self._work(key, priority))
+                self._tasks.add(asyncio.create_task(self._work(key, name)))
 
-    async def _work(self, key: K, priority: Priority) -> None:
-        # A run sets its own next timer, so one that it has made pointless must not fire.
-        self._timers.pop(key, None)
-        commands = self._commands
+    def _admits_outsider(self, key: K) -> bool:
+        """Others need budget only to write, but outsiders need it to be read."""
         try:
-            await self._attempt(key, priority)
-            await _rest_in_a_flood(self._commands - commands)
+            self._admit(Priority.OUTSIDER, 0)
+        except OverBudget as spent:
+            self._let_in[Priority.OUTSIDER].discard(key)
+            self.set_back(key, Priority.OUTSIDER, spent)
+            return False
+        return True
+
+    async def _work(self, key: K, name: Hashable) -> None:
+        lane = self._lanes[name]
+        webhooks = lane.webhooks
+        try:
+            await self._attempt(key)
+            self._finish(key)
+            await _rest_in_a_flood(lane.webhooks - webhooks)
         finally:
-            del self._running[key]
-            if key in self._waiting:
-                heapq.heappush(self._order, (self._waiting[key][0], next(self._arrivals), key))
-            self._start_workers()
-            if not self._running:
+            lane.workers -= 1
+            self._tasks -= {asyncio.current_task()}
+            self._start_workers(name)
+            if not self._tasks:
                 self._idle.set()
 
-    async def _attempt(self, key: K, priority: Priority) -> None:
+    async def _attempt(self, key: K) -> None:
+        # A run that succeeds sets its own next timer, so one that it made pointless must not fire.
+        timers = self._timers.cancel(key)
         try:
             await self._run(key)
             self.setbacks.pop(key, None)
         except Exception as error:
-            self.set_back(key, priority, error)
+            for priority, when in timers.items():
+                self._timers.set(key, priority, when)
+            self.set_back(key, self.running[key], error)
+
+    def _finish(self, key: K) -> None:
+        del self.running[key]
+        if again := self._waiting.get(key):
+            self._lanes[name := _lane_of(key, again[0])].line[key] = again[0]
+            self._start_workers(name)
+        for priority, ahead in self._let_in.items():
+            if key in ahead:
+                ahead.remove(key)
+                self._let_held_in(priority)
 
 
-async def _rest_in_a_flood(commands: int) -> None:
+def _lane_of(key: Hashable, priority: Priority) -> Hashable:
+    return getattr(key, "lane", None) or priority
+
+
+async def _rest_in_a_flood(webhooks: int) -> None:
     """Receiving comes first: GitHub sends a webhook once, while keys keep, and coalesce."""
-    if commands > FLOOD:
-        await asyncio.sleep(min(commands * REST_PER_COMMAND, LONGEST_REST))
+    if webhooks > FLOOD:
+        await asyncio.sleep(min(webhooks * REST_PER_WEBHOOK, LONGEST_REST))

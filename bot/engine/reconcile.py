@@ -8,14 +8,16 @@ from datetime import timedelta
 import structlog
 
 from bot.engine import checks
+from bot.engine.causes import Attribution
 from bot.engine.errands import start_errands, with_errand_results
 from bot.engine.inquiry import IndexNotReady, inquire
-from bot.engine.installation import Installation
+from bot.engine.installation import Hinted, Installation
 from bot.engine.keys import ItemKey, ReportKey
 from bot.engine.queue import Later
 from bot.engine.repository import Repository
 from bot.engine.writer import ItemWriter
 from bot.github import Forbidden, Priority, Unclear
+from bot.github.budget import for_outsiders
 from bot.github.snapshots import LONGEST_LAG
 from contracts.findings import Obstacle
 from contracts.snapshot import Snapshot
@@ -30,6 +32,7 @@ log = structlog.get_logger()
 
 async def reconcile(site: Installation, repo: Repository, key: ItemKey) -> None:
     read_at, began = site.gateway.now(), time.monotonic()
+    senders = set(site.hints.get(key, Hinted()).senders)
     snapshot = await site.read(repo, key.number)
     if snapshot is None or repo.archived:
         site.forget([repo.ref(key.number)])
@@ -49,16 +52,34 @@ async def reconcile(site: Installation, repo: Repository, key: ItemKey) -> None:
             decision = await inquire(site, repo, snapshot, locks)
         except IndexNotReady:
             raise Later("the first sweep is not through", site.gateway.now() + SOON) from None
-        writer = ItemWriter(site, repo, snapshot, decision, read_at)
+        priority = await _attribute(site, repo, snapshot, decision, senders)
+        writer = ItemWriter(site, repo, snapshot, decision, read_at, priority)
         try:
-            async with checks.around_commit(site, repo, snapshot, decision, began):
+            async with checks.around_commit(site, repo, snapshot, decision, began, priority):
                 await _commit(site, repo, writer)
             await locks.aclose()
             await _project(site, repo, writer)
         except Forbidden as refusal:
             _note_obstacle(site, repo, snapshot, decision, refusal)
     site.review(repo, snapshot.subject.ref)
+    if not _is_behind(site, decision):
+        site.hints.get(key, Hinted()).senders -= senders
     _await_the_expected(site, key, snapshot)
+
+
+async def _attribute(
+    site: Installation, repo: Repository, snapshot: Snapshot, decision: Decision, senders: set[str]
+) -> Priority:
+    """The rest of the pass is paid for by whoever caused its writes, whoever asked for the read."""
+    cause = await Attribution(site.outsiders, repo, snapshot, decision, senders).settle()
+    site.attribute(snapshot.subject.ref, cause)
+    if decision.changed or decision.owed:
+        for_outsiders.set(cause.writes == Priority.OUTSIDER)
+    return cause.writes
+
+
+def _is_behind(site: Installation, decision: Decision) -> bool:
+    return decision.look_again_at is not None and decision.look_again_at <= site.gateway.now()
 
 
 async def _commit(site: Installation, repo: Repository, writer: ItemWriter) -> None:
@@ -84,12 +105,13 @@ async def _project(site: Installation, repo: Repository, writer: ItemWriter) -> 
     if not decision.writable:
         return
     ref = decision.summary.ref
-    start_errands(site, repo, decision)
+    start_errands(site, repo, decision, writer.priority)
     desired = project(record, site.findings_of(repo, decision.summary))
     await writer.apply(difference(desired, record, writer.snapshot, repo.policy))
     _remember(site, repo, writer)
     if decision.look_again_at:
-        site.queue.add_at(ItemKey(repo.id, ref.number), Priority.WAKE, decision.look_again_at)
+        priority = writer.priority if _is_behind(site, decision) else site.tracked[ref].wakes
+        site.queue.add_at(ItemKey(repo.id, ref.number), priority, decision.look_again_at)
 
 
 def _note_obstacle(
@@ -114,5 +136,9 @@ def _await_the_expected(site: Installation, key: ItemKey, snapshot: Snapshot) ->
         for id, at in hinted.expected.items()
         if id not in snapshot.timeline.ids and now - at < LONGEST_LAG
     }
+    hinted.by_outsiders.intersection_update(hinted.expected)
     if hinted.expected:
-        site.queue.add_at(key, Priority.COMMAND, now + SOON + (now - max(hinted.expected.values())))
+        priority = (
+            Priority.COMMAND if hinted.expected.keys() - hinted.by_outsiders else Priority.OUTSIDER
+        )
+        site.queue.add_at(key, priority, now + SOON + (now - max(hinted.expected.values())))

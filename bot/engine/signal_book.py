@@ -1,8 +1,6 @@
 """Which issue holds each of a repository's signals. All of it is read back from GitHub."""
 
 import asyncio
-import math
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -12,15 +10,13 @@ from pydantic import ValidationError
 
 from bot.engine.creations import Creations
 from bot.engine.repository import Repository
-from bot.github import Deferred, Gateway, NotFound, Unclear, document
+from bot.github import Deferred, Gateway, Unclear, document
 from bot.github.issues import opened_by
 from bot.github.nodes import AppIdentity, Node, absent, nodes
 from contracts.markers import Relay, read_marker
 from contracts.signals import TOPIC, Incoming, Note
 
 ISSUES_PER_QUERY = 50
-CLOCK_KEEPS = 0.25
-"""Seconds between two looks at GitHub's clock, while signals are being turned away."""
 
 
 @dataclass
@@ -47,7 +43,6 @@ class SignalBook:
         self._listed_at: datetime | None = None
         self._current = False
         self._deferral: Deferred | None = None
-        self._clock_read_at = -math.inf
 
     @property
     def waiting(self) -> Iterator[Incoming]:
@@ -96,16 +91,7 @@ class SignalBook:
     async def check_budget(self) -> None:
         """In a storm, what cannot be written yet must not use up reads either."""
         if self._deferral and self._gateway.now() < self._deferral.until:
-            await self._read_clock()
-            if self._gateway.now() < self._deferral.until:
-                raise self._deferral.with_traceback(None)
-
-    async def _read_clock(self) -> None:
-        """The wait ends by GitHub's clock, which only a reply shows. This one costs no quota."""
-        if time.monotonic() - self._clock_read_at >= CLOCK_KEEPS:
-            with suppress(NotFound):  # Enterprise Server, with its rate limits off.
-                await self._gateway.get("/rate_limit")
-            self._clock_read_at = time.monotonic()
+            raise self._deferral.with_traceback(None)
 
     @contextmanager
     def writing(self, repo: Repository) -> Iterator[None]:

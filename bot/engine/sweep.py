@@ -8,6 +8,7 @@ import structlog
 
 from bot.engine import approvers, checks
 from bot.engine.board.upkeep import look_at_board
+from bot.engine.causes import Attribution
 from bot.engine.installation import Installation
 from bot.engine.keys import (
     BoardKey,
@@ -20,6 +21,7 @@ from bot.engine.keys import (
 )
 from bot.engine.report import ungated
 from bot.engine.repository import Activity, Repository
+from bot.engine.restart import recall_creations
 from bot.engine.survey import Survey
 from bot.github import GitHubError, Priority
 from bot.github.issues import OVERLAP
@@ -105,8 +107,9 @@ class _Sweep:
         if activity.any_since(repo.swept_at - OVERLAP):
             await self._survey.changes(repo, repo.swept_at - OVERLAP)
         for item in site.index.in_repo(repo.name):
-            if (tracked := site.tracked.get(item.ref)) and tracked.awaits_checks:
-                site.look_at(item.ref, Priority.WAKE)
+            tracked = site.tracked.get(item.ref)
+            if tracked and tracked.poll_at and tracked.poll_at <= site.gateway.now():
+                site.look_at_checks(item.ref)
         await approvers.recheck(site, repo)
         return False
 
@@ -139,14 +142,21 @@ class _Sweep:
     def _compare(self, repo: Repository, snapshot: Snapshot, decision: Decision) -> None:
         site, ref = self._site, snapshot.subject.ref
         key = ItemKey(repo.id, ref.number)
+        if repo.swept_at is None and ref not in site.tracked:
+            recall_creations(site, snapshot)
         if snapshot.is_report:
             repo.reports.sighted(snapshot.id)
             return
-        checks.note(site, repo, snapshot, decision, self._began)
+        cause = Attribution(site.outsiders, repo, snapshot, decision).guess()
+        site.attribute(ref, cause)
+        checks.note(site, repo, snapshot, decision, self._began, cause.writes)
         if decision.writable and _needs_a_write(snapshot, decision, repo):
-            site.queue.add(key, Priority.WAKE)
+            # The backlog that a first sweep finds must not stand before today's commands.
+            priority = cause.writes if repo.swept_at else max(cause.writes, Priority.WAKE)
+            if not site.queue.holds(key, priority):
+                site.queue.add(key, priority)
         elif decision.writable and decision.look_again_at:
-            site.queue.add_at(key, Priority.WAKE, decision.look_again_at)
+            site.queue.add_at(key, cause.wakes, decision.look_again_at)
         if self._is_fresher(ref) or (decision.changed and site.index.get(ref)):
             return
         # Until a change is committed, the index holds what the card says.

@@ -40,13 +40,12 @@ class ItemWriter:
         snapshot: Snapshot,
         decision: Decision,
         read_at: datetime,
+        priority: Priority,
     ) -> None:
         self._site, self._repo, self._read_at = site, repo, read_at
         self.snapshot, self.decision = snapshot, decision
         self.stored_ledger = snapshot.stored.card.ledger if snapshot.stored.card else ()
-        fresh = decision.card.ledger[len(self.stored_ledger) :]
-        by_someone = any(entry.event.account for entry in fresh)
-        self._priority = Priority.COMMAND if by_someone else Priority.WAKE
+        self.priority = priority
 
     async def commit(self) -> None:
         """Pages go first, so that an entry is never nowhere. Readers drop a repeated one."""
@@ -74,7 +73,7 @@ class ItemWriter:
         """Labels go last: a closed item that still has an open state is found by the next sweep."""
         snapshot, repo = self.snapshot, self._repo
         added = await repo.labels.ensure(
-            repo.name, difference.add, repo.policy.labels, self._priority
+            repo.name, difference.add, repo.policy.labels, self.priority
         )
         removed = [snapshot.labels[name] for name in difference.remove]
         mutations = [
@@ -138,13 +137,13 @@ class ItemWriter:
     async def _send_with_board(self, writes: Sequence[Write], board: BoardWriter) -> Snapshot:
         """The board's writes come last, and one that fails does not fail the pass."""
         riders: list[Write] = [(mutation, None) for mutation in board.mutations]
-        priority = self._priority if writes or self.decision.changed else Priority.BOARD
+        priority = self.priority if writes or self.decision.changed else Priority.BOARD
         results = await self._attempt([*writes, *riders], priority)
         _succeeded(results[: len(writes)])
         return await board.finish(results[len(writes) :], priority)
 
     async def _send(self, writes: Sequence[Write]) -> list[dict[str, Any]]:
-        return _succeeded(await self._attempt(writes, self._priority))
+        return _succeeded(await self._attempt(writes, self.priority))
 
     async def _send_patiently(self, writes: Sequence[Write]) -> list[dict[str, Any]]:
         """A new pass would post every page again, and meet the same limit."""

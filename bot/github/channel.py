@@ -9,7 +9,7 @@ from typing import Protocol
 import stamina
 
 from bot.github.budget import Budget, Receipt, for_outsiders
-from bot.github.errors import BadCredentials, GitHubError, TooSlow, Unavailable, Unclear
+from bot.github.errors import BadCredentials, TooSlow, Unavailable, Unclear
 from bot.github.messages import Reply, Request
 from bot.github.pacing import Pacer, Priority
 from bot.github.pause import Pause
@@ -46,9 +46,7 @@ class Channel:
         self.quota: dict[str, int] = {}
         self.before_write: Callable[[], Awaitable[None]] | None = None
         self.unanswered_writes = 0
-        self.pause = Pause(
-            self.clock, self._read_clock, patience=patience, probe_interval=20 * retry_wait
-        )
+        self.pause = Pause(self.clock, patience=patience)
         self.budget = Budget(self.clock, settings.writes_per_hour)
         self._transport = transport
         self._credentials = credentials
@@ -145,12 +143,6 @@ class Channel:
             usual = "graphql" if reply.request.graphql else "core"
             resource = reply.headers.get("x-ratelimit-resource", usual)
             self.quota[resource] = reply.rate_limit.remaining
-
-    async def _read_clock(self) -> None:
-        """This route costs no quota, and even a refusal carries a `Date`."""
-        with suppress(NoAnswer, GitHubError):
-            request = Request("GET", f"{self.settings.api_url}/rate_limit")
-            await self._transport.send(request, await self._credentials.authorization())
 
 
 def _turned_away(reply: Reply) -> bool:

@@ -41,8 +41,6 @@ class GitHub:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for gateway in self._gateways.values():
-            gateway.close()
         await self._session.close()
 
     def as_app(self) -> Gateway:
@@ -69,8 +67,7 @@ class GitHub:
     def forget(self, id: int) -> None:
         """Drop an installation's token and counts, when it is removed."""
         self._tokens.pop(id, None)
-        if gateway := self._gateways.pop(id, None):
-            gateway.close()
+        self._gateways.pop(id, None)
 
     def _app_channel(self) -> Channel:
         if self._app is None:

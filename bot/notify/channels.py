@@ -2,22 +2,19 @@
 
 import asyncio
 import logging
-import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from importlib.util import find_spec
 from typing import Any
 
 from cachetools import TTLCache
 
-from bot.engine.queue import Later
 from bot.environment import SettingsError
 from bot.github import Unavailable
 from bot.notify.settings import NotifySettings
 
 TIMEOUT = 20
-SLOW = 1.0
-"""Seconds. Nothing queues behind a send that takes longer, so a channel ties up one worker."""
 REST = timedelta(seconds=30)
 """A channel that has failed is not tried again this soon."""
 _LOGGERS_OF_ADDRESSES = ("apprise", "urllib3", "requests", "requests_oauthlib", "oauthlib")
@@ -32,32 +29,29 @@ class Channel:
         self.actor, self.name = actor, f"{actor}/{number}"
         self._apprise = apprise
         self._lock = asyncio.Lock()
-        self._busy_since = 0.0
+        # A shared pool would let a few channels that hang hold up all the others.
+        self._thread = ThreadPoolExecutor(1, f"channel {self.name}")
         self._rests_until: datetime | None = None
         self._sent: TTLCache[str, bool] = TTLCache(1000, 600)
 
     async def send(self, text: str, id: str, now: datetime) -> None:
-        """Raises `Undelivered` or `Later`. An `id` that has just been sent is not sent again."""
-        await self._take_turn(now)
-        try:
+        """Raises `Undelivered`. An `id` that has just been sent is not sent again."""
+        async with self._lock:
             if id in self._sent:
                 return
             if self._rests_until and now < self._rests_until:
                 raise Undelivered(f"Channel {self.name} has just failed")
-            self._busy_since = time.monotonic()
-            if not await self._apprise.async_notify(text, body_format="text", timeout=TIMEOUT):
+            if not await self._deliver(text):
                 self._rests_until = now + REST
                 raise Undelivered(f"Channel {self.name} did not take a notification")
             self._sent[id] = True
-        finally:
-            self._lock.release()
 
-    async def _take_turn(self, now: datetime) -> None:
-        patience = self._busy_since + SLOW - time.monotonic() if self._lock.locked() else SLOW
+    async def _deliver(self, text: str) -> bool:
+        sending = self._thread.submit(self._apprise.notify, text, body_format="text")
         try:
-            await asyncio.wait_for(self._lock.acquire(), max(patience, 0))
+            return bool(await asyncio.wait_for(asyncio.wrap_future(sending), TIMEOUT))
         except TimeoutError:
-            raise Later(f"channel {self.name} is busy", now + timedelta(seconds=2)) from None
+            return False
 
 
 def open_channels(settings: NotifySettings) -> dict[str, Channel]:
@@ -79,9 +73,10 @@ def open_channels(settings: NotifySettings) -> dict[str, Channel]:
 
 
 def _apprise(address: str, which: str, settings: NotifySettings) -> Any:
-    from apprise import Apprise
+    from apprise import Apprise, AppriseAsset
 
-    service: Any = Apprise.instantiate(address)
+    # With a time limit of its own, Apprise would send from its shared pool.
+    service: Any = Apprise.instantiate(address, asset=AppriseAsset(service_timeout=0))
     if service is None:
         raise SettingsError(f"WAKELINE_CHANNELS is not valid: Apprise cannot use {which}.")
     if address.lower().startswith("tgram:"):

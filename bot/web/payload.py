@@ -13,6 +13,18 @@ class Numbered(TypedDict):
     number: int
 
 
+class Commit(TypedDict):
+    sha: str
+
+
+class Pull(Numbered, total=False):
+    head: Commit
+
+
+class Changes(TypedDict, total=False):
+    base: Any
+
+
 class Identified(TypedDict):
     id: int
 
@@ -58,7 +70,8 @@ class Payload(TypedDict, total=False):
     sender: Sender | None
     repository: Repository | None
     issue: Numbered
-    pull_request: Numbered
+    pull_request: Pull
+    changes: Changes | None
     comment: Node
     review: Node
     blocked_issue: Numbered | None

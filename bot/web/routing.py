@@ -39,6 +39,14 @@ class _Delivery(NamedTuple):
     def default_branch(self) -> str:
         return self.repository["default_branch"]
 
+    @property
+    def sender(self) -> str | None:
+        sender = self.payload.get("sender")
+        return sender["login"].lower() if sender else None
+
+    def about(self, number: int, expect: str | None = None, head: str | None = None) -> ItemHint:
+        return ItemHint(*self.place, number, expect, self.sender, head)
+
 
 def hints_for(event: str, payload: Payload, app_login: str, app_id: int) -> list[Hint]:
     """Nothing for an unknown event, one outside any installation, or the App's own echo."""
@@ -56,21 +64,24 @@ def hints_for(event: str, payload: Payload, app_login: str, app_id: int) -> list
 
 
 def _issue(delivery: _Delivery) -> Iterator[Hint]:
-    yield ItemHint(*delivery.place, delivery.payload["issue"]["number"])
+    yield delivery.about(delivery.payload["issue"]["number"])
 
 
 def _pull(delivery: _Delivery) -> Iterator[Hint]:
-    yield ItemHint(*delivery.place, delivery.payload["pull_request"]["number"])
+    pull, changes = delivery.payload["pull_request"], delivery.payload.get("changes") or {}
+    moved = delivery.action in ("opened", "reopened", "synchronize") or "base" in changes
+    head = pull.get("head") if moved else None
+    yield delivery.about(pull["number"], head=head["sha"] if head else None)
 
 
 def _comment(delivery: _Delivery) -> Iterator[Hint]:
     new = delivery.payload["comment"]["node_id"] if delivery.action == "created" else None
-    yield ItemHint(*delivery.place, delivery.payload["issue"]["number"], new)
+    yield delivery.about(delivery.payload["issue"]["number"], new)
 
 
 def _review(delivery: _Delivery) -> Iterator[Hint]:
     new = delivery.payload["review"]["node_id"] if delivery.action == "submitted" else None
-    yield ItemHint(*delivery.place, delivery.payload["pull_request"]["number"], new)
+    yield delivery.about(delivery.payload["pull_request"]["number"], new)
 
 
 def _dependency(delivery: _Delivery) -> Iterator[Hint]:
@@ -82,7 +93,7 @@ def _dependency(delivery: _Delivery) -> Iterator[Hint]:
     ):
         if issue:
             repo_id = (far_repo or delivery.repository)["id"]
-            yield ItemHint(delivery.installation, repo_id, issue["number"])
+            yield ItemHint(delivery.installation, repo_id, issue["number"], sender=delivery.sender)
 
 
 def _check(delivery: _Delivery) -> Iterator[Hint]:

@@ -2,7 +2,7 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 
 from bot.engine.queue import LONGEST_REST, WORKERS, Later, WorkQueue
-from bot.github import Priority
+from bot.github import OverBudget, Priority
 
 START = datetime(2027, 1, 1, tzinfo=UTC)
 
@@ -38,14 +38,42 @@ async def test_a_key_added_mid_run_runs_once_more_and_never_beside_itself():
     assert bench.ran == ["a", "a"]
 
 
-async def test_under_pressure_the_most_urgent_key_goes_first():
+async def test_a_backlog_of_one_kind_holds_up_no_other_kind_nor_its_own_key_made_urgent():
     bench = Bench()
-    for key in range(WORKERS):
+    bench.go.clear()
+    for key in range(100):
         bench.queue.add(key, Priority.WAKE)
-    for priority in (Priority.BOARD, Priority.REPORT, Priority.CHECK, Priority.COMMAND):
-        bench.queue.add(priority.name, priority)
+    bench.queue.add("report", Priority.REPORT)
+    bench.queue.add(99, Priority.COMMAND)
+    await asyncio.sleep(0)
+    assert bench.ran[WORKERS:] == ["report", 99]
+    bench.go.set()
     await bench.queue.idle()
-    assert bench.ran[WORKERS:] == ["CHECK", "COMMAND", "REPORT", "BOARD"]
+    assert len(bench.ran) == 101
+
+
+async def test_a_key_with_no_budget_runs_again_only_when_there_is_room_or_it_is_urgent():
+    room, ran = [0], []
+
+    def admit(priority, ahead=0):
+        if room[0] <= ahead:
+            raise OverBudget(priority, START)
+
+    async def run(key):
+        ran.append(key)
+        admit(Priority.WAKE)
+        room[0] -= 1
+
+    queue = WorkQueue(run, lambda: START, admit)
+    for key in [*range(50), *range(50)]:
+        queue.add(key, Priority.WAKE)
+        await queue.idle()
+    room[0] = 20
+    queue.release_due()
+    await queue.idle()
+    queue.add(49, Priority.COMMAND)
+    await queue.idle()
+    assert (ran[50:], len(queue.setbacks)) == ([*range(20), 49], 30)
 
 
 async def test_a_failing_key_backs_off_until_it_succeeds():
@@ -108,6 +136,6 @@ async def test_a_parked_key_that_runs_often_keeps_one_alarm_and_still_wakes():
         bench.queue.add("a", Priority.COMMAND)
         await bench.queue.idle()
         bench.queue.add_at("a", Priority.WAKE, START + timedelta(days=30))
-    assert len(bench.queue._alarms) <= 2
+    assert len(bench.queue._timers._alarms) <= 2
     await bench.pass_time(30 * 86400)
     assert len(bench.ran) == 101

@@ -30,6 +30,12 @@ def create(gateway):
     return gateway.write("POST", ISSUES, {}, creates=True, repo="acme/app")
 
 
+async def pass_time(server, github, **span):
+    """A paused gateway asks nothing, so another one's reply shows the new time."""
+    server.advance(**span)
+    await read(github.as_app())
+
+
 LIMITS = {
     "primary 403": (read, {"message": "No"}, 403, quota(0), 1800),
     "primary 429": (create, {}, 429, quota(0), 1800),
@@ -56,36 +62,39 @@ async def test_a_short_pause_is_waited_out(server, gateway, call, body, status, 
 async def test_a_long_pause_holds_the_whole_gateway_until_github_s_clock_passes_it(
     server, connect, call, body, status, headers, seconds
 ):
-    gateway = (await connect(patience=0)).as_person()
+    github = await connect(patience=0)
+    gateway = github.as_person()
     server.will(answer(body, status, **headers))
     for attempt in (call, read, query, create):
         with pytest.raises(Deferred) as raised:
             await attempt(gateway)
         assert seconds <= (raised.value.until - START).total_seconds() <= seconds + 2
     assert len(server.seen) == 1
-    server.advance(seconds=seconds + 2)
+    await pass_time(server, github, seconds=seconds + 2)
     assert await read(gateway) == {}
 
 
-async def test_a_waiting_request_goes_on_when_github_s_clock_jumps(server, gateway):
-    server.will(refusal(429, retry_after=50), answer({"number": 1}))
-    reading = asyncio.create_task(read(gateway))
-    while not server.probes:
-        await asyncio.sleep(0)
-    assert not reading.done()
+async def test_a_waiting_request_sends_nothing_and_goes_on_when_the_clock_jumps(server, connect):
+    github = await connect()
+    server.will(refusal(429, retry_after=50), answer(), answer({"number": 1}))
+    reading = asyncio.create_task(read(github.as_person()))
+    await asyncio.wait([reading], timeout=0.3)
+    assert (reading.done(), server.probes) == (False, [])
     server.advance(minutes=1)
+    await read(github.as_app())
     assert await asyncio.wait_for(reading, 20) == {"number": 1}
 
 
 async def test_pauses_of_unknown_length_double_until_a_request_succeeds(server, connect):
-    gateway = (await connect(patience=0)).as_person()
+    github = await connect(patience=0)
+    gateway = github.as_person()
 
     async def minutes_paused():
         server.will(refusal(403, SECONDARY))
         with pytest.raises(Deferred) as raised:
             await read(gateway)
         pause = raised.value.until - server.now
-        server.advance(hours=1)
+        await pass_time(server, github, hours=1)
         return pause // timedelta(minutes=1)
 
     assert [await minutes_paused() for _ in range(3)] == [1, 2, 4]
@@ -100,7 +109,7 @@ async def test_a_limit_that_never_lifts_does_not_hold_the_caller(server, gateway
 
 
 async def test_a_paused_gateway_is_quiet_and_does_not_pause_another(server, connect):
-    github = await connect(retry_wait=10)
+    github = await connect()
     server.will(refusal(403, **quota(0)))
     for _ in range(3):
         with pytest.raises(Deferred):

@@ -86,14 +86,15 @@ async def test_a_dead_channel_does_not_grow_the_card_and_catches_up(world, servi
     assert (await world.stored(issue)).owed == ()
 
 
-async def test_a_hanging_channel_holds_up_no_command(world, services):
-    await restart_with(world, channels=f"lead={services.hook('hanging')}?rto=60")
-    issues = [await world.dev.open_issue(labels=["next:lead", "wake:now"]) for _ in range(9)]
+async def test_channels_that_hang_hold_up_no_other_channel_and_no_command(world, services):
+    hanging = [f"lead={services.hook('hanging')}?rto=60"] * 40  # More than any default pool.
+    await restart_with(world, channels=" ".join([*hanging, f"lead={services.hook('sound')}"]))
+    issues = [await world.dev.open_issue(labels=["next:lead", "wake:now"]) for _ in range(2)]
+    await world.until(lambda: len(services.got["sound"]) == 2)
     await world.dev.comment(issues[0], "/next qa")
     [site] = world.engine.installations.values()
     await world.until(lambda: any(item.record.owner == "qa" for item in site.index))
-    await world.until(lambda: len(site.queue.setbacks) >= 7)
-    assert services.got["hanging"] == []
+    assert (services.got["hanging"], site.queue.setbacks) == ([], {})
     services.awake.set()
 
 

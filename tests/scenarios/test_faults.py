@@ -1,7 +1,6 @@
 """GitHub misbehaves, and the end state is the same."""
 
 import asyncio
-from datetime import datetime
 
 import pytest
 
@@ -79,8 +78,11 @@ async def test_rate_limits_pause_and_lose_nothing(world, fault, match):
     await world.faults(next=[{"fault": fault, "match": match, "retry_after": 60}])
     issue = await busy_issue(world)
     await world.settle()
-    later = datetime.fromisoformat((await world.control("clock", advance=3600))["now"])
-    await world.until(lambda: world.engine.github.clock.now() >= later)
+    async with world.counting() as while_limited:
+        await world.sweep()
+        await asyncio.sleep(0.15)
+    assert while_limited == []
+    await world.advance(hours=1)
     await assert_handled_once(world, issue)
 
 

@@ -2,7 +2,6 @@ import asyncio
 import itertools
 from collections import Counter
 
-from bot.engine.signal_book import CLOCK_KEEPS
 from bot.github import Unavailable
 
 
@@ -74,8 +73,7 @@ async def test_a_storm_keeps_to_the_quota_leaves_room_and_loses_nothing(world, m
     acknowledged = {id: reply.item for id, reply in enumerate(replies) if reply.status == 201}
     assert titles == {item.number: f"{id} is down" for id, item in acknowledged.items()}
     refused = await monitor.send(999)
-    await world.control("clock", advance=int(refused.headers["Retry-After"]) + 60)
-    await asyncio.sleep(CLOCK_KEEPS)
+    await world.advance(seconds=int(refused.headers["Retry-After"]) + 3600)
     assert (await monitor.send(999)).status == 201
 
 

@@ -1,0 +1,45 @@
+"""What the index does not hold about an item, since no rule needs it."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from bot.github import Priority
+from contracts.facts import CI
+from contracts.findings import Finding, Summary
+from contracts.snapshot import Snapshot
+
+RECENT, OLD = timedelta(minutes=10), timedelta(days=1)
+SLOWER = 20
+"""Between the two, a check is looked at again after this fraction of its age."""
+
+
+@dataclass(slots=True)
+class Tracked:
+    writable: bool = False
+    wears_stalled: bool = False
+    found: tuple[Finding, ...] = ()
+    reconciled_at: float = 0.0
+    wakes: Priority = Priority.WAKE
+    checks: Priority = Priority.WAKE
+    """As in `Cause`."""
+    poll_at: datetime | None = None
+    """Checks finish and merge queues move without touching the item, so sweeps must look."""
+    waits_since: datetime | None = None
+    was_idle: bool = False
+    """A check can be run again long after the item last changed."""
+
+    def follow_checks(self, snapshot: Snapshot, summary: Summary, now: datetime) -> None:
+        ci, wake = snapshot.facts.get(CI.question()), summary.record.wake
+        running = ci is not None and (ci.state == "running" or bool(wake and wake.kind == "ci"))
+        if not (snapshot.open and (snapshot.queued or (self.writable and running))):
+            self.poll_at, self.was_idle = None, True
+            return
+        since = now if self.was_idle else self.waits_since or snapshot.updated_at
+        self.waits_since, self.was_idle = max(since, snapshot.updated_at), False
+        self.poll_at = now if snapshot.queued else next_poll(self.waits_since, now)
+
+
+def next_poll(since: datetime, now: datetime) -> datetime | None:
+    """None leaves it to full sweeps, as any idle item is."""
+    age = now - since
+    return None if age > OLD else now + max(age - RECENT, timedelta(0)) / SLOWER
