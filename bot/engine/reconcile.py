@@ -142,3 +142,4 @@ def _await_the_expected(site: Installation, key: ItemKey, snapshot: Snapshot) ->
             Priority.COMMAND if hinted.expected.keys() - hinted.by_outsiders else Priority.OUTSIDER
         )
         site.queue.add_at(key, priority, now + SOON + (now - max(hinted.expected.values())))
+        site.threads.missed(snapshot.subject.ref, min(hinted.expected.values()))
