@@ -22,6 +22,8 @@ class Ledger:
     card_url: str | None = None
     record: Record | None = None
     """What the card says now. None if there is no card to trust."""
+    unreadable: bool = False
+    """It has a card that this release cannot read. `doubts` says why."""
     entries: Run = ()
     former: tuple[Run, ...] = ()
     """What is left from before each rebuild. `entries` tells those events again, as restored."""

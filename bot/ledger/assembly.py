@@ -21,6 +21,10 @@ class Sheet(NamedTuple):
     content: Card | Page
 
 
+class Unreadable(str):
+    """The doubt about a card that nobody edited, and that is damaged or from a later release."""
+
+
 def assemble(repo: str, item: Node, comments: list[Node], app: AppIdentity) -> Ledger:
     found = [sheet for comment in comments if (sheet := _read(comment, app))]
     sheets = [sheet for sheet in found if isinstance(sheet, Sheet)]
@@ -40,6 +44,7 @@ def assemble(repo: str, item: Node, comments: list[Node], app: AppIdentity) -> L
         is_report=is_report(item, app),
         card_url=card_url,
         record=card.record if card else None,
+        unreadable=card is None and any(isinstance(doubt, Unreadable) for doubt in doubts),
         entries=entries,
         former=tuple(former),
         doubts=(*doubts, *_gaps(entries)),
@@ -60,7 +65,8 @@ def _read(comment: Node, app: AppIdentity) -> Sheet | str | None:
             read_stored(Card, marker.json) if kind == "card" else read_stored(Page, marker.json)
         )
     except InputError as error:
-        return f"The {kind} at {comment['url']} is left out. {error}"
+        doubt = f"The {kind} at {comment['url']} is left out. {error}"
+        return Unreadable(doubt) if kind == "card" else doubt
     return Sheet(instant(comment["createdAt"]), account(comment["author"]), comment["url"], content)
 
 

@@ -9,6 +9,7 @@ from bot.engine.repository import Repository
 from bot.engine.watcher import Watcher
 from bot.github import Forbidden, NotFound
 from bot.ledger.reader import require_ledger
+from contracts.base import InputError
 from contracts.card import Entry
 from contracts.events import Due
 from contracts.facts import HEALTHY, ITEM, WAITS_ON
@@ -25,39 +26,45 @@ MOST_ITEMS = 50
 UNSEEN = "It does not exist, or this token cannot see it."
 _OF_FOLLOWED_ITEMS = {ITEM.name, WAITS_ON.name, HEALTHY.name}
 
+_Read = tuple[Repository, Snapshot] | str
+"""An item, or why it cannot be read."""
+
 
 async def trace(watcher: Watcher, repo: Repository, number: int) -> Explanation:
     ledger = await require_ledger(watcher, repo, number)
     watcher.loaded = True  # With all that these items follow, though not with every item.
     read = await _read_all(watcher, ledger.subject.ref)
-    if read[ledger.subject.ref] is None:
+    if read[ledger.subject.ref] == UNSEEN:
         raise NotFound(f"{repo.ref(number)} was deleted while it was being read.")
+    if isinstance(why_not := read[ledger.subject.ref], str):
+        raise InputError(f"{repo.ref(number)}: {why_not}")
     # The furthest first, since each is judged by those that it waits for.
     items = {
-        each: await _know(watcher, *it) if it else UNSEEN for each, it in reversed(read.items())
+        each: it if isinstance(it, str) else await _know(watcher, *it)
+        for each, it in reversed(read.items())
     }
     return explain(ledger, items, await _event_links(watcher, ledger), watcher.gateway.now())
 
 
-async def _read_all(
-    watcher: Watcher, start: ItemRef
-) -> dict[ItemRef, tuple[Repository, Snapshot] | None]:
-    read: dict[ItemRef, tuple[Repository, Snapshot] | None] = {}
+async def _read_all(watcher: Watcher, start: ItemRef) -> dict[ItemRef, _Read]:
+    read: dict[ItemRef, _Read] = {}
     waiting = deque([start])
     while waiting and len(read) < MOST_ITEMS:
         if (ref := waiting.popleft()) not in read:
             read[ref] = found = await _read(watcher, ref)
-            waiting += await _index(watcher, *found) if found else ()
+            waiting += () if isinstance(found, str) else await _index(watcher, *found)
     return read
 
 
-async def _read(watcher: Watcher, ref: ItemRef) -> tuple[Repository, Snapshot] | None:
+async def _read(watcher: Watcher, ref: ItemRef) -> _Read:
     try:
         repo = watcher.repo_named(ref.repo) or await watcher.watch(ref.repo)
         snapshot = await watcher.read(repo, ref.number)
     except (NotFound, Forbidden):
-        return None
-    return (repo, snapshot) if snapshot else None
+        return UNSEEN
+    if snapshot and (why := snapshot.stored.unreadable):
+        return f"Its card cannot be read. {why}"
+    return (repo, snapshot) if snapshot else UNSEEN
 
 
 async def _index(watcher: Watcher, repo: Repository, snapshot: Snapshot) -> list[ItemRef]:

@@ -27,7 +27,8 @@ Named = tuple[str, str | None, Gauge]
 
 
 def stats(repo: str, ledgers: Iterable[Ledger], policy: Policy, period: Period) -> Stats:
-    lives = [Life(it) for it in ledgers if not (it.is_report or policy.ignores(it.labels))]
+    watched = [it for it in ledgers if not (it.is_report or policy.ignores(it.labels))]
+    lives = [Life(it) for it in watched if not it.unreadable]
     # Entries can be newer than the reader's clock, which was read before them.
     period = Period(period.start, max([period.end, *(life.stretches[-1].start for life in lives)]))
     measures = (_measure(*gauge, period) for gauge in _gauges(lives, policy, period))
@@ -39,7 +40,7 @@ def stats(repo: str, ledgers: Iterable[Ledger], policy: Policy, period: Period) 
         items=len(lives),
         with_ledger=sum(bool(life.ledger.entries) for life in lives),
         measures=[each for each in measures if each.group is None or _has_cases(each)],
-        doubts=[f"{it.ledger.subject.ref}: {doubt}" for it in lives for doubt in it.ledger.doubts],
+        doubts=[f"{it.subject.ref}: {doubt}" for it in watched for doubt in it.doubts],
     )
 
 

@@ -1,4 +1,4 @@
-"""After a deliberate change of rules: `python -m tests.incidents.remake`."""
+"""Playing the incidents to make their cases."""
 
 import asyncio
 from pathlib import Path
@@ -19,6 +19,6 @@ async def played(scenario):
         return await export(world)
 
 
-if __name__ == "__main__":
+def remake_incidents():
     for incident in INCIDENTS:
         (FOLDER / f"{incident.name}.jsonl").write_text(asyncio.run(played(incident.play)), "utf-8")

@@ -7,6 +7,7 @@ from contracts.parse.policy import parse_policy
 from handlers.replay import Divergence, replay
 from handlers.rule import Rules
 from handlers.rulebook import RULEBOOK, Rulebook
+from tests.formats.remake import ADVICE
 from tests.incidents.remake import FOLDER, played
 from tests.incidents.scenarios import INCIDENTS, POLICY
 from tests.replaying import assert_replays, cases_in
@@ -54,7 +55,5 @@ def test_without_its_rule_its_case_diverges(incident):
 
 def test_the_corpus_replays_and_its_own_policy_changes_nothing():
     replays = replay_paths([FOLDER], parse_policy(POLICY))
-    assert replays.passed, (
-        "If the change of rules is meant, run `python -m tests.incidents.remake`."
-    )
+    assert replays.passed, ADVICE
     assert (len(list(FOLDER.glob("*.jsonl"))), replays.notes) == (len(INCIDENTS), [])

@@ -71,6 +71,8 @@ async def test_a_page_that_was_posted_twice_counts_once(world, small_pages):
     failure = {"fault": "status", "status": 500, "match": "updateIssueComment"}
     await world.faults(next=[failure])
     await world.dev.comment(item, "\n".join(["/own more"] * 15))
+    await world.settle()
+    await world.restart()  # It forgets which pages it has posted.
     await world.recover()
     pages = [page["body"].partition("\n")[0] for page in await world.app_comments(item, "page")]
     assert len(set(pages)) < len(pages)

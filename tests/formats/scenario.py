@@ -1,20 +1,8 @@
-"""Writes samples of a card, a page and an export: `python -m tests.formats.remake_ledger`.
+"""What the samples show."""
 
-A released sample must open for ever, so this never overwrites one. Run it for a new format.
-"""
-
-import asyncio
-from pathlib import Path
-
-from contracts.card import FORMAT
-from contracts.export import EXPORT_FORMAT
-from handlers.views import card
-from tests.incidents.remake import played
 from tests.incidents.scenarios import send_signal
 from tests.scenarios.asking import requests_in
 from tests.scenarios.tasks import BRIEF, ready_task
-
-FOLDER = Path(__file__).parent
 
 
 async def the_life_of_a_task(world):
@@ -65,20 +53,3 @@ async def everyday_items(world):
 async def post(world, person, item, text):
     await person.comment(item, text)
     await world.settle()
-
-
-def keep(name, text):
-    if not (FOLDER / name).exists():
-        (FOLDER / name).write_text(text, "utf-8")
-
-
-async def scenario(world):
-    task = await the_life_of_a_task(world)
-    await everyday_items(world)
-    for kind in ("card", "page"):
-        keep(f"{kind}-{FORMAT}.md", (await world.app_comments(task, kind))[0]["body"])
-
-
-if __name__ == "__main__":
-    card.MOST_CHARACTERS = 18_000  # So that this short life turns a page.
-    keep(f"export-{EXPORT_FORMAT}.jsonl", asyncio.run(played(scenario)))
