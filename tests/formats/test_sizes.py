@@ -1,9 +1,15 @@
 """No commands make a card or a page that GitHub refuses."""
 
+from datetime import UTC, datetime
+
 import pytest
 
-from contracts.markers import LONGEST_COMMENT, hidden_json, hidden_size
+from contracts.card import Entry, Page
+from contracts.events import Relayed
+from contracts.markers import LONGEST_COMMENT, hidden_json, hidden_size, read_marker
+from contracts.parse.card import read_stored
 from contracts.record import Record
+from handlers.views.pages import pages_of
 from tests.replaying import cases_in, export
 from tests.scenarios.tasks import ready_task
 
@@ -41,14 +47,25 @@ async def test_findings_fit_or_are_refused_and_the_item_still_moves(team, charac
     assert (passed_on.refused, (await team.record(task)).owner) == (False, "qa")
 
 
-async def test_a_command_that_is_too_large_for_any_comment_is_kept_abridged(team):
+async def test_an_entry_that_has_no_room_on_the_card_goes_straight_to_a_page(team):
     item, text = await team.dev.open_issue(), "<" * 2000
+    await team.dev.comment(item, "\n".join(["/research Why?", *[f"/finding model {text}"] * 8]))
+    await team.settle()
     options = " ".join(f"{name}={text}" for name in ("as", "session", "wake", "next"))
     await team.dev.comment(item, f"/own {text} {options}")
     assert (await team.stored(item)).ledger == ()
     await team.dev.comment(item, "/next qa")
-    large, *_, last = await whole_ledger(team, item)
+    *_, large, last = await whole_ledger(team, item)
     assert (large.refused, last.change["owner"]) == (True, "qa")
+
+
+def test_an_entry_that_no_page_can_hold_is_abridged_and_keeps_its_change():
+    at, change = datetime.now(UTC), {"owner": "qa"}
+    event = Relayed(kind="relay", id="e", at=at, topic="signal", data={"fired": ["<" * 200] * 99})
+    entry = Entry(seq=1, event=event, recorded_at=at, change=change, facts={"brief": "@" * 20_000})
+    [page] = pages_of([entry], 50_000)
+    [kept] = read_stored(Page, read_marker(page).json).ledger
+    assert (len(page) <= LONGEST_COMMENT, kept.abridged, kept.change) == (True, True, change)
 
 
 async def test_a_failed_write_of_the_card_posts_no_page_twice(team):

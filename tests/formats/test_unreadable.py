@@ -1,10 +1,14 @@
 """A card that cannot be read is said aloud, and is never taken for no card."""
 
+import io
 import json
 
 import pytest
 
+from bot.ledger.replays import Replays
+from contracts.base import InputError
 from contracts.card import FORMAT
+from tests.ledger.test_why import why
 
 NEWER = (f'"version":{FORMAT}', '"version":99', "format 99")
 DAMAGED = ('"owner":"qa"', '"owner":7', "cannot be read at `record.owner`")
@@ -42,12 +46,14 @@ async def test_why_export_replay_and_stats_say_so(github, tmp_path):
     await world.stop()
     spoil(world, item, old, new)
 
-    why = await world.run("why", item, cwd=tmp_path)
-    assert (why.code, why.out, words in why.err) == (2, "", True)
-    [hop] = json.loads((await world.run("why", waiter, "--json", cwd=tmp_path)).out)["waits_on"]
-    assert (hop["status"], words in hop["summary"]) == ("unreadable", True)
+    with pytest.raises(InputError, match=words):
+        await why(world, item)
+    [hop] = (await why(world, waiter)).waits_on
+    assert (hop.status, words in hop.summary) == ("unreadable", True)
     export = await world.run("export", "acme/app", cwd=tmp_path)
     assert words in export.err
-    assert words in (await world.run("replay", "-", cwd=tmp_path, stdin=export.out)).out
+    replays = Replays()
+    replays.run("all.jsonl", io.StringIO(export.out))
+    assert [words in note.text for note in replays.notes] == [True]
     stats = json.loads((await world.run("stats", "acme/app", "--json", cwd=tmp_path)).out)
     assert (stats["items"], words in stats["doubts"][0]) == (1, True)
