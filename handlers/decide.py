@@ -133,14 +133,14 @@ def _is_full(fold: Fold) -> bool:
 
 
 def summarise(snapshot: Snapshot, card: Card, policy: Policy) -> Summary:
-    created_at, installed_at = snapshot.subject.created_at, snapshot.installed_at
+    since, installed_at = snapshot.closed_at or snapshot.subject.created_at, snapshot.installed_at
     return Summary(
         subject=snapshot.subject,
         title=snapshot.title,
         url=snapshot.url,
         record=card.record,
         closed_at=snapshot.closed_at,
-        predates_app=installed_at is not None and created_at < installed_at,
+        predates_app=installed_at is not None and since < installed_at,
         ignored=snapshot.is_report or policy.ignores(snapshot.labels),
         obstacle=_obstacle(snapshot, card),
     )

@@ -4,11 +4,13 @@ from datetime import UTC, datetime
 
 import pytest
 
+from contracts.adoption import Stage
 from contracts.card import Entry, Page
 from contracts.events import Relayed
 from contracts.markers import LONGEST_COMMENT, hidden_json, hidden_size, read_marker
 from contracts.parse.card import read_stored
 from contracts.record import Record
+from handlers.commands import command_table
 from handlers.views.pages import pages_of
 from tests.replaying import cases_in, export
 from tests.scenarios.tasks import ready_task
@@ -49,14 +51,28 @@ async def test_findings_fit_or_are_refused_and_the_item_still_moves(team, charac
 
 async def test_an_entry_that_has_no_room_on_the_card_goes_straight_to_a_page(team):
     item, text = await team.dev.open_issue(), "<" * 2000
-    await team.dev.comment(item, "\n".join(["/research Why?", *[f"/finding model {text}"] * 8]))
+    await team.dev.comment(item, "\n".join(["/research Why?", *[f"/finding model {text}"] * 17]))
     await team.settle()
-    options = " ".join(f"{name}={text}" for name in ("as", "session", "wake", "next"))
-    await team.dev.comment(item, f"/own {text} {options}")
+    await team.dev.comment(item, f"/finding model {text} session={text} next={text}")
     assert (await team.stored(item)).ledger == ()
     await team.dev.comment(item, "/next qa")
     *_, large, last = await whole_ledger(team, item)
     assert (large.refused, last.change["owner"]) == (True, "qa")
+
+
+async def test_every_command_at_its_longest_on_a_full_record(team):
+    task, text = await ready_task(team), "<" * 1900
+    lines = ["/claim", f"/research {text}", *[f"/finding model {text}"] * 25]
+    lines += [f"/ask lead {number} {text}" for number in range(5)]
+    lines += [f"/evidence {stage} https://example.com/{'@' * 1900}" for stage in Stage]
+    for name in sorted(command_table(), key=lambda name: name == "close"):
+        lines += [f"/{name} {first} {text}" for first in ("", "qa", "failed", "2h")]
+    for start in range(0, len(lines), 10):
+        await team.codex.comment(task, "\n".join(lines[start : start + 10]))
+        await team.advance(minutes=2)
+    entries = await whole_ledger(team, task)
+    assert sum(entry.event.kind == "command" for entry in entries) == len(lines)
+    assert (await team.record(task)).terminal
 
 
 def test_an_entry_that_no_page_can_hold_is_abridged_and_keeps_its_change():
