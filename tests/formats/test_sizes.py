@@ -50,10 +50,10 @@ async def test_findings_fit_or_are_refused_and_the_item_still_moves(team, charac
 
 
 async def test_an_entry_that_has_no_room_on_the_card_goes_straight_to_a_page(team):
-    item, text = await team.dev.open_issue(), "<" * 2000
+    item, text = await team.dev.open_issue(), "<" * 1900
     await team.dev.comment(item, "\n".join(["/research Why?", *[f"/finding model {text}"] * 17]))
     await team.settle()
-    await team.dev.comment(item, f"/finding model {text} session={text} next={text}")
+    await team.dev.comment(item, f"/finding model {text} session={text} next={text} wake={text}")
     assert (await team.stored(item)).ledger == ()
     await team.dev.comment(item, "/next qa")
     *_, large, last = await whole_ledger(team, item)

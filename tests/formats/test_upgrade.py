@@ -84,9 +84,11 @@ async def test_from_the_first_release(github, services, first, tmp_path):
     rewritten = [name for name, item in vars(it).items() if (await world.stored(item)).version > 1]
     assert rewritten == ["approved"]  # It notes who pushed, since the first release did not ask.
     writes = [each for each in world.sandbox.requests if each.by_app and each.is_write]
-    assert [each.fields for each in writes if not each.route.startswith("/app")] == [
-        ("updateIssueComment",)
-    ]
+    [report] = await world.reports()
+    assert {each.fields or each.path for each in writes if not each.route.startswith("/app")} == {
+        ("updateIssueComment",),
+        f"/repos/acme/app/issues/{report['number']}",  # Its advice names a new policy key.
+    }
 
     await world.codex.comment(it.claimed, "/renew")
     card = await world.stored(it.claimed)
