@@ -64,9 +64,6 @@ class Gateway:
     def mark(self) -> Moment:
         return self._channel.clock.mark()
 
-    def close(self) -> None:
-        self._channel.pause.close()
-
     async def get(self, route: str, **variables: object) -> Any:
         return (await self._channel.send(Request("GET", self._url(route, variables)))).data
 

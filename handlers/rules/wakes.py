@@ -17,7 +17,7 @@ _ENDINGS = {
     "not-planned": "was closed as not planned",
     "merged": "was merged",
     "unmerged": "was closed without merging",
-    "missing": "was deleted or transferred",
+    "missing": "was deleted, transferred or put out of the App's sight",
 }
 
 

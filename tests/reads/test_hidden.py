@@ -51,7 +51,6 @@ async def request_team(world, pull):
         "Team",
         "CheckSuite.app",
         "CheckSuite.workflowRun",
-        "ClosedEvent.closer",
         "PullRequest.headRepository",
         "PullRequest.reviewRequests",
         "Issue.closedByPullRequestsReferences",
@@ -61,18 +60,24 @@ async def request_team(world, pull):
 async def test_a_sweep_keeps_every_card_and_check_and_then_writes_nothing(world, hidden):
     async with world.outage():
         await world.control("faults", hidden=[hidden])
-        fixed = await world.dev.open_issue(labels=["next:qa", "wake:now"])
-        await world.lead.merge(await world.dev.open_pull(body=f"Closes #{fixed.number}"))
         issue = await world.dev.open_issue(labels=["next:qa", "wake:now"])
         pull = await world.dev.open_pull()
         await request_team(world, pull)
         await world.control("workflow-run", repo=pull.repo, branch=pull.branch, jobs={"a": None})
+    await world.advance(seconds=2)  # With the fork hidden, only the check dates the head.
     await world.qa.review(pull)
     assert "`qa` must act" in await world.card(issue)
     assert await world.check(pull) == "success"
     async with world.counting() as requests:
         await world.restart()
     assert [each for each in requests if each.is_write] == []
+
+
+async def test_an_issue_is_closed_though_what_closed_it_is_hidden(world):
+    issue = await world.dev.open_issue(labels=["next:qa", "wake:now"])
+    await world.faults(hidden=["ClosedEvent.closer"])
+    await world.lead.merge(await world.dev.open_pull(body=f"Closes #{issue.number}"))
+    assert (await world.card(issue)).startswith("**Closed as done.**")
 
 
 async def test_an_item_that_is_hidden_whole_costs_only_itself(world, caplog):
