@@ -116,7 +116,7 @@ class Installation(Watcher):
             self.card_ids[ref] = snapshot.stored.id
         repo.board.note(snapshot, writable)
         tracked = self.tracked.setdefault(ref, Tracked())
-        tracked.writable = writable
+        tracked.writable, tracked.reviewed = writable, False
         tracked.wears_stalled = any(
             read_label(name, repo.policy.labels) == STALLED for name in snapshot.labels
         )
@@ -135,6 +135,7 @@ class Installation(Watcher):
         if item is None or tracked is None or item.pending or not self.loaded:
             return
         found = tuple(self.findings_of(repo, item))
+        tracked.reviewed = True
         if found != tracked.found:
             if bool(found) != bool(tracked.found):
                 self._tell_waiters(ref)

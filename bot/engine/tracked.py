@@ -18,6 +18,8 @@ class Tracked:
     writable: bool = False
     wears_stalled: bool = False
     found: tuple[Finding, ...] = ()
+    reviewed: bool = False
+    """Whether `found` is of the summary that is now indexed."""
     reconciled_at: float = 0.0
     wakes: Priority = Priority.WAKE
     checks: Priority = Priority.WAKE

@@ -1,13 +1,12 @@
 """No flood of one kind of work, by anyone, holds up another."""
 
-from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from bot.demo.people import Item
 from bot.engine.tracked import next_poll
-from bot.github import budget
+from bot.github import Priority, budget
 from tests.gate.moves import approved_pull, make_branch, open_fork_pull
 
 PER_HOUR = 100
@@ -148,54 +147,51 @@ async def test_an_ordinary_day_of_contributors_waits_for_nothing(github, monkeyp
         assert github.engine.setbacks() == []
 
 
-async def park_many(github, count, wake="wake:2h"):
-    """They all fall due together. The App is not running."""
-    github.env["WAKELINE_WRITES_PER_HOUR"] = "0"
-    await github.control("issues", repo="acme/app", count=count, labels=["next:qa", wake])
+@pytest.fixture
+async def overdue(github, monkeypatch):
+    """Twenty wakes are due, and an issue has no owner. The hour has room for eight notices."""
+    monkeypatch.setattr(budget, "RESERVED", {Priority.SIGNAL: 25, Priority.REPORT: 25})
+    await github.dev.open_issue("Nobody has this")
+    await github.control("issues", repo="acme/app", count=20, labels=["next:qa", "wake:2d"])
+    await github.lead.send("POST", "/repos/acme/app/labels", name="wake:now")
     await github.sweep_once()
-    github.env["WAKELINE_WRITES_PER_HOUR"] = str(PER_HOUR)
-    await github.advance(minutes=61)
+    await github.advance(days=2, minutes=1)
+    github.env["WAKELINE_WRITES_PER_HOUR"] = "20"
+    return github
 
 
-async def test_wakes_leave_the_others_their_share_and_are_reread_only_with_a_slot(github):
-    await park_many(github, 150)
-    await github.start()
-    await github.advance(minutes=61)
-    assert await signal(github) == 201
-    async with github.counting() as requests:
-        await github.advance(minutes=2)
-        await github.advance(minutes=2)
-    assert [request for request in requests if request.operation == "Item"] == []
-    async with github.counting() as requests:
-        await github.advance(minutes=61)
-    reads = Counter(request.operation for request in requests)["Item"]
-    assert 60 <= created(requests) <= PER_HOUR
-    assert reads <= created(requests) + 2
-    await github.advance(minutes=61)
-    assert github.engine.setbacks() == []
+def items_read(requests):
+    return sum(request.operation == "Item" for request in requests)
 
 
-async def test_the_report_is_written_while_wakes_wait(github):
-    ownerless = await github.dev.open_issue()
-    await park_many(github, 90, wake="wake:2d")
-    for name in ("stalled", "type:report"):
-        await github.lead.send("POST", "/repos/acme/app/labels", name=name)
-    await github.advance(days=2)
-    await github.start()
-    await github.advance(minutes=2)
-    [report] = await github.reports()
-    assert f"#{ownerless.number}" in report["body"]
-    assert len(github.engine.setbacks()) > 20
+async def test_wakes_leave_signals_and_the_report_their_share(overdue):
+    await overdue.start()
+    await overdue.advance(minutes=2)
+    assert len(overdue.engine.setbacks()) >= 12
+    [report] = await overdue.reports()
+    assert "Nobody has this" in report["body"]
+    assert await signal(overdue) == 201
 
 
-async def test_a_restart_does_not_forget_what_the_hour_has_spent(github):
-    await park_many(github, 100)
-    await github.advance(minutes=61)
-    async with github.counting() as requests:
-        await github.start()
-        await github.advance(minutes=2)
-        await github.restart()
-    assert 60 <= created(requests) <= PER_HOUR * 0.9
+async def test_wakes_that_were_put_off_are_reread_only_with_a_slot(overdue):
+    await overdue.start()
+    await overdue.advance(minutes=2)
+    async with overdue.counting() as requests:
+        await overdue.advance(minutes=2)
+    assert items_read(requests) == 0
+    async with overdue.counting() as requests:
+        await overdue.advance(minutes=61)
+    assert items_read(requests) == created(requests) == 8
+    await overdue.advance(minutes=61)
+    assert overdue.engine.setbacks() == []
+
+
+async def test_a_restart_does_not_forget_what_the_hour_has_spent(overdue):
+    await overdue.start()
+    await overdue.advance(minutes=2)
+    async with overdue.counting() as requests:
+        await overdue.restart()
+    assert created(requests) == 0
 
 
 NOW = datetime(2027, 1, 4, tzinfo=UTC)
@@ -214,10 +210,10 @@ async def test_a_check_pending_for_days_costs_what_an_idle_item_does(world):
     await world.advance(minutes=5)
     async with world.counting() as recent:
         await world.advance(seconds=10)
-    assert "Item" in [request.operation for request in recent]
+    assert items_read(recent) == 1
     for _ in range(2):
         await world.advance(days=2)
     await world.advance(minutes=5)
     async with world.counting() as old:
         await world.advance(hours=2)
-    assert "Item" not in [request.operation for request in old]
+    assert items_read(old) == 0
