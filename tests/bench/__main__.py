@@ -7,12 +7,13 @@ import time
 
 from bot.logs import configure_logging
 from bot.settings import Settings
-from tests.bench import commands, latency, quota, replay, scale, takeover, webhooks
+from tests.bench import commands, flood, latency, quota, replay, scale, takeover, webhooks
 from tests.bench.table import HEADER, hardware
 
 MEASURES = {
     "webhooks": webhooks.measure,
     "latency": latency.measure,
+    "flood": flood.measure,
     "requests": quota.measure,
     "items": scale.items,
     "repositories": scale.repositories,
