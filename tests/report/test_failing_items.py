@@ -62,3 +62,12 @@ async def test_an_outage_of_all_writes_blames_no_item(world):
         await world.advance(minutes=20)
     await world.recover()
     assert await world.reports(state="all") == []
+
+
+async def test_a_single_sweep_lists_it_too(world, monkeypatch):
+    async with world.outage():
+        issue = await world.dev.open_issue("Cursed")
+        with monkeypatch.context() as patch:
+            break_reading(patch)
+            assert len(await world.sweep_once()) == 1
+        assert f"#{issue.number}" in await text(world)

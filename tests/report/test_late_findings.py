@@ -108,3 +108,16 @@ async def test_what_was_reported_in_time_does_not_come_back(world, days):
         await skip(world, days)
     assert await world.reports() == []
     assert len(await announcements(world)) == 1
+
+
+async def test_a_start_after_no_outage_reads_one_page_of_closed_items(world):
+    for days in (1, 30, 1):
+        await world.advance(days=days)
+        await world.dev.edit(await world.dev.open_pull(), state="closed")
+    async with world.counting() as warm:
+        await world.advance(days=1)
+    async with world.counting() as cold:
+        await world.restart()
+    pages = [[it.operation for it in requests].count("Page") for requests in (warm, cold)]
+    assert pages == [1, 1]
+    assert "PolicyHistory" not in [it.operation for it in cold]
