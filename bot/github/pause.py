@@ -44,9 +44,6 @@ class Pause:
                 raise self.deferral()
             await asyncio.sleep(min(left, NAP))
 
-    def close(self) -> None:
-        pass
-
     def _left(self) -> float:
         return self._ends - self._clock.timestamp()
 

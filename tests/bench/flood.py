@@ -94,6 +94,8 @@ async def give_verdict(github, pull, event, conclusion):
     start = time.perf_counter()
     await github.qa.review(pull, event, "Read.")
     async with asyncio.timeout(30):
-        while conclusion not in (run.conclusion for run in repo.check_runs if run.sha == head):
+        while conclusion not in (
+            run.conclusion for suite in repo.suites[head] for run in suite.runs
+        ):
             await asyncio.sleep(0.001)
     return (time.perf_counter() - start) * 1000
