@@ -1,7 +1,8 @@
-"""An older item's folded finding must not outlive its enrolment."""
+"""When an item from before the installation is announced, and when it is not."""
 
 from bot.engine.writer import ItemWriter
 from tests.report.test_report import announcements, text
+from tests.world import AGENTS
 
 
 async def test_enrolling_an_old_pull_request_announces_nothing(world, monkeypatch):
@@ -24,3 +25,15 @@ async def test_enrolling_an_old_pull_request_announces_nothing(world, monkeypatc
     assert "next:operator" in await world.labels(pull)
     assert await announcements(world) == []
     assert await world.reports() == []
+
+
+async def test_an_agents_close_of_an_older_issue_is_news(world):
+    await world.set_policy(AGENTS)
+    async with world.outage():
+        issue = await world.dev.open_issue()
+        now = (await world.control("clock", advance=3600))["now"]
+        await world.control("installations", account="acme", created_at=now)
+    await world.advance(minutes=1)
+    await world.codex.edit(issue, state="closed")
+    [announcement] = await announcements(world)
+    assert "`unverified-close`" in announcement

@@ -120,9 +120,9 @@ def _findings(site: Installation, repo: Repository) -> list[Finding]:
 def _still_found(site: Installation, repo: Repository, item: Summary) -> Sequence[Finding]:
     """A pass indexes its commit at once, but reviews the findings only after its last write."""
     tracked = site.tracked.get(item.ref)
-    if tracked is None or not tracked.found:
+    if tracked is None:
         return ()
-    if item.pending or not item.record.enrolled:
+    if item.pending or tracked.reviewed:
         return tracked.found
     with suppress(Exception):  # It fails in its own pass too, and is listed for that.
         return site.findings_of(repo, item)
