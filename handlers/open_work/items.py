@@ -11,10 +11,11 @@ from contracts.facts import Pull
 from contracts.findings import Code, Finding, Summary
 from contracts.labels import Kind, State
 from contracts.open_work import STATUSES, OpenItem, OpenWork, Outside, Reason, Status
+from contracts.record import Record
 from contracts.refs import ItemRef, short
 from contracts.text import one_line
 from contracts.wakes import At, Now
-from handlers.claiming import claim_on
+from handlers.claiming import claim_on, why_held_back, work_of
 from handlers.open_work.viewpoint import Viewpoint
 from handlers.requests import question_of
 from handlers.waiting import describe
@@ -79,6 +80,7 @@ def open_item(
     holes = [gap for gap in case.gaps if gap.code in UNDISPOSED]
     status = _status(case, me, bool(stalls), bool(holes))
     told = min(stalls or holes, key=lambda gap: list(Code).index(gap.code), default=None)
+    note = told.what if told else wake.why if isinstance(wake, Now) else ""
     return OpenItem(
         item=name,
         title=summary.title,
@@ -89,7 +91,7 @@ def open_item(
         next=record.owner,
         wake=wake and describe(wake, "", me.policy),
         action=record.action,
-        note=told.what if told else wake.why if isinstance(wake, Now) else "",
+        note=_held_back(record) or note,
         since=wake.at if isinstance(wake, At) else wake and wake.since,
         overdue_at=min((gap.counts_from for gap in late), default=None),
         command=None if status == "waiting" else _command(case, me, name),
@@ -99,6 +101,8 @@ def open_item(
 def _status(case: Case, me: Viewpoint, stalled: bool, undisposed: bool) -> Status:
     record = case.summary.record
     kind = record.wake.kind if record.wake and me.acts_for(record.owner) else None
+    if _held_back(record):
+        return "waiting"
     if stalled:
         return "overdue"
     if kind == "now":
@@ -106,6 +110,13 @@ def _status(case: Case, me: Viewpoint, stalled: bool, undisposed: bool) -> Statu
     if undisposed:
         return "no-disposition"
     return "claimable" if kind == "claim" else "waiting"
+
+
+def _held_back(record: Record) -> str:
+    """Why a task that is offered to agents is not theirs to take until a person acts."""
+    edited = work_of(record).edited
+    offered = record.state == State.READY and record.standing in ("agent", "lane")
+    return why_held_back(edited) if edited and offered else ""
 
 
 def _command(case: Case, me: Viewpoint, name: str) -> str:

@@ -147,7 +147,7 @@ def test_a_wake_followed_by_an_awkward_note_is_read_or_refused_briefly():
 
 
 def test_commands_are_counted_and_cut_only_as_far_as_a_refusal_needs():
-    assert len(capped(read_commands, "/help\n" * 10_000)) == MAX_COMMANDS + 1
+    assert len(capped(read_commands, "/help\n" * 5000)) == MAX_COMMANDS + 1
     [command] = capped(read_commands, "/own " + "x" * COMMENT)
     assert (len(command.text), command.too_long) == (MAX_TEXT, True)
 

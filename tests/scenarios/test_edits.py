@@ -1,5 +1,7 @@
 """An agent never claims text that an outsider wrote after a writer made the task ready."""
 
+import json
+
 import pytest
 
 from handlers.claiming import work_of
@@ -67,6 +69,11 @@ async def test_the_operators_hear_of_it_and_no_picker_offers_it(team, tmp_path):
     await team.advance(hours=1)
     [finding] = await team.findings(task)
     assert (finding.code, finding.mend) == ("bad-brief", "/accept")
+    listing = ("--repo", "acme/app", "--as", "codex", "--json")
+    ran = await team.run(*listing, cwd=tmp_path, token="codex[bot]", module="bot.openwork")
+    [listed] = json.loads(ran.out)["items"]
+    assert (listed["status"], listed["command"]) == ("waiting", None)
+    assert WHY in listed["note"]
     pick = ("claim", "--next", "--repo", "acme/app", "--as", "codex")
     assert (await team.run(*pick, cwd=tmp_path, token="codex[bot]")).code != 0
     assert await team.said(task) == []
