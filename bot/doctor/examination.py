@@ -12,6 +12,7 @@ from bot.engine.repository import Repository
 from bot.environment import SettingsError
 from bot.github import Gateway, GitHub, GitHubError, NotFound, Unavailable
 from bot.github.enterprise import manifest_for
+from bot.github.nodes import AppIdentity
 from bot.settings import Settings
 
 Json = dict[str, Any]
@@ -35,7 +36,7 @@ async def examine(github: GitHub, settings: Settings, repo: str) -> Results:
             yield result
         check = "repository"
         gateway = github.as_installation(installation["id"])
-        async for result in _examine_repository(gateway, settings, repo, app["id"]):
+        async for result in _examine_repository(gateway, settings, repo, app):
             yield result
     except Unavailable:
         raise
@@ -85,14 +86,15 @@ async def _webhook_url(as_app: Gateway) -> str | None:
 
 
 async def _examine_repository(
-    gateway: Gateway, settings: Settings, name: str, app_id: int
+    gateway: Gateway, settings: Settings, name: str, app: Json
 ) -> Results:
     repo = Repository(gateway, await gateway.get("/repos/{owner}/{repo}", repo=name))
     await repo.refresh()
     yield "repository", repository.check_writable(repo)
+    await repository.recall_policy(gateway, repo, AppIdentity(f"{app['slug']}[bot]".lower()))
     for result in repository.check_policy(repo):
         yield "policy", result
-    yield "rules", repository.check_rules(repo, app_id)
+    yield "rules", repository.check_rules(repo, app["id"])
     yield "board", (board := await repository.check_board(gateway, repo))
     async for result in check_channels(settings, repo):
         yield "channels", result

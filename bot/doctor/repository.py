@@ -1,13 +1,20 @@
 """One repository's policy, branch rules and board."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
 
 from bot.doctor.result import Result, ok, problem, skipped, warning
 from bot.engine.repository import Repository
-from bot.github import Gateway
+from bot.github import Gateway, GitHubError
 from bot.github.board import BoardProblem, flaw_in, read_board
+from bot.github.nodes import AppIdentity
+from bot.github.reader import Listing, Reader
+from bot.github.snapshots import Reading
 from contracts.policy import POLICY_PATH
 from contracts.snapshot import CHECK_NAME
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def check_writable(repo: Repository) -> Result:
@@ -17,6 +24,21 @@ def check_writable(repo: Repository) -> Result:
         fix = "Turn on Issues under Settings > General."
         return problem("Issues are off, so there can be no stall report.", fix)
     return ok("It takes issues and comments.")
+
+
+async def recall_policy(gateway: Gateway, repo: Repository, app: AppIdentity) -> None:
+    """Where none is to be seen, the latest cards tell whether there was one."""
+    if repo.in_force.source:
+        return
+    reader, latest = Reader(gateway), Listing("any", since=_EPOCH, size=25)
+    with suppress(GitHubError):  # The probes say what is wrong with a query.
+        readings = [
+            Reading(repo.name, it) for it in await anext(reader.pages(repo.node_id, latest))
+        ]
+        await reader.fetch_cards(readings, app)
+        for reading in readings:
+            if card := reading.snapshot(app, gateway.now()).stored.card:
+                repo.miss_policy(card)
 
 
 def check_policy(repo: Repository) -> Iterator[Result]:

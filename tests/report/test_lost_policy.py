@@ -103,7 +103,7 @@ async def test_a_policy_can_move_to_the_owner_and_is_missed_there(world):
     assert "in `acme/.github`: The file was deleted" in await text(world, "acme/lib")
 
 
-async def test_losing_sight_of_the_owners_repository(world):
+async def test_losing_sight_of_the_owners_repository(world, tmp_path):
     await world.control("repos", repo=DEFAULTS, private=True)
     await world.set_policy(STRICT, DEFAULTS)
     pull = await world.dev.open_pull()
@@ -115,6 +115,8 @@ async def test_losing_sight_of_the_owners_repository(world):
     await world.restart()
     assert "no longer be read. The check cannot pass." in await text(world)
     assert await world.check(pull) == "pending"
+    doctor = await world.run("doctor", REPO, cwd=tmp_path, env=world.env | {"COLUMNS": "300"})
+    assert doctor.code == 1 and "no longer be read" in doctor.out
     await world.set_policy("version: 1\n")
     assert await world.check(pull) == "success"
 
