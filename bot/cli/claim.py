@@ -57,7 +57,7 @@ def claim(
 
     async def take_one(watcher: Watcher) -> int:
         poster = await Poster.on(watcher, read_item(item or ""), settings.list_lag)
-        return await _tell(watcher, poster, await poster.give(line, timeout, again=again), as_json)
+        return await _tell(poster, await poster.give(line, timeout, again=again), as_json)
 
     async def take_next(watcher: Watcher) -> int:
         picker = Picker(watcher, line, settings.list_lag)
@@ -68,30 +68,30 @@ def claim(
         finally:
             unread = say_unread(watcher, failures)
         if found:
-            return await _tell(watcher, *found, as_json)
+            return await _tell(*found, as_json)
         return _tell_none([str(it.ref) for it in picker.held()], list(map(str, unread)), as_json)
 
     raise typer.Exit(run_as_person(settings, take_next if pick else take_one))
 
 
-async def _tell(watcher: Watcher, poster: Poster, answer: Answer, as_json: bool) -> int:
+async def _tell(poster: Poster, answer: Answer, as_json: bool) -> int:
     if answer.outcome == "accepted":
-        await _show_with_brief(watcher, answer, as_json)
+        _show_with_brief(answer, as_json)
     else:
         show(answer, as_json=as_json)
     await poster.received(answer)
     return EXIT_CODES[answer.outcome]
 
 
-async def _show_with_brief(watcher: Watcher, answer: Answer, as_json: bool) -> None:
-    ref, route = answer.snapshot.subject.ref, "/repos/{owner}/{repo}/issues/{issue_number}"
-    issue = await watcher.gateway.get(route, repo=ref.repo, issue_number=ref.number)
-    title, body = issue["title"], without_comments(issue["body"] or "").strip()
+def _show_with_brief(answer: Answer, as_json: bool) -> None:
+    """From the read that found the claim granted. A later one could hold an outsider's edit."""
+    issue = answer.snapshot
+    title, body = issue.title, without_comments(issue.body).strip()
     brief = read_brief(body).model_dump(exclude_defaults=True)
-    task = {"title": title, "url": issue["html_url"], "body": body, "brief": brief}
+    task = {"title": title, "url": issue.url, "body": body, "brief": brief}
     show(answer, as_json=as_json, more=task)
     if not as_json:
-        typer.echo(printable(f"\n# {title}\n{issue['html_url']}\n\n{body}"))
+        typer.echo(printable(f"\n# {title}\n{issue.url}\n\n{body}"))
 
 
 def _tell_none(held: list[str], unread: list[str], as_json: bool) -> int:
