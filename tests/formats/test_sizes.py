@@ -11,6 +11,7 @@ from contracts.markers import LONGEST_COMMENT, hidden_json, hidden_size, read_ma
 from contracts.parse.card import read_stored
 from contracts.record import Record
 from handlers.commands import command_table
+from handlers.room import MOST_GATHERED
 from handlers.views.pages import pages_of
 from tests.replaying import cases_in, export
 from tests.scenarios.tasks import ready_task
@@ -33,8 +34,14 @@ def test_sizes_are_counted_as_stored():
     assert hidden_size(record) == len(hidden_json(record))
 
 
-@pytest.mark.parametrize(("character", "fits"), [("<", False), ("🙂", True)])
-async def test_findings_fit_or_are_refused_and_the_item_still_moves(team, character, fits):
+@pytest.mark.parametrize(
+    ("character", "room", "fits"),
+    [("<", MOST_GATHERED, True), ("🙂", MOST_GATHERED, True), ("<", 5000, False)],
+)
+async def test_findings_fit_or_are_refused_and_the_item_still_moves(
+    team, monkeypatch, character, room, fits
+):
+    monkeypatch.setattr("handlers.room.MOST_GATHERED", room)
     task = await ready_task(team)
     await team.dev.comment(task, "/research Why?")
     for _ in range(3):
@@ -51,9 +58,10 @@ async def test_findings_fit_or_are_refused_and_the_item_still_moves(team, charac
 
 async def test_an_entry_that_has_no_room_on_the_card_goes_straight_to_a_page(team):
     item, text = await team.dev.open_issue(), "<" * 1900
-    await team.dev.comment(item, "\n".join(["/research Why?", *[f"/finding model {text}"] * 17]))
+    await team.dev.comment(item, "\n".join(["/research Why?", *[f"/finding model {text}"] * 29]))
     await team.settle()
-    await team.dev.comment(item, f"/finding model {text} session={text} next={text} wake={text}")
+    options = " ".join(f"{name}={text}" for name in ("as", "session", "wake", "next"))
+    await team.dev.comment(item, f"/finding model {text} {options}")
     assert (await team.stored(item)).ledger == ()
     await team.dev.comment(item, "/next qa")
     *_, large, last = await whole_ledger(team, item)

@@ -4,7 +4,7 @@ import asyncio
 from itertools import count
 
 from bot.github import Deferred
-from bot.github.pacing import Budget
+from bot.github.budget import Budget
 from handlers import fold
 from tests.replaying import cases_in, export
 from tests.scenarios.tasks import claimed_task, ready_task
@@ -66,7 +66,7 @@ async def test_a_backlog_with_more_pages_than_may_be_written_at_once_gets_throug
 ):
     monkeypatch.setattr("handlers.views.card.MOST_CHARACTERS", 4000)
     monkeypatch.setattr("handlers.decide.MOST_ENTRIES", 6)
-    monkeypatch.setattr("bot.github.pacing.CREATES_PER_MINUTE", 9)
+    monkeypatch.setattr("bot.github.budget.CREATES_PER_MINUTE", 9)
     task = await ready_task(team)
     async with team.outage():
         await post_rounds(team, task, 10)
