@@ -291,8 +291,10 @@ class PolicyProblem(Model):
 
     path: str
     line: int
+    """0 for a fault of the file as a whole."""
     message: str
     fix: str
 
     def __str__(self) -> str:
-        return f"{one_line(self.path)}:{self.line}: {self.message} Fix: {self.fix}"
+        line = f":{self.line}" if self.line else ""
+        return f"{one_line(self.path)}{line}: {self.message} Fix: {self.fix}"
