@@ -7,7 +7,6 @@ from datetime import datetime
 
 from bot.engine.installation import Installation
 from bot.engine.outages import Trouble
-from bot.engine.queue import Later
 from bot.notify.channels import Channel, Undelivered
 from bot.notify.phone import Phone
 from contracts.actors import OPERATOR
@@ -28,7 +27,7 @@ class Alarm:
         """A channel that does not take it is left for the next call."""
 
         async def tell(channel: Channel) -> None:
-            with suppress(Undelivered, Later):
+            with suppress(Undelivered):
                 await channel.send(_message(account, trouble), f"{id} {trouble.since.at}", now)
                 trouble.told.add(channel.name)
 

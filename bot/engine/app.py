@@ -1,7 +1,7 @@
 """The App: its installations, and the clockwork that drives them."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from itertools import starmap
@@ -20,8 +20,9 @@ from bot.engine.outages import EVERYTHING, Outages, Trouble
 from bot.engine.presence import SERVE, SWEEP, Presence
 from bot.engine.queue import Setback, WorkQueue
 from bot.engine.timetable import Timetable, sweep_soon
+from bot.engine.waiting_to_start import wait_for_github
 from bot.environment import SettingsError
-from bot.github import BadCredentials, Deferred, GitHub, NotFound, Priority, Unavailable
+from bot.github import BadCredentials, GitHub, NotFound, Priority
 from bot.github.nodes import AppIdentity, Node, instant
 from bot.notify.phone import Phone
 from bot.settings import Settings
@@ -32,8 +33,6 @@ TICK = 0.25
 MOST_WAITING = 50_000
 """Keys of one installation. Past this a webhook gets 503, and a sweep finds what it was about."""
 SHUTDOWN_PATIENCE = 10.0
-FIRST_RETRY, LONGEST_RETRY = 1.0, 30.0
-"""Seconds between tries to reach GitHub at the start."""
 STARTING = "The App is waiting for GitHub."
 SUSPENDED = "The installation is suspended. Unsuspend it in the account's settings on GitHub."
 MOST_FAILURES = 3
@@ -120,7 +119,7 @@ class Engine:
     async def running(self, poll: bool = False) -> AsyncIterator[None]:
         """It waits for GitHub for as long as that takes. Raises `SecondWriter` to stand down."""
         async with in_background(self._watch_for_outages()):
-            await self._wait_for(lambda: self._sign_in(self.role))
+            await wait_for_github(lambda: self._sign_in(self.role), self.outages)
             async with self._working(poll):
                 self.started = True
                 yield
@@ -165,29 +164,12 @@ class Engine:
 
     @asynccontextmanager
     async def _working(self, poll: bool) -> AsyncIterator[None]:
-        await self._wait_for(self._relist)
+        await wait_for_github(self._relist, self.outages)
         try:
             async with in_background(self._keep_time(poll)):
                 yield
         finally:
             await self._close()
-
-    async def _wait_for(self, attempt: Callable[[], Awaitable[None]]) -> None:
-        """A process that exited would be restarted, and would ask GitHub again at once."""
-        pause = FIRST_RETRY
-        while True:
-            try:
-                await attempt()
-                return self.outages.end(EVERYTHING)
-            except Unavailable as error:
-                log.warning("waiting to start", reason=str(error))
-                self.outages.failed(EVERYTHING, error)
-                if isinstance(error, Deferred):
-                    while self.github.clock.now() < error.until:
-                        await asyncio.sleep(TICK)
-                else:
-                    await asyncio.sleep(pause)
-                    pause = min(2 * pause, LONGEST_RETRY)
 
     def _is_worth_waiting_for(self, setback: Setback) -> bool:
         soon = setback.retry_at - self.github.clock.now() <= LONGEST_WAIT

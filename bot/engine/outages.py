@@ -33,7 +33,7 @@ class Outages:
     """A trouble lasts from a failure to the next success. It is an outage once it proves long."""
 
     def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+        self.clock = clock
         self._troubles: dict[int, Trouble] = {}
 
     @property
@@ -42,9 +42,9 @@ class Outages:
 
     def failed(self, id: int, error: Exception, *, for_good: bool = False) -> None:
         """Only a new error shows that it goes on: an old one may just be waiting for its retry."""
-        now = self._clock.now()
+        now = self.clock.now()
         if id not in self._troubles:
-            self._troubles[id] = Trouble(self._clock.mark(), now)
+            self._troubles[id] = Trouble(self.clock.mark(), now)
         if (trouble := self._troubles[id]).error is error:
             return
         trouble.error = error
