@@ -82,14 +82,16 @@ async def test_serve_answers_webhooks_and_stops_cleanly(github, stop):
 
 
 @pytest.mark.parametrize("route", ["/app", "/app/installations"])
-async def test_serve_waits_out_a_rate_limit_that_it_meets_at_the_start(github, route):
+async def test_the_app_waits_out_a_rate_limit_that_it_meets_at_the_start(github, route, caplog):
+    """In this process: a limited App asks GitHub nothing, so it would not see the clock jump."""
     item = await hand_on(github)
     await github.faults(next=[{"fault": "primary_limit", "match": route, "retry_after": 300}])
-    async with started("serve", "--port", "0", env=github.env) as process:
-        await printed(process, "waiting to start")
-        await github.control("clock", advance=300)
-        await ready_at(github, process)
-        await handed_on(github, item)
+    starting = asyncio.create_task(github.start())
+    await github.until(lambda: "waiting to start" in caplog.text)
+    assert not github.engine.ready
+    await github.advance(seconds=301)
+    await starting
+    await handed_on(github, item)
 
 
 async def test_with_poll_neither_webhook_nor_secret_is_needed(github):
