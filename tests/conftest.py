@@ -42,6 +42,12 @@ def _is_loopback(host):
 
 
 @pytest.fixture(autouse=True)
+def own_configuration(monkeypatch, tmp_path_factory):
+    """No test may read the credentials of whoever runs the suite."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "config"))
+
+
+@pytest.fixture(autouse=True)
 def logs_apart(monkeypatch, caplog):
     """The App logs to pytest's report, and a command in the same process to its own stderr.
 
