@@ -88,7 +88,7 @@ class SignalBook:
         self._by_id = {id: it for id, it in self._by_id.items() if it is not issue}
         self._by_group = {group: it for group, it in self._by_group.items() if it is not issue}
 
-    async def check_budget(self) -> None:
+    def check_budget(self) -> None:
         """In a storm, what cannot be written yet must not use up reads either."""
         if self._deferral and self._gateway.now() < self._deferral.until:
             raise self._deferral.with_traceback(None)

@@ -65,7 +65,7 @@ class Intake:
         book = self._book
         if (issue := book.issue_of(signal)) and await self._exists(issue):
             return
-        await book.check_budget()
+        book.check_budget()
         issue = book.latest_in(signal.source, signal.group)
         if issue is None or not await self._is_open(issue):
             await self._open(signal)
@@ -79,7 +79,7 @@ class Intake:
         book = self._book
         if (issue := book.issue_of(signal)) is None or signal.id not in issue.firing:
             return
-        await book.check_budget()
+        book.check_budget()
         if not await self._is_open(issue):
             issue.firing.discard(signal.id)
             return
