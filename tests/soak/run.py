@@ -4,6 +4,7 @@ The seed fixes the dice. How the processes interleave is up to the machine.
 """
 
 import asyncio
+import hmac
 import random
 import shutil
 import time
@@ -41,6 +42,7 @@ STRIKES = (
     {"next": [{"fault": "secondary_limit", "writes_only": True}]},
     {"expire_tokens_after": 3},
 )
+NEWS_OF_AN_INSTALLATION = b'{"action": "created", "installation": {"id": 1}}'
 STORIES_AT_ONCE = 20
 ROUND = 12
 """Actions after which the App may catch up."""
@@ -138,7 +140,7 @@ class Soak:
 
     async def _move_clock(self):
         [seconds] = self.dice.choices([2, 10, 90, 900, 3 * 3600], weights=[25, 30, 20, 20, 5])
-        await self.github.control("clock", advance=seconds)
+        await self._advance(seconds)
         self.tally.actions["clock"] += 1
 
     async def _crash(self, stories):
@@ -199,8 +201,20 @@ class Soak:
             await asyncio.sleep(0.05)
         self._count_requests()
 
-    async def _pass(self, seconds):
+    async def _advance(self, seconds):
+        """A limited App asks nothing, and would miss the jump. This has it list installations."""
         await self.github.control("clock", advance=seconds)
+        body, secret = NEWS_OF_AN_INSTALLATION, self._env["GITHUB_WEBHOOK_SECRET"].encode()
+        signature = f"sha256={hmac.new(secret, body, 'sha256').hexdigest()}"
+        headers = {"X-GitHub-Event": "installation", "X-Hub-Signature-256": signature}
+        headers["Content-Type"] = "application/json"
+        with suppress(aiohttp.ClientError):  # It may be starting.
+            url = f"{self._serve.url}/webhook"
+            async with self.github.session.post(url, data=body, headers=headers) as reply:
+                assert reply.status == 202, await reply.text()
+
+    async def _pass(self, seconds):
+        await self._advance(seconds)
         await asyncio.sleep(0.2)
 
     async def _settle(self):
