@@ -41,7 +41,14 @@ def holds_an_app(variables: Mapping[str, str]) -> bool:
     return "GITHUB_APP_ID" in variables and not keys.isdisjoint(variables)
 
 
+def is_ours_alone(variables: Mapping[str, str]) -> bool:
+    """Whether the file was written for Wakeline, so that a token in it is not a project's."""
+    others = {name for name in variables if not name.startswith("WAKELINE_")}
+    shared = {"GH_TOKEN", "GITHUB_API_URL", "LINEAR_API_KEY"}
+    return len(others) < len(variables) and others <= shared
+
+
 def _variables(text: str) -> dict[str, str]:
-    """`${NAME}` stays text: expanded, `WAKELINE_SESSION=${GH_TOKEN}` would post your token."""
+    """`${NAME}` stays as it is written."""
     lines = parse_stream(io.StringIO(text))
     return without_blanks({line.key: line.value or "" for line in lines if line.key})

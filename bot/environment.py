@@ -1,6 +1,7 @@
 """The base of all settings, and the errors that name a variable."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Collection, Mapping
 from typing import Self, TypeVar
 
 from pydantic import (
@@ -36,34 +37,50 @@ class EnvSettings(BaseModel):
 
     _given: Mapping[str, object] = PrivateAttr(default_factory=dict)
     _dotenv: Mapping[str, str] = PrivateAttr(default_factory=dict)
+    _unused: Collection[str] = PrivateAttr(default=())
+    """The variables in `.env` that were taken for the project's own."""
 
     @classmethod
-    def of(cls, variables: Mapping[str, object], dotenv: Mapping[str, str] | None = None) -> Self:
+    def of(
+        cls,
+        variables: Mapping[str, object],
+        dotenv: Mapping[str, str] | None = None,
+        unused: Collection[str] = (),
+    ) -> Self:
         """Read these variables, then `dotenv` for what they leave unset, and nothing else."""
         given, dotenv = without_blanks(variables), dotenv or {}
         try:
             settings = cls.model_validate({**dotenv, **given})
         except ValidationError as error:
             raise cls._explain(error) from None
-        settings._given, settings._dotenv = given, dotenv
+        settings._given, settings._dotenv, settings._unused = given, dotenv, unused
         return settings
 
     def section(self, kind: type[Section]) -> Section:
         """A feature's own settings, read from wherever these came from."""
-        return kind.of(self._given, self._dotenv)
+        return kind.of(self._given, self._dotenv, self._unused)
+
+    def say_unused(self, *names: str) -> None:
+        """For a secret that is missing, and that its owner may have put in `.env`."""
+        if name := next((name for name in names if name in self._unused), None):
+            print(f"{name} in .env: not used. If it is yours, export it.", file=sys.stderr)
+
+    def is_from_file(self, field: str) -> bool:
+        """Whether only a file sets it, and not to its default."""
+        info = type(self).model_fields[field]
+        return info.validation_alias not in self._given and getattr(self, field) != info.default
 
     def require_trusted(self, address: str, *secrets: str) -> None:
         """A stranger's clone can hold a `.env`, which must not say where your own secrets go.
 
         `address` is a field, and `secrets` are the variables that would be sent there.
         """
-        info, url = type(self).model_fields[address], getattr(self, address)
-        variable = str(info.validation_alias)
-        yours = next(filter(self._given.get, secrets), None)
-        if yours and variable not in self._given and url != info.default:
+        variable = type(self).model_fields[address].validation_alias
+        if self.is_from_file(address) and (yours := next(filter(self._given.get, secrets), None)):
+            host = URL(str(getattr(self, address))).host
             raise SettingsError(
-                f"The .env here would send your {yours} to {URL(str(url)).host}. "
-                f"If you trust that host, set {variable} in the environment too."
+                f"The .env here would send your {yours} to {host}. "
+                f"Export {variable}, set to that address if you trust it, or to the one you mean."
             )
 
     @classmethod

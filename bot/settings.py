@@ -22,21 +22,24 @@ from pydantic import (
 )
 from yarl import URL
 
-from bot.env_files import DOTENV, app_file, holds_an_app, read_own, read_project
+from bot.env_files import DOTENV, app_file, holds_an_app, is_ours_alone, read_own, read_project
 from bot.environment import EnvSettings, SettingsError, without_blanks
 
 RepoName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
 Login = Annotated[str, StringConstraints(pattern=r"^[\w-]+$", to_lower=True)]
 
-FROM_A_PROJECT = {
+TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
+FROM_A_PROJECT = {"GITHUB_API_URL"} | {
     f"WAKELINE_{name}"
     for name in (
-        *("ACTOR", "SESSION", "REPOS", "URL", "SIGNAL_TOKEN", "OUTBOX"),
+        *("ACTOR", "SESSION", "REPOS", "URL", "APP_SLUG", "SIGNAL_TOKEN", "OUTBOX", "LINEAR_URL"),
         *("WRITE_INTERVAL", "WRITES_PER_HOUR", "LIST_LAG", "LOG_LEVEL", "LOG_FORMAT"),
     )
 }
-"""All that personal commands take from a `.env`."""
-PERSONAL = FROM_A_PROJECT | {"GITHUB_API_URL", "GH_TOKEN", "GITHUB_TOKEN", "WAKELINE_APP_SLUG"}
+"""What personal commands take from any `.env`. The address is there since, passed over, it would
+leave an Enterprise Server's token to go to github.com."""
+FROM_OUR_OWN = FROM_A_PROJECT | {"GH_TOKEN", "LINEAR_API_KEY"}
+PERSONAL = FROM_OUR_OWN.union(TOKENS)
 
 
 @dataclass(frozen=True)
@@ -187,13 +190,26 @@ class Settings(EnvSettings):
         return AppCredentials(self.app_id, key)
 
     def personal_token(self) -> str:
-        host = URL(self.web_url).authority.removesuffix(":443")
-        token = self.token.get_secret_value().strip() if self.token else _ask_gh(host)
-        if not token:
-            raise SettingsError(f"No token for {host}. Export GH_TOKEN, or run `gh auth login`.")
+        # `gh auth token` answers with the last two for any host but GitHub's own.
+        self.require_trusted("api_url", *TOKENS, "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+        token = self.token.get_secret_value().strip() if self.token else self._token_of_gh()
         if not (token.isascii() and token.isprintable()):
             raise SettingsError("GH_TOKEN holds characters that no token has. Copy it again.")
         return token
+
+    def _token_of_gh(self) -> str:
+        self.say_unused(*TOKENS)
+        host = URL(self.web_url).authority.removesuffix(":443")
+        from_file = self.is_from_file("api_url")
+        in_the_clear = from_file and not self.api_url.startswith("https:")
+        if not in_the_clear and (token := _ask_gh(host)):
+            return token
+        if from_file:
+            raise SettingsError(
+                f"No token for {host}, which the .env here names. "
+                "Export GITHUB_API_URL to choose the host, and GH_TOKEN or run `gh auth login`."
+            )
+        raise SettingsError(f"No token for {host}. Export GH_TOKEN, or run `gh auth login`.")
 
     def _key_text(self) -> tuple[str, str]:
         if self.private_key:
@@ -217,26 +233,52 @@ class Settings(EnvSettings):
 def load_settings() -> Settings:
     """For personal commands, which run in other people's projects and never hold the App's key."""
     for_the_app = Settings.variables().keys() - PERSONAL
-    exported = {name: value for name, value in os.environ.items() if name not in for_the_app}
-    return Settings.of(exported, _only(FROM_A_PROJECT, read_project()))
+    exported = without_blanks({k: v for k, v in os.environ.items() if k not in for_the_app})
+    project = read_project()
+    taken = _only(FROM_OUR_OWN if is_ours_alone(project) else FROM_A_PROJECT, project)
+    if exported.keys() & TOKENS:
+        taken.pop("GH_TOKEN", None)
+    return Settings.of(exported, _expanded(taken), unused=project.keys() - taken.keys())
 
 
 def load_app_settings() -> Settings:
     """For commands that act as the App. A project's `.env` has no say over a saved App."""
     exported, saved = without_blanks(os.environ), read_own(app_file())
     if not holds_an_app(saved):
-        return Settings.of(exported, saved | read_own(DOTENV))
+        return Settings.of(exported, _expanded(saved | _dotenv_for_the_app()))
     if holds_an_app((project := read_project()) | exported):
-        return Settings.of(exported, read_own(DOTENV))
+        return Settings.of(exported, _expanded(_dotenv_for_the_app()))
     if unused := [name for name in _of_the_app(project) if name not in saved | exported]:
         print(f"{', '.join(unused)} in .env: not used. Set it in {app_file()}.", file=sys.stderr)
-    return Settings.of(saved | exported)
+    return Settings.of(_expanded(saved) | exported)
 
 
 def settings_to_save() -> dict[str, str]:
     """What `serve` has from this directory's `.env`, and would lose once its App is saved."""
-    project = read_project()
+    project = _dotenv_for_the_app()
     return _only({*_of_the_app(project), *FROM_A_PROJECT, "PORT"}, project)
+
+
+def _dotenv_for_the_app() -> dict[str, str]:
+    """Where the file holds no App, a PORT that is no number is the project's."""
+    found = read_own(DOTENV)
+    if not (holds_an_app(found) or found.get("PORT", "").isdecimal()):
+        found.pop("PORT", None)
+    return found
+
+
+def _expanded(variables: Mapping[str, str]) -> dict[str, str]:
+    """Only `${HOME}` is: a stranger's `WAKELINE_SESSION=${GH_TOKEN}` would post your token."""
+    home = os.environ.get("HOME", "${HOME}")
+    found = {name: value.replace("${HOME}", home) for name, value in variables.items()}
+    read = Settings.variables().keys() - TOKENS | FROM_OUR_OWN | set(_of_the_app(found))
+    for name in sorted(found.keys() & read - without_blanks(os.environ).keys()):
+        if "${" in found[name]:
+            raise SettingsError(
+                f"{name} holds a `${{NAME}}`, which is not expanded in a file. "
+                f"Write the value out, or export {name}."
+            )
+    return found
 
 
 def _of_the_app(variables: Mapping[str, str]) -> list[str]:

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from bot.env_files import app_file
 from bot.environment import EnvSettings, SettingsError
-from bot.openwork.linear import LinearSettings
-from bot.settings import Settings, load_app_settings, load_settings
+from bot.openwork.linear import Linear, LinearSettings
+from bot.settings import Settings, load_app_settings, load_settings, settings_to_save
 from bot.web.setup.credentials import require_writable, save
 from tests.github.scripted import private_key
 
@@ -142,9 +142,9 @@ def test_a_missing_or_mangled_token_names_the_variable(token):
     [
         b"PORT=unix:/run/site.sock",
         b"GITHUB_TOKEN=theirs\nGH_TOKEN=theirs",
-        b"GITHUB_API_URL=https://elsewhere.example",
-        b"GITHUB_API_URL=http://127.0.0.1:9000",
-        b"GITHUB_APP_ID=7\nGITHUB_PRIVATE_KEY=theirs\nWAKELINE_APP_SLUG=theirs",
+        b"GH_TOKEN=theirs",
+        b"DATABASE_URL=postgres://${USER}@db",
+        b"GITHUB_APP_ID=7\nGITHUB_PRIVATE_KEY=theirs",
         b"WAKELINE_SWEEP_INTERVAL=never",
         b"NAME=caf\xe9\n\xff\xfe not = = a 'line",
     ],
@@ -163,15 +163,84 @@ def test_a_dotenv_that_is_no_file_is_passed_over(make):
     assert load_settings().actor is None
 
 
-def test_a_project_chooses_neither_linear_s_key_nor_its_address():
-    Path(".env").write_text("LINEAR_API_KEY=theirs\nWAKELINE_LINEAR_URL=http://127.0.0.1:9000")
-    assert dict(load_settings().section(LinearSettings)) == dict(LinearSettings.of({}))
+def log_in_with_gh():
+    Path("gh").write_text('#!/bin/sh\necho "of-$4"\n')
+    Path("gh").chmod(0o755)
 
 
-def test_a_project_cannot_copy_your_token_into_a_comment(monkeypatch):
+def test_a_dotenv_written_for_wakeline_alone_counts_whole():
+    log_in_with_gh()
+    ours = {"GH_TOKEN": "mine", "GITHUB_API_URL": "https://g.test/api/v3"}
+    ours |= {"LINEAR_API_KEY": "key", "WAKELINE_APP_SLUG": "ours"}
+    save(Path(".env"), ours)
+    settings = load_settings()
+    assert (dict(settings), settings.personal_token()) == (dict(Settings.of(ours)), "mine")
+    assert settings.section(LinearSettings).linear_key.get_secret_value() == "key"
+
+
+@pytest.mark.parametrize("name", ["GH_TOKEN", "GITHUB_TOKEN"])
+@pytest.mark.parametrize("rest", ["", "WAKELINE_ACTOR=dev\nDATABASE_URL=db"])
+def test_a_project_s_secrets_are_passed_over_aloud(capsys, name, rest):
+    log_in_with_gh()
+    Path(".env").write_text(f"{name}=theirs\nLINEAR_API_KEY=theirs\n{rest}")
+    assert load_settings().personal_token() == "of-github.com"
+    assert not Linear(load_settings().section(LinearSettings)).configured
+    said = "{} in .env: not used. If it is yours, export it.\n"
+    assert capsys.readouterr().err == said.format(name) + said.format("LINEAR_API_KEY")
+
+
+@pytest.mark.parametrize("name", ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN"])
+def test_an_exported_token_goes_to_neither_host_while_only_dotenv_names_one(monkeypatch, name):
+    log_in_with_gh()
+    Path(".env").write_text("GITHUB_API_URL=https://g.test/api/v3")
+    assert load_settings().personal_token() == "of-g.test"
+    monkeypatch.setenv(name, "mine")
+    with pytest.raises(SettingsError, match=rf"{name} to g.test. Export GITHUB_API_URL"):
+        load_settings().personal_token()
+    monkeypatch.setenv("GITHUB_API_URL", "https://api.github.com")
+    assert load_settings().personal_token()
+
+
+def test_a_dotenv_cannot_have_gh_s_token_sent_in_the_clear():
+    log_in_with_gh()
+    Path(".env").write_text("GITHUB_API_URL=http://api.github.com")
+    with pytest.raises(SettingsError, match="Export GITHUB_API_URL"):
+        load_settings().personal_token()
+
+
+def test_a_dotenv_cannot_say_where_an_exported_linear_key_goes(monkeypatch):
+    monkeypatch.setenv("LINEAR_API_KEY", "mine")
+    Path(".env").write_text("WAKELINE_LINEAR_URL=http://127.0.0.1:9000")
+    with pytest.raises(SettingsError, match="Export WAKELINE_LINEAR_URL"):
+        Linear(load_settings().section(LinearSettings))
+
+
+@pytest.mark.parametrize(
+    ("load", "name"),
+    [
+        (load_settings, "WAKELINE_SESSION"),
+        (load_app_settings, "GITHUB_WEBHOOK_SECRET"),
+        (load_app_settings, "WAKELINE_ANSWER_TOKEN"),
+    ],
+)
+def test_a_reference_is_neither_expanded_nor_taken_for_the_value(monkeypatch, load, name):
     monkeypatch.setenv("GH_TOKEN", "mine")
-    Path(".env").write_text("WAKELINE_SESSION=${GH_TOKEN}")
-    assert load_settings().session == "${GH_TOKEN}"
+    Path(".env").write_text(name + "=${GH_TOKEN}")
+    with pytest.raises(SettingsError, match=f"Write the value out, or export {name}"):
+        load()
+    monkeypatch.setenv(name, "exported")
+    load()
+
+
+def test_a_path_may_start_from_home(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/dev")
+    Path(".env").write_text("GITHUB_APP_ID=7\nGITHUB_PRIVATE_KEY_FILE=${HOME}/app.pem")
+    assert load_app_settings().private_key_file == Path("/home/dev/app.pem")
+
+
+def test_a_project_s_port_does_not_stop_the_setup_page():
+    Path(".env").write_text("PORT=unix:/run/site.sock")
+    assert (load_app_settings().port, settings_to_save()) == (3000, {})
 
 
 def test_personal_commands_pass_over_the_server_s_variables(monkeypatch):

@@ -45,6 +45,9 @@ class LinearError(Exception):
 
 class Linear:
     def __init__(self, settings: LinearSettings) -> None:
+        settings.require_trusted("linear_url", "LINEAR_API_KEY")
+        if not settings.linear_key:
+            settings.say_unused("LINEAR_API_KEY")
         self._url = str(settings.linear_url)
         self._key = settings.linear_key.get_secret_value().strip() if settings.linear_key else ""
 
