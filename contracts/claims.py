@@ -65,8 +65,12 @@ class Work(Part):
     flaw: Flaw | None = None
     accepted_at: datetime | None = None
     """When it was first made ready, or a writer last accepted its author's edits."""
+    accepted_edits: tuple[Edit, ...] = ()
+    """Those in the second of `accepted_at` that are known to have come before it."""
     edited: Flaw | None = None
     """Its author, who has no write access, has changed it since."""
+    held_for: tuple[Edit, ...] = ()
+    """The last edits that were in view when it was held back."""
     parked: bool = False
     """Someone put it off on purpose, so it cannot be claimed before its wake fires."""
     lapses: int = 0
@@ -123,6 +127,8 @@ class Pushes(NamedTuple):
 
 EDITS = Fact[tuple[Edit, ...]]("edits", tuple[Edit, ...])
 """The latest to an issue's title and to its body, oldest first. Only an issue's snapshot has it."""
+HELD_FOR = Fact[tuple[Edit, ...]]("held-for", tuple[Edit, ...])
+"""The stored card's `held_for`: edits that the App saw before any event that is new to it."""
 HELD = Fact[int]("held", int)
 """About a `Claimant`: how many other tasks it holds, in all repositories."""
 LAST_BUSY = Fact[datetime | None]("last-busy", datetime | None)

@@ -22,7 +22,7 @@ from bot.github.pull_nodes import pull_facts, pull_lags
 from bot.github.reports import is_report
 from bot.github.timeline import LABEL_EVENTS, read_timeline
 from contracts import facts
-from contracts.claims import EDITS, Edit
+from contracts.claims import EDITS, HELD_FOR, Edit
 from contracts.snapshot import Snapshot, StoredCard, Timeline
 
 LONGEST_LAG = timedelta(seconds=30)
@@ -82,7 +82,7 @@ class Reading:
             labels=labels,
             timeline=replace(timeline, lagging=recent and self._lags(labels, stored)),
             stored=stored,
-            facts=_own_facts(item, labels, timeline, app),
+            facts=_own_facts(item, labels, timeline, stored, app),
             head=item.get("headRefOid"),
             base_sha=item.get("baseRefOid"),
             queued=bool(item.get("mergeQueueEntry")),
@@ -110,7 +110,7 @@ class Reading:
 
 
 def _own_facts(
-    item: Node, labels: dict[str, str], timeline: Timeline, app: AppIdentity
+    item: Node, labels: dict[str, str], timeline: Timeline, stored: StoredCard, app: AppIdentity
 ) -> dict[str, Any]:
     answers: dict[facts.Fact[Any], Any] = {
         facts.LABELS: tuple(labels),
@@ -122,7 +122,8 @@ def _own_facts(
     if item["__typename"] == "PullRequest":
         answers |= pull_facts(item, app)
     else:
-        answers[EDITS] = _edits(item)
+        work = stored.card.record.work if stored.card else None
+        answers |= {EDITS: _edits(item), HELD_FOR: work.held_for if work else ()}
     return {fact.question(): answer for fact, answer in answers.items()}
 
 

@@ -1,43 +1,52 @@
 """Agents work from text that a writer accepted, and anyone can edit the issue that they opened."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 from contracts.actors import is_bot
 from contracts.base import InputError
 from contracts.board import state_of
-from contracts.claims import EDITS, Edit, Flaw
+from contracts.claims import EDITS, HELD_FOR, Edit, Flaw
+from contracts.effects import Say
 from contracts.events import Commanded, Event, LabelChanged, Observed, StatusMoved
 from contracts.facts import PERMISSION
 from contracts.labels import Family, Label, State, read_label, slug
 from contracts.record import Record
 from contracts.text import code
 from handlers.actors import actor_of, can_write
-from handlers.claiming import claim_on, unready, with_work, work_of
+from handlers.claiming import claim_on, unready, why_held_back, with_work, work_of
 from handlers.context import Context
-from handlers.rule import Outcome, Rules
+from handlers.rule import Outcome, Rules, reply
 
 ACCEPTED = "The edit is accepted."
+TOO_EARLY = (
+    "The issue was edited in the same second as this acceptance, or later. "
+    "Read it as it is now, and post `/accept` again."
+)
+MOST_HELD_FOR = 4
+"""Well below the history in view, where a newer edit could take the place of an equal one."""
 
 
 def hold_back(record: Record, event: Observed, ctx: Context) -> Outcome:
     if not (_applies(ctx) and _is_on_offer(record)):
         return Outcome(record)
-    since, held = _accepted_at(record, ctx), work_of(record).edited
-    edits = _unaccepted(since, event, ctx)
+    held, edits = work_of(record).edited, _unaccepted(record, event, ctx)
     if edits and not held:
         who = code(ctx.subject.author) if ctx.subject.author else "Its author"
         what = f"{who}, who has no write access, edited it after it was made ready."
-        edited = Flaw(since=edits[0].at, what=what)
-        return Outcome(with_work(record, accepted_at=since, edited=edited), what)
+        edited, since = Flaw(since=edits[0].at, what=what), _accepted_at(record, ctx)
+        held_for = tuple(it for it in ctx.fact(EDITS)[-MOST_HELD_FOR:] if it.at == edits[-1].at)
+        return Outcome(with_work(record, accepted_at=since, edited=edited, held_for=held_for), what)
     if held and not edits and _has_a_writer_since(held.since, ctx):
         return Outcome(with_work(record, edited=None), "Its text is now a writer's.")
     return Outcome(record)
 
 
 def accept_edits(record: Record, event: Commanded, ctx: Context) -> Outcome:
-    if _unaccepted(event.at, event, ctx):
-        raise InputError("The last edit is no older than this command. Read it, and accept again.")
-    return Outcome(with_work(record, accepted_at=event.at, edited=None), ACCEPTED)
+    accepted = _accepted(record, event, ctx)
+    if _unaccepted(accepted, event, ctx):
+        raise InputError(TOO_EARLY)
+    return Outcome(with_work(accepted, edited=None), ACCEPTED)
 
 
 def follow_offer(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
@@ -54,13 +63,32 @@ def follow_offer(before: Record, after: Record, event: Event, ctx: Context) -> O
     return None
 
 
+def warn_of_hold(_: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
+    """Passing a task on does not say that its new text was read, and no agent can take it."""
+    edited = work_of(after).edited
+    if not (edited and isinstance(event, Commanded) and event.line.name == "next"):
+        return None
+    if not ctx.policy.is_agent_or_lane(after.owner or ""):
+        return None
+    return Outcome(after, effects=(reply(event, why_held_back(edited)),))
+
+
 def _accept_again(record: Record, event: Event, ctx: Context) -> Outcome | None:
-    edits, actor = _unaccepted(_accepted_at(record, ctx), event, ctx), actor_of(event, ctx)
+    edits, actor = _unaccepted(record, event, ctx), actor_of(event, ctx)
     if not ((edits or work_of(record).edited) and actor and can_write(actor, ctx)):
         return None
-    if _unaccepted(event.at, event, ctx):
-        return Outcome(with_work(record, accepted_at=event.at))
-    return Outcome(with_work(record, accepted_at=event.at, edited=None), ACCEPTED)
+    accepted = _accepted(record, event, ctx)
+    if not _unaccepted(accepted, event, ctx):
+        return Outcome(with_work(accepted, edited=None), ACCEPTED)
+    if isinstance(event, Commanded):
+        return Outcome(accepted, effects=(reply(event, TOO_EARLY),))
+    return Outcome(accepted, effects=(Say(kind="reply", id=f"reply:{event.id}", text=TOO_EARLY),))
+
+
+def _accepted(record: Record, event: Event, ctx: Context) -> Record:
+    """GitHub's times are in seconds, but an edit that an earlier pass saw came first."""
+    earlier = tuple(edit for edit in ctx.fact(HELD_FOR) if edit.at == event.at)
+    return with_work(record, accepted_at=event.at, accepted_edits=earlier)
 
 
 def _applies(ctx: Context) -> bool:
@@ -103,12 +131,12 @@ def _accepted_at(record: Record, ctx: Context) -> datetime:
     return work.handoff.claim.since if work.handoff and work.handoff.at >= moved_at else moved_at
 
 
-def _unaccepted(since: datetime, event: Event, ctx: Context) -> list[Edit]:
-    """An outsider's edits that no writer has edited over. Within a second, the order is unknown.
+def _unaccepted(record: Record, event: Event, ctx: Context) -> list[Edit]:
+    """An outsider's edits that no writer has accepted, or edited over.
 
     Those after `event` count too, as an agent reads the brief once its claim is confirmed.
     """
-    edits = [edit for edit in ctx.fact(EDITS) if edit.at >= since]
+    edits = list(_since_acceptance(record, ctx))
     if ctx.mode == "restoring":
         edits = [edit for edit in edits if edit.at <= event.at]
     own = [(n, edit) for n, edit in enumerate(edits) if edit.account == ctx.subject.author]
@@ -119,6 +147,15 @@ def _unaccepted(since: datetime, event: Event, ctx: Context) -> list[Edit]:
         for n, edit in own
         if not any(it.part == edit.part and _is_writer(it.account, ctx) for it in edits[n + 1 :])
     ]
+
+
+def _since_acceptance(record: Record, ctx: Context) -> Iterator[Edit]:
+    since, accepted = _accepted_at(record, ctx), list(work_of(record).accepted_edits)
+    for edit in ctx.fact(EDITS):
+        if edit in accepted:
+            accepted.remove(edit)  # Another in the same second looks the same.
+        elif edit.at >= since:
+            yield edit
 
 
 def _has_a_writer_since(since: datetime, ctx: Context) -> bool:
@@ -137,4 +174,4 @@ def _is_writer(account: str | None, ctx: Context) -> bool:
     return not is_bot(account) and ctx.fact(PERMISSION, account) in ("admin", "write")
 
 
-RULES = Rules(reactions=((Observed, hold_back),), consequences=(follow_offer,))
+RULES = Rules(reactions=((Observed, hold_back),), consequences=(follow_offer, warn_of_hold))

@@ -1,6 +1,8 @@
 """An agent never claims text that an outsider wrote after a writer made the task ready."""
 
 import json
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -130,6 +132,52 @@ async def test_an_acceptance_does_not_cover_a_later_edit(team):
         await team.lead.comment(task, "/state ready")
         await later(team)
         await team.visitor.edit(task, body=f"{HOSTILE} Now.")
+    await assert_held_back(team, task)
+
+
+@pytest.fixture
+def one_second(monkeypatch):
+    """Stops GitHub's clock, which `later` still moves."""
+    now = time.time()
+    monkeypatch.setattr("bot.sandbox.clock.time", SimpleNamespace(time=lambda: now))
+
+
+@pytest.mark.usefixtures("one_second")
+@pytest.mark.parametrize("how", ["/accept", "/state ready", "the label"])
+async def test_in_one_second_an_acceptance_covers_just_what_the_card_showed(team, how):
+    task = await offered(team)
+    await team.visitor.edit(task, body=f"{BRIEF} Soon.", title="Faster builds")
+    await team.settle()
+    await ACCEPTANCES[how](team, task)
+    assert work_of(await team.record(task)).edited is None
+    await team.visitor.edit(task, body=HOSTILE)
+    await assert_held_back(team, task)
+    await ACCEPTANCES[how](team, task)
+    await team.settle()
+    await team.restart()
+    await assert_claimable(team, task)
+
+
+@pytest.mark.usefixtures("one_second")
+@pytest.mark.parametrize("how", ["/accept", "/state ready", "the label"])
+@pytest.mark.parametrize("was_held", [True, False])
+async def test_an_acceptance_that_cannot_be_ordered_is_asked_for_again(team, how, was_held):
+    task = await offered(team)
+    if was_held:
+        await team.visitor.edit(task, body=f"{BRIEF} Soon.")
+    async with team.outage():
+        await ACCEPTANCES[how](team, task)
+        await team.visitor.edit(task, body=HOSTILE)
+    [said] = await team.said(task)
+    assert "post `/accept` again" in said
+    await assert_held_back(team, task)
+
+
+async def test_whoever_passes_it_to_a_lane_is_told_that_it_is_held_back(team):
+    task = await edited(team)
+    await team.lead.comment(task, "/next backend")
+    [said] = await team.said(task)
+    assert WHY in said
     await assert_held_back(team, task)
 
 
