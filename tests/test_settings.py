@@ -7,6 +7,7 @@ from pydantic import Field
 
 from bot.env_files import app_file
 from bot.environment import EnvSettings, SettingsError
+from bot.notify.phone import Phone
 from bot.openwork.linear import Linear, LinearSettings
 from bot.settings import Settings, load_app_settings, load_settings, settings_to_save
 from bot.web.setup.credentials import require_writable, save
@@ -230,6 +231,13 @@ def test_a_reference_is_neither_expanded_nor_taken_for_the_value(monkeypatch, lo
         load()
     monkeypatch.setenv(name, "exported")
     load()
+
+
+def test_a_dotenv_cannot_say_where_an_exported_telegram_token_goes(monkeypatch):
+    monkeypatch.setenv("WAKELINE_CHANNELS", "lead=tgram://1:mine/2")
+    Path(".env").write_text("WAKELINE_TELEGRAM_API_URL=http://127.0.0.1:9000")
+    with pytest.raises(SettingsError, match="Export WAKELINE_TELEGRAM_API_URL"):
+        Phone.of(load_app_settings())
 
 
 def test_a_path_may_start_from_home(monkeypatch):

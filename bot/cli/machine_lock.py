@@ -40,7 +40,11 @@ def machine_lock(settings: Settings, *, shared: bool = False) -> Iterator[None]:
 
 
 def lock_path(settings: Settings) -> Path:
-    """Not under HOME or TMPDIR, which differ between a shell, cron and a service."""
+    """Not under HOME or TMPDIR, which differ between a shell, cron and a service.
+
+    The key stands for the App, which has two IDs, and the same ID in every sandbox.
+    """
     folder = "/tmp" if os.name == "posix" else tempfile.gettempdir()
-    app = f"{URL(settings.api_url).origin()} {settings.app_credentials().app_id}"
+    key = settings.app_credentials().private_key.public_key().public_numbers().n
+    app = f"{URL(settings.api_url).origin()} {key:x}"
     return Path(folder, f"wakeline-{sha256(app.encode()).hexdigest()[:16]}.lock")

@@ -21,6 +21,7 @@ class Phone:
     @classmethod
     def of(cls, settings: Settings) -> Self:
         own = settings.section(NotifySettings)
+        own.require_trusted("telegram_api_url", "WAKELINE_TELEGRAM_TOKEN", "WAKELINE_CHANNELS")
         key = settings.app_credentials().private_key.private_numbers().d if own.repliers else 0
         return cls(open_channels(own), frozenset(own.repliers), f"{key:x}".encode())
 

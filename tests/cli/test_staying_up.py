@@ -5,6 +5,7 @@ import pytest
 from bot.cli.machine_lock import machine_lock
 from bot.second_writer import SecondWriter
 from bot.settings import Settings
+from tests.github.scripted import private_key
 from tests.processes import Serve, eventually
 
 
@@ -22,13 +23,15 @@ async def test_a_second_writer_stands_down_wherever_it_is_started(github, tmp_pa
 
 async def test_replicas_share_the_lock_and_another_app_has_its_own(github, monkeypatch):
     monkeypatch.setattr("bot.cli.machine_lock.PATIENCE", 0)
-    ours, other = Settings.of(github.env), Settings.of(github.env | {"GITHUB_APP_ID": "7"})
+    ours = Settings.of(github.env)
+    of_a_new_sandbox = Settings.of(github.env | {"GITHUB_PRIVATE_KEY": private_key()})
+    by_client_id = Settings.of(github.env | {"GITHUB_APP_ID": "Iv1.0123"})
     with (
         machine_lock(ours, shared=True),
         machine_lock(ours, shared=True),
-        machine_lock(other),
+        machine_lock(of_a_new_sandbox),
         pytest.raises(SecondWriter),
-        machine_lock(ours),
+        machine_lock(by_client_id),
     ):
         pass
 
