@@ -52,6 +52,7 @@ class Repository:
         self.node_id: str = listed["node_id"]
         self.name: str = listed["full_name"].lower()
         self.private: bool = listed["private"]
+        self.known_since = gateway.now()
         self.archived = False
         self.has_issues = True
         self.default_branch: str | None = None

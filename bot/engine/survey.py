@@ -112,7 +112,7 @@ class Survey:
         if snapshot:
             if snapshot.stored.card and snapshot.installed_at:
                 repo.miss_policy(snapshot.stored.card)
-            await self._decide(repo, snapshot)
+            await self._decide(repo, await self.watcher.arrival.dated(repo, snapshot))
 
     async def _decide(self, repo: Repository, snapshot: Snapshot) -> None:
         try:

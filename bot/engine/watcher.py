@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from bot.engine.arrival import Arrival
 from bot.engine.repository import Activity, Repository
 from bot.engine.threads import Threads
 from bot.github import Gateway
@@ -25,6 +26,7 @@ class Watcher:
         self.gateway = gateway
         self.app = app
         self.reader = Reader(gateway)
+        self.arrival = Arrival(gateway, self.reader, app)
         self.index = Index()
         self.repos: dict[int, Repository] = {}
         self.card_ids: dict[ItemRef, str] = {}
@@ -95,7 +97,7 @@ class Watcher:
                 return None
             await self.recognise(repo, texts_of([reading]))
             snapshot = self.snapshot(repo, reading)
-        return snapshot
+        return await self.arrival.dated(repo, snapshot)
 
     def reads_board(self, repo: Repository) -> bool:
         """Only the App does, so a personal token needs no access to projects."""

@@ -75,6 +75,27 @@ async def test_a_pull_request_that_came_and_went_in_a_long_outage(world, has_run
     assert await listed(world) == expected
 
 
+@pytest.mark.parametrize("running", [True, False])
+async def test_merges_from_before_a_repository_joined_are_left_alone(world, running):
+    repo, old = "acme/lib", []
+    await world.control("installations", account="acme", remove=[repo])
+    for days in (20, 4, 1):
+        old.append(await world.dev.open_pull(repo=repo))
+        await merge_over_a_rejection(world, old[-1])
+        await world.advance(days=days)
+    if not running:
+        await world.stop()
+    await world.control("installations", account="acme", add=[repo])
+    new = await world.dev.open_pull(repo=repo)
+    await merge_over_a_rejection(world, new)
+    await world.dev.comment(old[-1], "Thanks.")
+    await world.advance(minutes=1)
+    await world.restart()
+    assert [await world.app_comments(pull, "card") for pull in old] == [[], [], []]
+    body = await text(world, repo)
+    assert body.count("`gate-bypassed`") == 1 and f"[#{new.number}]" in body
+
+
 async def test_a_long_outage_is_read_past_its_first_page(world):
     await world.dev.open_issue(labels=["next:dev", "wake:90d"])
     async with world.outage():

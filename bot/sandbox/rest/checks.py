@@ -105,6 +105,13 @@ def list_runs(
     return {"total_count": len(runs), "check_runs": call.page(runs, shapes.check_run)}
 
 
+@routes.on("GET /repos/{owner}/{repo}/commits/{ref}/check-suites", scope="checks")
+def list_suites(call: Call, ref: str, app_id: int | None = None) -> Json:
+    every = call.repo.suites.get(commit_at(call, ref).sha, [])
+    suites = [suite for suite in every if app_id in (None, suite.app.id)]
+    return {"total_count": len(suites), "check_suites": call.page(suites, shapes.check_suite)}
+
+
 @routes.on("POST /repos/{owner}/{repo}/statuses/{sha}", 201)
 def create_status(
     call: Call,
