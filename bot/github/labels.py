@@ -8,13 +8,15 @@ from typing import NamedTuple
 from bot.github.documents import Mutation, document
 from bot.github.errors import Invalid, Unclear
 from bot.github.gateway import Gateway
-from bot.github.nodes import nodes
+from bot.github.nodes import Node, nodes
 from bot.github.pacing import Priority
 from contracts.labels import Label, read_label
 from contracts.policy import Prefixes
 from handlers.views.labels import appearance
 
 FRESH_FOR = timedelta(minutes=30)
+SETTLED_AFTER = timedelta(minutes=1)
+"""Until then, a list that was asked for earlier may still arrive without a change."""
 
 
 class RepoLabel(NamedTuple):
@@ -31,16 +33,28 @@ def relabelling(item_id: str, add: Sequence[str], remove: Sequence[str]) -> list
     return [mutation for mutation in both if mutation.input["labelIds"]]
 
 
+def _labels_on(page: Node) -> list[RepoLabel]:
+    return [RepoLabel(label["id"], label["name"]) for label in nodes(page)]
+
+
 class LabelCatalog:
     def __init__(self, gateway: Gateway, repo_id: str) -> None:
         self._gateway = gateway
         self._repo_id = repo_id
         self._labels: list[RepoLabel] = []
         self._read_at: datetime | None = None
+        self._changed_at: datetime | None = None
         self._lock = asyncio.Lock()
 
     def forget(self) -> None:
-        self._read_at = None
+        self._read_at, self._changed_at = None, self._gateway.now()
+
+    def know(self, page: Node | None) -> None:
+        """For a first page that came with another request. It counts if it is the only one."""
+        now = self._gateway.now()
+        is_changing = self._changed_at is not None and now - self._changed_at < SETTLED_AFTER
+        if page and not (page["pageInfo"]["hasNextPage"] or is_changing):
+            self._labels, self._read_at = _labels_on(page), now
 
     async def existing(self, prefixes: Prefixes) -> dict[Label, RepoLabel]:
         if self._read_at is None or self._gateway.now() - self._read_at > FRESH_FOR:
@@ -78,6 +92,7 @@ class LabelCatalog:
                 return known
             raise
         self._labels.append(RepoLabel(made["node_id"], made["name"]))
+        self._changed_at = self._gateway.now()
         return self._labels[-1]
 
     async def _read(self) -> None:
@@ -87,6 +102,6 @@ class LabelCatalog:
             variables = {"repo": self._repo_id, "after": page["endCursor"]}
             data = await self._gateway.query(document("labels"), variables)
             connection = data["repo"]["labels"]
-            labels += [RepoLabel(label["id"], label["name"]) for label in nodes(connection)]
+            labels += _labels_on(connection)
             page = connection["pageInfo"]
         self._labels, self._read_at = labels, self._gateway.now()

@@ -1,5 +1,6 @@
 """Who may do what in one repository."""
 
+import asyncio
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +13,8 @@ from contracts.actors import Permission, is_bot
 TRUSTED_FOR = 300
 DOUBTED_FOR = 30
 """Seconds. A refusal is kept briefly, so that someone just given access need not wait."""
+REMEMBERED_FOR = 7 * 86_400
+"""Seconds for which an account that was found is taken to exist."""
 MOST_ADMINS = 10
 
 
@@ -32,17 +35,22 @@ class People:
         self._gateway = gateway
         self._permissions: TLRUCache[str, Permission] = TLRUCache(2000, _expiry, self._seconds)
         self._lists: TTLCache[str, list[Any]] = TTLCache(3, TRUSTED_FOR, self._seconds)
+        self._visitors: TTLCache[str, Permission] = TTLCache(2000, REMEMBERED_FOR, self._seconds)
+        """Accounts that had no write access when they were last asked about."""
+        self._listing = asyncio.Lock()
 
     def _seconds(self) -> float:
         return self._gateway.now().timestamp()
 
     async def permission(self, repo: str, login: str) -> Permission:
-        if login not in self._permissions and "all" not in self._lists:
-            # One request answers for a whole team, however many of them own something.
-            self._permissions.update(writers_among(await self._collaborators(repo, "all")))
+        if login not in self._permissions:
+            await self._collaborators(repo, "all")
         permission = self._permissions.get(login)
         if permission is None:
             permission = self._permissions[login] = await self._ask(repo, login)
+            self._visitors.pop(login, None)
+            if permission in ("read", "none"):
+                self._visitors[login] = permission
         return permission
 
     def know(self, login: str, permission: Permission) -> None:
@@ -65,16 +73,28 @@ class People:
 
     async def _collaborators(self, repo: str, which: str) -> list[Any]:
         """The first page. A personal token without write access may not list them."""
-        users = self._lists.get(which)
-        if users is None:
-            users, only = [], {} if which == "all" else {"permission": which}
-            with suppress(Forbidden):
-                route = "/repos/{owner}/{repo}/collaborators"
-                users = await self._gateway.get(route, repo=repo, per_page=100, **only)
-            users = self._lists[which] = [
-                {"login": user["login"], "permissions": user["permissions"]} for user in users
-            ]
+        async with self._listing:
+            if (users := self._lists.get(which)) is None:
+                users = self._lists[which] = await self._list(repo, which)
+                if which == "all":
+                    self._learn(users)
         return users
+
+    async def _list(self, repo: str, which: str) -> list[Any]:
+        users, only = [], {} if which == "all" else {"permission": which}
+        with suppress(Forbidden):
+            route = "/repos/{owner}/{repo}/collaborators"
+            users = await self._gateway.get(route, repo=repo, per_page=100, **only)
+        return [{"login": user["login"], "permissions": user["permissions"]} for user in users]
+
+    def _learn(self, users: list[Any]) -> None:
+        """One list answers for a whole team and, if it is whole, for the visitors not on it."""
+        writers = writers_among(users)
+        for login in writers:
+            self._visitors.pop(login, None)
+        if 0 < len(users) < 100:
+            self._permissions.update(self._visitors)
+        self._permissions.update(writers)
 
     async def _ask(self, repo: str, login: str) -> Permission:
         route = "/repos/{owner}/{repo}/collaborators/{username}/permission"
