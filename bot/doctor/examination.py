@@ -92,7 +92,7 @@ async def _examine_repository(
     await repo.refresh()
     yield "repository", repository.check_writable(repo)
     await repository.recall_policy(gateway, repo, AppIdentity(f"{app['slug']}[bot]".lower()))
-    for result in repository.check_policy(repo):
+    for result in repository.check_policy(repo, app["id"]):
         yield "policy", result
     yield "rules", repository.check_rules(repo, app["id"])
     yield "board", (board := await repository.check_board(gateway, repo))

@@ -41,7 +41,7 @@ async def recall_policy(gateway: Gateway, repo: Repository, app: AppIdentity) ->
                 repo.miss_policy(card)
 
 
-def check_policy(repo: Repository) -> Iterator[Result]:
+def check_policy(repo: Repository, app_id: int) -> Iterator[Result]:
     in_force = repo.in_force
     if in_force.source is None:
         yield ok("There is none, so the defaults hold. `wakeline init` writes one.")
@@ -52,6 +52,9 @@ def check_policy(repo: Repository) -> Iterator[Result]:
         yield problem(f"{in_force.source}/{fault.path}{line}: {fault.message}", fault.fix)
     if in_force.problems:
         yield warning(in_force.meanwhile, "Run `wakeline policy check` in a clone.")
+    if (named := repo.policy.app_id) not in (None, app_id):
+        message = f"`app_id` is {named}, so `open-work` and `audit` pass over this App's cards."
+        yield problem(message, f"Set `app_id: {app_id}`.")
 
 
 def check_rules(repo: Repository, app_id: int) -> Result:

@@ -176,3 +176,11 @@ def test_classic_protection_is_read_where_github_withholds_the_rulesets(classic,
     }
     repo = SimpleNamespace(gate=gate_of(branch), policy=Policy())
     assert check_rules(repo, app_id=1).status == status
+
+
+async def test_a_policy_that_names_another_app_is_a_problem(patient):
+    ours = f"app_id: {patient.sandbox.env['GITHUB_APP_ID']}"
+    await patient.set_policy("app_id: 7")
+    assert f"Set `{ours}`" in (await patient.problems())["policy"]
+    await patient.set_policy(ours)
+    assert "policy" not in await patient.problems()
