@@ -26,6 +26,7 @@ _SAY_WHAT_IS_OVERDUE = {
     Code.UNRESOLVED,
     Code.UNADOPTED,
     Code.NO_HANDOFF,
+    Code.BAD_BRIEF,
 }
 
 

@@ -38,7 +38,7 @@ def hold_back(record: Record, event: Observed, ctx: Context) -> Outcome:
         held_for = tuple(it for it in ctx.fact(EDITS)[-MOST_HELD_FOR:] if it.at == edits[-1].at)
         return Outcome(with_work(record, accepted_at=since, edited=edited, held_for=held_for), what)
     if held and not edits and _has_a_writer_since(held.since, ctx):
-        return Outcome(with_work(record, edited=None), "Its text is now a writer's.")
+        return _released(record, "Its text is now a writer's.")
     return Outcome(record)
 
 
@@ -46,7 +46,7 @@ def accept_edits(record: Record, event: Commanded, ctx: Context) -> Outcome:
     accepted = _accepted(record, event, ctx)
     if _unaccepted(accepted, event, ctx):
         raise InputError(TOO_EARLY)
-    return Outcome(with_work(accepted, edited=None), ACCEPTED)
+    return _released(accepted, ACCEPTED)
 
 
 def follow_offer(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
@@ -70,7 +70,19 @@ def warn_of_hold(_: Record, after: Record, event: Event, ctx: Context) -> Outcom
         return None
     if not ctx.policy.is_agent_or_lane(after.owner or ""):
         return None
-    return Outcome(after, effects=(reply(event, why_held_back(edited)),))
+    return Outcome(after, effects=(_warning(edited),))
+
+
+def _warning(edited: Flaw) -> Say:
+    """Its id is the hold's, so that it is said once, and not at all after a release."""
+    id = f"reply:held-{edited.since:%Y%m%dT%H%M%S}"
+    return Say(kind="reply", id=id, text=why_held_back(edited))
+
+
+def _released(record: Record, reason: str) -> Outcome:
+    edited = work_of(record).edited
+    settles = (_warning(edited).id,) if edited else ()
+    return Outcome(with_work(record, edited=None), reason, settles=settles)
 
 
 def _accept_again(record: Record, event: Event, ctx: Context) -> Outcome | None:
@@ -79,7 +91,7 @@ def _accept_again(record: Record, event: Event, ctx: Context) -> Outcome | None:
         return None
     accepted = _accepted(record, event, ctx)
     if not _unaccepted(accepted, event, ctx):
-        return Outcome(with_work(accepted, edited=None), ACCEPTED)
+        return _released(accepted, ACCEPTED)
     if isinstance(event, Commanded):
         return Outcome(accepted, effects=(reply(event, TOO_EARLY),))
     return Outcome(accepted, effects=(Say(kind="reply", id=f"reply:{event.id}", text=TOO_EARLY),))

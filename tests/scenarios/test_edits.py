@@ -175,10 +175,20 @@ async def test_an_acceptance_that_cannot_be_ordered_is_asked_for_again(team, how
 
 async def test_whoever_passes_it_to_a_lane_is_told_that_it_is_held_back(team):
     task = await edited(team)
-    await team.lead.comment(task, "/next backend")
-    [said] = await team.said(task)
+    for owner in ("codex", "backend"):
+        await team.lead.comment(task, f"/next {owner}")
+        [said] = await team.said(task)
     assert WHY in said
+    await team.advance(hours=2)
+    assert await team.codes(task) == {"bad-brief"}, "the lane is not overdue for it"
     await assert_held_back(team, task)
+
+
+async def test_passing_it_on_and_accepting_it_in_one_comment_draws_no_warning(team):
+    task = await edited(team)
+    await team.lead.comment(task, "/next backend\n/accept")
+    assert await team.said(task) == []
+    await assert_claimable(team, task)
 
 
 @pytest.mark.parametrize("released", [True, False])
