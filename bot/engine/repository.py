@@ -108,6 +108,7 @@ class Repository:
         self.default_head = branch and branch["target"]["oid"]
         self.gate = branch and gate_of(branch)
         self.own_policy_sha = repo["policy"].get("oid") if repo["policy"] else None
+        self.labels.know(repo["labels"])
         self.read = True
         return Activity(
             repo["openIssues"]["totalCount"] + repo["openPulls"]["totalCount"],
