@@ -1,5 +1,6 @@
 """Who pushed changes to a pull request, besides the account that opened it."""
 
+import weakref
 from contextlib import suppress
 from datetime import datetime
 
@@ -28,9 +29,13 @@ class Pushers:
         self._gateway, self._comparisons = gateway, comparisons
         self._by_revision: LRUCache[object, tuple[str, ...]] = LRUCache(2000)
         self._up_to_push: LRUCache[object, frozenset[str]] = LRUCache(2000)
+        self._latest: tuple[weakref.ref[Snapshot], tuple[str, ...]] | None = None
+        """A pass asks before and after it applies a force-push, and one read answers both."""
 
     async def of(self, snapshot: Snapshot, revision: str) -> tuple[str, ...]:
         key = snapshot.id, revision
+        if self._latest and self._latest[0]() is snapshot:
+            self._by_revision[key] = self._latest[1]
         if key in self._by_revision:
             return self._by_revision[key]
         pull: Pull = snapshot.facts[PULL.name]
@@ -40,7 +45,7 @@ class Pushers:
             found |= await self._by_commits(snapshot, pull.head, whole=listed is None)
         answer = tuple(sorted(found))
         if not lags:
-            self._by_revision[key] = answer
+            self._by_revision[key], self._latest = answer, (weakref.ref(snapshot), answer)
         return answer
 
     async def _by_pushes(self, snapshot: Snapshot, pull: Pull) -> tuple[set[str], bool] | None:

@@ -51,3 +51,15 @@ async def test_a_sweep_brings_the_labels_along(world):
         pull = await world.dev.open_pull()
     assert "Labels" not in [request.operation for request in made]
     assert "state:in-review" in await world.labels(pull)
+
+
+async def test_one_read_of_an_item_costs_one_read_of_its_pushes(world):
+    pull = await world.dev.open_pull()
+    await world.qa.push(pull, force=True)
+    [site], repo = world.engine.installations.values(), app_repo(world)
+    async with world.counting() as made:
+        for revisions in (["before", "after"], ["a later one"]):
+            snapshot = await site.read(repo, pull.number)
+            for revision in revisions:
+                assert await repo.revisions.pushers.of(snapshot, revision) == ("qa",)
+    assert sum(request.route.endswith("/activity") for request in made) == 2
