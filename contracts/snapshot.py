@@ -42,6 +42,8 @@ class StoredCard:
     unreadable: str | None = None
     """Why a card that nobody tampered with must be left as it is."""
     twins: tuple[str, ...] = ()
+    pages: frozenset[str] = frozenset()
+    """Digests of the ledger pages among the latest comments."""
 
 
 @dataclass(frozen=True)

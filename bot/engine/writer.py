@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from hashlib import sha256
 from typing import Any
 
 from bot.engine.board.writer import BoardWriter, Result
 from bot.engine.installation import Installation
 from bot.engine.repository import Repository
 from bot.github import Deferred, GitHubError, Mutation, NotFound, Priority, Unclear
+from bot.github.cards import page_digest
 from bot.github.labels import relabelling
 from contracts.effects import React, Say
 from contracts.labels import State
@@ -57,8 +57,10 @@ class ItemWriter:
             self._site.creations.check_absence(name, self._read_at)
         send = self._send_patiently if len(pages) > MANY_PAGES else self._send
         for page in pages:
-            page_name = f"page:{snapshot.id}:{sha256(page.encode()).hexdigest()}"
-            if not self._site.creations.was_made(page_name):
+            digest = page_digest(page)
+            page_name = f"page:{snapshot.id}:{digest}"
+            if digest not in stored.pages and not self._site.creations.was_made(page_name):
+                self._site.creations.check_absence(page_name, self._read_at)
                 await send([(self._comment(page), page_name)])
         if stored.id:
             await self._send(

@@ -1,6 +1,8 @@
 """Finding an item's card among its comments, and deciding whether to trust it."""
 
+from dataclasses import replace
 from datetime import datetime
+from hashlib import sha256
 
 from bot.github.nodes import AppIdentity, Node, account, instant
 from bot.github.timeline import LABEL_EVENTS, actor_node, has_thumb, time_of
@@ -25,7 +27,9 @@ def find_card(
     by_id = {node["id"]: node for node in (*in_view, *fetched) if app.may_be_app(node["author"])}
     comments = sorted(by_id.values(), key=time_of)
     if cards := [node for node in comments if app.wrote(node) and _kind(node) == "card"]:
-        return _trusted(cards[0], twins=tuple(node["id"] for node in cards[1:]))
+        pages = (node["body"] for node in comments if app.wrote(node) and _kind(node) == "page")
+        stored = _trusted(cards[0], twins=tuple(node["id"] for node in cards[1:]))
+        return replace(stored, pages=frozenset(map(page_digest, pages)))
     for node in comments:
         could_be_card = node["id"] == known_id or _kind(node) in ("card", None)
         if could_be_card and app.is_app(node["author"]) and not app.wrote(node):
@@ -33,6 +37,10 @@ def find_card(
             lost = Rebuilt(kind="rebuilt", id="rebuilt", at=at, account=editor, how="edited")
             return StoredCard(id=node["id"], lost=lost)
     return StoredCard(lost=_deletion(item, timeline, known_id, app, now))
+
+
+def page_digest(body: str) -> str:
+    return sha256(body.encode()).hexdigest()
 
 
 def _kind(comment: Node) -> str | None:

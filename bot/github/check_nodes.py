@@ -20,6 +20,13 @@ def own_check(item: Node, app: AppIdentity) -> CheckRun | None:
     return CheckRun(latest["databaseId"], conclusion, latest["externalId"] or "")
 
 
+def may_have_passed(item: Node, app: AppIdentity) -> bool:
+    """Whether the App's check passed, or is hidden, which leaves a merge to its verdicts."""
+    if check := own_check(item, app):
+        return check.conclusion == "success"
+    return hides_checks(item) or any(_result(run) == "SUCCESS" for run in unattributed(item))
+
+
 def ci_of(item: Node, app: AppIdentity) -> Ci:
     seen = present(_checks(item))
     others = _newest([it for it in seen if not (_is_own(it, app) or _may_be_own(it))])

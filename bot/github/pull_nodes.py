@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from bot.github.check_nodes import ci_of
-from bot.github.check_nodes import own_check as own_check
+from bot.github.check_nodes import ci_of, may_have_passed
 from bot.github.nodes import AppIdentity, Node, account, nodes
 from contracts import facts
 from contracts.refs import Sha
@@ -12,12 +11,11 @@ from contracts.verdicts import CHECK_PASSED, REMARKED
 
 
 def pull_facts(item: Node, app: AppIdentity) -> dict[facts.Fact[Any], Any]:
-    check = own_check(item, app)
     remarked = {account(review["author"]) for review in _reviews(item, "COMMENTED")}
     return {
         facts.PULL: _pull(item),
         facts.CI: ci_of(item, app),
-        CHECK_PASSED: check is not None and check.conclusion == "success",
+        CHECK_PASSED: may_have_passed(item, app),
         REMARKED: tuple(sorted(filter(None, remarked))),
     }
 

@@ -51,17 +51,21 @@ async def _read_all(watcher: Watcher, start: ItemRef) -> dict[ItemRef, _Read]:
     waiting = deque([start])
     while waiting and len(read) < MOST_ITEMS:
         if (ref := waiting.popleft()) not in read:
-            read[ref] = found = await _read(watcher, ref)
+            read[ref] = found = await (_read if ref == start else _read_other)(watcher, ref)
             waiting += () if isinstance(found, str) else await _index(watcher, *found)
     return read
 
 
-async def _read(watcher: Watcher, ref: ItemRef) -> _Read:
+async def _read_other(watcher: Watcher, ref: ItemRef) -> _Read:
     try:
-        repo = watcher.repo_named(ref.repo) or await watcher.watch(ref.repo)
-        snapshot = await watcher.read(repo, ref.number)
+        return await _read(watcher, ref)
     except (NotFound, Forbidden):
         return UNSEEN
+
+
+async def _read(watcher: Watcher, ref: ItemRef) -> _Read:
+    repo = watcher.repo_named(ref.repo) or await watcher.watch(ref.repo)
+    snapshot = await watcher.read(repo, ref.number)
     if snapshot and (why := snapshot.stored.unreadable):
         return f"Its card cannot be read. {why}"
     return (repo, snapshot) if snapshot else UNSEEN

@@ -11,11 +11,10 @@ from unittest.mock import patch
 
 import structlog
 
-from bot.cli.signals.outbox import Letter
+from bot.cli.signals.outbox import KeptSignal, Letter
 from contracts.card import RULES
 from contracts.markers import read_marker
 from contracts.open_work import Outside
-from contracts.signals import Incoming
 from handlers.open_work.trackers import tracker_for
 from handlers.views import card
 from tests.formats.scenario import everyday_items, the_life_of_a_task
@@ -51,7 +50,7 @@ def _tracker():
 
 
 def _letter():
-    signal = Incoming(repo="acme/app", source="uptime", id="api-1", title="The API is down")
+    signal = KeptSignal(repo="acme/app", source="uptime", id="api-1", title="The API is down")
     return Letter(version=1, signal=signal, queued_at="2026-01-05T09:00:00Z")
 
 

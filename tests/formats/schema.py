@@ -8,7 +8,7 @@ from typing import Literal, get_args, get_origin
 from pydantic import BaseModel
 
 import handlers.rulebook  # noqa: F401  It imports every module that defines a fact.
-from bot.cli.signals.outbox import Letter
+from bot.cli.signals.outbox import KeptSignal, Letter
 from contracts.adoption import MergedFile
 from contracts.card import Card, Page
 from contracts.export import AnyLine
@@ -48,6 +48,8 @@ def schema():
 def _spelt(kind, lines):
     """The type in words. The fields of the models in it are added to `lines`."""
     if isinstance(kind, type) and issubclass(kind, BaseModel):
+        if kind is KeptSignal:  # The same fields, read more kindly.
+            kind = kind.__base__
         for name, field in kind.model_fields.items():
             spelt = _spelt(field.annotation, lines)
             lines.add(f"{kind.__name__}.{name}: {spelt}{_default(field)}")

@@ -66,15 +66,32 @@ async def test_the_default_policy_of_the_owner_is_exported_too(world):
     assert (replay(case).entries, case.entries[0].actor) == (1, "codex")
 
 
-async def test_a_page_that_was_posted_twice_counts_once(world, small_pages):
+@pytest.mark.parametrize(
+    "failure",
+    [
+        {"fault": "status", "status": 500, "match": "updateIssueComment"},
+        {"fault": "lost_reply", "match": "addComment"},
+    ],
+)
+async def test_no_page_is_posted_twice_after_a_restart(world, small_pages, failure):
     item = await busy_item(world, 1)
-    failure = {"fault": "status", "status": 500, "match": "updateIssueComment"}
     await world.faults(next=[failure])
     await world.dev.comment(item, "\n".join(["/own more"] * 15))
     await world.settle()
     await world.restart()  # It forgets which pages it has posted.
     await world.recover()
-    pages = [page["body"].partition("\n")[0] for page in await world.app_comments(item, "page")]
+    pages = [page["body"] for page in await world.app_comments(item, "page")]
+    assert len(set(pages)) == len(pages) > 0
+    assert seqs(*cases_in(await export(world))) == list(range(1, 31))
+
+
+async def test_a_page_that_was_posted_twice_counts_once(world, small_pages):
+    item = await busy_item(world, 2)
+    await world.settle()
+    [repo] = (repo for repo in world.sandbox.world.repos if repo.name_with_owner == item.repo)
+    comments = repo.items[item.number].comments
+    comments.append([each for each in comments if "wakeline:page" in each.body][-1])
+    pages = [page["body"] for page in await world.app_comments(item, "page")]
     assert len(set(pages)) < len(pages)
     [case] = cases_in(await export(world))
     assert (seqs(case), replay(case).entries) == (list(range(1, 31)), 30)

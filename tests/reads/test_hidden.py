@@ -211,6 +211,27 @@ async def test_personal_commands_work_where_checks_are_hidden(team, run, tmp_pat
     assert f"fix {(await team.head(pull))[:7]}" in work.out
 
 
+@pytest.mark.parametrize(("approved", "bypass"), [(True, None), (False, "unchecked")])
+async def test_a_merge_whose_check_is_hidden_is_judged_by_its_verdicts(world, approved, bypass):
+    pull = await world.dev.open_pull()
+    if approved:
+        await world.qa.review(pull)
+    async with world.outage():
+        await world.lead.merge(pull)
+        await world.control("faults", hidden=["CheckRun"])
+    await world.settle()
+    record = await world.record(pull)
+    assert record.terminal
+    assert (record.review.bypass and record.review.bypass.how) == bypass
+
+
+async def test_why_names_the_part_that_it_was_refused(world, run):
+    pull = await world.dev.open_pull()
+    await world.faults(hidden=["PullRequest.assignees"], hidden_from="dev")
+    why = await run("why", str(pull), token="dev")
+    assert (why.code != 0, "assignees" in why.err, "deleted" in why.err) == (True, True, False)
+
+
 async def test_doctor_says_what_is_hidden_and_finds_no_fault_in_the_queries(github, patient):
     await request_team(github, await github.dev.open_pull())
     await github.control("faults", hidden=["Team", "Ref.rules"])

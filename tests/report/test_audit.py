@@ -85,6 +85,16 @@ async def test_a_token_that_cannot_see_roles_finds_the_same_late_owners(world):
     assert await audited(world, "visitor") == await audited(world, "lead") == expected
 
 
+async def test_a_branch_whose_rules_are_hidden_is_not_called_ungated(github):
+    await github.control("faults", hidden=["Ref.rules"])
+    await github.start()
+    await github.dev.open_issue(labels=["next:qa", "wake:someday"])
+    await github.advance(days=3)
+    [report] = await github.reports()
+    assert "ungated" not in report["body"]
+    assert "ungated" not in dict(map(reversed, await audited(github, "dev")))
+
+
 async def test_a_branch_is_ungated_only_where_the_app_runs(github):
     await github.control("ruleset", repo="acme/app", rules=[])
     await github.advance(hours=1)

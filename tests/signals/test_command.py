@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from bot.cli.signals.outbox import Outbox
 from tests.signals.conftest import TOKEN
 from tests.world import ROOT
 
@@ -75,6 +76,20 @@ async def test_the_first_format_opens_and_a_later_one_is_left_alone(monitor, run
     assert (ran.code, "later.json is damaged or from a later release" in ran.err) == (0, True)
     assert [issue["title"] for issue in await monitor.issues()] == ["The backup failed"]
     assert [path.name for path in outbox.iterdir()] == ["later.json"]
+
+
+async def test_a_signal_with_a_later_field_is_kept_whole_until_it_is_sent(monitor, run, tmp_path):
+    letter = json.loads((ROOT / "tests/formats/outbox-1.json").read_text())
+    letter["signal"]["later"] = letter["later"] = [1]
+    (outbox := tmp_path / "outbox").mkdir()
+    (file := outbox / "fc755b00da8f97ba8e01824c.json").write_text(json.dumps(letter))
+    box = Outbox(outbox)
+    box.save(box.letters()[0].evolve(error="Refused."))
+    kept = json.loads(file.read_text())
+    assert kept["signal"]["later"] == kept["later"] == [1]
+    assert (await run("--resend")).code == 0
+    assert [issue["title"] for issue in await monitor.issues()] == ["The backup failed"]
+    assert not file.exists()
 
 
 @pytest.fixture(params=[("fsync", errno.ENOSPC), ("mkdir", errno.EROFS)], ids=["full", "read-only"])

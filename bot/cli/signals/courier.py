@@ -81,7 +81,7 @@ class Courier:
         return Delivery(kept if kept == letter else self._outbox.save(kept))
 
     async def _post(self, session: aiohttp.ClientSession, letter: Letter) -> str | None:
-        signal, text = letter.signal, letter.signal.model_dump_json(exclude_defaults=True)
+        signal, text = letter.signal, letter.signal.to_send()
         token = next((it for it in self._tokens if it.covers(signal.repo)), self._tokens[0])
         try:
             async with session.post(

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import AwareDatetime, Field, ValidationError
+from pydantic import AwareDatetime, ConfigDict, Field, ValidationError
 
 from bot.environment import EnvSettings
 from contracts.base import Model
@@ -28,11 +28,20 @@ class OutboxSettings(EnvSettings):
         return (self.outbox or state / "wakeline" / "outbox").expanduser()
 
 
+class KeptSignal(Incoming):
+    """What a later release has added stays in the file. The App is sent the rest."""
+
+    model_config = ConfigDict(extra="allow")
+
+    def to_send(self) -> str:
+        return self.model_dump_json(include=set(Incoming.model_fields), exclude_defaults=True)
+
+
 class Letter(Model):
     """A `waiting` letter goes with the next signal. A `dead` one waits for a person."""
 
     version: Literal[1]
-    signal: Incoming
+    signal: KeptSignal
     queued_at: AwareDatetime
     state: Literal["waiting", "dead"] = "waiting"
     error: str = ""
@@ -51,7 +60,8 @@ class Outbox:
 
     def add(self, signal: Incoming) -> Letter:
         """The same signal again keeps its place in the line."""
-        letter = Letter(version=1, signal=signal, queued_at=datetime.now(UTC))
+        kept = KeptSignal.model_validate(signal.model_dump())
+        letter = Letter(version=1, signal=kept, queued_at=datetime.now(UTC))
         earlier = self._read(self.path_of(letter))
         return self.save(letter.evolve(queued_at=earlier.queued_at) if earlier else letter)
 

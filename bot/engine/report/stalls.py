@@ -41,7 +41,7 @@ async def audit_of(watcher: Watcher, name: str, progress: Callable[[int, int], N
 async def _ungated(watcher: Watcher, repo: Repository) -> list[Finding]:
     """Without the App there is no check to require. Its report is the sign that it is there."""
     gate, policy = repo.gate, repo.policy
-    if policy.gate == "advisory" or gate is None or gate.classic or any(gate.apps):
+    if policy.gate == "advisory" or gate is None or gate.classic or gate.hidden or any(gate.apps):
         return []
     label = Label(Family.TYPE, Kind.REPORT).name(policy.labels)
     reports = await repo.reports.read(watcher.app_in(repo), label)

@@ -21,7 +21,7 @@ def _finding(site: Installation, repo: Repository) -> Finding | None:
     gate, installed_at = repo.gate, site.app.installed_at
     if repo.policy.gate == "advisory" or gate is None or installed_at is None:
         return None
-    if gate.classic or site.app.id in gate.apps:
+    if gate.classic or gate.hidden or site.app.id in gate.apps:
         return None
     finding = ungated(gate.branch, bool(gate.apps), installed_at, repo.policy)
     return finding if finding.holds_at(site.gateway.now()) else None
