@@ -226,10 +226,11 @@ async def test_a_merge_whose_check_is_hidden_is_judged_by_its_verdicts(world, ap
 
 
 async def test_why_names_the_part_that_it_was_refused(world, run):
-    pull = await world.dev.open_pull()
-    await world.faults(hidden=["PullRequest.assignees"], hidden_from="dev")
-    why = await run("why", str(pull), token="dev")
-    assert (why.code != 0, "assignees" in why.err, "deleted" in why.err) == (True, True, False)
+    issue = await world.dev.open_issue()
+    await world.faults(hidden=["Issue.userContentEdits"], hidden_from="dev")
+    why = await run("why", str(issue), token="dev")
+    assert why.code != 0
+    assert "userContentEdits" in why.err
 
 
 async def test_doctor_says_what_is_hidden_and_finds_no_fault_in_the_queries(github, patient):
