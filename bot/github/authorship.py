@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 from bot.github.errors import Forbidden, NotFound
 from bot.github.gateway import Gateway
@@ -37,15 +38,20 @@ class AppIds:
 
     async def _ask(self, repo: str, node: Node) -> int | None:
         """Only REST ties a text to an App's id. A private App cannot be looked up by its name."""
-        if "number" in node:
-            route, which = _ISSUES + "/{issue_number}", {"issue_number": node["number"]}
-        else:
-            comment = node["url"].rpartition("#issuecomment-")[2]
-            route, which = _ISSUES + "/comments/{comment_id}", {"comment_id": comment}
         with suppress(NotFound, Forbidden):
-            found = await self._gateway.get(route, repo=repo, **which)
+            found = await self._by_rest(repo, node)
             return (found.get("performed_via_github_app") or {}).get("id")
         return None
+
+    async def _by_rest(self, repo: str, node: Node) -> Any:
+        if "number" in node:
+            issue = _ISSUES + "/{issue_number}"
+            return await self._gateway.get(issue, repo=repo, issue_number=node["number"])
+        comment, id = (
+            _ISSUES + "/comments/{comment_id}",
+            node["url"].rpartition("#issuecomment-")[2],
+        )
+        return await self._gateway.get(comment, repo=repo, comment_id=id)
 
 
 class Authorship:
