@@ -69,7 +69,8 @@ async def test_chatter_buys_one_card_write_for_many_comments(team):
         for _ in range(MOST_TALK + 5):
             await chatter(team, task, 1)
             await team.settle()
-    assert len(requests) == MOST_TALK + 5 + 1
+    assert sum(request.operation == "Item" for request in requests) == MOST_TALK + 5
+    assert sum(request.is_write for request in requests) == 1
     assert (await team.stored(task)).next_seq == entries
 
 
