@@ -30,6 +30,7 @@ class Survey:
     watcher: Watcher
     on_decision: Callable[[Repository, Snapshot, Decision], None]
     on_failure: Callable[[Repository, ItemRef, Exception], None]
+    can_wait: Callable[[Repository, Snapshot], bool] = lambda *_: False
     seen: set[ItemRef] = field(default_factory=set)
     _put_off: list[tuple[Repository, Snapshot]] = field(default_factory=list)
 
@@ -107,6 +108,8 @@ class Survey:
 
     async def _examine(self, repo: Repository, reading: Reading) -> None:
         snapshot: Snapshot | None = self.watcher.snapshot(repo, reading)
+        if snapshot and self.can_wait(repo, snapshot):
+            return
         if snapshot and not covers_the_unseen(snapshot, repo.policy):
             snapshot = await self.watcher.read(repo, reading.item["number"])
         if snapshot:

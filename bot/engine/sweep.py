@@ -29,6 +29,7 @@ from contracts.labels import STALLED, read_label
 from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
 from handlers.decide import Decision
+from handlers.inputs import covers_the_unseen
 from handlers.projection import difference, project
 
 log = structlog.get_logger()
@@ -59,7 +60,7 @@ class _Sweep:
     def __init__(self, site: Installation) -> None:
         self._site = site
         self._began = time.monotonic()
-        self._survey = Survey(site, self._compare, self._retry_alone)
+        self._survey = Survey(site, self._compare, self._retry_alone, self._can_wait)
 
     async def run(self, repos: list[Repository], alone: bool) -> None:
         site, done = self._site, []
@@ -138,6 +139,20 @@ class _Sweep:
         """Whether a pass over the item itself has seen more than this sweep's page can have."""
         tracked = self._site.tracked.get(ref)
         return tracked is not None and tracked.reconciled_at > self._began
+
+    def _can_wait(self, repo: Repository, snapshot: Snapshot) -> bool:
+        """Judging a new head costs requests, so an outsider's waits until they have budget."""
+        site, subject, card = self._site, snapshot.subject, snapshot.stored.card
+        tracked = site.tracked.get(subject.ref)
+        unseen = (it for it in snapshot.timeline.events if not (card and card.seen.covers(it)))
+        return (
+            tracked is not None
+            and tracked.checks == Priority.OUTSIDER
+            and site.queue.holds(ItemKey(repo.id, subject.ref.number), Priority.OUTSIDER)
+            and not (snapshot.check and snapshot.check.conclusion == "success")
+            and covers_the_unseen(snapshot, repo.policy)
+            and all(event.account in (None, subject.author, site.app.login) for event in unseen)
+        )
 
     def _compare(self, repo: Repository, snapshot: Snapshot, decision: Decision) -> None:
         site, ref = self._site, snapshot.subject.ref

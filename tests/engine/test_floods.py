@@ -96,6 +96,21 @@ async def test_a_visitors_talk_cannot_spend_the_reads(world, monkeypatch):
     assert "next:qa" in await world.labels(issue)
 
 
+async def test_sweeps_spend_nothing_on_a_visitors_pushes_that_wait_for_budget(world):
+    pull, branch = await open_fork_pull(world)
+    await push_often(world, branch, 22)
+    await world.sweep()
+    async with world.counting() as requests:
+        for _ in range(3):
+            await world.visitor.push(branch)
+            await world.sweep()
+    assert [request.route for request in requests if "/compare/" in request.route] == []
+    await world.faults(webhooks_lost=1)
+    await world.qa.review(pull)
+    await world.sweep()
+    assert await world.check(pull) == "success"
+
+
 @pytest.mark.parametrize("webhooks_lost", [0, 1])
 async def test_a_command_on_the_flooded_item_itself_goes_through(world, webhooks_lost):
     _, branch = await open_fork_pull(world)
