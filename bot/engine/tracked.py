@@ -6,11 +6,15 @@ from datetime import datetime, timedelta
 from bot.github import Priority
 from contracts.facts import CI
 from contracts.findings import Finding, Summary
+from contracts.refs import Sha
 from contracts.snapshot import Snapshot
 
 RECENT, OLD = timedelta(minutes=10), timedelta(days=1)
 SLOWER = 20
 """Between the two, a check is looked at again after this fraction of its age."""
+
+Awaited = tuple[Sha | None, bool]
+"""The head whose checks run, and whether the item is parked on them."""
 
 
 @dataclass(slots=True)
@@ -27,18 +31,24 @@ class Tracked:
     poll_at: datetime | None = None
     """Checks finish and merge queues move without touching the item, so sweeps must look."""
     waits_since: datetime | None = None
-    was_idle: bool = False
-    """A check can be run again long after the item last changed."""
+    waits_for: Awaited | None = None
+    """Only a change in this starts a new wait. A comment, such as our own reminder, does not."""
 
     def follow_checks(self, snapshot: Snapshot, summary: Summary, now: datetime) -> None:
         ci, wake = snapshot.facts.get(CI.question()), summary.record.wake
-        running = ci is not None and (ci.state == "running" or bool(wake and wake.kind == "ci"))
-        if not (snapshot.open and (snapshot.queued or (self.writable and running))):
-            self.poll_at, self.was_idle = None, True
-            return
-        since = now if self.was_idle else self.waits_since or snapshot.updated_at
-        self.waits_since, self.was_idle = max(since, snapshot.updated_at), False
-        self.poll_at = now if snapshot.queued else next_poll(self.waits_since, now)
+        parked = bool(wake and wake.kind == "ci")
+        running = ci is not None and (ci.state == "running" or parked)
+        is_waiting = snapshot.open and (snapshot.queued or (self.writable and running))
+        awaited = (snapshot.head, parked) if is_waiting else None
+        if self.waits_since is None:
+            self.waits_since = snapshot.updated_at
+        elif awaited != self.waits_for:
+            self.waits_since = now
+        self.waits_for = awaited
+        if not is_waiting:
+            self.poll_at = None
+        else:
+            self.poll_at = now if snapshot.queued else next_poll(self.waits_since, now)
 
 
 def next_poll(since: datetime, now: datetime) -> datetime | None:

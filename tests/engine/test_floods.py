@@ -228,6 +228,7 @@ async def test_a_check_pending_for_days_costs_what_an_idle_item_does(world):
     assert items_read(recent) == 1
     for _ in range(2):
         await world.advance(days=2)
+    await world.visitor.comment(pull, "Any news?")
     await world.advance(minutes=5)
     async with world.counting() as old:
         await world.advance(hours=2)
