@@ -7,18 +7,18 @@ from typing import Any, Self
 
 from pydantic import JsonValue, TypeAdapter
 
-from contracts.actors import Standing, is_bot
-from contracts.adoption import Adoption
-from contracts.base import Model
-from contracts.claims import Work
-from contracts.labels import TERMINAL, Kind, State
-from contracts.part import Part
-from contracts.refs import ItemRef
-from contracts.requests import Request
-from contracts.research import Research
-from contracts.signals import Signal
-from contracts.verdicts import Review
-from contracts.wakes import OnItems, Wake
+from contracts.adoption.model import Adoption
+from contracts.claims.model import Work
+from contracts.claims.research import Research
+from contracts.core.base import Model
+from contracts.core.refs import ItemRef
+from contracts.requests.model import Request
+from contracts.review.model import Review
+from contracts.signals.model import Signal
+from contracts.workflow.actors import Standing, is_bot
+from contracts.workflow.labels import TERMINAL, Kind, State
+from contracts.workflow.part import Part
+from contracts.workflow.wakes import OnItems, Wake
 
 
 class Subject(Model):

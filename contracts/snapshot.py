@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from contracts.board import BoardEntry
-from contracts.card import Card
-from contracts.events import Event, Rebuilt
-from contracts.facts import Facts
+from contracts.board.model import BoardEntry
+from contracts.core.refs import Sha
+from contracts.ledger.card import Card
 from contracts.record import Subject
-from contracts.refs import Sha
+from contracts.workflow.events import Event, Rebuilt
+from contracts.workflow.facts import Facts
 
 CHECK_NAME = "wakeline/verdict"
 

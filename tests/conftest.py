@@ -6,8 +6,8 @@ import threading
 import pytest
 import structlog
 
-from bot.engine.queue import Later
 from bot.github import GitHubError
+from bot.workqueue.queue import Later
 from tests.replaying import assert_replays, cases_on
 from tests.world import AGENTS, World
 

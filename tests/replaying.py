@@ -5,19 +5,19 @@ from contextlib import asynccontextmanager, suppress
 from functools import cache
 
 from bot.cli.personal import personal_watcher
+from bot.config.settings import Settings
 from bot.demo.stage import APP
 from bot.github import GitHub
 from bot.github.nodes import AppIdentity, instant
 from bot.ledger.assembly import assemble
 from bot.ledger.export import export_lines
 from bot.sandbox import git
-from bot.settings import Settings
-from contracts.export import Case, ItemHeading, Sealer
-from contracts.parse.export import read_cases
-from contracts.parse.policy import PolicyError, parse_policy
-from contracts.policy import POLICY_PATH, Policy
-from handlers.replay import replay
-from handlers.what_if import what_if
+from contracts.ledger.export import Case, ItemHeading, Sealer
+from contracts.ledger.export_parser import read_cases
+from contracts.policy.model import POLICY_PATH, Policy
+from contracts.policy.parser import PolicyError, parse_policy
+from handlers.history.replay import replay
+from handlers.history.what_if import what_if
 
 
 @asynccontextmanager

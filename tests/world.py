@@ -7,14 +7,14 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from bot.config.settings import Settings
 from bot.demo.people import Item
 from bot.demo.stage import Stage
 from bot.engine.app import Engine
 from bot.github import GitHub
-from bot.settings import Settings
-from contracts.card import Card
-from contracts.markers import read_marker
-from contracts.parse.card import read_stored
+from contracts.core.markers import read_marker
+from contracts.ledger.card import Card
+from contracts.ledger.card_parser import read_stored
 
 ROOT = Path(__file__).parent.parent
 

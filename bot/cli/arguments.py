@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from contracts.base import InputError
-from contracts.refs import REPO_NAME, ItemRef
+from contracts.core.base import InputError
+from contracts.core.refs import REPO_NAME, ItemRef
 
 OptionalRepoArgument = Annotated[
     str | None,

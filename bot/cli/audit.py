@@ -16,14 +16,14 @@ from bot.cli.exits import FOUND_OR_REFUSED
 from bot.cli.personal import run_as_person, say_unread
 from bot.cli.progress import reading_progress
 from bot.cli.terminal import readable
-from bot.engine.report.stalls import Audit, audit_of
-from bot.engine.watcher import Watcher
-from bot.settings import load_settings
-from contracts.base import InputError
-from contracts.policy import Policy
-from contracts.refs import ItemRef
-from contracts.text import moment, one_line
-from handlers.report import Row
+from bot.config.settings import load_settings
+from bot.reading.cache import Watcher
+from bot.reading.stalls import Audit, audit_of
+from contracts.core.base import InputError
+from contracts.core.refs import ItemRef
+from contracts.core.text import moment, one_line
+from contracts.policy.model import Policy
+from handlers.report.rows import Row
 from handlers.views.commands import with_prefix
 from handlers.views.report import counted, report_text
 

@@ -11,13 +11,13 @@ from bot.cli.exits import NO_ANSWER
 from bot.cli.personal import policy_with_warning, run_as_person
 from bot.cli.policy import read_policy
 from bot.cli.progress import reading_progress
-from bot.engine.watcher import Watcher
+from bot.config.settings import load_settings
 from bot.history.backtest_view import backtest_view
 from bot.history.reader import HistoryReader
-from bot.settings import load_settings
-from contracts.parse.since import parse_since
-from contracts.past import History
-from contracts.policy import Policy
+from bot.reading.cache import Watcher
+from contracts.history.past import History
+from contracts.policy.model import Policy
+from contracts.times.since import parse_since
 from handlers.history.backtest import backtest as run_rules
 
 

@@ -19,11 +19,11 @@ from bot.cli.posting.answers import EXIT_CODES, show
 from bot.cli.posting.next_task import Picker
 from bot.cli.posting.poster import TIMEOUT, Answer, Poster
 from bot.cli.terminal import printable
-from bot.engine.watcher import Watcher
-from bot.settings import load_settings
-from contracts.base import InputError
-from contracts.parse.brief import read_brief
-from contracts.parse.markdown import without_comments
+from bot.config.settings import load_settings
+from bot.reading.cache import Watcher
+from contracts.core.base import InputError
+from contracts.core.markdown import without_comments
+from contracts.workflow.brief_parser import read_brief
 
 
 def claim(

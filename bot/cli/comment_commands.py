@@ -12,12 +12,12 @@ from bot.cli.arguments import ItemArgument, JsonOption, read_item
 from bot.cli.personal import run_as_person
 from bot.cli.posting.answers import EXIT_CODES, show
 from bot.cli.posting.poster import TIMEOUT, Poster
-from bot.engine.watcher import Watcher
-from bot.settings import Settings, load_settings
-from contracts.base import InputError
-from contracts.commands import MAX_TEXT, OPTIONS, CommandLine, is_plain
-from handlers.commands import command_table
-from handlers.rule import Command
+from bot.config.settings import Settings, load_settings
+from bot.reading.cache import Watcher
+from contracts.core.base import InputError
+from contracts.workflow.commands import MAX_TEXT, OPTIONS, CommandLine, is_plain
+from handlers.core.rule import Command
+from handlers.fold.commands import command_table
 
 ActorOption = Annotated[
     str | None,

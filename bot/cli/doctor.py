@@ -7,10 +7,10 @@ import typer
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
 from bot.cli.exits import FOUND_OR_REFUSED
 from bot.cli.running import run_with_github
+from bot.config.settings import load_app_settings
 from bot.doctor.examination import examine
 from bot.doctor.result import Result
 from bot.github import GitHub
-from bot.settings import load_app_settings
 
 _COLOURS = {"ok": "green", "skipped": "bright_black", "warning": "yellow", "problem": "red"}
 

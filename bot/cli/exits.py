@@ -1,9 +1,9 @@
 """Exit codes."""
 
-from bot.environment import SettingsError
-from bot.github.errors import GitHubError, Unavailable
-from bot.second_writer import SecondWriter
-from contracts.base import InputError
+from bot.config.environment import SettingsError
+from bot.engine.state.second_writer import SecondWriter
+from bot.github.http.errors import GitHubError, Unavailable
+from contracts.core.base import InputError
 
 FOUND_OR_REFUSED = 1
 WRONG_USAGE = 2

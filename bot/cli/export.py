@@ -7,12 +7,12 @@ import typer
 
 from bot.cli.arguments import read_item, read_repo
 from bot.cli.personal import run_as_person
-from bot.engine.watcher import Watcher
+from bot.config.settings import load_settings
 from bot.ledger.export import export_lines
-from bot.settings import load_settings
-from contracts.base import InputError
-from contracts.export import End, ItemHeading, Line, Sealer
-from contracts.text import one_line
+from bot.reading.cache import Watcher
+from contracts.core.base import InputError
+from contracts.core.text import one_line
+from contracts.ledger.export import End, ItemHeading, Line, Sealer
 
 ITEMS_PER_REPORT = 100
 

@@ -9,10 +9,10 @@ import typer
 
 from bot.cli.arguments import clone_root
 from bot.cli.policy import read_policy
-from bot.env_files import app_file, read_own, read_project
-from contracts.base import InputError
-from contracts.policy import POLICY_PATH, Policy
-from contracts.policy_schema import schema_text
+from bot.config.env_files import app_file, read_own, read_project
+from contracts.core.base import InputError
+from contracts.policy.model import POLICY_PATH, Policy
+from contracts.policy.schema import schema_text
 from contracts.snapshot import CHECK_NAME
 
 RULESET_PATH = ".github/wakeline-ruleset.json"

@@ -12,8 +12,8 @@ import structlog
 from filelock import ReadWriteLock, Timeout
 from yarl import URL
 
-from bot.second_writer import SecondWriter
-from bot.settings import Settings
+from bot.config.settings import Settings
+from bot.engine.state.second_writer import SecondWriter
 
 PATIENCE = 1.0
 """Seconds. Enough for an idle process that was just told to stop."""

@@ -6,14 +6,14 @@ import typer
 
 from bot.cli.running import Result, run_with_github
 from bot.cli.terminal import readable
-from bot.engine.repository import Repository
-from bot.engine.watcher import Watcher
+from bot.config.settings import Settings
 from bot.github import GitHub
 from bot.github.nodes import AppIdentity
-from bot.settings import Settings
-from contracts.policy import Policy
-from contracts.refs import ItemRef
-from contracts.text import one_line
+from bot.reading.cache import Watcher
+from bot.reading.repository import Repository
+from contracts.core.refs import ItemRef
+from contracts.core.text import one_line
+from contracts.policy.model import Policy
 
 
 def personal_watcher(settings: Settings, github: GitHub) -> Watcher:

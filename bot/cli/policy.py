@@ -8,12 +8,12 @@ import typer
 
 from bot.cli.arguments import JsonOption, clone_root
 from bot.cli.exits import FOUND_OR_REFUSED
-from contracts.base import InputError
-from contracts.parse.policy import PolicyError, parse_policy
-from contracts.parse.yaml_tree import MAX_SIZE
-from contracts.policy import POLICY_PATH, Policy, PolicyProblem
-from contracts.policy_names import FOLDER, is_like_folder, is_lookalike, is_misnamed_policy
-from contracts.policy_schema import schema_text
+from contracts.core.base import InputError
+from contracts.policy.misnamed import FOLDER, is_like_folder, is_lookalike, is_misnamed_policy
+from contracts.policy.model import POLICY_PATH, Policy, PolicyProblem
+from contracts.policy.parser import PolicyError, parse_policy
+from contracts.policy.schema import schema_text
+from contracts.policy.yaml_tree import MAX_SIZE
 
 policy = typer.Typer()
 

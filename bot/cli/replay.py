@@ -14,10 +14,10 @@ from bot.cli.exits import FOUND_OR_REFUSED
 from bot.cli.policy import read_policy
 from bot.cli.terminal import readable
 from bot.ledger.replays import Change, Failure, Replays, replay_paths
-from contracts.policy import Policy
-from contracts.text import moment, one_line
+from contracts.core.text import moment, one_line
+from contracts.policy.model import Policy
+from handlers.history.what_if import Step
 from handlers.views.cause import cause_of
-from handlers.what_if import Step
 
 
 def replay(

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from bot.config.logs import configure_logging
+from bot.config.settings import Settings
 from bot.github import GitHub
-from bot.logs import configure_logging
-from bot.settings import Settings
 
 Result = TypeVar("Result")
 

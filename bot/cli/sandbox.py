@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from bot.cli.running import forever, run_until_stopped
-from bot.manifest import load_manifest
+from bot.config.manifest import load_manifest
 from bot.sandbox import Sandbox
-from contracts.base import InputError
+from contracts.core.base import InputError
 
 
 def sandbox(

@@ -10,12 +10,12 @@ import typer
 
 from bot.cli.machine_lock import machine_lock
 from bot.cli.running import forever, run_until_stopped
+from bot.config.env_files import app_file
+from bot.config.environment import SettingsError
+from bot.config.logs import configure_logging
+from bot.config.settings import Settings, load_app_settings
 from bot.engine.app import Engine
-from bot.env_files import app_file
-from bot.environment import SettingsError
 from bot.github import GitHub
-from bot.logs import configure_logging
-from bot.settings import Settings, load_app_settings
 from bot.web.server import build_app, serving
 from bot.web.setup.choices import Choices
 from bot.web.setup.credentials import require_writable

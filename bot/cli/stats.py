@@ -6,17 +6,17 @@ from rich.console import Console
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, SinceOption, read_repo
 from bot.cli.personal import policy_with_warning, run_as_person
 from bot.cli.progress import reading_progress
-from bot.engine.repository import Repository
-from bot.engine.watcher import Watcher
+from bot.config.settings import load_settings
 from bot.github.reader import Listing
 from bot.history.stats_view import stats_view
 from bot.ledger.reader import read_ledgers
-from bot.settings import load_settings
-from contracts.ledger import Ledger
-from contracts.parse.since import parse_since
-from contracts.policy import Policy
-from contracts.refs import ItemRef
-from contracts.stats import Period, Stats
+from bot.reading.cache import Watcher
+from bot.reading.repository import Repository
+from contracts.core.refs import ItemRef
+from contracts.history.stats import Period, Stats
+from contracts.ledger.model import Ledger
+from contracts.policy.model import Policy
+from contracts.times.since import parse_since
 from handlers.history.stats import stats as measure
 
 

@@ -9,9 +9,9 @@ from bot.cli.arguments import read_repo
 from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
 from bot.cli.machine_lock import machine_lock
 from bot.cli.running import run_with_github
+from bot.config.settings import Settings, load_app_settings
 from bot.engine.app import Engine
 from bot.github import GitHub, Unavailable
-from bot.settings import Settings, load_app_settings
 
 
 def sweep(

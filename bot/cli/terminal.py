@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from contracts.text import one_line
+from contracts.core.text import one_line
 
 _CODE_OR_ESCAPE = re.compile(r"(`+).+?\1|\\([!-/:-@\[-`{-~])|&\w+;")
 

@@ -8,11 +8,11 @@ import typer
 from bot.cli.arguments import ItemArgument, JsonOption, read_item
 from bot.cli.personal import run_as_person
 from bot.cli.terminal import readable
-from bot.engine.watcher import Watcher
+from bot.config.settings import load_settings
 from bot.ledger.tracing import trace
-from bot.settings import load_settings
-from contracts.text import moment, one_line
-from contracts.why import Answer, Explanation, Hop, Told
+from bot.reading.cache import Watcher
+from contracts.core.text import moment, one_line
+from contracts.why.model import Answer, Explanation, Hop, Told
 
 STEPS_SHOWN = 12
 _MARGIN = 10

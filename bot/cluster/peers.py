@@ -22,7 +22,7 @@ from nats.js.errors import (
 from nats.js.kv import KeyValue
 from pydantic import BaseModel
 
-from bot.environment import SettingsError
+from bot.config.environment import SettingsError
 from bot.github import Unavailable
 
 BUCKET = "wakeline"

@@ -12,19 +12,20 @@ import structlog
 
 from bot.cluster.peers import Lease, OutOfTouch, Peers, Unsubscribe
 from bot.cluster.roster import Roster
-from bot.engine import answers, signals
+from bot.config.environment import SettingsError
+from bot.config.settings import Settings
 from bot.engine.app import Engine
-from bot.engine.background import in_background
-from bot.engine.hints import Hint, InstallationHint
-from bot.engine.keys import DiscoverKey
-from bot.engine.outages import EVERYTHING
-from bot.engine.presence import REPLICA
-from bot.environment import SettingsError
+from bot.engine.controllers import answers
+from bot.engine.controllers.signals import receive as signals
+from bot.engine.process.background import in_background
+from bot.engine.process.outages import EVERYTHING
+from bot.engine.state.hints import Hint, InstallationHint
+from bot.engine.state.keys import DiscoverKey
+from bot.engine.state.presence import REPLICA
+from bot.engine.state.second_writer import SecondWriter
 from bot.github import Gateway, GitHub, Priority
-from bot.second_writer import SecondWriter
-from bot.settings import Settings
-from contracts.notifications import CodedReply, ReplyReceipt
-from contracts.signals import LONGEST_BODY, Batch, Receipt
+from contracts.notifications.model import CodedReply, ReplyReceipt
+from contracts.signals.model import LONGEST_BODY, Batch, Receipt
 
 ROUNDS_PER_LEASE = 4
 MOST_UNSENT = 10_000

@@ -13,7 +13,7 @@ from rich.theme import Theme
 
 from bot.demo.people import REPO, Item, Person
 from bot.demo.stage import Stage, visible
-from contracts.refs import short
+from contracts.core.refs import short
 
 WIDTH = 88
 THEME = Theme({"markdown.code": "cyan", "markdown.link_url": "blue", "markdown.link": "blue"})

@@ -8,15 +8,15 @@ from typing import Any, Self
 
 import aiohttp
 
+from bot.config.manifest import load_manifest
+from bot.config.settings import Settings
 from bot.demo.people import REPO, Item, Person
 from bot.engine.app import Engine
 from bot.github import GitHub
-from bot.manifest import load_manifest
 from bot.sandbox import Sandbox
-from bot.settings import Settings
 from bot.web.server import build_app, serving
-from contracts.markers import read_marker
-from contracts.policy import POLICY_PATH
+from contracts.core.markers import read_marker
+from contracts.policy.model import POLICY_PATH
 from contracts.snapshot import CHECK_NAME
 
 APP = "wakeline[bot]"

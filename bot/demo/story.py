@@ -8,7 +8,7 @@ from rich.console import Console
 from bot.demo.people import Item
 from bot.demo.screen import Screen
 from bot.demo.stage import Stage
-from contracts.refs import short
+from contracts.core.refs import short
 
 POLICY = """\
 operators: [lead]

@@ -2,13 +2,13 @@
 
 from collections.abc import AsyncIterator
 
+from bot.config.environment import SettingsError
+from bot.config.settings import Settings
 from bot.doctor.result import Result, ok, problem, warning
-from bot.engine.repository import Repository
-from bot.environment import SettingsError
 from bot.notify.channels import open_channels
 from bot.notify.settings import NotifySettings
-from bot.settings import Settings
-from contracts.actors import OPERATOR
+from bot.reading.repository import Repository
+from contracts.workflow.actors import OPERATOR
 
 
 async def check_channels(settings: Settings, repo: Repository) -> AsyncIterator[Result]:

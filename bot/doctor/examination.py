@@ -3,17 +3,17 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
+from bot.config.environment import SettingsError
+from bot.config.settings import Settings
 from bot.doctor import registration, repository
 from bot.doctor.channels import check_channels
 from bot.doctor.probes import run_probes, samples
 from bot.doctor.result import Result, ok, problem
-from bot.engine.accounts import ADVICE, Accounts, not_served
-from bot.engine.repository import Repository
-from bot.environment import SettingsError
+from bot.engine.process.accounts import ADVICE, Accounts, not_served
 from bot.github import Gateway, GitHub, GitHubError, NotFound, Unavailable
-from bot.github.enterprise import manifest_for
+from bot.github.http.enterprise import manifest_for
 from bot.github.nodes import AppIdentity
-from bot.settings import Settings
+from bot.reading.repository import Repository
 
 Json = dict[str, Any]
 Results = AsyncIterator[tuple[str, Result]]

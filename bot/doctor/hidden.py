@@ -1,7 +1,7 @@
 """What it means that GitHub hid an object, and what would show it."""
 
 from bot.doctor.result import Result, ok, warning
-from bot.github.hidden import Hidden
+from bot.github.http.hidden import Hidden
 from handlers.views.hidden import EXPLANATIONS
 
 _FORK = "Installing the App on that repository would show it."

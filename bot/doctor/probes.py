@@ -7,11 +7,11 @@ from graphql import OperationDefinitionNode, parse, print_ast
 
 from bot.doctor.hidden import explain
 from bot.doctor.result import Result, ok, problem, skipped
-from bot.engine.repository import Repository
 from bot.github import Gateway, GitHubError, QueryProblem, all_documents
-from bot.github.hidden import hidden_in
+from bot.github.http.hidden import hidden_in
 from bot.github.reader import POLICY_EXPRESSION
-from contracts.policy import POLICY_PATH
+from bot.reading.repository import Repository
+from contracts.policy.model import POLICY_PATH
 
 Samples = Mapping[str, Any]
 

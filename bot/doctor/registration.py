@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from bot.config.manifest import load_manifest
 from bot.doctor.result import Result, ok, problem, skipped, warning
-from bot.manifest import load_manifest
 
 Json = Mapping[str, Any]
 

@@ -5,13 +5,13 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from bot.doctor.result import Result, ok, problem, skipped, warning
-from bot.engine.repository import Repository
 from bot.github import Gateway, GitHubError
 from bot.github.board import BoardProblem, flaw_in, read_board
 from bot.github.nodes import AppIdentity
 from bot.github.reader import Listing, Reader
 from bot.github.snapshots import Reading
-from contracts.policy import POLICY_PATH
+from bot.reading.repository import Repository
+from contracts.policy.model import POLICY_PATH
 from contracts.snapshot import CHECK_NAME
 
 _EPOCH = datetime.fromtimestamp(0, UTC)

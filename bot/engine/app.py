@@ -9,25 +9,27 @@ from typing import Any
 
 import structlog
 
-from bot.engine import answers, dispatch, signals
-from bot.engine.accounts import ADVICE, Accounts, account_of, not_served
-from bot.engine.alarm import Alarm
-from bot.engine.background import in_background
-from bot.engine.hints import Hint, InstallationHint
-from bot.engine.installation import Installation
-from bot.engine.keys import DiscoverKey
-from bot.engine.outages import EVERYTHING, Outages, Trouble
-from bot.engine.presence import SERVE, SWEEP, Presence
-from bot.engine.queue import Setback, WorkQueue
-from bot.engine.timetable import Timetable, sweep_soon
-from bot.engine.waiting_to_start import wait_for_github
-from bot.environment import SettingsError
+from bot.config.environment import SettingsError
+from bot.config.settings import Settings
+from bot.engine import dispatch
+from bot.engine.controllers import answers
+from bot.engine.controllers.signals import receive as signals
+from bot.engine.process.accounts import ADVICE, Accounts, account_of, not_served
+from bot.engine.process.alarm import Alarm
+from bot.engine.process.background import in_background
+from bot.engine.process.outages import EVERYTHING, Outages, Trouble
+from bot.engine.process.timetable import Timetable, sweep_soon
+from bot.engine.process.waiting_to_start import wait_for_github
+from bot.engine.state.hints import Hint, InstallationHint
+from bot.engine.state.installation import Installation
+from bot.engine.state.keys import DiscoverKey
+from bot.engine.state.presence import SERVE, SWEEP, Presence
 from bot.github import BadCredentials, GitHub, NotFound, Priority
 from bot.github.nodes import AppIdentity, Node, instant
 from bot.notify.phone import Phone
-from bot.settings import Settings
-from contracts.notifications import CodedReply, ReplyReceipt
-from contracts.signals import Batch, Receipt
+from bot.workqueue.queue import Setback, WorkQueue
+from contracts.notifications.model import CodedReply, ReplyReceipt
+from contracts.signals.model import Batch, Receipt
 
 TICK = 0.25
 MOST_WAITING = 50_000

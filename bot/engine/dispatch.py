@@ -7,13 +7,21 @@ from typing import Any
 import structlog
 from pydantic import JsonValue
 
-from bot.engine import checks, hints
-from bot.engine.answers import forward_answer
-from bot.engine.board.upkeep import follow_card, keep_board, locate
-from bot.engine.decisions import open_decisions
-from bot.engine.failed_runs import follow_runs
-from bot.engine.installation import Hinted, Installation
-from bot.engine.keys import (
+from bot.engine.controllers import checks
+from bot.engine.controllers.answers import forward_answer
+from bot.engine.controllers.board.reconcile import follow_card, keep_board, locate
+from bot.engine.controllers.decisions import open_decisions
+from bot.engine.controllers.item import reconcile
+from bot.engine.controllers.notifications import notify
+from bot.engine.controllers.report import failing
+from bot.engine.controllers.report.reconcile import tell_channel, update_report
+from bot.engine.controllers.requests import open_request
+from bot.engine.controllers.signals.failed_runs import follow_runs
+from bot.engine.controllers.sweep import discover, sweep
+from bot.engine.metrics import PASS_SECONDS
+from bot.engine.state import hints
+from bot.engine.state.installation import Hinted, Installation
+from bot.engine.state.keys import (
     BoardKey,
     DecisionsKey,
     DiscoverKey,
@@ -30,22 +38,15 @@ from bot.engine.keys import (
     StallsKey,
     SweepKey,
 )
-from bot.engine.metrics import PASS_SECONDS
-from bot.engine.notifications import notify
-from bot.engine.queue import Later
-from bot.engine.reconcile import reconcile
-from bot.engine.report import failing
-from bot.engine.report.upkeep import tell_channel, update_report
-from bot.engine.repository import Repository
-from bot.engine.requests import open_request
-from bot.engine.sweep import discover, sweep
 from bot.github import Deferred, GitHubError, Priority
-from bot.github.budget import for_outsiders
-from contracts.effects import Errand
-from contracts.events import Relayed
-from contracts.notifications import FORWARD_ANSWER, NOTIFY
-from contracts.refs import ItemRef
-from contracts.requests import FIND_REQUEST, OPEN_REQUEST
+from bot.github.http.budget import for_outsiders
+from bot.reading.repository import Repository
+from bot.workqueue.queue import Later
+from contracts.core.refs import ItemRef
+from contracts.notifications.model import FORWARD_ANSWER, NOTIFY
+from contracts.requests.model import FIND_REQUEST, OPEN_REQUEST
+from contracts.workflow.effects import Errand
+from contracts.workflow.events import Relayed
 
 MOST_DELIVERIES = 10
 

@@ -7,8 +7,8 @@ from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollec
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from bot.engine.installation import Installation
-from contracts.findings import Code
+from bot.engine.state.installation import Installation
+from contracts.report.findings import Code
 
 PASS_SECONDS = Histogram(
     "wakeline_pass_seconds",

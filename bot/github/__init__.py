@@ -1,10 +1,10 @@
 """Everything that talks to GitHub. Start from `GitHub`, which hands out gateways."""
 
-from bot.github.budget import OverBudget
-from bot.github.client import GitHub
-from bot.github.clock import Clock
-from bot.github.documents import Mutation, all_documents, batch_document, document
-from bot.github.errors import (
+from bot.github.http.budget import OverBudget
+from bot.github.http.client import GitHub
+from bot.github.http.clock import Clock
+from bot.github.http.documents import Mutation, all_documents, batch_document, document
+from bot.github.http.errors import (
     BadCredentials,
     Deferred,
     Forbidden,
@@ -15,9 +15,9 @@ from bot.github.errors import (
     Unavailable,
     Unclear,
 )
-from bot.github.gateway import Gateway
-from bot.github.pacing import Priority
-from bot.github.problems import QueryProblem
+from bot.github.http.gateway import Gateway
+from bot.github.http.pacing import Priority
+from bot.github.http.problems import QueryProblem
 
 __all__ = [
     "BadCredentials",

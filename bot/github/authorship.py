@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from bot.github.errors import Forbidden, NotFound
-from bot.github.gateway import Gateway
+from bot.github.http.errors import Forbidden, NotFound
+from bot.github.http.gateway import Gateway
 from bot.github.nodes import AppIdentity, Node, account
-from contracts.base import InputError
-from contracts.markers import read_marker
+from contracts.core.base import InputError
+from contracts.core.markers import read_marker
 
 _ISSUES = "/repos/{owner}/{repo}/issues"
 

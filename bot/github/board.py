@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
 
-from bot.github.documents import Mutation, document
-from bot.github.errors import Forbidden, Invalid, NotFound
-from bot.github.gateway import Gateway
+from bot.github.http.documents import Mutation, document
+from bot.github.http.errors import Forbidden, Invalid, NotFound
+from bot.github.http.gateway import Gateway
+from bot.github.http.problems import QueryProblem
 from bot.github.nodes import AppIdentity, Node, absent, account, instant, nodes, present
-from bot.github.problems import QueryProblem
-from contracts.board import OWNER, STATUS, WAKE, BoardEntry, Field, Layout, Option, board_name
-from contracts.policy import Board
-from handlers.board import DATA_TYPES, mistyped, with_every_column
+from contracts.board.model import OWNER, STATUS, WAKE, BoardEntry, Field, Layout, Option, board_name
+from contracts.policy.model import Board
+from handlers.board.projection import DATA_TYPES, mistyped, with_every_column
 
 BATCHES = ("first", "second", "third")
 MOST_ENTRIES = 100 * len(BATCHES)

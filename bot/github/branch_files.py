@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from bot.github.documents import document
-from bot.github.gateway import Gateway
+from bot.github.http.documents import document
+from bot.github.http.gateway import Gateway
 from bot.github.nodes import instant, nodes
 
 

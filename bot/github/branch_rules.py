@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.github.hidden import hidden_in
+from bot.github.http.hidden import hidden_in
 from bot.github.nodes import Node, nodes
 from contracts.snapshot import CHECK_NAME
 

@@ -6,12 +6,12 @@ from hashlib import sha256
 
 from bot.github.nodes import AppIdentity, Node, account, instant
 from bot.github.timeline import LABEL_EVENTS, actor_node, has_thumb, time_of
-from contracts.base import InputError
-from contracts.card import Card
-from contracts.events import Rebuilt
-from contracts.markers import read_marker
-from contracts.parse.card import read_stored
+from contracts.core.base import InputError
+from contracts.core.markers import read_marker
+from contracts.ledger.card import Card
+from contracts.ledger.card_parser import read_stored
 from contracts.snapshot import StoredCard
+from contracts.workflow.events import Rebuilt
 
 
 def find_card(

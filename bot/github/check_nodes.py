@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from bot.github.hidden import Hidden
+from bot.github.http.hidden import Hidden
 from bot.github.nodes import AppIdentity, Node, present
-from contracts.facts import Ci
 from contracts.snapshot import CHECK_NAME, CheckRun
+from contracts.workflow.facts import Ci
 
 _PASSING = ("SUCCESS", "NEUTRAL", "SKIPPED")
 _UNFINISHED = (None, "PENDING", "EXPECTED")

@@ -1,12 +1,12 @@
 """Reading and writing the App's own check runs."""
 
-from bot.github.documents import document
-from bot.github.gateway import Gateway
+from bot.github.http.documents import document
+from bot.github.http.gateway import Gateway
+from bot.github.http.pacing import Priority
 from bot.github.nodes import AppIdentity, Node, nodes
-from bot.github.pacing import Priority
-from contracts.refs import Sha
+from contracts.core.refs import Sha
+from contracts.review.model import Check
 from contracts.snapshot import CHECK_NAME, CheckRun, Snapshot
-from contracts.verdicts import Check
 
 
 async def post(

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from bot.github.errors import Invalid, NotFound
-from bot.github.gateway import Gateway
+from bot.github.http.errors import Invalid, NotFound
+from bot.github.http.gateway import Gateway
 from bot.github.nodes import Node
-from contracts.refs import Sha
+from contracts.core.refs import Sha
 from contracts.snapshot import Snapshot
 
 COMPARE = "/repos/{owner}/{repo}/compare/{basehead}"

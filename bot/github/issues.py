@@ -3,10 +3,10 @@
 from collections.abc import AsyncIterator
 from datetime import datetime, timedelta
 
-from bot.github.gateway import Gateway
+from bot.github.http.gateway import Gateway
+from bot.github.http.pacing import Priority
 from bot.github.nodes import AppIdentity, Node
-from bot.github.pacing import Priority
-from contracts.refs import ItemRef
+from contracts.core.refs import ItemRef
 
 OVERLAP = timedelta(minutes=1)
 """A read of changes starts this long before the last one did, since lists lag."""

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from bot.github.documents import Mutation, document
-from bot.github.errors import Invalid, Unclear
-from bot.github.gateway import Gateway
+from bot.github.http.documents import Mutation, document
+from bot.github.http.errors import Invalid, Unclear
+from bot.github.http.gateway import Gateway
+from bot.github.http.pacing import Priority
 from bot.github.nodes import Node, nodes
-from bot.github.pacing import Priority
-from contracts.labels import Label, read_label
-from contracts.policy import Prefixes
-from handlers.views.labels import appearance
+from contracts.policy.model import Prefixes
+from contracts.workflow.labels import Label, read_label
+from handlers.workflow.label_colours import appearance
 
 FRESH_FOR = timedelta(minutes=30)
 SETTLED_AFTER = timedelta(minutes=1)

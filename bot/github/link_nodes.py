@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.github.check_nodes import hides_checks
-from bot.github.hidden import Hidden
+from bot.github.http.hidden import Hidden
 from bot.github.nodes import Node, nodes, other_item
-from contracts import facts
+from contracts.workflow import facts
 
 _BLOCKERS, _PULLS = "blockedBy", "closedByPullRequestsReferences"
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from bot.github.hidden import Hidden
-from bot.github.problems import QueryProblem
-from contracts.actors import is_bot
-from contracts.facts import OtherItem
-from contracts.markers import MarkerKind, read_marker
+from bot.github.http.hidden import Hidden
+from bot.github.http.problems import QueryProblem
+from contracts.core.markers import MarkerKind, read_marker
+from contracts.core.refs import ItemRef
 from contracts.record import Subject
-from contracts.refs import ItemRef
+from contracts.workflow.actors import is_bot
+from contracts.workflow.facts import OtherItem
 
 Node = dict[str, Any]
 

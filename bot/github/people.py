@@ -6,9 +6,9 @@ from typing import Any
 
 from cachetools import TLRUCache, TTLCache
 
-from bot.github.errors import Forbidden, NotFound
-from bot.github.gateway import Gateway
-from contracts.actors import Permission, is_bot
+from bot.github.http.errors import Forbidden, NotFound
+from bot.github.http.gateway import Gateway
+from contracts.workflow.actors import Permission, is_bot
 
 TRUSTED_FOR = 300
 DOUBTED_FOR = 30

@@ -8,13 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from bot.github.gateway import Gateway
+from bot.github.http.gateway import Gateway
 from bot.github.nodes import Node
 from bot.github.policy_places import PolicyPlace
-from contracts.parse.policy import PolicyError, parse_policy
-from contracts.policy import POLICY_PATH, Policy, PolicyProblem
-from contracts.refs import Sha
-from contracts.text import code
+from contracts.core.refs import Sha
+from contracts.core.text import code
+from contracts.policy.model import POLICY_PATH, Policy, PolicyProblem
+from contracts.policy.parser import PolicyError, parse_policy
 
 _GIVE_UP = f"To use the defaults, commit `{POLICY_PATH}` with just `version: 1`."
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
 
-from bot.github.documents import document
-from bot.github.gateway import Gateway
+from bot.github.http.documents import document
+from bot.github.http.gateway import Gateway
 from bot.github.nodes import Node, absent, instant, nodes
-from contracts.policy import POLICY_PATH
-from contracts.policy_names import FOLDER, is_like_folder, is_lookalike, is_misnamed_policy
-from contracts.refs import Sha
+from contracts.core.refs import Sha
+from contracts.policy.misnamed import FOLDER, is_like_folder, is_lookalike, is_misnamed_policy
+from contracts.policy.model import POLICY_PATH
 
 
 @dataclass(frozen=True)

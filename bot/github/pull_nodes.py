@@ -4,10 +4,10 @@ from typing import Any
 
 from bot.github.check_nodes import ci_of, may_have_passed
 from bot.github.nodes import AppIdentity, Node, account, nodes
-from contracts import facts
-from contracts.refs import Sha
+from contracts.core.refs import Sha
+from contracts.review.model import CHECK_PASSED, REMARKED
 from contracts.snapshot import StoredCard
-from contracts.verdicts import CHECK_PASSED, REMARKED
+from contracts.workflow import facts
 
 
 def pull_facts(item: Node, app: AppIdentity) -> dict[facts.Fact[Any], Any]:

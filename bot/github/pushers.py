@@ -7,13 +7,13 @@ from datetime import datetime
 from cachetools import LRUCache
 
 from bot.github.comparisons import COMPARE, Comparisons
-from bot.github.errors import Forbidden, Invalid, NotFound
-from bot.github.gateway import Gateway
+from bot.github.http.errors import Forbidden, Invalid, NotFound
+from bot.github.http.gateway import Gateway
 from bot.github.nodes import Node, instant, rest_account
 from bot.github.pushes import BranchPush, pushes_to
-from contracts.facts import PULL, Pull
-from contracts.refs import Sha
+from contracts.core.refs import Sha
 from contracts.snapshot import Snapshot
+from contracts.workflow.facts import PULL, Pull
 
 WEB_FLOW = "web-flow"
 """The committer of whatever is done on GitHub's own pages."""

@@ -4,9 +4,9 @@ from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import NamedTuple
 
-from bot.github.gateway import Gateway
+from bot.github.http.gateway import Gateway
 from bot.github.nodes import instant, rest_account
-from contracts.refs import Sha
+from contracts.core.refs import Sha
 
 
 class BranchPush(NamedTuple):

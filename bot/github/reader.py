@@ -8,17 +8,17 @@ from typing import Any, Literal
 import structlog
 
 from bot.github.board import is_about_a_board
-from bot.github.documents import document
-from bot.github.errors import Forbidden, TooSlow
-from bot.github.gateway import Gateway
-from bot.github.hidden import Hidden
+from bot.github.http.documents import document
+from bot.github.http.errors import Forbidden, TooSlow
+from bot.github.http.gateway import Gateway
+from bot.github.http.hidden import Hidden
 from bot.github.nodes import AppIdentity, Node, absent, instant, nodes, other_item, present
 from bot.github.page_sizes import PageSizes
 from bot.github.snapshots import Reading
 from bot.github.suites import SuiteApps
-from contracts.facts import OtherItem
-from contracts.policy import POLICY_PATH
-from contracts.refs import ItemRef, Sha
+from contracts.core.refs import ItemRef, Sha
+from contracts.policy.model import POLICY_PATH
+from contracts.workflow.facts import OtherItem
 
 POLICY_EXPRESSION = f"HEAD:{POLICY_PATH}"
 EVENTS_OF_ONE = 100

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from bot.github.documents import document
-from bot.github.gateway import Gateway
+from bot.github.http.documents import document
+from bot.github.http.gateway import Gateway
 from bot.github.nodes import AppIdentity, Node, absent, closed_at, instant, nodes, present
-from contracts.base import InputError
-from contracts.labels import Kind
-from contracts.markers import read_marker
-from contracts.parse.card import NewerFormat, read_stored
-from contracts.report import TITLE, ReportIssue, ReportState, Told
+from contracts.core.base import InputError
+from contracts.core.markers import read_marker
+from contracts.ledger.card_parser import NewerFormat, read_stored
+from contracts.report.model import TITLE, ReportIssue, ReportState, Told
+from contracts.workflow.labels import Kind
 
 
 def is_report(item: Node, app: AppIdentity) -> bool:

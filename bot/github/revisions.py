@@ -7,20 +7,20 @@ from cachetools import LRUCache
 
 from bot.github.check_runs import runs_for
 from bot.github.comparisons import Comparisons
-from bot.github.documents import document
-from bot.github.errors import Forbidden, NotFound
-from bot.github.gateway import Gateway
+from bot.github.http.documents import document
+from bot.github.http.errors import Forbidden, NotFound
+from bot.github.http.gateway import Gateway
 from bot.github.nodes import AppIdentity, instant
 from bot.github.policies import parse_blob
 from bot.github.pushers import Pushers
 from bot.github.pushes import pushes_to
-from contracts.facts import PULL, Pull
-from contracts.parse.policy import PolicyError
-from contracts.policy import POLICY_PATH, Policy, PolicyProblem
+from contracts.core.text import one_line
+from contracts.policy.model import POLICY_PATH, Policy, PolicyProblem
+from contracts.policy.parser import PolicyError
+from contracts.review.model import Changes
 from contracts.snapshot import Snapshot
-from contracts.text import one_line
-from contracts.verdicts import Changes
-from handlers.gate import first_protected, protected_paths
+from contracts.workflow.facts import PULL, Pull
+from handlers.review.gate import first_protected, protected_paths
 
 MOST_PROBLEMS = 3
 

@@ -21,9 +21,9 @@ from bot.github.nodes import (
 from bot.github.pull_nodes import pull_facts, pull_lags
 from bot.github.reports import is_report
 from bot.github.timeline import LABEL_EVENTS, read_timeline
-from contracts import facts
-from contracts.claims import EDITS, HELD_FOR, Edit
+from contracts.claims.model import EDITS, HELD_FOR, Edit
 from contracts.snapshot import Snapshot, StoredCard, Timeline
+from contracts.workflow import facts
 
 LONGEST_LAG = timedelta(seconds=30)
 """A timeline that still disagrees with its item after this long is incomplete, not late."""

@@ -7,8 +7,8 @@ from contextlib import suppress
 from cachetools import LRUCache
 
 from bot.github.check_nodes import unattributed
-from bot.github.errors import Forbidden, NotFound
-from bot.github.gateway import Gateway
+from bot.github.http.errors import Forbidden, NotFound
+from bot.github.http.gateway import Gateway
 from bot.github.nodes import Node
 
 REMEMBERED = 20_000

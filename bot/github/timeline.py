@@ -9,9 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 from bot.github.board import read_move
 from bot.github.nodes import AppIdentity, Node, account, instant, ref_of, was_planned
 from bot.github.pull_nodes import merge_group
-from contracts.events import Event
-from contracts.markers import Relay, Said, read_marker
+from contracts.core.markers import Relay, Said, read_marker
 from contracts.snapshot import Timeline
+from contracts.workflow.events import Event
 
 UNDO_WINDOW = timedelta(minutes=2)
 LABEL_EVENTS = {"LabeledEvent": "labeled", "UnlabeledEvent": "unlabeled"}

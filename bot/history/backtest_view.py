@@ -10,9 +10,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from bot.history.words import day, short_span
-from contracts.backtest import About, Approval, Backtest, Merge, Stall
-from contracts.policy import Policy
-from contracts.refs import short
+from contracts.core.refs import short
+from contracts.history.backtest import About, Approval, Backtest, Merge, Stall
+from contracts.policy.model import Policy
 from handlers.views.report import counted
 
 MOST_ROWS = 5

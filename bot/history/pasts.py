@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from bot.github.nodes import AppIdentity, Node, account, closed_at, instant, nodes, subject_of
 from bot.github.pull_nodes import head_repo
 from bot.github.timeline import actor_node, read_timeline, time_of
-from contracts.events import Closed, Event, Merged
-from contracts.facts import Pull
-from contracts.past import Commit, Past, Shift, ShiftKind
+from contracts.history.past import Commit, Past, Shift, ShiftKind
+from contracts.workflow.events import Closed, Event, Merged
+from contracts.workflow.facts import Pull
 
 _SHIFTS: dict[str, ShiftKind] = {
     "AssignedEvent": "assigned",

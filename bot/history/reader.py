@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from bot.engine.repository import Repository
-from bot.engine.watcher import Watcher
 from bot.github import Forbidden, NotFound, Unavailable, document
 from bot.github.nodes import Node, absent, instant, nodes, rest_account, timeline_of
 from bot.github.people import writers_among
 from bot.github.reader import Listing
 from bot.history.pasts import past_of
-from contracts.actors import Permission
-from contracts.past import History, Push
+from bot.reading.cache import Watcher
+from bot.reading.repository import Repository
+from contracts.history.past import History, Push
+from contracts.workflow.actors import Permission
 
 RESERVE = 500
 """Of each hourly quota. The token is a person's, who has other uses for it."""

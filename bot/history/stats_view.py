@@ -8,8 +8,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from bot.history.words import day, short_span
-from contracts.stats import Figure, Measure, Share, Stats
-from contracts.text import one_line
+from contracts.core.text import one_line
+from contracts.history.stats import Figure, Measure, Share, Stats
 
 MOST_GROUPS = 5
 MOST_DOUBTS = 3

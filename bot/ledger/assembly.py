@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from bot.github.nodes import AppIdentity, Node, account, closed_at, instant, nodes, subject_of
 from bot.github.reports import is_report
-from contracts.base import InputError
-from contracts.card import Card, Entry, Page
-from contracts.ledger import Ledger, Run
-from contracts.markers import read_marker
-from contracts.parse.card import read_stored
+from contracts.core.base import InputError
+from contracts.core.markers import read_marker
+from contracts.ledger.card import Card, Entry, Page
+from contracts.ledger.card_parser import read_stored
+from contracts.ledger.model import Ledger, Run
 
 
 class Sheet(NamedTuple):

@@ -2,15 +2,23 @@
 
 from collections.abc import AsyncIterator, Iterator
 
-from bot.engine.repository import Repository
-from bot.engine.watcher import Watcher
 from bot.github import document
 from bot.github.nodes import absent
 from bot.ledger.reader import read_ledgers, require_ledger
-from contracts.export import EXPORT_FORMAT, End, EntryLine, Header, ItemHeading, Line, PolicyText
-from contracts.ledger import Ledger, Run
-from contracts.refs import Sha
-from contracts.text import one_line
+from bot.reading.cache import Watcher
+from bot.reading.repository import Repository
+from contracts.core.refs import Sha
+from contracts.core.text import one_line
+from contracts.ledger.export import (
+    EXPORT_FORMAT,
+    End,
+    EntryLine,
+    Header,
+    ItemHeading,
+    Line,
+    PolicyText,
+)
+from contracts.ledger.model import Ledger, Run
 
 
 async def export_lines(

@@ -2,13 +2,13 @@
 
 from collections.abc import AsyncIterator
 
-from bot.engine.repository import Repository
-from bot.engine.watcher import Watcher
 from bot.github import NotFound, TooSlow, document
 from bot.github.nodes import Node, absent, nodes
 from bot.github.reader import SMALLEST_PAGE, Listing
 from bot.ledger.assembly import assemble
-from contracts.ledger import Ledger
+from bot.reading.cache import Watcher
+from bot.reading.repository import Repository
+from contracts.ledger.model import Ledger
 
 EVERY_ITEM = Listing("any")
 COMMENTS_IN_A_PAGE = 100

@@ -9,14 +9,14 @@ from typing import TextIO
 
 from pydantic import BaseModel, JsonValue
 
-from contracts.base import InputError
-from contracts.card import Entry
-from contracts.export import Case
-from contracts.parse.export import BadExport, read_cases
-from contracts.policy import Policy
-from contracts.refs import ItemRef
-from handlers.replay import Divergence, replay, replayable
-from handlers.what_if import Step, what_if
+from contracts.core.base import InputError
+from contracts.core.refs import ItemRef
+from contracts.ledger.card import Entry
+from contracts.ledger.export import Case
+from contracts.ledger.export_parser import BadExport, read_cases
+from contracts.policy.model import Policy
+from handlers.history.replay import Divergence, replay, replayable
+from handlers.history.what_if import Step, what_if
 
 STDIN = Path("-")
 

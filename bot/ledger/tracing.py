@@ -3,22 +3,22 @@
 from collections import deque
 from dataclasses import replace
 
-from bot.engine.facts import SOURCES
-from bot.engine.inquiry import inquire
-from bot.engine.repository import Repository
-from bot.engine.watcher import Watcher
 from bot.github import Forbidden, NotFound
 from bot.ledger.reader import require_ledger
-from contracts.base import InputError
-from contracts.card import Entry
-from contracts.events import Due
-from contracts.facts import HEALTHY, ITEM, WAITS_ON
-from contracts.ledger import Ledger, history
-from contracts.refs import ItemRef
+from bot.reading.cache import Watcher
+from bot.reading.evaluate import inquire
+from bot.reading.facts import SOURCES
+from bot.reading.repository import Repository
+from contracts.core.base import InputError
+from contracts.core.refs import ItemRef
+from contracts.ledger.card import Entry
+from contracts.ledger.model import Ledger, history
 from contracts.snapshot import Snapshot, Timeline
-from contracts.why import Explanation
-from handlers.decide import Decision, summarise
-from handlers.findings import gaps
+from contracts.why.model import Explanation
+from contracts.workflow.events import Due
+from contracts.workflow.facts import HEALTHY, ITEM, WAITS_ON
+from handlers.fold.decide import Decision, summarise
+from handlers.fold.findings import gaps
 from handlers.why import explain
 from handlers.why.known import Known
 

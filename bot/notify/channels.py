@@ -10,7 +10,7 @@ from typing import Any
 
 from cachetools import TTLCache
 
-from bot.environment import SettingsError
+from bot.config.environment import SettingsError
 from bot.github import Unavailable
 from bot.notify.settings import NotifySettings
 

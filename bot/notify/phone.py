@@ -4,12 +4,12 @@ import hmac
 from dataclasses import dataclass, field
 from typing import Self
 
+from bot.config.settings import Settings
 from bot.notify.channels import Channel, open_channels
 from bot.notify.settings import NotifySettings
-from bot.settings import Settings
-from contracts.codes import approval_code
-from contracts.findings import Summary
-from handlers.notifications import approval_terms
+from contracts.report.findings import Summary
+from contracts.requests.answer_codes import approval_code
+from handlers.notifications.state import approval_terms
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from bot.environment import EnvSettings
+from bot.config.environment import EnvSettings
 
 TELEGRAM_API = "https://api.telegram.org"
 _NAME = r"@?([\w.-]+(?:\[bot\])?)\s*=\s*"

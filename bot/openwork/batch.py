@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.github import Gateway, QueryProblem, TooSlow, Unavailable
-from bot.github.documents import with_fragments
+from bot.github.http.documents import with_fragments
+from bot.github.http.problems import error_of
 from bot.github.nodes import Node, absent, nodes
-from bot.github.problems import error_of
 from bot.github.reader import EVENTS_IN_A_PAGE, SMALLEST_PAGE
 
 HEAVIEST = 250

@@ -13,18 +13,18 @@ from bot.cli.personal import personal_watcher
 from bot.cli.posting.answers import EXIT_CODES, answer_fields
 from bot.cli.posting.poster import Poster
 from bot.cli.running import run_with_github
+from bot.config.settings import Settings, load_settings
 from bot.github import GitHub, GitHubError, Unavailable
+from bot.openwork.arguments import split_items
 from bot.openwork.dispose import Disposer, Order, Plan
 from bot.openwork.linear import Linear, LinearSettings
-from bot.openwork.orders import split_items
-from bot.openwork.places import Places
+from bot.openwork.repositories import Places
 from bot.openwork.session import actor_in, fetch, remember, repos_in
 from bot.openwork.state import Scope
-from bot.settings import Settings, load_settings
-from contracts.base import InputError
-from contracts.open_work import UNNAMED
-from contracts.text import code
-from handlers.views.open_work import list_text
+from contracts.core.base import InputError
+from contracts.core.text import code
+from contracts.openwork.model import UNNAMED
+from handlers.openwork.view import list_text
 
 Result = dict[str, object]
 

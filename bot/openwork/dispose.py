@@ -7,26 +7,26 @@ from typing import Any
 
 from bot.cli.posting.poster import Poster, require_readable
 from bot.cli.terminal import readable
-from bot.engine.facts import SOURCES, Asked
 from bot.github import NotFound
 from bot.openwork import outside
+from bot.openwork.candidates import Shelf
 from bot.openwork.linear import Linear, LinearError
-from bot.openwork.places import Place, Places, chief
-from bot.openwork.shelf import Shelf
+from bot.openwork.repositories import Place, Places, chief
 from bot.openwork.trackers import Trackers
-from contracts import facts
-from contracts.actors import OPERATOR
-from contracts.base import InputError
-from contracts.commands import CommandLine
-from contracts.open_work import Outside
+from bot.reading.facts import SOURCES, Asked
+from contracts.core.base import InputError
+from contracts.core.refs import ItemRef
+from contracts.openwork.model import Outside
 from contracts.record import Record, Subject
-from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
-from handlers.commands import run_command
-from handlers.context import Context
-from handlers.open_work.trackers import without_private_text
-from handlers.open_work.viewpoint import as_event
-from handlers.rulebook import RULEBOOK
+from contracts.workflow import facts
+from contracts.workflow.actors import OPERATOR
+from contracts.workflow.commands import CommandLine
+from handlers.core.context import Context
+from handlers.fold.commands import run_command
+from handlers.fold.rulebook import RULEBOOK
+from handlers.openwork.trackers import without_private_text
+from handlers.openwork.viewpoint import as_event
 
 NO_HOME = "It is outside the App's repositories. Set `home` in the policy, to hold its tracker."
 _EMPTY = (facts.LABELS, facts.ASSIGNEES, facts.BLOCKERS, facts.LINKED_PULLS)

@@ -74,7 +74,7 @@ def stop(scope: Scope) -> dict[str, Any] | None:
 
 def _check_afresh(scope: Scope, noticed: dict[str, float]) -> dict[str, Any] | None:
     from bot.openwork.session import PATIENCE, fetch, save_times
-    from handlers.views.open_work import stop_notice, stop_reason
+    from handlers.openwork.view import stop_notice, stop_reason
 
     listing = fetch(scope, within=PATIENCE)
     with editing(scope.path) as state:

@@ -11,7 +11,7 @@ from typing import Any
 
 from bot.openwork.hooks import TIME_LIMIT
 from bot.openwork.state import Scope, replace_file
-from contracts.base import InputError
+from contracts.core.base import InputError
 
 EVENTS = {"SessionStart": "session-start", "Stop": "stop"}
 _OURS = re.compile(

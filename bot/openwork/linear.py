@@ -6,10 +6,10 @@ from typing import Any
 import aiohttp
 from pydantic import Field, HttpUrl, SecretStr
 
-from bot.authorization import authorized
-from bot.environment import EnvSettings
-from contracts.open_work import Outside
-from contracts.text import one_line
+from bot.config.environment import EnvSettings
+from bot.github.http.authorization import authorized
+from contracts.core.text import one_line
+from contracts.openwork.model import Outside
 
 TIMEOUT = aiohttp.ClientTimeout(total=10)
 """Short enough to leave a hook time for GitHub."""

@@ -9,11 +9,12 @@ from bot.cli.terminal import readable
 from bot.github import GitHubError
 from bot.github.authorship import TwoApps
 from bot.openwork import outside
+from bot.openwork.candidates import Shelf
 from bot.openwork.linear import Linear, LinearError
-from bot.openwork.places import Place, Places, chief
-from bot.openwork.shelf import Shelf
+from bot.openwork.repositories import Place, Places, chief
 from bot.openwork.trackers import Trackers
-from contracts.open_work import (
+from contracts.core.refs import ItemRef
+from contracts.openwork.model import (
     LINEAR,
     SEARCH,
     UNNAMED,
@@ -23,11 +24,10 @@ from contracts.open_work import (
     Tracked,
     Unreachable,
 )
-from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot
-from handlers.open_work import items
-from handlers.open_work.trackers import tracker_of
-from handlers.open_work.viewpoint import Viewpoint
+from handlers.openwork import items
+from handlers.openwork.trackers import tracker_of
+from handlers.openwork.viewpoint import Viewpoint
 
 Result = TypeVar("Result")
 BySource = dict[str, tuple[Tracked, Snapshot]]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from bot.github.nodes import Node
 from bot.openwork.batch import Batch, literal
-from bot.openwork.places import Place, repository_field
-from contracts.open_work import Memory
-from handlers.open_work.memory import served
+from bot.openwork.repositories import Place, repository_field
+from contracts.openwork.model import Memory
+from handlers.openwork.memory import served
 
 DEPTH = 4
 """Levels of folders in one request."""

@@ -4,10 +4,10 @@ import asyncio
 
 from bot.github.nodes import Node, nodes, present, ref_of
 from bot.openwork.batch import LIGHT, Batch, literal
-from contracts.actors import is_bot
-from contracts.labels import Family, read_label
-from contracts.open_work import Outside, Reason
-from contracts.policy import Prefixes
+from contracts.openwork.model import Outside, Reason
+from contracts.policy.model import Prefixes
+from contracts.workflow.actors import is_bot
+from contracts.workflow.labels import Family, read_label
 
 _FIELDS = "id number title url closed repository { nameWithOwner isPrivate }"
 _SOURCE = f"... on Issue {{ {_FIELDS} }} ... on PullRequest {{ {_FIELDS} }}"

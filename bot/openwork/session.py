@@ -7,16 +7,16 @@ from contextlib import suppress
 from bot.cli.arguments import clone_repo, read_repo
 from bot.cli.personal import personal_watcher
 from bot.cli.running import run_with_github
+from bot.config.settings import Settings, load_settings
 from bot.github import GitHub
 from bot.openwork.linear import Linear, LinearSettings
 from bot.openwork.listing import Lister
 from bot.openwork.memory import read_memory
-from bot.openwork.places import Places
+from bot.openwork.repositories import Places
 from bot.openwork.state import Scope, State, editing
-from bot.settings import Settings, load_settings
-from contracts.open_work import Memory, OpenWork
-from handlers.open_work.items import compared
-from handlers.views.open_work import context_text
+from contracts.openwork.model import Memory, OpenWork
+from handlers.openwork.items import compared
+from handlers.openwork.view import context_text
 
 PATIENCE = 18.0
 """Seconds that a hook gives its sources, which leaves it time to report those that fail."""

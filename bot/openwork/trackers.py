@@ -8,12 +8,12 @@ from contextlib import ExitStack, suppress
 from bot.cli.posting.conversation import Conversation
 from bot.github import NotFound, Unavailable, Unclear
 from bot.github.snapshots import LONGEST_LAG
-from bot.openwork.places import Place, Places
+from bot.openwork.repositories import Place, Places
 from bot.openwork.state import folder, locked
-from contracts.commands import CommandLine
-from contracts.open_work import TRACKER_LABEL, Outside
+from contracts.openwork.model import TRACKER_LABEL, Outside
 from contracts.snapshot import Snapshot
-from handlers.open_work.trackers import tracker_for, tracker_of
+from contracts.workflow.commands import CommandLine
+from handlers.openwork.trackers import tracker_for, tracker_of
 
 ISSUES = "/repos/{owner}/{repo}/issues"
 TRIES = 3

@@ -5,14 +5,14 @@ from collections.abc import AsyncIterator
 from aiohttp import web
 from pydantic import BaseModel
 
+from bot.config.settings import Settings
 from bot.engine.app import Engine
-from bot.engine.background import in_background
-from bot.notify.replies import in_words, take_message
+from bot.engine.process.background import in_background
 from bot.notify.settings import NotifySettings
-from bot.notify.telegram import follow_telegram
-from bot.settings import Settings
 from bot.web.json_api import Refusal, authorise, json_route, read_json
-from contracts.base import InputError
+from bot.web.replies import in_words, take_message
+from bot.web.telegram import follow_telegram
+from contracts.core.base import InputError
 
 
 class Message(BaseModel):

@@ -11,9 +11,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, SecretStr, ValidationError
 
-from bot.engine.retry_after import RETRY_AFTER
-from bot.validation import first_problem
-from contracts.text import one_line
+from bot.config.validation import first_problem
+from bot.engine.state.retry_after import RETRY_AFTER
+from contracts.core.text import one_line
 
 Body = TypeVar("Body", bound=BaseModel)
 Grant = TypeVar("Grant")

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict  # pydantic takes typing's only from Python 3.12
 
-from contracts.base import InputError
+from contracts.core.base import InputError
 
 
 class Numbered(TypedDict):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from bot.engine.hints import (
+from bot.engine.state.hints import (
     BoardHint,
     HeadHint,
     Hint,
@@ -15,7 +15,7 @@ from bot.engine.hints import (
     RunHint,
 )
 from bot.web.payload import Payload, Repository
-from contracts.base import InputError
+from contracts.core.base import InputError
 
 
 class _Delivery(NamedTuple):

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from yarl import URL
 
+from bot.config.environment import SettingsError
+from bot.config.settings import Settings
 from bot.engine.app import Engine
-from bot.environment import SettingsError
-from bot.settings import Settings
 from bot.web.answers import take_answers
 from bot.web.health import health_routes, metrics_route
 from bot.web.signals import SignalRoutes

@@ -4,12 +4,12 @@ import structlog
 from aiohttp import web
 from pydantic import ValidationError
 
+from bot.config.settings import Settings
+from bot.config.signal_tokens import SignalSettings, SignalToken
 from bot.engine.app import Engine
-from bot.settings import Settings
-from bot.signal_tokens import SignalSettings, SignalToken
 from bot.web.json_api import Refusal, authorise, invalid, json_route, read_json
-from contracts.alertmanager import Notification
-from contracts.signals import Batch, Incoming
+from contracts.signals.alertmanager import Notification
+from contracts.signals.model import Batch, Incoming
 
 MAX_NOTIFICATION = 4 * 1024 * 1024
 

@@ -8,10 +8,10 @@ import structlog
 from aiohttp import web
 from pydantic import SecretStr
 
-from bot.engine.hints import Hint, ItemHint
+from bot.engine.state.hints import Hint, ItemHint
 from bot.web.payload import Payload, read_payload
 from bot.web.routing import ROUTES, hints_for
-from contracts.base import InputError
+from contracts.core.base import InputError
 
 MAX_BODY = 25 * 1024 * 1024  # GitHub sends nothing larger.
 NOT_QUEUED = "The queue is full, or this replica is out of touch with NATS. A sweep will catch up."

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from contracts.actors import Permission, is_bot
-from contracts.backtest import Backtest, Notices, Stall
-from contracts.events import Closed, Merged
-from contracts.facts import MissingFact
-from contracts.past import History, Shift
-from contracts.policy import Policy
-from contracts.report import Stalls, Told
-from contracts.text import one_line
+from contracts.core.text import one_line
+from contracts.history.backtest import Backtest, Notices, Stall
+from contracts.history.past import History, Shift
+from contracts.policy.model import Policy
+from contracts.report.model import Stalls, Told
+from contracts.workflow.actors import Permission, is_bot
+from contracts.workflow.events import Closed, Merged
+from contracts.workflow.facts import MissingFact
 from handlers.history.merges import merge_of
 from handlers.history.rehearsal import Access, Rehearsal, rehearse
 from handlers.history.rewind import Occurrence
-from handlers.history.spells import Spell
-from handlers.report import Row
-from handlers.report_state import quiet_until
+from handlers.history.stall_intervals import Spell
+from handlers.report.rows import Row
+from handlers.report.state import quiet_until
 
 
 def backtest(history: History, policy: Policy) -> Backtest:

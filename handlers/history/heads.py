@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from contracts.events import ForcePushed, Reviewed
-from contracts.facts import Pull
-from contracts.past import Commit, Past, Push, Pushes
-from contracts.refs import Sha
+from contracts.core.refs import Sha
+from contracts.history.past import Commit, Past, Push, Pushes
+from contracts.workflow.events import ForcePushed, Reviewed
+from contracts.workflow.facts import Pull
 
 SECOND = timedelta(seconds=1)
 

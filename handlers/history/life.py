@@ -6,13 +6,13 @@ from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from contracts.card import Entry
-from contracts.findings import Summary
-from contracts.ledger import Ledger, history, whole_part
-from contracts.policy import Policy
+from contracts.ledger.card import Entry
+from contracts.ledger.model import Ledger, history, whole_part
+from contracts.policy.model import Policy
 from contracts.record import Record
+from contracts.report.findings import Summary
 from handlers.history.heads import SECOND
-from handlers.history.spells import Spell, Spells
+from handlers.history.stall_intervals import Spell, Spells
 
 Key = TypeVar("Key")
 

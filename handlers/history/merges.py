@@ -1,13 +1,13 @@
 """What approval a merge went in on, by the gate's own count."""
 
-from contracts.actors import is_bot
-from contracts.backtest import Approval, Merge
-from contracts.events import Dismissed, Merged, Reviewed
-from contracts.policy import Policy
-from contracts.text import one_line
-from contracts.verdicts import Review, Verdict
-from handlers.gate import COUNTED, tally
+from contracts.core.text import one_line
+from contracts.history.backtest import Approval, Merge
+from contracts.policy.model import Policy
+from contracts.review.model import Review, Verdict
+from contracts.workflow.actors import is_bot
+from contracts.workflow.events import Dismissed, Merged, Reviewed
 from handlers.history.rehearsal import Rehearsal
+from handlers.review.gate import COUNTED, tally
 
 
 def merge_of(run: Rehearsal, policy: Policy) -> Merge | None:

@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from contracts.actors import Permission
-from contracts.claims import LAST_BUSY
-from contracts.effects import Say
-from contracts.facts import PERMISSION, MissingFact
-from contracts.past import History, Past
-from contracts.policy import Policy
+from contracts.claims.model import LAST_BUSY
+from contracts.history.past import History, Past
+from contracts.policy.model import Policy
 from contracts.record import Record
+from contracts.review.model import CHANGES, IN_PLACE, PUSHERS, Changes
 from contracts.snapshot import Snapshot, StoredCard
-from contracts.verdicts import CHANGES, IN_PLACE, PUSHERS, Changes
-from handlers.decide import Deciding, Decision
+from contracts.workflow.actors import Permission
+from contracts.workflow.effects import Say
+from contracts.workflow.facts import PERMISSION, MissingFact
+from handlers.fold.decide import Deciding, Decision
 from handlers.history.heads import SECOND, Heads, heads_of
 from handlers.history.rewind import Occurrence, Rewound
-from handlers.history.spells import Spell, Spells
+from handlers.history.stall_intervals import Spell, Spells
 
 Access = Mapping[str, Permission]
 

@@ -4,12 +4,20 @@ from collections import deque
 from datetime import datetime, timedelta
 from typing import Any
 
-from contracts import facts
-from contracts.brief import Brief
-from contracts.events import BaseChanged, Closed, Event, LabelChanged, Merged, Reopened, Reviewed
-from contracts.past import Past, Push, Shift
+from contracts.history.past import Past, Push, Shift
+from contracts.review.model import CHECK_PASSED, REMARKED
 from contracts.snapshot import Snapshot, StoredCard, Timeline
-from contracts.verdicts import CHECK_PASSED, REMARKED
+from contracts.workflow import facts
+from contracts.workflow.brief import Brief
+from contracts.workflow.events import (
+    BaseChanged,
+    Closed,
+    Event,
+    LabelChanged,
+    Merged,
+    Reopened,
+    Reviewed,
+)
 from handlers.history.heads import Heads
 
 Occurrence = Event | Shift | Push

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from contracts.adoption import Stage
-from contracts.events import Merged
-from contracts.policy import Policy
+from contracts.adoption.model import Stage
+from contracts.policy.model import Policy
 from contracts.record import Record
-from contracts.wakes import Now
-from handlers.claiming import claim_on
-from handlers.gate import tally
+from contracts.workflow.events import Merged
+from contracts.workflow.wakes import Now
+from handlers.claims.state import claim_on
 from handlers.history.life import Life
+from handlers.review.gate import tally
 
 
 class Case(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from contracts.events import Commanded
-from contracts.policy import Policy
-from contracts.wakes import Now
+from contracts.policy.model import Policy
+from contracts.workflow.events import Commanded
+from contracts.workflow.wakes import Now
 from handlers.history.life import Life
 from handlers.history.samples import Case
 

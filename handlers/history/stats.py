@@ -8,14 +8,14 @@ from math import ceil
 from statistics import median
 from typing import TypeVar
 
-from contracts.ledger import Ledger
-from contracts.policy import Policy
-from contracts.stats import Figure, Measure, Period, Share, Stats, Times
+from contracts.history.stats import Figure, Measure, Period, Share, Stats, Times
+from contracts.ledger.model import Ledger
+from contracts.policy.model import Policy
 from handlers.history import samples
 from handlers.history.life import Life
 from handlers.history.samples import Case, Interval
 from handlers.history.sessions import untouched
-from handlers.history.spells import Spell
+from handlers.history.stall_intervals import Spell
 
 SLICES = 6
 """Of each period, in a trend."""

@@ -2,20 +2,26 @@
 
 from itertools import pairwise
 
-from contracts.card import Card
-from contracts.labels import State
-from contracts.markers import LONGEST_COMMENT, marked
-from contracts.policy import Policy
+from contracts.core.markers import LONGEST_COMMENT, marked
+from contracts.core.text import code, moment, plain
+from contracts.ledger.card import Card
+from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot
-from contracts.text import code, moment, plain
-from contracts.wakes import Dead, OnItems, Wake
-from handlers.claiming import claim_on
-from handlers.deadline import answer_by
-from handlers.views import adoption, claims, hidden, requests, research, signals, verdicts
+from contracts.workflow.labels import State
+from contracts.workflow.wakes import Dead, OnItems, Wake
+from handlers.adoption import view as adoption
+from handlers.claims import research_view as research
+from handlers.claims import view as claims
+from handlers.claims.state import claim_on
+from handlers.core.overdue import answer_by
+from handlers.core.wakes import describe, nothing_to_wait_for
+from handlers.requests import view as requests
+from handlers.review import view as verdicts
+from handlers.signals import view as signals
+from handlers.views import hidden
 from handlers.views.commands import with_prefix
 from handlers.views.pages import pages_of
-from handlers.waiting import describe, nothing_to_wait_for
 
 MOST_CHARACTERS = 50_000
 """Beyond this, entries move to pages."""

@@ -1,7 +1,8 @@
 """An event in a few words of plain text."""
 
-from contracts.card import Unfamiliar
-from contracts.events import (
+from contracts.core.text import one_line
+from contracts.ledger.card import Unfamiliar
+from contracts.workflow.events import (
     BaseChanged,
     Commanded,
     Due,
@@ -11,7 +12,6 @@ from contracts.events import (
     Reviewed,
     StatusMoved,
 )
-from contracts.text import one_line
 
 _WORDS = {
     "talk": "comment",

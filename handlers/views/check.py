@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from contracts.policy import POLICY_PATH, Policy
-from contracts.refs import short
+from contracts.core.refs import short
+from contracts.core.text import code
+from contracts.policy.model import POLICY_PATH, Policy
+from contracts.review.model import Check, Review
 from contracts.snapshot import Snapshot
-from contracts.text import code
-from contracts.verdicts import Check, Review
-from handlers.gate import Tally, tally
+from handlers.review.gate import Tally, tally
+from handlers.review.view import missing, review_lines
 from handlers.views.commands import with_prefix
-from handlers.views.verdicts import missing, review_lines
 
 MOST_CHARACTERS = 60_000
 """GitHub allows 65,535."""

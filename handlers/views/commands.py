@@ -2,8 +2,8 @@
 
 import re
 
-from contracts.policy import Policy
-from handlers.commands import command_table
+from contracts.policy.model import Policy
+from handlers.fold.commands import command_table
 
 
 def with_prefix(markdown: str, policy: Policy) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from contracts.facts import HIDDEN, Part
-from contracts.policy import Policy
+from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot
+from contracts.workflow.facts import HIDDEN, Part
 
 _INSTALL = "Installing the App on its repository would show it."
 EXPLANATIONS: dict[Part, tuple[str, str]] = {

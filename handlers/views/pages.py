@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import JsonValue
 
-from contracts.card import FORMAT, Entry, Page
-from contracts.markers import LONGEST_COMMENT, hidden_size, marked
+from contracts.core.markers import LONGEST_COMMENT, hidden_size, marked
+from contracts.ledger.card import FORMAT, Entry, Page
 
 LONGEST_ENTRY = LONGEST_COMMENT - 200
 """The rest is for the page's own words."""

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from contracts.findings import Summary
-from contracts.policy import Policy
-from contracts.refs import ItemRef
-from contracts.text import code, moment, plain
-from handlers.report import Row, debtors
+from contracts.core.refs import ItemRef
+from contracts.core.text import code, moment, plain
+from contracts.policy.model import Policy
+from contracts.report.findings import Summary
+from handlers.report.rows import Row, debtors
 from handlers.views.commands import with_prefix
 
 MOST_ROWS = 50

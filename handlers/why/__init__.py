@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from contracts.card import Entry
-from contracts.ledger import Ledger
-from contracts.refs import ItemRef
-from contracts.text import plain
-from contracts.why import Explanation, Told
+from contracts.core.refs import ItemRef
+from contracts.core.text import plain
+from contracts.ledger.card import Entry
+from contracts.ledger.model import Ledger
+from contracts.why.model import Explanation, Told
 from handlers.views.cause import cause_of
 from handlers.why import answers
 from handlers.why.causes import Causes

@@ -3,14 +3,19 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from contracts.card import Entry
-from contracts.evidence import EVIDENCE, Evidence
-from contracts.facts import CI, HIDDEN
-from contracts.labels import State
-from contracts.refs import short
-from contracts.text import code, plain, span
-from contracts.why import Answer, Told
-from handlers.views import adoption, claims, hidden, requests, research, verdicts
+from contracts.core.refs import short
+from contracts.core.text import code, plain, span
+from contracts.ledger.card import Entry
+from contracts.why.model import Answer, Told
+from contracts.workflow.evidence import EVIDENCE, Evidence
+from contracts.workflow.facts import CI, HIDDEN
+from contracts.workflow.labels import State
+from handlers.adoption import view as adoption
+from handlers.claims import research_view as research
+from handlers.claims import view as claims
+from handlers.requests import view as requests
+from handlers.review import view as verdicts
+from handlers.views import hidden
 from handlers.views.card import headline
 from handlers.why.known import Known
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from contracts.findings import Finding
-from contracts.refs import ItemRef
-from contracts.text import code, plain, span
-from contracts.why import Answer, Hop
+from contracts.core.refs import ItemRef
+from contracts.core.text import code, plain, span
+from contracts.report.findings import Finding
+from contracts.why.model import Answer, Hop
 from handlers.why.answers import turn
 from handlers.why.known import Known
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from contracts.card import Entry
-from contracts.findings import Finding, Summary
-from contracts.labels import State
-from contracts.policy import Policy
+from contracts.core.refs import ItemRef
+from contracts.core.text import moment
+from contracts.ledger.card import Entry
+from contracts.policy.model import Policy
 from contracts.record import Record
-from contracts.refs import ItemRef
+from contracts.report.findings import Finding, Summary
 from contracts.snapshot import Snapshot
-from contracts.text import moment
+from contracts.workflow.labels import State
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import asyncio
 import gc
 import time
 
-from bot.logs import configure_logging
-from bot.settings import Settings
+from bot.config.logs import configure_logging
+from bot.config.settings import Settings
 from tests.bench import commands, flood, latency, quota, replay, scale, takeover, webhooks
 from tests.bench.table import HEADER, hardware
 

@@ -3,8 +3,8 @@
 from tests.backlog import enrol
 from tests.bench.rig import unlimited_github
 from tests.bench.table import at_most
-from tests.scenarios.board import POLICY as WITH_A_BOARD
-from tests.scenarios.test_budgets import warm_issue, writes
+from tests.bot.engine.test_budgets import warm_issue, writes
+from tests.scenarios.board.steps import POLICY as WITH_A_BOARD
 
 ITEMS = 1000
 COLD = f"Requests: cold sweep of {ITEMS:,} items"

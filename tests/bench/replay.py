@@ -8,12 +8,12 @@ import statistics
 import time
 
 from bot.ledger.replays import Replays
-from contracts.export import EXPORT_FORMAT, End, Header, PolicyText
+from contracts.ledger.export import EXPORT_FORMAT, End, Header, PolicyText
 from tests.bench.table import Row
 from tests.incidents.remake import FOLDER, played
 from tests.incidents.scenarios import POLICY
 from tests.replaying import cases_in, sealed
-from tests.scenarios.tasks import ready_task
+from tests.scenarios.claims.steps import ready_task
 
 ENTRIES = 5000
 ROUNDS = 5

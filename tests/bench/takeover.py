@@ -4,7 +4,7 @@ import time
 
 from tests.bench.rig import installed, scratch, unlimited_github
 from tests.bench.table import under
-from tests.cluster.cluster import Cluster
+from tests.bot.cluster.cluster import Cluster
 from tests.processes import eventually
 
 

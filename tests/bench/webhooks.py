@@ -23,8 +23,8 @@ from tests.bench.rig import (
     unlimited_github,
 )
 from tests.bench.table import Row
+from tests.bot.web.deliveries import headers
 from tests.processes import ROOT, Process, Serve, eventually, free_port
-from tests.web.deliveries import headers
 
 PEERS = Path(__file__).parent / "peers"
 MODULES = ROOT / ".cache" / "peers" / "node_modules"

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from bot.config.settings import Settings
 from bot.github import BadCredentials, GitHub, NotFound
-from bot.settings import Settings
-from tests.github.scripted import ISSUE, ISSUES, private_key
+from tests.bot.github.http.scripted import ISSUE, ISSUES, private_key
 
 REFERENCES = Path(os.environ.get("WAKELINE_TEST_REFERENCES", ".cache/references"))
 SERVE = """

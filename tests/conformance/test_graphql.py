@@ -8,7 +8,7 @@ import graphql
 import pytest
 
 from bot.github import Mutation, all_documents, batch_document
-from bot.github.rewriting import next_page, without
+from bot.github.http.rewriting import next_page, without
 from bot.sandbox.graph.cost import Cost
 from bot.sandbox.graph.schema import schema as sandbox_schema
 from tests.conformance.references import graphql_schema
@@ -173,7 +173,7 @@ def test_no_query_hides_in_python():
         for module in product()
         # These are composed at run time, or are Linear's. tests/openwork checks them as sent.
         if module.name not in ("bot/openwork/batch.py", "bot/openwork/linear.py")
-        if module.name != "bot/github/rewriting.py"  # Its queries are checked above.
+        if module.name != "bot/github/http/rewriting.py"  # Its queries are checked above.
         for node in module.nodes
         if isinstance(node, ast.Constant) and opening.match(str(node.value))
     ]

@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from bot.manifest import load_manifest
+from bot.config.manifest import load_manifest
 from tests.conformance.references import openapi
 from tests.conformance.shapes import alternatives, resolved
 from tests.conformance.source import Module, product, rest_calls

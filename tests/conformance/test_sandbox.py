@@ -2,12 +2,12 @@
 
 import pytest
 
-from bot.manifest import load_manifest
+from bot.config.manifest import load_manifest
 from bot.sandbox import rest
+from tests.bot.sandbox.conftest import hub  # noqa: F401
 from tests.conformance.references import openapi
 from tests.conformance.shapes import mismatches, resolved
 from tests.conformance.tour import Tour
-from tests.sandbox.conftest import hub  # noqa: F401
 
 # The description's own lists here are out of date: they lack events that it defines elsewhere.
 OUTDATED = (".check_suite.app.events", ".check_suite.app.permissions")

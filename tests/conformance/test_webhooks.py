@@ -7,11 +7,11 @@ import shutil
 
 import pytest
 
-from bot.engine.hints import ItemHint
-from bot.manifest import load_manifest
+from bot.config.manifest import load_manifest
+from bot.engine.state.hints import ItemHint
 from bot.web.routing import ROUTES
+from tests.bot.web.deliveries import SECRET, Listener, app_for, deliver
 from tests.conformance.references import openapi, reference, webhook_examples
-from tests.web.deliveries import SECRET, Listener, app_for, deliver
 
 # These matter only on the default branch, or only for one action. Their examples are elsewhere.
 MAY_GIVE_NO_HINT = {"push", "workflow_run", "merge_group", "projects_v2_item"}

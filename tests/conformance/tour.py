@@ -4,7 +4,7 @@ import json
 import re
 
 from bot.sandbox import rest
-from tests.sandbox.conftest import APP
+from tests.bot.sandbox.conftest import APP
 
 
 class Tour:

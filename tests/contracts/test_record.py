@@ -2,8 +2,8 @@
 
 import pytest
 
-from contracts.labels import State
 from contracts.record import Record
+from contracts.workflow.labels import State
 
 
 @pytest.mark.parametrize(

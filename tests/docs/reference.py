@@ -9,11 +9,11 @@ from pydantic_core import PydanticUndefined
 
 import bot
 from bot.cli.main import COMMANDS
-from bot.environment import EnvSettings
-from contracts.labels import OPEN, STATES
-from contracts.policy import Policy, Section
-from handlers.commands import command_table
-from handlers.rule import Authority
+from bot.config.environment import EnvSettings
+from contracts.policy.model import Policy, Section
+from contracts.workflow.labels import OPEN, STATES
+from handlers.core.rule import Authority
+from handlers.fold.commands import command_table
 from tests.processes import ROOT
 
 _TABLE = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -81,7 +81,9 @@ def settings():
             importlib.import_module(module.name)
     yield "Variable", "Default", "Meaning"
     ours = (kind for kind in EnvSettings.__subclasses__() if kind.__module__.startswith("bot."))
-    for kind in sorted(ours, key=lambda kind: (kind.__module__ != "bot.settings", kind.__name__)):
+    for kind in sorted(
+        ours, key=lambda kind: (kind.__module__ != "bot.config.settings", kind.__name__)
+    ):
         for field in kind.model_fields.values():
             names = getattr(field.validation_alias, "choices", [field.validation_alias])
             yield ", ".join(f"`{name}`" for name in names), _default(field), field.description

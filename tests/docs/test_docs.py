@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from contracts.parse.policy import parse_policy
+from contracts.policy.parser import parse_policy
 from tests.docs.reference import regenerated
 from tests.processes import ROOT
 

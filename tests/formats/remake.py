@@ -12,10 +12,10 @@ from unittest.mock import patch
 import structlog
 
 from bot.cli.signals.outbox import KeptSignal, Letter
-from contracts.card import RULES
-from contracts.markers import read_marker
-from contracts.open_work import Outside
-from handlers.open_work.trackers import tracker_for
+from contracts.core.markers import read_marker
+from contracts.ledger.card import RULES
+from contracts.openwork.model import Outside
+from handlers.openwork.trackers import tracker_for
 from handlers.views import card
 from tests.formats.scenario import everyday_items, the_life_of_a_task
 from tests.formats.schema import schema
@@ -24,7 +24,7 @@ from tests.incidents.remake import played, remake_incidents
 FOLDER = Path(__file__).parent
 TODAY = FOLDER / f"revision-{RULES}"
 ADVICE = (
-    f"If revision {RULES} has been released, raise RULES in contracts/card.py and run "
+    f"If revision {RULES} has been released, raise RULES in contracts/ledger/card.py and run "
     "`python -m tests.formats.remake`. If it has not, run that with `--unreleased`."
 )
 

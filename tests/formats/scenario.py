@@ -1,8 +1,8 @@
 """What the samples show."""
 
 from tests.incidents.scenarios import send_signal
-from tests.scenarios.asking import requests_in
-from tests.scenarios.tasks import BRIEF, ready_task
+from tests.scenarios.claims.steps import BRIEF, ready_task
+from tests.scenarios.requests.steps import requests_in
 
 
 async def the_life_of_a_task(world):

@@ -7,18 +7,18 @@ from typing import Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
-import handlers.rulebook  # noqa: F401  It imports every module that defines a fact.
+import handlers.fold.rulebook  # noqa: F401  It imports every module that defines a fact.
 from bot.cli.signals.outbox import KeptSignal, Letter
-from contracts.adoption import MergedFile
-from contracts.card import Card, Page
-from contracts.export import AnyLine
-from contracts.facts import Fact
-from contracts.markers import Relay, Said
-from contracts.notifications import CodedReply, Delivery, Notification, ReplyReceipt
-from contracts.open_work import Tracked
-from contracts.report import ReportState
-from contracts.requests import Opening, Order, RelayedAnswer
-from contracts.signals import Note
+from contracts.adoption.model import MergedFile
+from contracts.core.markers import Relay, Said
+from contracts.ledger.card import Card, Page
+from contracts.ledger.export import AnyLine
+from contracts.notifications.model import CodedReply, Delivery, Notification, ReplyReceipt
+from contracts.openwork.model import Tracked
+from contracts.report.model import ReportState
+from contracts.requests.model import Opening, Order, RelayedAnswer
+from contracts.signals.model import Note
+from contracts.workflow.facts import Fact
 
 MARKERS = {
     "card": Card,

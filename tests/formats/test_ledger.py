@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from contracts.card import Card, Page
-from contracts.ledger import history
-from contracts.markers import read_marker
-from contracts.parse.card import NewerFormat, read_stored
+from contracts.core.markers import read_marker
+from contracts.ledger.card import Card, Page
+from contracts.ledger.card_parser import NewerFormat, read_stored
+from contracts.ledger.model import history
 from tests.replaying import cases_in
 
 FOLDER = Path(__file__).parent

@@ -4,9 +4,9 @@ import pytest
 
 from bot.cli.signals.outbox import Letter
 from bot.ledger.replays import replay_paths
-from contracts.card import RULES
-from contracts.markers import read_marker
-from contracts.parse.policy import parse_policy
+from contracts.core.markers import read_marker
+from contracts.ledger.card import RULES
+from contracts.policy.parser import parse_policy
 from tests.formats.remake import ADVICE, FOLDER, TODAY
 from tests.formats.schema import MARKERS, REQUIRED, fields_of, schema
 from tests.incidents.scenarios import POLICY
@@ -50,4 +50,4 @@ def test_every_export_replays_and_has_the_facts_that_todays_rules_ask_for(export
     replays = replay_paths([export], parse_policy(POLICY))
     assert (replays.passed, replays.notes) == (True, [])
     lacking = [each.problem for each in replays.other_rules if "never recorded" in each.problem]
-    assert lacking == [], "Add the fact to NEVER_ASKED in handlers/replay.py."
+    assert lacking == [], "Add the fact to NEVER_ASKED in handlers/history/replay.py."

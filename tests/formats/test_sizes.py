@@ -4,17 +4,17 @@ from datetime import UTC, datetime
 
 import pytest
 
-from contracts.adoption import Stage
-from contracts.card import Entry, Page
-from contracts.events import Relayed
-from contracts.markers import LONGEST_COMMENT, hidden_json, hidden_size, read_marker
-from contracts.parse.card import read_stored
+from contracts.adoption.model import Stage
+from contracts.core.markers import LONGEST_COMMENT, hidden_json, hidden_size, read_marker
+from contracts.ledger.card import Entry, Page
+from contracts.ledger.card_parser import read_stored
 from contracts.record import Record
-from handlers.commands import command_table
-from handlers.room import MOST_GATHERED
+from contracts.workflow.events import Relayed
+from handlers.core.room import MOST_GATHERED
+from handlers.fold.commands import command_table
 from handlers.views.pages import pages_of
 from tests.replaying import cases_in, export
-from tests.scenarios.tasks import ready_task
+from tests.scenarios.claims.steps import ready_task
 
 
 async def whole_ledger(world, item):
@@ -41,7 +41,7 @@ def test_sizes_are_counted_as_stored():
 async def test_findings_fit_or_are_refused_and_the_item_still_moves(
     team, monkeypatch, character, room, fits
 ):
-    monkeypatch.setattr("handlers.room.MOST_GATHERED", room)
+    monkeypatch.setattr("handlers.core.room.MOST_GATHERED", room)
     task = await ready_task(team)
     await team.dev.comment(task, "/research Why?")
     for _ in range(3):

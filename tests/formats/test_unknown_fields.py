@@ -5,15 +5,15 @@ import json
 import pytest
 from pydantic import ValidationError
 
-from contracts.card import Card, Entry, Page, Unfamiliar
-from contracts.claims import Work
-from contracts.ledger import history
-from contracts.markers import Relay, Said, hidden_json
-from contracts.parse.card import read_stored
-from contracts.parse.policy import PolicyError, parse_policy
+from contracts.claims.model import Work
+from contracts.core.markers import Relay, Said, hidden_json
+from contracts.ledger.card import Card, Entry, Page, Unfamiliar
+from contracts.ledger.card_parser import read_stored
+from contracts.ledger.model import history
+from contracts.policy.parser import PolicyError, parse_policy
 from contracts.record import Record
-from contracts.report import ReportState
-from contracts.signals import Incoming
+from contracts.report.model import ReportState
+from contracts.signals.model import Incoming
 from tests.formats.test_ledger import hidden
 
 MAPS = ("ids", "facts", "options")

@@ -6,9 +6,9 @@ import json
 import pytest
 
 from bot.ledger.replays import Replays
-from contracts.base import InputError
-from contracts.card import FORMAT
-from tests.ledger.test_why import why
+from contracts.core.base import InputError
+from contracts.ledger.card import FORMAT
+from tests.bot.ledger.test_why import why
 
 NEWER = (f'"version":{FORMAT}', '"version":99', "format 99")
 DAMAGED = ('"owner":"qa"', '"owner":7', "cannot be read at `record.owner`")

@@ -6,14 +6,14 @@ from types import SimpleNamespace
 import pytest
 
 from bot.ledger.replays import replay_paths
-from contracts.card import FORMAT, RULES
-from contracts.parse.policy import parse_policy
-from handlers.notifications import approval_terms, turn_of
+from contracts.ledger.card import FORMAT, RULES
+from contracts.policy.parser import parse_policy
+from handlers.notifications.state import approval_terms, turn_of
+from tests.bot.notify.conftest import github, services
 from tests.formats.releases import first_release, reworded_release, run, sweep
-from tests.notify.conftest import github, services
 from tests.replaying import export
-from tests.scenarios.asking import requests_in
-from tests.scenarios.tasks import ready_task
+from tests.scenarios.claims.steps import ready_task
+from tests.scenarios.requests.steps import requests_in
 from tests.world import AGENTS
 
 __all__ = ["github", "services"]

@@ -1,6 +1,6 @@
 """Good input for the fuzzer to start from. It also splices in their words."""
 
-from contracts.markers import read_marker
+from contracts.core.markers import read_marker
 from tests.processes import ROOT
 from tests.world import AGENTS
 

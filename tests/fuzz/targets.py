@@ -10,21 +10,21 @@ from zoneinfo import ZoneInfo
 from markdown_it import MarkdownIt
 
 from bot.ledger.replays import Replays
-from contracts.base import InputError
-from contracts.card import Card
-from contracts.codes import ANY_CODE
-from contracts.commands import MAX_COMMANDS, MAX_TEXT
-from contracts.export import with_sum
-from contracts.markers import marked, read_marker
-from contracts.parse.answers import answering_words, read_replies
-from contracts.parse.brief import read_brief
-from contracts.parse.card import read_stored
-from contracts.parse.commands import read_commands
-from contracts.parse.duration import LONGEST
-from contracts.parse.policy import PolicyError, parse_policy
-from contracts.parse.when import MAX_ITEMS, parse_when, split_when
-from contracts.policy import Policy
-from contracts.text import code, fenced, one_line, plain
+from contracts.core.base import InputError
+from contracts.core.markers import marked, read_marker
+from contracts.core.text import code, fenced, one_line, plain
+from contracts.ledger.card import Card
+from contracts.ledger.card_parser import read_stored
+from contracts.ledger.export import with_sum
+from contracts.policy.model import Policy
+from contracts.policy.parser import PolicyError, parse_policy
+from contracts.requests.answer_codes import ANY_CODE
+from contracts.requests.answer_parser import answering_words, read_replies
+from contracts.times.duration import LONGEST
+from contracts.times.when import MAX_ITEMS, parse_when, split_when
+from contracts.workflow.brief_parser import read_brief
+from contracts.workflow.command_parser import read_commands
+from contracts.workflow.commands import MAX_COMMANDS, MAX_TEXT
 
 TESTS = Path(__file__).parent.parent
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

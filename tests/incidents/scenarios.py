@@ -7,10 +7,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bot.demo.people import Item
-from contracts.refs import ItemRef
-from handlers.rules import adoption, claims, lapses, pulls, requests, research, signals
-from tests.scenarios.asking import asked
-from tests.scenarios.tasks import BRIEF, HELD, READY, claimed_task, outcomes, ready_task
+from contracts.core.refs import ItemRef
+from handlers.adoption import rules as adoption
+from handlers.claims import commands as claims
+from handlers.claims import expiry as lapses
+from handlers.claims import research
+from handlers.requests import answer as requests
+from handlers.review import turns as pulls
+from handlers.signals import rules as signals
+from tests.scenarios.claims.steps import BRIEF, HELD, READY, claimed_task, outcomes, ready_task
+from tests.scenarios.requests.steps import asked
 from tests.world import AGENTS
 
 SETTINGS = {"WAKELINE_LIST_LAG": "0", "WAKELINE_SIGNAL_TOKEN": "for-the-monitor"}

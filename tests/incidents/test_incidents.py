@@ -3,10 +3,10 @@
 import pytest
 
 from bot.ledger.replays import replay_paths
-from contracts.parse.policy import parse_policy
-from handlers.replay import Divergence, replay
-from handlers.rule import Rules
-from handlers.rulebook import RULEBOOK, Rulebook
+from contracts.policy.parser import parse_policy
+from handlers.core.rule import Rules
+from handlers.fold.rulebook import RULEBOOK, Rulebook
+from handlers.history.replay import Divergence, replay
 from tests.formats.remake import ADVICE
 from tests.incidents.remake import FOLDER, played
 from tests.incidents.scenarios import INCIDENTS, POLICY

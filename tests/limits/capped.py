@@ -4,7 +4,7 @@ import multiprocessing
 import resource
 from concurrent.futures import ProcessPoolExecutor
 
-from contracts.base import InputError
+from contracts.core.base import InputError
 
 MEGABYTES, SECONDS = 400, 10
 

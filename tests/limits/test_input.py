@@ -11,18 +11,18 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from bot.web.payload import read_payload
-from contracts.card import Card
-from contracts.commands import MAX_COMMANDS, MAX_TEXT
-from contracts.markers import read_marker
-from contracts.parse.answers import answering_words
-from contracts.parse.brief import read_brief
-from contracts.parse.card import read_stored
-from contracts.parse.commands import read_commands
-from contracts.parse.export import read_cases
-from contracts.parse.markdown import MAX_BODY
-from contracts.parse.policy import parse_policy
-from contracts.parse.when import split_when
-from contracts.text import code, fenced, plain
+from contracts.core.markdown import MAX_BODY
+from contracts.core.markers import read_marker
+from contracts.core.text import code, fenced, plain
+from contracts.ledger.card import Card
+from contracts.ledger.card_parser import read_stored
+from contracts.ledger.export_parser import read_cases
+from contracts.policy.parser import parse_policy
+from contracts.requests.answer_parser import answering_words
+from contracts.times.when import split_when
+from contracts.workflow.brief_parser import read_brief
+from contracts.workflow.command_parser import read_commands
+from contracts.workflow.commands import MAX_COMMANDS, MAX_TEXT
 from tests.limits.capped import MEGABYTES, capped
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's RLIMIT_AS")

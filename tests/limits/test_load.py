@@ -3,7 +3,7 @@
 import asyncio
 
 from bot.engine import app
-from bot.engine.queue import WORKERS
+from bot.workqueue.queue import WORKERS
 
 ROOM = 3
 

@@ -4,15 +4,15 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.engine.threads import Threads
-from contracts.events import Commented
-from contracts.policy import Policy
+from bot.reading.threads import Threads
+from contracts.core.refs import ItemRef
+from contracts.policy.model import Policy
 from contracts.record import Subject
-from contracts.refs import ItemRef
 from contracts.snapshot import Snapshot, Timeline
-from handlers.decide import MOST_TALK
-from handlers.inputs import covers_the_unseen
-from tests.scenarios.tasks import ready_task
+from contracts.workflow.events import Commented
+from handlers.fold.decide import MOST_TALK
+from handlers.fold.inputs import covers_the_unseen
+from tests.scenarios.claims.steps import ready_task
 
 LONG = 220
 SUBJECT = Subject(ref=ItemRef("acme/app", 1), created_at=datetime(2027, 1, 15, tzinfo=UTC))

@@ -4,14 +4,14 @@ import sys
 
 import pytest
 
-from contracts.parse import markdown
-from contracts.parse.answers import answering_words
-from contracts.parse.brief import read_brief
-from contracts.parse.commands import read_commands
-from contracts.parse.markdown import MAX_BODY, MAX_LINES, Document
-from handlers.briefs import brief_of
+from contracts.core import markdown
+from contracts.core.markdown import MAX_BODY, MAX_LINES, Document
+from contracts.requests.answer_parser import answering_words
+from contracts.workflow.brief_parser import read_brief
+from contracts.workflow.command_parser import read_commands
+from handlers.core.briefs import brief_of
 from tests.limits.capped import capped
-from tests.scenarios.tasks import BRIEF, ready_task, refusal
+from tests.scenarios.claims.steps import BRIEF, ready_task, refusal
 
 LAZY = ">" * 17 + "a\n" + "b\n" * 15_000
 

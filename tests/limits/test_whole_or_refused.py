@@ -3,11 +3,11 @@
 import pytest
 
 from bot.demo.people import Item
-from contracts.brief import MOST_WORKSTREAM_ITEMS, MOST_WORKSTREAMS
-from contracts.evidence import MOST_LINKS, find_items
-from contracts.refs import ItemRef
-from handlers.briefs import brief_of
-from tests.scenarios.tasks import claimed_task, ready_task, refusal
+from contracts.core.refs import ItemRef
+from contracts.workflow.brief import MOST_WORKSTREAM_ITEMS, MOST_WORKSTREAMS
+from contracts.workflow.evidence import MOST_LINKS, find_items
+from handlers.core.briefs import brief_of
+from tests.scenarios.claims.steps import claimed_task, ready_task, refusal
 
 PADDING = "and so on " * 40
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from bot.engine.repository import Repository
 from bot.github import Gateway, GitHubError, Mutation, document
 from bot.github.issues import post_comment
 from bot.github.nodes import Node, instant, nodes
 from bot.github.snapshots import LONGEST_LAG
-from contracts.commands import CommandLine
-from contracts.parse.commands import read_commands
+from bot.reading.repository import Repository
+from contracts.workflow.command_parser import read_commands
+from contracts.workflow.commands import CommandLine
 
 SIGNATURE = "<!-- sent with wakeline -->"
 RECEIPT = "EYES"

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from bot.cli.posting.poster import Answer, Poster
-from bot.engine import survey
-from bot.engine.watcher import Watcher
 from bot.github import document
-from contracts.base import InputError
-from contracts.commands import CommandLine
-from contracts.findings import Summary
-from contracts.policy import Policy
-from contracts.refs import ItemRef
+from bot.reading import scan as survey
+from bot.reading.cache import Watcher
+from contracts.core.base import InputError
+from contracts.core.refs import ItemRef
+from contracts.policy.model import Policy
+from contracts.report.findings import Summary
 from contracts.snapshot import Snapshot
-from handlers.claiming import held_by, ranked, why_not_claimable
-from handlers.decide import summarise
+from contracts.workflow.commands import CommandLine
+from handlers.claims.state import held_by, ranked, why_not_claimable
+from handlers.fold.decide import summarise
 
 LOOK_BACK = 5
 """Of the best tasks, how many are searched for a claim that an earlier run left unanswered."""

@@ -12,19 +12,19 @@ from datetime import timedelta
 from typing import Literal
 
 from bot.cli.posting.conversation import Conversation, Sent
-from bot.engine.repository import Repository
-from bot.engine.watcher import Watcher
 from bot.github import NotFound, Unavailable, Unclear
 from bot.github.nodes import AppIdentity, Node
-from contracts.base import InputError
-from contracts.card import Entry, Page
-from contracts.commands import CommandLine
-from contracts.effects import Say
-from contracts.events import Commanded
-from contracts.markers import Said, hidden_json
-from contracts.parse.card import read_stored
-from contracts.refs import ItemRef
+from bot.reading.cache import Watcher
+from bot.reading.repository import Repository
+from contracts.core.base import InputError
+from contracts.core.markers import Said, hidden_json
+from contracts.core.refs import ItemRef
+from contracts.ledger.card import Entry, Page
+from contracts.ledger.card_parser import read_stored
 from contracts.snapshot import Snapshot
+from contracts.workflow.commands import CommandLine
+from contracts.workflow.effects import Say
+from contracts.workflow.events import Commanded
 
 TIMEOUT = 60.0
 TRIES = 3

@@ -10,15 +10,15 @@ from pydantic import ValidationError
 
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
 from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
-from bot.cli.signals.courier import Courier, Delivery
 from bot.cli.signals.outbox import Letter, Outbox, OutboxSettings
-from bot.environment import SettingsError
-from bot.settings import Settings, load_settings
-from bot.signal_tokens import SignalSettings
-from bot.validation import first_problem
-from contracts.base import InputError
-from contracts.signals import LONGEST_BODY, Incoming
-from contracts.text import one_line
+from bot.cli.signals.sender import Courier, Delivery
+from bot.config.environment import SettingsError
+from bot.config.settings import Settings, load_settings
+from bot.config.signal_tokens import SignalSettings
+from bot.config.validation import first_problem
+from contracts.core.base import InputError
+from contracts.core.text import one_line
+from contracts.signals.model import LONGEST_BODY, Incoming
 
 _ADVICE = {
     "waiting": "Kept; it goes with the next signal, or with `wakeline signal --resend`.",

@@ -10,9 +10,9 @@ from typing import Literal
 
 from pydantic import AwareDatetime, ConfigDict, Field, ValidationError
 
-from bot.environment import EnvSettings
-from contracts.base import Model
-from contracts.signals import Incoming
+from bot.config.environment import EnvSettings
+from contracts.core.base import Model
+from contracts.signals.model import Incoming
 
 
 class OutboxSettings(EnvSettings):

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from yarl import URL
 
-from bot.environment import SettingsError
-from bot.settings import Settings
-from contracts.base import InputError
+from bot.config.environment import SettingsError
+from bot.config.settings import Settings
+from contracts.core.base import InputError
 
 MAX_APP_NAME = 34
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import aiohttp
 from pydantic import BaseModel, SecretStr, ValidationError
 
-from bot.environment import SettingsError
+from bot.config.environment import SettingsError
 from bot.github import Unavailable
-from bot.github.messages import Reply, Request
-from bot.github.routes import expand
-from bot.github.transport import open_session
+from bot.github.http.messages import Reply, Request
+from bot.github.http.routes import expand
+from bot.github.http.transport import open_session
 
 
 class NewApp(BaseModel):

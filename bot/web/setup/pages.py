@@ -15,14 +15,14 @@ from aiohttp import web
 from cachetools import LRUCache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from bot.config.manifest import permissions
+from bot.config.settings import Settings, settings_to_save
 from bot.github import GitHubError
-from bot.github.enterprise import manifest_for
-from bot.manifest import permissions
-from bot.settings import Settings, settings_to_save
+from bot.github.http.enterprise import manifest_for
 from bot.web.health import health_routes
 from bot.web.setup.choices import Choices
 from bot.web.setup.credentials import NewApp, redeem, save
-from contracts.base import InputError
+from contracts.core.base import InputError
 
 _TEMPLATES = Environment(
     loader=PackageLoader("bot.web.setup"), autoescape=True, undefined=StrictUndefined

@@ -1,0 +1,1 @@
+"""How a process is set up: its settings, its logs and the App's manifest."""

@@ -1,0 +1,51 @@
+"""Items on which the App's own work keeps failing. Nothing else would tell anyone of them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bot.engine.state.installation import Installation
+from bot.engine.state.keys import ItemKey, Key, ReportKey, ReviewKey
+from bot.github import Priority
+from bot.reading.failures import Failure
+from bot.reading.repository import Repository
+from contracts.report.findings import Code, Finding
+from contracts.workflow.actors import OPERATOR
+
+
+@contextmanager
+def watched(site: Installation, repo: Repository | None, key: Key) -> Iterator[None]:
+    """Around the run of any key."""
+    if repo is None or not isinstance(key, ItemKey | ReviewKey):
+        yield
+        return
+    before = repo.failures.of(key.number)
+    try:
+        yield
+    except Exception as error:
+        repo.failures.note(key.number, error, site.gateway.now())
+        raise
+    else:
+        if isinstance(key, ItemKey):
+            repo.failures.clear(key.number)
+    finally:
+        if repo.failures.of(key.number) != before:
+            site.queue.add(ReportKey(repo.id), Priority.REPORT)
+
+
+def findings(repo: Repository) -> list[Finding]:
+    lasting = repo.failures.lasting(repo.policy.durations.grace)
+    return [_finding(repo, number, failure) for number, failure in lasting.items()]
+
+
+def _finding(repo: Repository, number: int, failure: Failure) -> Finding:
+    """An error's own text can hold anything, so it stays in the log."""
+    return Finding(
+        code=Code.UNWRITABLE,
+        item=repo.ref(number),
+        about="failing",
+        since=failure.since,
+        counts_from=failure.since,
+        owner=OPERATOR,
+        what="The App keeps failing on this item, so its commands and wakes may have no effect.",
+        mend="Find the item in the App's log, which has the error, and run `wakeline doctor`.",
+    )

@@ -1,0 +1,53 @@
+"""Opening the issue of a request, exactly once."""
+
+from pydantic import JsonValue
+
+from bot.engine.state.installation import Installation
+from bot.engine.state.own_issues import NewIssue
+from bot.github import Priority
+from bot.reading.repository import Repository
+from bot.reading.request_facts import unfit
+from contracts.core.markers import Relay
+from contracts.core.refs import ItemRef
+from contracts.core.text import as_title
+from contracts.requests.model import NEW_REQUEST, Opening, Order, Question
+from contracts.workflow.effects import Errand
+from contracts.workflow.labels import Family, Kind, Label, State
+from handlers.requests.view import request_body, short_question
+from handlers.views.commands import with_prefix
+
+
+async def open_request(
+    site: Installation, repo: Repository, _: ItemRef, errand: Errand
+) -> dict[str, JsonValue]:
+    """An order with no question only looks for the request."""
+    order = Order.model_validate(errand.data)
+    home = site.repo_named(order.home)
+    if home is None or unfit(home, repo):
+        home = repo
+    issues = site.own_issues[home.id]
+    number: int | None
+    if order.question:
+        issue = _issue(order.key, order.question, home)
+        number, _opened = await issues.open_once(home, issue, Priority.COMMAND)
+    else:
+        number = await issues.find(home, order.key, Priority.WAKE)
+    request = home.ref(number) if number else None
+    if request:
+        site.look_at(request, Priority.COMMAND)
+    return Opening(key=order.key, request=request).model_dump(mode="json")
+
+
+def _issue(key: str, question: Question, home: Repository) -> NewIssue:
+    data = question.model_dump(mode="json", exclude_defaults=True)
+    return NewIssue(
+        title=as_title(short_question(question)),
+        text=with_prefix(request_body(question, home.name), home.policy),
+        labels=[
+            Label(Family.TYPE, Kind.REQUEST),
+            Label(Family.STATE, State.PENDING),
+            Label(Family.NEXT, question.asked),
+            Label(Family.WAKE, "now"),
+        ],
+        seed=Relay(topic=NEW_REQUEST, key=key, data=data),
+    )

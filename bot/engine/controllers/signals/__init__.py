@@ -1,0 +1,1 @@
+"""Putting monitors' signals and failed runs on GitHub."""

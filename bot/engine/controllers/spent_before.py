@@ -1,0 +1,23 @@
+"""What an earlier process created, which still counts against GitHub's hourly limit."""
+
+from datetime import datetime
+
+from bot.engine.state.installation import Installation
+from contracts.snapshot import Snapshot
+
+
+def recall_creations(site: Installation, snapshot: Snapshot) -> None:
+    """An estimate, from what one item shows. It costs no request."""
+    times = [*snapshot.timeline.written_at, *_checks_made(snapshot)]
+    if snapshot.subject.author == site.app.login:
+        times.append(snapshot.subject.created_at)
+    for at in times:
+        if at <= site.started_at:
+            site.gateway.budget.recall(at)
+
+
+def _checks_made(snapshot: Snapshot) -> list[datetime]:
+    """One for each head, when the ledger first names it."""
+    ledger = snapshot.stored.card.ledger if snapshot.stored.card else ()
+    firsts = {entry.revision: entry.recorded_at for entry in reversed(ledger) if entry.revision}
+    return list(firsts.values())

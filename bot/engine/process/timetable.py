@@ -1,0 +1,60 @@
+"""When each installation is swept. Each has its own quota, and so its own pace."""
+
+import time
+from dataclasses import dataclass, field
+from datetime import timedelta
+from weakref import WeakKeyDictionary
+
+from bot.engine.state.installation import Installation
+from bot.engine.state.keys import DiscoverKey, SweepKey
+from bot.github import Priority
+
+SWEEPS_PER_DISCOVERY = 6
+REQUESTS_PER_HOUR_FOR_POLLS = 1800
+FEW_REPOSITORIES = 5
+
+
+@dataclass
+class Beat:
+    count: int = 0
+    at: float = field(default_factory=time.monotonic)
+
+    def strikes(self, interval: float) -> bool:
+        if time.monotonic() - self.at < interval:
+            return False
+        self.count, self.at = self.count + 1, time.monotonic()
+        return True
+
+
+class Timetable:
+    def __init__(self, wanted: float) -> None:
+        self._wanted = wanted
+        self._listing = Beat()
+        self._beats: WeakKeyDictionary[Installation, Beat] = WeakKeyDictionary()
+
+    def listing_is_due(self) -> bool:
+        return self._listing.strikes(SWEEPS_PER_DISCOVERY * self._wanted)
+
+    def keep(self, site: Installation) -> None:
+        interval, beat = self._interval(site), self._beats.setdefault(site, Beat())
+        if beat.strikes(interval):
+            sweep_soon(site, rediscover=beat.count % SWEEPS_PER_DISCOVERY == 0)
+        elif _has_overslept(site, interval):
+            sweep_soon(site)
+
+    def _interval(self, site: Installation) -> float:
+        """An idle sweep costs a request for each repository, so many of them are polled slower."""
+        if len(site.repos) <= FEW_REPOSITORIES:
+            return self._wanted
+        return max(self._wanted, len(site.repos) * 3600 / REQUESTS_PER_HOUR_FOR_POLLS)
+
+
+def sweep_soon(site: Installation, *, rediscover: bool = False) -> None:
+    key = DiscoverKey() if rediscover or not site.discovered else SweepKey()
+    site.queue.add(key, Priority.WAKE)
+
+
+def _has_overslept(site: Installation, interval: float) -> bool:
+    """GitHub's clock runs on while this machine sleeps, and webhooks are lost meanwhile."""
+    missed = site.gateway.now() - timedelta(seconds=2 * interval + 1)
+    return site.swept and not site.sweeping.locked() and site.sweep_ended_at < missed

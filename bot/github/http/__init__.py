@@ -1,0 +1,1 @@
+"""Getting requests answered: credentials, limits and retries. It knows no workflow."""

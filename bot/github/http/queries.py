@@ -1,0 +1,79 @@
+"""Gets a GraphQL query its whole answer, as far as this server and this token can give one."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from bot.github.http.connection import Channel
+from bot.github.http.errors import Unavailable
+from bot.github.http.hidden import mark_hidden, objects_in
+from bot.github.http.messages import Reply, Request
+from bot.github.http.problems import QueryProblem, error_of
+
+Json = dict[str, Any]
+Variables = Mapping[str, Any]
+Tolerance = Callable[[QueryProblem], bool] | None
+
+NEWER_FIELD = re.compile(r"Field '(blockedBy|issueType)' doesn't exist on type 'Issue'")
+"""Older Enterprise Servers lack these, and no issue there can have what they would show."""
+
+
+class Queries:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self.lacking: frozenset[str] = frozenset()
+        """The newer fields that this server has refused. They are not asked for again."""
+
+    async def run(self, document: str, variables: Variables, tolerate: Tolerance) -> Json:
+        data = await self._once(document, variables, tolerate)
+        for holder in objects_in(data) if "more: pageInfo" in document else ():
+            for key in holder if "id" in holder else ():
+                while _has_more(holder[key]):
+                    await self._add_page(holder, key, document, variables, tolerate)
+        return data
+
+    async def _add_page(
+        self, holder: Json, key: str, document: str, variables: Variables, tolerate: Tolerance
+    ) -> None:
+        from bot.github.http.rewriting import next_page
+
+        query, used = next_page(document, holder["__typename"], key)
+        place = {"holder": holder["id"], "cursor": holder[key]["more"]["endCursor"]}
+        given = {name: value for name, value in variables.items() if name in used}
+        data = await self._once(query, given | place, tolerate)
+        if not (page := (data["node"] or {}).get(key)):
+            raise Unavailable(f"GitHub did not give the rest of a list ({key})", 200)
+        holder[key] = page | {"nodes": holder[key]["nodes"] + page["nodes"]}
+
+    async def _once(self, document: str, variables: Variables, tolerate: Tolerance) -> Json:
+        reply = await self._send(document, variables)
+        data = reply.fields.get("data")
+        problems = [each for each in reply.problems if not mark_hidden(data, each)]
+        if problems := [each for each in problems if not (tolerate and tolerate(each))]:
+            raise error_of(problems)
+        if not isinstance(data, dict):
+            raise Unavailable(str(reply), reply.status)
+        return data
+
+    async def _send(self, document: str, variables: Variables) -> Reply:
+        left_out = self.lacking
+        payload = {"query": _without(document, left_out), "variables": dict(variables)}
+        url = self._channel.settings.graphql_url
+        reply = await self._channel.send(Request("POST", url, payload, graphql="query"))
+        refused = {found[1] for it in reply.problems if (found := NEWER_FIELD.match(it.message))}
+        if refused <= left_out:
+            return reply
+        self.lacking |= refused
+        return await self._send(document, variables)
+
+
+def _has_more(value: Any) -> bool:
+    return isinstance(value, dict) and "more" in value and value["more"]["hasNextPage"]
+
+
+def _without(document: str, fields: frozenset[str]) -> str:
+    if not any(field in document for field in fields):
+        return document
+    from bot.github.http.rewriting import without
+
+    return without(document, fields)

@@ -1,0 +1,174 @@
+"""Reading the items of a repository that could be an actor's, and judging them as the App would."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from datetime import datetime
+
+from bot.github.nodes import Node, nodes, present
+from bot.github.snapshots import Reading
+from bot.openwork.batch import LIGHT, PAGE, literal
+from bot.openwork.repositories import Place, Places, repository_field
+from bot.reading.cache import texts_of
+from bot.reading.evaluate import inquire
+from contracts.ledger.card import FORMAT, Card
+from contracts.openwork.model import TRACKER_LABEL
+from contracts.snapshot import Snapshot
+from contracts.workflow.actors import Permission, Standing, is_bot
+from contracts.workflow.facts import PULL
+from contracts.workflow.labels import Family, Kind, Label, State, read_label
+from handlers.fold.decide import summarise
+from handlers.fold.findings import gaps
+from handlers.fold.inputs import covers_the_unseen
+from handlers.openwork.items import Case
+
+HELD = (State.IN_PROGRESS, State.RESEARCH, State.IN_REVIEW, State.PENDING)
+"""In these states a claim or a request can be an actor's while the turn is not."""
+RECENT = 20
+"""The latest issues are all read: labels trail the card, and closed tasks show a lane's work."""
+_LIGHT = "id number labels(first: 100) { nodes { name } }"
+_ROLE_OF: dict[Standing | None, Permission] = {
+    "person": "write",
+    "outsider": "read",
+    "unknown": "missing",
+}
+
+
+class Shelf:
+    def __init__(self, places: Places, place: Place) -> None:
+        self.place, self.repo = place, place.repo
+        self._places, self._watcher, self._batch = places, places.watcher, places.batch
+        self.snapshots: dict[int, Snapshot] = {}
+        self.nodes: dict[int, Node] = {}
+
+    @property
+    def has_app(self) -> bool:
+        """A person's token cannot list installations, so this goes by the App's traces."""
+        traces = (each.stored.id or each.check for each in self.snapshots.values())
+        return bool(self.repo.own_policy_sha or any(traces))
+
+    async def fill(self) -> None:
+        issues, pulls = (self.place.node[name]["totalCount"] for name in ("issues", "pullRequests"))
+        lists = [self._pages("pullRequests", "states: OPEN", pulls)] if pulls else []
+        wearing = f", labels: {literal(self._labels())}" if issues > 100 else ""
+        lists += [self._pages("issues", f"states: OPEN{wearing}", issues), self._recent("issues")]
+        more = [self._add_assigned()] if wearing else []
+        reading = asyncio.gather(*map(self._take_all, lists), *more)
+        roles, _ = await asyncio.gather(self._places.roles(self.place), reading)
+        for login, level in (self._roles_on_cards() | roles).items():
+            self.repo.people.know(login, level)
+
+    async def sample(self) -> None:
+        """Read enough to tell whether the App is here."""
+        await asyncio.gather(*(self._take_all(self._recent(c)) for c in ("issues", "pullRequests")))
+
+    async def add_trackers(self) -> None:
+        """Closed ones too: they keep an item that was given up off the list."""
+        await self._take_all(self._pages("issues", f"labels: {literal([TRACKER_LABEL])}", 20))
+
+    async def add(self, number: int) -> None:
+        item = f"other: issueOrPullRequest(number: {number}) {{ ...IssueItem ...PullItem }}"
+        found = await self._batch.ask(repository_field(self.repo.name, item))
+        await self._take(present([found["other"]]))
+
+    def speaks(self, snapshot: Snapshot) -> bool:
+        """Whether it has a card, or labels that stand in for one."""
+        labels = (read_label(name, self.repo.policy.labels) for name in snapshot.labels)
+        return snapshot.stored.id is not None or any(labels)
+
+    def now(self) -> datetime:
+        return self._watcher.gateway.now()
+
+    async def case(self, snapshot: Snapshot) -> Case:
+        """The card, brought up to now by the App's rules, in case the App is behind or down."""
+        if not self.speaks(snapshot):
+            return self.stored_case(snapshot)
+        if not covers_the_unseen(snapshot, self.repo.policy):
+            snapshot = await self._watcher.read(self.repo, snapshot.subject.ref.number) or snapshot
+        snapshot = replace(snapshot, facts={**self._places.facts, **snapshot.facts})
+        return self._case(snapshot, (await inquire(self._watcher, self.repo, snapshot)).card)
+
+    def stored_case(self, snapshot: Snapshot) -> Case:
+        return self._case(snapshot, snapshot.stored.card or Card(version=FORMAT))
+
+    def _case(self, snapshot: Snapshot, card: Card) -> Case:
+        summary = summarise(snapshot, card, self.repo.policy)
+        found = gaps(summary, self._watcher.index, self.repo.policy)
+        return Case(summary, found, card.ledger, snapshot.facts.get(PULL.question()))
+
+    def _roles_on_cards(self) -> dict[str, Permission]:
+        """The App has asked about these owners, so that each reader need not."""
+        cards = (each.stored.card for each in self.snapshots.values() if each.stored.card)
+        levels = ((card.record.owner, _ROLE_OF.get(card.record.standing)) for card in cards)
+        mine = self.place.me.actor.account
+        return {owner: level for owner, level in levels if owner and level and owner != mine}
+
+    async def _add_assigned(self) -> None:
+        """Where no label names the owner, the assignee does. The first look is a light one."""
+        if is_bot(account := self.place.me.actor.account):
+            return
+        only = f"filterBy: {{states: OPEN, assignee: {literal(account)}}}"
+        expected, numbers = self.place.node["issues"]["totalCount"], []
+        async for page in self._pages("issues", only, expected, light=True):
+            numbers += [issue["number"] for issue in page if self._lacks_an_owner(issue)]
+        await asyncio.gather(*(self.add(n) for n in numbers if n not in self.snapshots))
+
+    def _lacks_an_owner(self, issue: Node) -> bool:
+        labels = (read_label(it["name"], self.repo.policy.labels) for it in nodes(issue["labels"]))
+        families = {label.family for label in labels if label}
+        return bool(families) and Family.NEXT not in families
+
+    def _labels(self) -> list[str]:
+        """A route can supply the owner of any enrolled issue that names none."""
+        prefixes, me = self.repo.policy.labels, self.place.me
+        names_of_me = {*me.owners, me.actor.account}
+        wanted = {Label(Family.NEXT, owner) for owner in names_of_me}
+        wanted |= {Label(Family.TYPE, Kind.REQUEST), *(Label(Family.STATE, it) for it in HELD)}
+        routes = [route for route in self.repo.policy.routes if route.next in names_of_me]
+        existing = (label["name"] for label in nodes(self.place.node["labels"]))
+        ours = {name: label for name in existing if (label := read_label(name, prefixes))}
+        if not all(route.labels for route in routes):
+            wanted |= {label for label in ours.values() if label.family != Family.NEXT}
+        names = {name for name, label in ours.items() if label in wanted}
+        names |= {name for route in routes for name in route.labels}
+        usual = {label.name(prefixes) for label in wanted}
+        return sorted(names | usual | {name.replace(":", ": ") for name in usual})
+
+    def _field(self, connection: str, arguments: str, *, light: bool = False) -> str:
+        item = _LIGHT if light else "...IssueItem" if connection == "issues" else "...PullItem"
+        page = f"page: {connection}({arguments}) {{ {PAGE} nodes {{ {item} }} }}"
+        return repository_field(self.repo.name, page)
+
+    def _pages(
+        self, connection: str, only: str, expected: int, *, light: bool = False
+    ) -> AsyncIterator[list[Node]]:
+        def field(direction: str, paging: str) -> str:
+            order = f"orderBy: {{field: CREATED_AT, direction: {direction}}}"
+            return self._field(connection, f"{only}, {paging}, {order}", light=light)
+
+        return self._batch.pages(field, expected, LIGHT if light else 1)
+
+    async def _recent(self, connection: str) -> AsyncIterator[list[Node]]:
+        latest = f"first: {RECENT}, orderBy: {{field: UPDATED_AT, direction: DESC}}"
+        yield nodes((await self._batch.ask(self._field(connection, latest), RECENT))["page"])
+
+    async def _take_all(self, pages: AsyncIterator[list[Node]]) -> None:
+        """A page's older cards travel with the request for the next page."""
+        taking = []
+        try:
+            async for page in pages:
+                taking.append(asyncio.create_task(self._take(page)))
+        finally:
+            await asyncio.gather(*taking)
+
+    async def _take(self, page: list[Node]) -> None:
+        app = self._watcher.possible_app(self.repo)
+        readings = [Reading(self.repo.name, item) for item in page]
+        wanted = {id: reading for reading in readings if (id := reading.likely_card(app))}
+        for comment in present(await self._batch.by_ids(list(wanted), "...Remark")):
+            wanted[comment["id"]].fetched.append(comment)
+        await self._watcher.recognise(self.repo, texts_of(readings))
+        for reading in readings:
+            number, snapshot = reading.item["number"], self._watcher.snapshot(self.repo, reading)
+            self.snapshots[number], self.nodes[number] = snapshot, reading.item
+            self._watcher.index.put(self.repo.as_stored(snapshot))

@@ -1,0 +1,151 @@
+"""The half of the engine that only reads. The App and the personal commands share it."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from bot.github import Gateway
+from bot.github.authorship import AppIds, Authorship
+from bot.github.nodes import AppIdentity, Node, nodes
+from bot.github.reader import Reader
+from bot.github.snapshots import Reading
+from bot.notify.phone import Phone
+from bot.reading.arrival import Arrival
+from bot.reading.repository import Activity, Repository
+from bot.reading.threads import Threads
+from contracts.core.refs import ItemRef
+from contracts.report.findings import Finding, Summary
+from contracts.snapshot import Snapshot
+from handlers.core.index import Index
+from handlers.fold.findings import findings
+from handlers.fold.inputs import covers_the_unseen
+
+
+class Watcher:
+    def __init__(self, gateway: Gateway, app: AppIdentity) -> None:
+        self.gateway = gateway
+        self.app = app
+        self.reader = Reader(gateway)
+        self.arrival = Arrival(gateway, self.reader, app)
+        self.index = Index()
+        self.repos: dict[int, Repository] = {}
+        self.card_ids: dict[ItemRef, str] = {}
+        self.unreadable: dict[ItemRef, str] = {}
+        """The open items whose card cannot be read, and why."""
+        app_ids = AppIds(gateway)
+        self._authorship: dict[int, Authorship] = defaultdict(lambda: Authorship(app_ids))
+        self.threads = Threads()
+        self.phone = Phone()
+        self.loaded = False
+        """The index has been filled, so what it says about all items can be believed."""
+        self.exclusive = asyncio.Lock()
+        """Held from reading a limit that spans items until the decision is committed."""
+
+    async def watch(self, name: str) -> Repository:
+        """Add a repository by name, for a reader that has no installation to list."""
+        listed = await self.gateway.get("/repos/{owner}/{repo}", repo=name)
+        return self.repos.setdefault(listed["id"], Repository(self.gateway, listed))
+
+    def repo_named(self, name: str) -> Repository | None:
+        name = name.lower()
+        return next((repo for repo in self.repos.values() if repo.name == name), None)
+
+    async def channels_of(self, repo: Repository, owner: str) -> tuple[str, ...]:
+        """The owner's own, and those of a lane's agents or of the operators."""
+        if not self.phone.channels:
+            return ()
+        agents = [name for name, agent in repo.policy.actors.items() if owner in agent.lanes]
+        names = {owner, *agents, *map(str.lower, await repo.people_behind(owner))}
+        return tuple(each.name for each in self.phone.channels.values() if each.actor in names)
+
+    def findings_of(self, repo: Repository, item: Summary) -> list[Finding]:
+        return findings(item, self.index, repo.policy, self.gateway.now())
+
+    async def refresh(self, repo: Repository) -> Activity:
+        former_name = repo.name
+        activity = await repo.refresh()
+        if repo.name != former_name or repo.archived:
+            repo.fully_swept_at = None
+            self.forget(item.ref for item in self.index.in_repo(former_name))
+        return activity
+
+    def forget(self, refs: Iterable[ItemRef]) -> None:
+        for ref in list(refs):
+            self.index.drop(ref)
+            self.card_ids.pop(ref, None)
+            self.unreadable.pop(ref, None)
+            self.threads.forget(ref)
+
+    async def read(self, repo: Repository, number: int) -> Snapshot | None:
+        """One item, with as much of its timeline as a decision needs. None if it is gone."""
+        card, board = self.card_ids.get(repo.ref(number)), self.reads_board(repo)
+        read = await self.reader.item(repo.node_id, number, card, board=board)
+        if not repo.read or (read.repo, read.policy_sha) != (repo.name, repo.own_policy_sha):
+            await self.refresh(repo)
+        if self.reads_board(repo) and not board:
+            return await self.read(repo, number)
+        if (reading := read.reading) is None:
+            return None
+        if self.app.login is None:
+            await self.fetch_cards(repo, [reading])
+        snapshot, app = self.snapshot(repo, reading), self.app_in(repo)
+        if not (snapshot.stored.id or reading.known_card) and reading.likely_card(app):
+            await self.fetch_cards(repo, [reading])
+            snapshot = self.snapshot(repo, reading)
+        while not covers_the_unseen(snapshot, repo.policy):
+            if not await self.reader.read_older(repo.node_id, reading, board):
+                return None
+            await self.recognise(repo, texts_of([reading]))
+            snapshot = self.snapshot(repo, reading)
+        return await self.arrival.dated(repo, snapshot)
+
+    def reads_board(self, repo: Repository) -> bool:
+        """Only the App does, so a personal token needs no access to projects."""
+        return self.app.installed_at is not None and repo.board.in_use
+
+    async def fetch_cards(self, repo: Repository, readings: Sequence[Reading]) -> None:
+        """Make a page ready for `snapshot`."""
+        await self.reader.fetch_cards(readings, self.possible_app(repo))
+        await self.recognise(repo, texts_of(readings))
+
+    def snapshot(self, repo: Repository, reading: Reading) -> Snapshot:
+        snapshot = reading.snapshot(self.app_in(repo), self.gateway.now())
+        snapshot = self.threads.complete(snapshot, repo.policy)
+        self.unreadable.pop(snapshot.subject.ref, None)
+        if snapshot.stored.unreadable and snapshot.open:
+            self.unreadable[snapshot.subject.ref] = snapshot.stored.unreadable
+        return snapshot
+
+    async def recognise(self, repo: Repository, written: Iterable[Node]) -> None:
+        """With a personal token, `app_in` can judge only the comments and issues shown here."""
+        if self.app.login is None:
+            await self._authorship[repo.id].learn(repo.name, written, _anyone(repo), _app_ids(repo))
+
+    def app_in(self, repo: Repository) -> AppIdentity:
+        if self.app.login:
+            return self.app
+        return self._authorship[repo.id].identity(repo.name, _anyone(repo), _app_ids(repo))
+
+    def possible_app(self, repo: Repository) -> AppIdentity:
+        """Whose comments are worth fetching. Until the App is known, no suspect is passed over."""
+        app = self.app_in(repo)
+        return app if app.login else _anyone(repo)
+
+
+def texts_of(readings: Iterable[Reading]) -> Iterator[Node]:
+    for reading in readings:
+        yield from reading.fetched
+        yield from (it for it in nodes(reading.connection) if it["__typename"] == "IssueComment")
+        yield reading.item
+
+
+def _anyone(repo: Repository) -> AppIdentity:
+    agents = repo.policy.actors.values()
+    return AppIdentity(impostors=frozenset(a for agent in agents for a in agent.accounts))
+
+
+def _app_ids(repo: Repository) -> frozenset[int]:
+    """The policy's word comes first, since it is how a wrong or unreadable rule is overruled."""
+    if repo.policy.app_id:
+        return frozenset([repo.policy.app_id])
+    return frozenset(filter(None, repo.gate.apps if repo.gate else ()))

@@ -1,0 +1,62 @@
+"""What claims need to know of other items: who holds them, and who pushed to them."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import datetime
+
+from bot.github.http.errors import NotFound
+from bot.github.pushes import pushes_to
+from bot.reading.cache import Watcher
+from bot.reading.repository import Repository
+from contracts.claims.model import Claimant, Pushes
+from contracts.core.refs import ItemRef
+from contracts.ledger.card import Card
+from contracts.snapshot import Snapshot
+from contracts.workflow.labels import State
+from handlers.claims.state import claim_on, held_by
+
+_PULL = "/repos/{owner}/{repo}/pulls/{pull_number}"
+
+Preview = Callable[[ItemRef], Awaitable[Card | None]]
+"""The card that an item's unseen events lead to, if no limit that spans items applies."""
+
+
+async def count_held(
+    watcher: Watcher, repo: Repository, snapshot: Snapshot, claimant: Claimant, preview: Preview
+) -> int:
+    """The index answers, unless it would refuse: a handoff may be waiting for its own pass."""
+    here, agent = snapshot.subject.ref, repo.policy.actors[claimant.actor]
+    refs = [item.ref for item in held_by(watcher.index, claimant.actor) if item.ref != here]
+    if len(refs) < agent.max_claims:
+        return len(refs)
+    claims = [claim_on(card.record) for ref in refs if (card := await preview(ref))]
+    held = [claim for claim in claims if claim and claim.actor == claimant.actor]
+    if (card := await preview(here)) and _came_and_went(claimant, card):
+        # After an outage a claim may be over already, and later ones were not in its way.
+        return sum(claim.since < claimant.at for claim in held)
+    return len(held)
+
+
+def _came_and_went(claimant: Claimant, card: Card) -> bool:
+    """Losing to a rival is not that: the rival may be over its own limit, and be refused."""
+    standing = claim_on(card.record)
+    accepted = any(
+        (entry.actor, entry.event.at) == claimant and entry.change.get("state") == State.IN_PROGRESS
+        for entry in card.ledger
+    )
+    return accepted and not (standing and standing.actor == claimant.actor)
+
+
+async def last_pushes(watcher: Watcher, pushes: Pushes) -> dict[str, datetime]:
+    """From the branch's activity, since a commit's author and date are whatever git was told."""
+    gateway, (repo, number) = watcher.gateway, pushes.pull
+    latest: dict[str, datetime] = {}
+    with suppress(NotFound):
+        head = (await gateway.get(_PULL, repo=repo, pull_number=number))["head"]
+        home = head["repo"] and watcher.repo_named(head["repo"]["full_name"])
+        if not home:  # A fork that the App cannot read.
+            return {}
+        async for push in pushes_to(gateway, home.name, head["ref"]):
+            if push.account and push.at <= (pushes.until or push.at):
+                latest.setdefault(push.account, push.at)
+    return latest

@@ -1,0 +1,148 @@
+"""Where each kind of fact comes from."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from bot.reading import request_facts
+from bot.reading.cache import Watcher
+from bot.reading.claim_facts import Preview, count_held, last_pushes
+from bot.reading.evidence_facts import read_evidence
+from bot.reading.repository import Repository
+from contracts.claims.model import (
+    HELD,
+    LAST_BUSY,
+    LAST_PUSHES,
+    REJECTION,
+    Claimant,
+    Pushes,
+    Rejection,
+)
+from contracts.core.refs import ItemRef
+from contracts.notifications.model import CHANNELS
+from contracts.requests.model import ANSWER, FREE_CODE, HOME
+from contracts.review.model import CHANGES, IN_PLACE, PUSHERS, WRITERS, Changes
+from contracts.snapshot import Snapshot
+from contracts.workflow.actors import Permission
+from contracts.workflow.brief import Brief
+from contracts.workflow.evidence import EVIDENCE, Evidence, Link
+from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
+from handlers.claims.state import last_busy, rejection_of
+from handlers.core.briefs import brief_of
+from handlers.fold.findings import is_healthy
+
+
+@dataclass(frozen=True)
+class Asked:
+    """Who asks: a rule about `snapshot`, in `repo`."""
+
+    watcher: Watcher
+    repo: Repository
+    snapshot: Snapshot
+    preview: Preview | None
+    """None inside a preview."""
+
+
+@dataclass(frozen=True)
+class Source:
+    fetch: Callable[[Asked, str], Awaitable[Any]]
+    needs_index: bool = False
+    """The answer depends on other items, so it waits until all of them are indexed."""
+    exclusive: bool = False
+    """The answer guards a limit that spans items, so it must hold until the commit."""
+
+
+async def permission(asked: Asked, login: str) -> Permission:
+    return await asked.repo.people.permission(asked.repo.name, login)
+
+
+async def brief(asked: Asked, _: str) -> Brief:
+    return brief_of(asked.snapshot.body, asked.repo.name)
+
+
+async def item(asked: Asked, name: str) -> OtherItem:
+    """An open item comes from the index, since its closing will bring its waiters back here."""
+    ref = ItemRef.parse(name)
+    known = asked.watcher.index.get(ref)
+    if known and known.closed_at is None:
+        return OtherItem(ref=ref, status="open")
+    return await asked.watcher.reader.other_item(ref)
+
+
+async def waits_on(asked: Asked, name: str) -> tuple[ItemRef, ...]:
+    return tuple(asked.watcher.index.reachable(ItemRef.parse(name)))
+
+
+async def healthy(asked: Asked, name: str) -> bool:
+    ref, watcher = ItemRef.parse(name), asked.watcher
+    repo = watcher.repo_named(ref.repo)
+    if repo is None:
+        return False
+    return is_healthy(watcher.index.get(ref), watcher.index, repo.policy, watcher.gateway.now())
+
+
+async def channels(asked: Asked, owner: str) -> tuple[str, ...]:
+    return await asked.watcher.channels_of(asked.repo, owner)
+
+
+async def evidence(asked: Asked, link: str) -> Evidence:
+    return await read_evidence(asked.watcher, Link.parse(link))
+
+
+async def held(asked: Asked, claimant: str) -> int:
+    if asked.preview is None:
+        return 0
+    who = Claimant.parse(claimant)
+    return await count_held(asked.watcher, asked.repo, asked.snapshot, who, asked.preview)
+
+
+async def lane_busy(asked: Asked, lane: str) -> datetime | None:
+    return last_busy(asked.watcher.index, lane, asked.watcher.gateway.now())
+
+
+async def in_place(asked: Asked, since: str) -> datetime | None:
+    after = datetime.fromisoformat(since) if since else None
+    return await asked.repo.revisions.in_place(asked.snapshot, asked.watcher.app, after)
+
+
+async def changes(asked: Asked, _: str) -> Changes:
+    return await asked.repo.revisions.changes(asked.snapshot, asked.repo.policy)
+
+
+async def pushers(asked: Asked, revision: str) -> tuple[str, ...]:
+    return await asked.repo.revisions.pushers.of(asked.snapshot, revision)
+
+
+async def writers(asked: Asked, _: str) -> dict[str, Permission]:
+    return await asked.repo.people.writers(asked.repo.name)
+
+
+async def pushes(asked: Asked, which: str) -> dict[str, datetime]:
+    return await last_pushes(asked.watcher, Pushes.parse(which))
+
+
+async def rejection(asked: Asked, name: str) -> Rejection | None:
+    return rejection_of(asked.watcher.index.get(ItemRef.parse(name)), asked.repo.policy)
+
+
+SOURCES: dict[str, Source] = {
+    PERMISSION.name: Source(permission),
+    BRIEF.name: Source(brief),
+    CHANNELS.name: Source(channels),
+    IN_PLACE.name: Source(in_place),
+    CHANGES.name: Source(changes),
+    PUSHERS.name: Source(pushers),
+    WRITERS.name: Source(writers),
+    ITEM.name: Source(item, needs_index=True),
+    HOME.name: Source(request_facts.home, needs_index=True),
+    FREE_CODE.name: Source(request_facts.unused_code, needs_index=True, exclusive=True),
+    ANSWER.name: Source(request_facts.answer, needs_index=True),
+    WAITS_ON.name: Source(waits_on, needs_index=True),
+    HELD.name: Source(held, needs_index=True, exclusive=True),
+    LAST_BUSY.name: Source(lane_busy, needs_index=True),
+    LAST_PUSHES.name: Source(pushes),
+    REJECTION.name: Source(rejection, needs_index=True),
+    EVIDENCE.name: Source(evidence),
+    HEALTHY.name: Source(healthy, needs_index=True),
+}

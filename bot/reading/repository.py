@@ -1,0 +1,154 @@
+"""What is known of one repository. All of it can be read again."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from bot.github import Gateway, document
+from bot.github.branch_rules import Gate, gate_of
+from bot.github.labels import LabelCatalog
+from bot.github.nodes import Node, absent, instant, nodes
+from bot.github.people import People
+from bot.github.policies import PolicyInForce, policy_in_force
+from bot.github.policy_places import PolicyPlace
+from bot.github.reports import Reports
+from bot.github.revisions import Revisions
+from bot.reading.board import BoardLink
+from bot.reading.failures import Failures
+from bot.reading.heads import Heads
+from contracts.core.refs import ItemRef, Sha
+from contracts.ledger.card import FORMAT, Card
+from contracts.policy.model import Policy
+from contracts.report.findings import Finding, Summary
+from contracts.snapshot import Snapshot
+from contracts.workflow.actors import OPERATOR
+from handlers.fold.decide import summarise
+
+
+@dataclass(frozen=True)
+class Activity:
+    """Enough to tell which lists are worth reading."""
+
+    open_count: int
+    open_changed_at: datetime | None
+    closed_changed_at: datetime | None
+
+    def any_since(self, moment: datetime) -> bool:
+        return any(at and at >= moment for at in (self.open_changed_at, self.closed_changed_at))
+
+
+@dataclass(frozen=True)
+class FilesSeen:
+    head: Sha
+    paths: tuple[str, ...]
+    files: frozenset[str]
+
+
+class Repository:
+    """Keyed by id, since a name can change."""
+
+    def __init__(self, gateway: Gateway, listed: Node) -> None:
+        self._gateway = gateway
+        self.id: int = listed["id"]
+        self.node_id: str = listed["node_id"]
+        self.name: str = listed["full_name"].lower()
+        self.private: bool = listed["private"]
+        self.known_since = gateway.now()
+        self.archived = False
+        self.has_issues = True
+        self.default_branch: str | None = None
+        self.default_head: Sha | None = None
+        self.gate: Gate | None = None
+        self.in_force = PolicyInForce()
+        self._policy_places: list[PolicyPlace] | None = None
+        self.own_policy_sha: Sha | None = None
+        self.decisions_seen: FilesSeen | None = None
+        self.read = False
+        self.gaps: dict[str, Finding] = {}
+        """Findings about the repository itself, by what they are about."""
+        self.failures = Failures()
+        self.labels = LabelCatalog(gateway, self.node_id)
+        self.people = People(gateway)
+        self.revisions = Revisions(gateway, self.node_id)
+        self.heads = Heads()
+        self.reports = Reports(gateway, self.node_id)
+        self.board = BoardLink()
+        self.swept_at: datetime | None = None
+        self.fully_swept_at: datetime | None = None
+        """None asks for a full sweep."""
+
+    @property
+    def policy(self) -> Policy:
+        return self.in_force.policy
+
+    @property
+    def decisions_unseen(self) -> bool:
+        """Whether a decision may have been merged since the last look."""
+        seen, paths = self.decisions_seen, self.policy.paths.decisions
+        moved = seen is None or (seen.head, seen.paths) != (self.default_head, paths)
+        return moved and bool(paths) and self.has_issues
+
+    def ref(self, number: int) -> ItemRef:
+        return ItemRef(self.name, number)
+
+    def as_stored(self, snapshot: Snapshot) -> Summary:
+        """The item as its card has it, with none of the newer events applied."""
+        return summarise(snapshot, snapshot.stored.card or Card(version=FORMAT), self.policy)
+
+    async def refresh(self) -> Activity:
+        owner = self.name.partition("/")[0]
+        variables = {"repo": self.node_id, "owner": owner, "past": not self.read}
+        data = await self._gateway.query(
+            document("repository"), variables, tolerate=absent("defaults")
+        )
+        repo, branch = data["repo"], data["repo"]["defaultBranchRef"]
+        await self.follow_policy([repo, data["defaults"]])
+        self.name, self.private = repo["nameWithOwner"].lower(), repo["isPrivate"]
+        self.archived, self.has_issues = repo["isArchived"], repo["hasIssuesEnabled"]
+        self.default_branch = branch and branch["name"]
+        self.default_head = branch and branch["target"]["oid"]
+        self.gate = branch and gate_of(branch)
+        self.own_policy_sha = repo["policy"].get("oid") if repo["policy"] else None
+        self.labels.know(repo["labels"])
+        self.read = True
+        return Activity(
+            repo["openIssues"]["totalCount"] + repo["openPulls"]["totalCount"],
+            _latest(repo["openIssues"], repo["openPulls"]),
+            _latest(repo["closedIssues"], repo["closedPulls"]),
+        )
+
+    async def follow_policy(self, candidates: list[Node | None]) -> None:
+        """The repository's own file, or else the one in its owner's `.github` repository."""
+        had_one = {it.node_id for it in self._policy_places or () if it.has_past or it.blob}
+        found = (PolicyPlace.of(repo) for repo in candidates if repo)
+        places = [replace(it, has_past=it.has_past or it.node_id in had_one) for it in found]
+        if places != self._policy_places:
+            self._enforce(await policy_in_force(self._gateway, places, self.in_force))
+            self._policy_places = places
+
+    def miss_policy(self, card: Card) -> None:
+        """After a restart, only the cards remember a policy of which git shows no trace."""
+        places = self._policy_places or ()
+        if self.in_force.source or any(each.has_past for each in places):
+            return
+        if any(entry.policy for entry in card.ledger):
+            defaults = f"{self.name.partition('/')[0]}/.github"
+            self._enforce(self.in_force.lost(defaults, self._gateway.now()))
+
+    def _enforce(self, in_force: PolicyInForce) -> None:
+        if in_force == self.in_force:
+            return
+        self.in_force = in_force
+        if self.policy.board != self.board.board:
+            self.board = BoardLink(self.policy.board)
+        self.fully_swept_at = None
+
+    async def people_behind(self, owner: str) -> list[str]:
+        """The accounts to mention for an owner who is a person, or `operator`."""
+        if owner != OPERATOR:
+            return [owner]
+        return list(self.policy.operators) or await self.people.admins(self.name)
+
+
+def _latest(*connections: Node) -> datetime | None:
+    times = (instant(node["updatedAt"]) for each in connections for node in nodes(each))
+    return max(times, default=None)

@@ -1,0 +1,1 @@
+"""Decisions, and evidence that a change is in use."""

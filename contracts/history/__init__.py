@@ -1,0 +1,1 @@
+"""A repository's past, and what `backtest` and `stats` find in it."""

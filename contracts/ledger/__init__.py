@@ -1,0 +1,1 @@
+"""The card, the ledger's pages, and exports."""

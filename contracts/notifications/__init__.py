@@ -1,0 +1,1 @@
+"""Messages to channels, and the replies to them."""

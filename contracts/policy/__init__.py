@@ -1,0 +1,1 @@
+"""A repository's policy: its model, its parser and its JSON Schema."""

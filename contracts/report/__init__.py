@@ -1,0 +1,1 @@
+"""Findings, and the stall report that lists them."""

@@ -1,0 +1,82 @@
+"""Stalls, and the small view of an item that is enough to find them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from contracts.core.base import Model
+from contracts.core.refs import ItemRef
+from contracts.record import Record, Subject
+
+
+class Code(StrEnum):
+    """From the most urgent to the least."""
+
+    BAD_POLICY = "bad-policy"
+    GATE_BYPASSED = "gate-bypassed"
+    TAMPERED = "tampered"
+    UNGATED = "ungated"
+    UNWRITABLE = "unwritable"
+    NO_HANDOFF = "no-handoff"
+    UNMERGED = "unmerged"
+    STALE_VERDICT = "stale-verdict"
+    UNREVIEWED = "unreviewed"
+    UNRESOLVED = "unresolved"
+    OVERDUE = "overdue"
+    DEAD_WAKE = "dead-wake"
+    UNKNOWN_OWNER = "unknown-owner"
+    NO_OWNER = "no-owner"
+    NO_WAKE = "no-wake"
+    UNADOPTED = "unadopted"
+    BAD_BRIEF = "bad-brief"
+    SNOOZED = "snoozed"
+    UNVERIFIED_CLOSE = "unverified-close"
+
+
+class Finding(Model):
+    """A gap. It is a stall from `counts_from`, and until `expires` if nothing can mend it."""
+
+    code: Code
+    item: ItemRef | None
+    """None when the gap is the repository's own."""
+    about: str = ""
+    """Tells apart the undated stalls of one code and item. A release may reword `what`."""
+    since: datetime
+    counts_from: datetime
+    expires: datetime | None = None
+    owner: str
+    """Who owes the mending."""
+    what: str
+    """What stopped: a sentence of safe Markdown."""
+    mend: str
+    """A command to paste if it starts with a slash; otherwise a sentence of safe Markdown."""
+
+    def holds_at(self, now: datetime) -> bool:
+        return self.counts_from <= now and (self.expires is None or now < self.expires)
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """Why the App cannot write on an item."""
+
+    since: datetime
+    why: str
+    mend: str
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    subject: Subject
+    title: str
+    url: str
+    record: Record
+    closed_at: datetime | None = None
+    predates_app: bool = False
+    ignored: bool = False
+    pending: bool = False
+    """The App has yet to commit a change, so the record is not one to judge the item by."""
+    obstacle: Obstacle | None = None
+
+    @property
+    def ref(self) -> ItemRef:
+        return self.subject.ref

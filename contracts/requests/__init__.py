@@ -1,0 +1,1 @@
+"""Questions, their answer codes, and replies as people type them."""

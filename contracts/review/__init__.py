@@ -1,0 +1,1 @@
+"""Verdicts on a pull request, and the check."""

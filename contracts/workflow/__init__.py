@@ -1,0 +1,1 @@
+"""What every feature is made of: events, commands, facts, wakes and effects."""

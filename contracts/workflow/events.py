@@ -1,0 +1,163 @@
+"""What can happen to an item: the inputs of the fold."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue
+
+from contracts.core.base import Model
+from contracts.core.refs import ItemRef, Sha
+from contracts.workflow.commands import CommandLine
+
+
+class Happening(Model):
+    """`account` is None for a deleted account and for the App's own observations."""
+
+    id: str
+    at: datetime
+    account: str | None = None
+    url: str | None = None
+
+
+class Opened(Happening):
+    kind: Literal["opened"]
+
+
+class LabelChanged(Happening):
+    """`undoes` marks a change that reverses what the App did just before."""
+
+    kind: Literal["labeled", "unlabeled"]
+    name: str
+    undoes: bool = False
+
+
+class Commented(Happening):
+    """A comment or a review's text. The fold sees it as `Commanded` or `Talked`."""
+
+    kind: Literal["commented"]
+    body: str
+    edited: bool = False
+
+
+class Commanded(Happening):
+    """One command. `comment` is the node that holds it."""
+
+    kind: Literal["command"]
+    comment: str
+    line: CommandLine
+    fault: Literal["edited", "too-many", "too-complex"] | None = None
+
+
+class Talked(Happening):
+    """A comment with no command. `said` is what its writer typed, if that is a yes or a no."""
+
+    kind: Literal["talk"]
+    said: str = ""
+
+
+class Closed(Happening):
+    """`closer` is the pull request, and `commit` the commit, that closed an issue."""
+
+    kind: Literal["closed"]
+    planned: bool = True
+    closer: ItemRef | None = None
+    commit: Sha | None = None
+
+
+class Reopened(Happening):
+    kind: Literal["reopened"]
+
+
+class Merged(Happening):
+    kind: Literal["merged"]
+
+
+class Reviewed(Happening):
+    """`commit` is what GitHub says now, which need not be what the reviewer saw."""
+
+    kind: Literal["review"]
+    state: Literal["approved", "changes_requested", "dismissed"]
+    commit: Sha | None = None
+
+
+class Dismissed(Happening):
+    kind: Literal["dismissed"]
+    review: str | None = None
+
+
+class ForcePushed(Happening):
+    kind: Literal["force-push"]
+    before: Sha | None = None
+    after: Sha | None = None
+
+
+class BaseChanged(Happening):
+    kind: Literal["base-change"]
+    before: str
+    after: str
+
+
+class StatusMoved(Happening):
+    """A card was moved on the board `project`, such as `acme/1`."""
+
+    kind: Literal["status"]
+    project: str
+    status: str
+    automated: bool = False
+
+
+class CommentDeleted(Happening):
+    """Someone else deleted one of the App's comments."""
+
+    kind: Literal["comment-deleted"]
+
+
+class Relayed(Happening):
+    """Word from outside the item that the App vouches for, such as a signal or a phone answer."""
+
+    kind: Literal["relay"]
+    topic: str
+    data: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+class Rebuilt(Happening):
+    """The card was lost, and the events before this one were folded again to restore it."""
+
+    kind: Literal["rebuilt"]
+    how: Literal["edited", "deleted"]
+
+
+class Observed(Happening):
+    """A look at what leaves no event: assignees, the head, the brief, other items."""
+
+    kind: Literal["observed"]
+
+
+class Due(Happening):
+    """A deadline passed."""
+
+    kind: Literal["due"]
+    deadline: str
+
+
+Event = Annotated[
+    Opened
+    | LabelChanged
+    | Commented
+    | Commanded
+    | Talked
+    | Closed
+    | Reopened
+    | Merged
+    | Reviewed
+    | Dismissed
+    | ForcePushed
+    | BaseChanged
+    | StatusMoved
+    | CommentDeleted
+    | Relayed
+    | Rebuilt
+    | Observed
+    | Due,
+    Field(discriminator="kind"),
+]

@@ -1,0 +1,101 @@
+"""What a rule may ask about the world. The ledger keeps each answer, so that replay needs none."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import TypeAdapter
+
+from contracts.core.base import Model
+from contracts.core.refs import ItemRef, Sha
+from contracts.workflow.actors import Permission
+from contracts.workflow.brief import Brief
+
+Answer = TypeVar("Answer")
+
+Facts = Mapping[str, Any]
+"""Answers by question, such as `permission:dev`, as models or as the JSON that a ledger holds."""
+
+Part = Literal["blockers", "pr", "checks", "reviewers"]
+
+
+@dataclass(frozen=True)
+class Fact(Generic[Answer]):
+    """A kind of question, and the type of its answer."""
+
+    name: str
+    answer: Any
+
+    def question(self, about: object = "") -> str:
+        return f"{self.name}:{about}" if about else self.name
+
+    @cached_property
+    def adapter(self) -> TypeAdapter[Answer]:
+        return TypeAdapter(self.answer)
+
+
+class MissingFact(Exception):
+    """A rule asked what nobody has looked up. The engine fetches it and decides again."""
+
+    def __init__(self, question: str) -> None:
+        super().__init__(question)
+        self.question = question
+        self.name, _, self.about = question.partition(":")
+
+
+class OtherItem(Model):
+    """Another issue or pull request. `missing` is deleted, transferred or hidden."""
+
+    ref: ItemRef
+    status: Literal["open", "completed", "not-planned", "merged", "unmerged", "missing"]
+    closed_at: datetime | None = None
+    hidden: bool = False
+    """It, or its whole repository, does not show, so it may well be there and open."""
+
+    def open_at(self, moment: datetime) -> bool:
+        return self.status == "open" or (self.closed_at is not None and self.closed_at > moment)
+
+
+class Pull(Model):
+    """A pull request as it stands now. `requested` holds reviewers' accounts, and no teams."""
+
+    head: Sha
+    branch: str
+    base: str
+    head_repo: str | None = None
+    draft: bool = False
+    merged: bool = False
+    requested: tuple[str, ...] = ()
+    queued_as: Sha | None = None
+
+
+class Ci(Model):
+    """The head's checks other than the App's own. `unknown` depends on what is hidden."""
+
+    state: Literal["none", "running", "passed", "failed", "unknown"]
+    finished_at: datetime | None = None
+
+
+# About the item itself. Every snapshot answers these.
+LABELS = Fact[tuple[str, ...]]("labels", tuple[str, ...])
+ASSIGNEES = Fact[tuple[str, ...]]("assignees", tuple[str, ...])
+ISSUE_TYPE = Fact[str | None]("issue-type", str | None)
+BRIEF = Fact[Brief]("brief", Brief)
+BLOCKERS = Fact[tuple[OtherItem, ...]]("blockers", tuple[OtherItem, ...])
+LINKED_PULLS = Fact[tuple[OtherItem, ...]]("linked-pulls", tuple[OtherItem, ...])
+PULL = Fact[Pull]("pull", Pull)
+CI = Fact[Ci]("ci", Ci)
+HIDDEN = Fact[tuple[Part, ...]]("hidden", tuple[Part, ...])
+"""The parts of which GitHub hides some or all."""
+AGE = Fact[Literal["new", "active", "old"]]("age", Literal["new", "active", "old"])
+"""Opened since the App was installed, only touched since, or neither."""
+
+# Fetched when asked for.
+PERMISSION = Fact[Permission]("permission", Permission)
+ITEM = Fact[OtherItem]("item", OtherItem)
+WAITS_ON = Fact[tuple[ItemRef, ...]]("waits-on", tuple[ItemRef, ...])
+"""Every item that the given one waits for, directly or not."""
+HEALTHY = Fact[bool]("healthy", bool)
+"""Whether the App watches the given item, and finds an owner, a wake and no stall on it."""

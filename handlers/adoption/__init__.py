@@ -1,0 +1,1 @@
+"""Decisions, and work that is merged but not yet in use."""

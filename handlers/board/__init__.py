@@ -1,0 +1,1 @@
+"""The project board, as input and as output."""

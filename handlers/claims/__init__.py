@@ -1,0 +1,1 @@
+"""Tasks: claims, leases, handoffs and research."""

@@ -1,0 +1,133 @@
+"""Taking a claim, taking it over, and renewing it."""
+
+from datetime import datetime
+
+from contracts.claims.model import HELD, Claim, Claimant
+from contracts.core.base import InputError
+from contracts.core.text import code, one_line
+from contracts.record import Record
+from contracts.workflow.labels import STATES
+from handlers.claims.leases import begin, renewed
+from handlers.claims.state import (
+    claim_on,
+    holder_of,
+    misfit,
+    over_limit,
+    unready,
+    why_held_back,
+    with_work,
+    work_of,
+)
+from handlers.core.actors import acts_for
+from handlers.core.context import Context
+from handlers.core.rule import Call, Command, Outcome, Rules
+
+SESSIONS_KEPT = 10
+LONGEST_SESSION = 80
+
+_ENDED = {
+    "expired": "ran out",
+    "closed": "ended when the item was closed",
+    "moved": "ended when the item was moved",
+}
+
+
+def claim(record: Record, call: Call, ctx: Context) -> Outcome:
+    actor, held = call.actor.name, claim_on(record)
+    if len(call.option("session") or "") > LONGEST_SESSION:
+        raise InputError(f"A session's name can hold {LONGEST_SESSION} characters.")
+    if held and held.actor == actor:
+        if edited := work_of(record).edited:  # A session that takes over reads the brief anew.
+            raise InputError(why_held_back(edited))
+        return _take_over(record, held, call, ctx)
+    its_turn = acts_for(call.actor, record.owner, ctx)
+    if reason := misfit(record, ctx.subject.ref, actor, its_turn, ctx.policy):
+        raise InputError(reason)
+    if call.actor.kind == "agent":
+        others = ctx.fact(HELD, Claimant(actor, call.at))
+        if reason := over_limit(actor, others, ctx.policy):
+            raise InputError(reason)
+    return _told(begin(record, actor, record.owner or actor, _session(call), call.at, ctx), ctx)
+
+
+def _open_to_claims(record: Record) -> bool:
+    return claim_on(record) is not None or unready(record) is None
+
+
+def _take_over(record: Record, held: Claim, call: Call, ctx: Context) -> Outcome:
+    """From the same session this is a retry, and only renews."""
+    session = _session(call)
+    if session in ("", held.session):
+        return _told(_extended(record, held, call.at, ctx), ctx)
+    taken = held.evolve(session=session, replaced=(*held.replaced, held.session)[-SESSIONS_KEPT:])
+    record = _extended(with_work(record, claim=taken), taken, call.at, ctx)
+    return Outcome(record, f"Session {code(session)} took over.").then(_told(record, ctx))
+
+
+def renew(record: Record, call: Call, ctx: Context) -> Outcome:
+    return _told(_extended(record, own_claim(record, call, ctx), call.at, ctx), ctx)
+
+
+def _extended(record: Record, held: Claim, at: datetime, ctx: Context) -> Record:
+    """A suspended lease stays so: a heartbeat must not end the wait."""
+    return renewed(record, held, at, ctx) if held.until else record
+
+
+def _told(record: Record, ctx: Context) -> Outcome:
+    held = claim_on(record)
+    assert held is not None
+    return Outcome(record, f"{holder_of(held, ctx.policy)}.")
+
+
+def own_claim(record: Record, call: Call, ctx: Context) -> Claim:
+    """The caller's claim. Raises `InputError` if it has none."""
+    held, handoff = claim_on(record), work_of(record).handoff
+    if held is None and handoff and handoff.claim.actor == call.actor.name:
+        how = _ENDED.get(handoff.outcome, f"was already handed off as {handoff.outcome}")
+        raise InputError(f"The claim {how} on {ctx.moment(handoff.at)}.")
+    if held is None:
+        raise InputError("Nobody holds a claim on this item.")
+    if held.actor != call.actor.name:
+        raise InputError(f"{holder_of(held, ctx.policy)}.")
+    if held.session and _session(call) not in ("", held.session):
+        raise InputError(f"Session {code(held.session)} holds it. Take over with `/claim` first.")
+    return held
+
+
+def _session(call: Call) -> str:
+    return one_line(call.option("session") or "", LONGEST_SESSION)
+
+
+def refuse_old_session(record: Record, call: Call, _: Context) -> None:
+    """One that had no name can be told from its successors only while the claim lasts."""
+    last, session = work_of(record).latest, _session(call)
+    if last is None or last.actor != call.actor.name or session not in last.replaced:
+        return
+    if session or claim_on(record):
+        raise InputError(f"Session {code(last.session)} has taken over this task. Stop work on it.")
+
+
+def refuse_taking(record: Record, call: Call, ctx: Context) -> None:
+    """An agent that lost the claim must not get the task by `/own` instead."""
+    held = claim_on(record)
+    by_a_rival = held and call.actor.kind == "agent" and call.actor.name != held.actor
+    if held and by_a_rival and call.event.line.name == "own":
+        raise InputError(f"{holder_of(held, ctx.policy)}.")
+
+
+RULES = Rules(
+    commands=(
+        Command(
+            "claim",
+            "",
+            "Take a ready task, under a lease.",
+            claim,
+            on="issues",
+            offered=_open_to_claims,
+        ),
+        Command(
+            "renew", "", "Extend your lease.", renew, states=STATES, on="issues", offered=claim_on
+        ),
+    ),
+    guards=(refuse_old_session, refuse_taking),
+)

@@ -1,0 +1,86 @@
+"""A lease lasts while its holder shows signs of life, and then the App writes the handoff."""
+
+from datetime import datetime
+
+from contracts.claims.model import LAST_PUSHES, MOST_LAPSES, Claim, Pushes
+from contracts.core.text import code
+from contracts.record import Record
+from contracts.workflow.actors import OPERATOR
+from contracts.workflow.events import Due, Observed, Talked
+from contracts.workflow.facts import LINKED_PULLS
+from contracts.workflow.labels import State
+from contracts.workflow.wakes import Now
+from handlers.claims.leases import ended, renewed, until_claimed
+from handlers.claims.state import claim_on, with_work, work_of
+from handlers.core.actors import actor_of
+from handlers.core.context import Context
+from handlers.core.rule import Deadline, Outcome, Rules
+from handlers.core.wakes import wake_now
+from handlers.workflow.ownership import SNOOZES
+
+
+def _is_holders(event: Talked, held: Claim, ctx: Context) -> bool:
+    actor = actor_of(event, ctx)
+    return actor is not None and actor.kind in ("person", "agent") and actor.name == held.actor
+
+
+def holder_spoke(record: Record, event: Talked, ctx: Context) -> Outcome:
+    held = claim_on(record)
+    if not (held and held.until and _is_holders(event, held, ctx)):
+        return Outcome(record)
+    return Outcome(renewed(record, held, event.at, ctx))
+
+
+def _last_push(record: Record, held: Claim, until: datetime | None, ctx: Context) -> datetime:
+    """When the holder last pushed to a pull request of this item, or else when it claimed."""
+    linked = (pull.ref for pull in ctx.fact(LINKED_PULLS) if pull.open_at(held.since))
+    pushes = (
+        Talked(kind="talk", id="push", at=at, account=account)  # It has no stamp, just as talk.
+        for ref in dict.fromkeys((*linked, *work_of(record).pulls))
+        for account, at in ctx.fact(LAST_PUSHES, Pushes(ref, until)).items()
+    )
+    return max([held.since, *(push.at for push in pushes if _is_holders(push, held, ctx))])
+
+
+def _after_push(record: Record, held: Claim, at: datetime, ctx: Context) -> Outcome:
+    """A push undoes only the dispositions that came before it."""
+    later = tuple(each for each in record.dispositions if each > at)
+    record = record.evolve(moved_at=max(at, record.moved_at or at), dispositions=later)
+    if held.until and at > held.renewed_at:
+        record = renewed(record, held, at, ctx)
+    return Outcome(record, f"{code(held.actor)} pushed on {ctx.moment(at)}.")
+
+
+def holder_pushed(record: Record, _: Observed, ctx: Context) -> Outcome:
+    """Pushes cost requests to read, so they are read only when the claim looks stalled."""
+    held = claim_on(record)
+    if held is None or not (isinstance(record.wake, Now) or len(record.dispositions) >= SNOOZES):
+        return Outcome(record)
+    at = _last_push(record, held, None, ctx)
+    is_news = at > (record.moved_at or held.since)
+    return _after_push(record, held, at, ctx) if is_news else Outcome(record)
+
+
+def lease_ends(record: Record, _: Context) -> datetime | None:
+    held = claim_on(record)
+    return held.until if held else None
+
+
+def lease_ended(record: Record, event: Due, ctx: Context) -> Outcome:
+    held = claim_on(record)
+    assert held is not None
+    if (pushed_at := _last_push(record, held, held.until, ctx)) > held.renewed_at:
+        return _after_push(record, held, pushed_at, ctx)
+    lapses = work_of(record).lapses + 1
+    lapsed = with_work(ended(record, "expired", event.at), lapses=lapses).evolve(state=State.READY)
+    why = f"The lease of {code(held.actor)} ran out with no handoff."
+    if lapses < MOST_LAPSES:
+        return Outcome(lapsed.evolve(owner=held.lane, wake=until_claimed(event.at)), why)
+    why += f" That has happened {lapses} times."
+    return Outcome(lapsed.evolve(owner=OPERATOR, wake=wake_now(event.at, ctx, why), action=""), why)
+
+
+RULES = Rules(
+    reactions=((Talked, holder_spoke), (Observed, holder_pushed)),
+    deadlines=(Deadline("lease", lease_ends, lease_ended),),
+)

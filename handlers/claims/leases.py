@@ -1,0 +1,47 @@
+"""Starting, extending and ending a claim. Nothing else sets `Work.claim`."""
+
+from datetime import datetime
+
+from contracts.claims.model import Claim, Handoff, Result
+from contracts.record import Record
+from contracts.workflow.evidence import Evidence
+from contracts.workflow.labels import State
+from contracts.workflow.wakes import OnEvent
+from handlers.claims.state import with_work, work_of
+from handlers.core.context import Context
+
+
+def begin(
+    record: Record, actor: str, lane: str, session: str, at: datetime, ctx: Context
+) -> Record:
+    work = work_of(record)
+    assert work.claim is None
+    number = work.latest.number + 1 if work.latest else 1
+    claim = Claim(number=number, actor=actor, lane=lane, since=at, renewed_at=at, session=session)
+    return renewed(record.evolve(state=State.IN_PROGRESS, owner=actor), claim, at, ctx)
+
+
+def renewed(record: Record, claim: Claim, at: datetime, ctx: Context) -> Record:
+    """The record with a full lease from `at`, and that lease as its wake."""
+    at = max(at, claim.renewed_at)
+    leased = claim.evolve(renewed_at=at, until=at + ctx.policy.durations.lease)
+    work, wake = work_of(record).evolve(claim=leased), OnEvent(kind="lease", since=at)
+    return record.evolve(work=work, wake=wake)
+
+
+def ended(
+    record: Record,
+    outcome: Result,
+    at: datetime,
+    summary: str = "",
+    evidence: tuple[Evidence, ...] = (),
+) -> Record:
+    """The one way in which a claim ends, so that each has exactly one handoff."""
+    claim = work_of(record).claim
+    assert claim is not None
+    handoff = Handoff(claim=claim, at=at, outcome=outcome, summary=summary, evidence=evidence)
+    return with_work(record, claim=None, handoff=handoff)
+
+
+def until_claimed(at: datetime) -> OnEvent:
+    return OnEvent(kind="claim", since=at)

@@ -1,0 +1,88 @@
+"""An issue follows the pull requests that were handed off, to their merge or to rework."""
+
+from datetime import datetime
+
+from contracts.claims.model import REJECTION, Rejection
+from contracts.core.refs import ItemRef
+from contracts.core.text import code
+from contracts.record import Record
+from contracts.workflow.events import Due, Event
+from contracts.workflow.facts import ITEM, OtherItem
+from contracts.workflow.labels import State
+from contracts.workflow.wakes import OnItems
+from handlers.claims.leases import begin, renewed
+from handlers.claims.state import claim_on, with_work, work_of
+from handlers.core.context import Context
+from handlers.core.rule import Deadline, Outcome, Rules
+from handlers.core.wakes import wake_now
+
+
+def _merged(record: Record, ctx: Context) -> list[OtherItem]:
+    pulls = (ctx.fact(ITEM, ref) for ref in work_of(record).pulls)
+    merged = (pull for pull in pulls if pull.status == "merged")
+    return sorted(merged, key=lambda pull: pull.closed_at or ctx.now)
+
+
+def pull_merges(record: Record, ctx: Context) -> datetime | None:
+    merged = _merged(record, ctx)
+    return merged[0].closed_at or ctx.now if merged else None
+
+
+def pull_merged(record: Record, event: Due, ctx: Context) -> Outcome:
+    merged = _merged(record, ctx)[0].ref
+    left = tuple(ref for ref in work_of(record).pulls if ref != merged)
+    record = with_work(record, pulls=left).moved(event.at)
+    if not left:
+        record = record.evolve(state=State.DONE)
+    elif merged in record.waits_on:
+        record = record.evolve(wake=OnItems(kind="pr", since=event.at, items=left))
+    return Outcome(record, f"{code(merged.seen_from(ctx.repo))} was merged.")
+
+
+def _rejected(record: Record, ctx: Context) -> tuple[ItemRef, Rejection] | None:
+    """One from before the handoff is not news: the holder may have pushed a fix just now."""
+    work = record.work
+    if work is None or work.handoff is None or record.state != State.IN_REVIEW:
+        return None
+    found = ((ref, ctx.fact(REJECTION, ref)) for ref in work.pulls)
+    since = work.handoff.at
+    fresh = ((ref, it) for ref, it in found if it and it.at >= since and it.id != work.reworked)
+    return next(fresh, None)
+
+
+def pull_rejected_at(record: Record, ctx: Context) -> datetime | None:
+    rejected = _rejected(record, ctx)
+    return rejected[1].at if rejected else None
+
+
+def pull_rejected(record: Record, event: Due, ctx: Context) -> Outcome:
+    """The lease runs from when the holder can know of it, which an outage delays."""
+    rejected, last = _rejected(record, ctx), work_of(record).latest
+    assert rejected and last
+    name, rejection = rejected[0].seen_from(ctx.repo), rejected[1]
+    record = with_work(record, reworked=rejection.id).evolve(action=f"rework {name}")
+    record = begin(record, last.actor, last.lane, last.session, event.at, ctx)
+    held = claim_on(record)
+    assert held is not None
+    told_at = wake_now(event.at, ctx).noticed_at
+    return Outcome(
+        renewed(record, held.evolve(replaced=last.replaced), told_at, ctx),
+        f"{code(rejection.by)} rejected {code(name)}, so {code(last.actor)} has a fresh claim.",
+    )
+
+
+def stop_following(_: Record, after: Record, __: Event, ___: Context) -> Outcome | None:
+    """Once the task has been put back or ended, an old pull request no longer speaks for it."""
+    under_way = after.state in (State.IN_REVIEW, State.IN_PROGRESS, State.RESEARCH)
+    if under_way or not (after.work and after.work.pulls):
+        return None
+    return Outcome(with_work(after, pulls=()))
+
+
+RULES = Rules(
+    deadlines=(
+        Deadline("merge", pull_merges, pull_merged),
+        Deadline("rework", pull_rejected_at, pull_rejected),
+    ),
+    consequences=(stop_following,),
+)

@@ -1,0 +1,1 @@
+"""What every rule uses: its context, actors, wakes, and passing the turn."""

@@ -1,0 +1,106 @@
+"""From accounts to actors, and what each may do."""
+
+import re
+
+from contracts.core.base import InputError
+from contracts.core.text import code
+from contracts.workflow.actors import OPERATOR, Actor, Standing, is_bot
+from contracts.workflow.events import Commanded, Event
+from contracts.workflow.facts import PERMISSION
+from handlers.core.context import Context
+
+_LOGIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,38}")
+
+
+def actor_of(event: Event, ctx: Context) -> Actor | None:
+    """Who did it. An `as=` that the account may not use is ignored here; see `check_stamp`."""
+    account = event.account
+    if account is None:
+        return None
+    agents = ctx.policy.agents_on(account)
+    if not agents:
+        return Actor(account, account, "bot" if is_bot(account) else "person")
+    session = event.line.options.get("session") if isinstance(event, Commanded) else None
+    names = _names_on(account, agents, ctx)
+    if len(names) == 1:
+        return Actor(agents[0], account, "agent", session=session)
+    if (stamp := _stamp(event)) not in names:
+        return Actor(account, account, "undeclared", shared=True)
+    if stamp in agents:
+        return Actor(stamp, account, "agent", shared=True, session=session)
+    return Actor(account, account, "person", shared=True)
+
+
+def check_stamp(event: Commanded, actor: Actor, ctx: Context) -> None:
+    stamp = _stamp(event)
+    if actor.kind == "undeclared":
+        names = _names_on(actor.account, ctx.policy.agents_on(actor.account), ctx)
+        choices = " or ".join(code(f"as={name}") for name in names)
+        raise InputError(f"The account {code(actor.account)} is shared. Add {choices}.")
+    if stamp not in ("", actor.name):
+        raise InputError(
+            f"The policy does not list the account {code(actor.account)} for {code(stamp)}."
+        )
+
+
+def _stamp(event: Event) -> str:
+    options = event.line.options if isinstance(event, Commanded) else {}
+    return options.get("as", "").lower().removeprefix("@")
+
+
+def _names_on(account: str, agents: tuple[str, ...], ctx: Context) -> tuple[str, ...]:
+    is_person_too = account not in agents and is_operator(account, ctx)
+    return (*agents, account) if is_person_too else agents
+
+
+def is_operator(account: str, ctx: Context) -> bool:
+    if ctx.policy.operators:
+        return account in ctx.policy.operators
+    return not is_bot(account) and ctx.fact(PERMISSION, account) == "admin"
+
+
+def can_write(actor: Actor, ctx: Context) -> bool:
+    if actor.kind == "bot":
+        return False
+    if actor.kind == "agent" or actor.shared:
+        return True
+    return ctx.fact(PERMISSION, actor.account) in ("admin", "write")
+
+
+def acts_for(actor: Actor, owner: str | None, ctx: Context) -> bool:
+    """Whether a turn that names `owner` is this actor's."""
+    if actor.kind == "agent":
+        return owner == actor.name or owner in ctx.policy.actors[actor.name].lanes
+    if actor.kind != "person":
+        return False
+    return owner == actor.name or (owner == OPERATOR and is_operator(actor.account, ctx))
+
+
+def owner_named(name: str, ctx: Context) -> str:
+    """The name that a turn goes by: an account that one agent has to itself is that agent."""
+    name = name.lower().removeprefix("@")
+    agents = ctx.policy.agents_on(name)
+    return agents[0] if agents and len(_names_on(name, agents, ctx)) == 1 else name
+
+
+def standing_of(owner: str, ctx: Context) -> Standing:
+    if owner == OPERATOR:
+        return "operator"
+    if owner in ctx.policy.actors:
+        return "agent"
+    if owner in ctx.policy.lanes:
+        return "lane"
+    permission = ctx.fact(PERMISSION, owner) if _LOGIN.fullmatch(owner) else "missing"
+    if permission == "missing":
+        return "unknown"
+    return "outsider" if permission in ("read", "none") else "person"
+
+
+def known_owner(typed: str, actor: Actor, ctx: Context) -> str:
+    """The owner that a command names. It must be someone who can take a turn."""
+    owner = actor.name if typed.lower() == "me" else owner_named(typed, ctx)
+    if standing_of(owner, ctx) == "unknown":
+        raise InputError(
+            f"{code(owner)} is not a GitHub login, an actor or lane in the policy, or `operator`."
+        )
+    return owner

@@ -1,0 +1,48 @@
+"""The usual way to make a finding."""
+
+from datetime import datetime, timedelta
+
+from contracts.policy.model import Policy
+from contracts.report.findings import Code, Finding, Summary
+from contracts.workflow.actors import OPERATOR
+
+
+def grace(item: Summary, policy: Policy) -> timedelta:
+    durations = policy.durations
+    return durations.grace if item.record.enrolled else durations.grace_unenrolled
+
+
+def gap(
+    code: Code,
+    item: Summary,
+    since: datetime,
+    what: str,
+    mend: str,
+    *,
+    after: timedelta = timedelta(),
+    owner: str | None = None,
+) -> Finding:
+    """A gap that counts `after` its start. By default, the item's owner owes it."""
+    usable = item.record.owner if item.record.standing != "unknown" else None
+    return Finding(
+        code=code,
+        item=item.ref,
+        since=since,
+        counts_from=since + after,
+        owner=owner or usable or OPERATOR,
+        what=what,
+        mend=mend,
+    )
+
+
+def for_a_while(finding: Finding, found_at: datetime | None, policy: Policy) -> Finding:
+    """Nothing can mend it, so it is listed for a time, which runs from when it was found."""
+    start = max(finding.since, found_at or finding.since)
+    expires = start + policy.durations.unverified_close
+    return finding.evolve(counts_from=max(finding.counts_from, start), expires=expires)
+
+
+def is_open(item: Summary) -> bool:
+    """Whether the record speaks for an open item. One that cannot be read speaks for nothing."""
+    unread = item.obstacle is not None and not item.record.enrolled
+    return not (item.record.terminal or unread)

@@ -1,0 +1,73 @@
+"""What is known of all items, and who waits on whom."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from contracts.core.base import Model
+from contracts.core.refs import ItemRef
+from contracts.report.findings import Summary
+
+
+class Index:
+    def __init__(self, items: Iterable[Summary] = ()) -> None:
+        self._items: defaultdict[str, dict[int, Summary]] = defaultdict(dict)
+        self._waiters: defaultdict[ItemRef, set[ItemRef]] = defaultdict(set)
+        for item in items:
+            self.put(item)
+
+    def __iter__(self) -> Iterator[Summary]:
+        return (item for items in self._items.values() for item in items.values())
+
+    def get(self, ref: ItemRef) -> Summary | None:
+        return self._items.get(ref.repo, {}).get(ref.number)
+
+    def in_repo(self, repo: str) -> list[Summary]:
+        return list(self._items.get(repo, {}).values())
+
+    def put(self, item: Summary) -> None:
+        self.drop(item.ref)
+        _share_field_names(item.subject, item.record)
+        self._items[item.ref.repo][item.ref.number] = item
+        for target in item.record.follows:
+            self._waiters[target].add(item.ref)
+
+    def drop(self, ref: ItemRef) -> None:
+        item = self._items.get(ref.repo, {}).pop(ref.number, None)
+        for target in item.record.follows if item else ():
+            self._waiters[target].discard(ref)
+            if not self._waiters[target]:
+                del self._waiters[target]
+
+    def waiters(self, ref: ItemRef) -> list[ItemRef]:
+        """The items to look at again when `ref` changes."""
+        return sorted(self._waiters.get(ref, ()))
+
+    def reachable(self, start: ItemRef) -> list[ItemRef]:
+        """Every item that `start` waits for, directly or not. In a cycle that includes itself."""
+        found: dict[ItemRef, None] = {}
+        frontier = [start]
+        while frontier:
+            item = self.get(frontier.pop())
+            fresh = [ref for ref in item.record.waits_on if ref not in found] if item else []
+            found |= dict.fromkeys(fresh)
+            frontier += fresh
+        return list(found)
+
+
+def _share_field_names(*values: object) -> None:
+    """pydantic gives each model a set of the fields that were given: a third of an item's size.
+
+    One that was read also gets a dict for unknown fields, which is nearly always empty.
+    """
+    for model in values:
+        if isinstance(model, Model):
+            names = _shared(frozenset(model.model_fields_set))
+            object.__setattr__(model, "__pydantic_fields_set__", names)
+            object.__setattr__(model, "__pydantic_extra__", model.model_extra or None)
+            _share_field_names(*model.__dict__.values())
+
+
+@lru_cache(maxsize=1024)
+def _shared(names: frozenset[str]) -> set[str]:
+    return set(names)

@@ -1,0 +1,19 @@
+"""How long an owner has, once woken."""
+
+from datetime import datetime
+
+from contracts.policy.model import Policy
+from contracts.record import Record
+from contracts.workflow.wakes import Now
+
+
+def answer_by(record: Record, policy: Policy) -> datetime | None:
+    """Moving the item restarts the time. Talk does not, nor does anything that the App does."""
+    if record.owner is None or not isinstance(record.wake, Now):
+        return None
+    start = max(record.wake.noticed_at, record.moved_at or record.wake.noticed_at)
+    if record.standing in ("agent", "lane"):
+        return start + policy.durations.respond_agent
+    if record.standing == "outsider":
+        return start + policy.durations.respond_outsider
+    return start + policy.durations.respond

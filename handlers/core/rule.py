@@ -1,0 +1,124 @@
+"""The shapes that rules come in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum
+from typing import Any, Literal, NamedTuple
+
+from contracts.record import Record
+from contracts.workflow.actors import Actor
+from contracts.workflow.effects import Effect, Say
+from contracts.workflow.events import Commanded, Due, Event, Happening
+from contracts.workflow.labels import OPEN, State
+from handlers.core.context import Context
+
+
+class Outcome(NamedTuple):
+    """`Outcome(record)` says that nothing happened. `reason` is safe Markdown."""
+
+    record: Record
+    reason: str = ""
+    effects: tuple[Effect, ...] = ()
+    settles: tuple[str, ...] = ()
+    """Ids of errands that are no longer owed."""
+    refused: bool = False
+
+    def then(self, later: "Outcome") -> "Outcome":
+        if later.record is self.record and not (
+            later.reason or later.effects or later.settles or later.refused
+        ):
+            return self  # Most rules have nothing to add.
+        return Outcome(
+            later.record,
+            f"{self.reason} {later.reason}".strip(),
+            self.effects + later.effects,
+            self.settles + later.settles,
+            self.refused or later.refused,
+        )
+
+
+class Call(NamedTuple):
+    """A command, and the actor who gave it."""
+
+    event: Commanded
+    actor: Actor
+
+    @property
+    def at(self) -> datetime:
+        return self.event.at
+
+    @property
+    def text(self) -> str:
+        return self.event.line.text
+
+    def option(self, name: str) -> str | None:
+        return self.event.line.options.get(name)
+
+    def split(self) -> tuple[str, str]:
+        """The first word in lower case, and the rest as typed."""
+        word, *rest = self.text.split(maxsplit=1) or [""]
+        return word.lower().rstrip(",:"), "".join(rest)
+
+
+def reply(event: Commanded, text: str) -> Say:
+    """Answers to the commands of one comment share an id, and are posted as one."""
+    return Say(kind="reply", id=f"reply:{event.comment}", text=text)
+
+
+class Authority(Enum):
+    OWNER = "the next owner, people with write access, and agents"
+    WRITER = "people with write access, and agents"
+
+
+@dataclass(frozen=True)
+class Command:
+    """A row of the table that yields the fold's commands, `/help`, the CLI and the reference.
+
+    `run` refuses by raising `InputError` with the reason.
+    """
+
+    name: str
+    arguments: str
+    summary: str
+    run: Callable[[Record, Call, Context], Outcome]
+    authority: Authority = Authority.WRITER
+    states: frozenset[State] = OPEN
+    on: Literal["issues", "pull requests"] | None = None
+    options: tuple[str, ...] = ()
+    offered: Callable[[Record], object] = lambda _: True
+    """Whether `/help` lists it. Where it does not, `run` has the reason for refusing."""
+    survives_edits: bool = False
+    """It runs even from an edited comment, since leaving it out is the greater risk."""
+
+    @property
+    def usage(self) -> str:
+        return f"/{self.name} {self.arguments}".strip()
+
+
+@dataclass(frozen=True)
+class Deadline:
+    """`then` runs once the time that `when` gives has passed, and must change that time."""
+
+    name: str
+    when: Callable[[Record, Context], datetime | None]
+    then: Callable[[Record, Due, Context], Outcome]
+
+
+Reaction = Callable[[Record, Any, Context], Outcome]
+"""Answers one type of event."""
+
+Consequence = Callable[[Record, Record, Event, Context], Outcome | None]
+"""Follows any change, given the record before and after it. None means that it does not apply."""
+
+Guard = Callable[[Record, Call, Context], None]
+"""May refuse any command, by raising `InputError`."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    commands: tuple[Command, ...] = ()
+    guards: tuple[Guard, ...] = ()
+    reactions: tuple[tuple[type[Happening], Reaction], ...] = ()
+    deadlines: tuple[Deadline, ...] = ()
+    consequences: tuple[Consequence, ...] = ()

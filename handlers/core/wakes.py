@@ -1,0 +1,133 @@
+"""Making wakes that can fire, and putting them in words."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from contracts.core.base import InputError
+from contracts.core.refs import ItemRef
+from contracts.core.text import code, moment
+from contracts.policy.model import Policy
+from contracts.times.when import When, parse_when
+from contracts.workflow.commands import CommandLine
+from contracts.workflow.facts import BLOCKERS, HIDDEN, ITEM, LINKED_PULLS, WAITS_ON, OtherItem
+from contracts.workflow.wakes import At, Dead, Now, OnEvent, OnItems, Wake, label_value
+from handlers.core.context import Context
+
+
+def wake_now(at: datetime, ctx: Context, why: str = "") -> Now:
+    noticed_at = max(at, ctx.now) if ctx.mode == "live" else at
+    return Now(kind="now", since=at, noticed_at=noticed_at, why=why)
+
+
+def wake_after(at: datetime, length: timedelta) -> At:
+    return At(kind="time", since=at, at=at + length)
+
+
+def read_wake(text: str, at: datetime, ctx: Context) -> Wake:
+    """The wake that `text` asked for at the time `at`. Raises `InputError` if it cannot fire."""
+    when = parse_when(text, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
+    return make_wake(when, at, ctx)
+
+
+def take_wake(line: CommandLine, text: str, at: datetime, ctx: Context) -> tuple[str | None, str]:
+    """A command's wake, and the rest of `text`, which is the end of the command's own.
+
+    In `wake=friday 14:00` the time is part of the wake. With no option, all of `text` may be one.
+    """
+    option, words = line.options.get("wake"), text.split()
+    start = max(len(words) - line.after_wake, 0) if option else 0
+    for end in range(min(start + 3, len(words)), start, -1) if option else [len(words)]:
+        joined = " ".join([option or "", *words[start:end]]).strip()
+        with suppress(InputError):
+            parse_when(joined, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
+            return joined, " ".join(words[:start] + words[end:])
+    return option, text
+
+
+def make_wake(when: When, at: datetime, ctx: Context) -> Wake:
+    if isinstance(when, datetime):
+        if when <= at:
+            raise InputError(f"{ctx.moment(when)} has passed. Name a later time, such as `2d`.")
+        return At(kind="time", since=at, at=when)
+    if isinstance(when, tuple):
+        items = tuple(_awaitable(ctx.fact(ITEM, ref), at, ctx) for ref in when)
+        return OnItems(kind="blockers", since=at, items=items)
+    if when == "now":
+        return wake_now(at, ctx)
+    if when == "blockers" or when == "pr":
+        return _on_links(OnItems(kind=when, since=at, items=(), linked=True), ctx)
+    if when == "ci" and not ctx.subject.is_pull:
+        raise InputError("Only a pull request has checks to wait for. On an issue, try `pr`.")
+    return OnEvent(kind=when, since=at)
+
+
+def _on_links(wake: OnItems, ctx: Context) -> OnItems:
+    items = tuple(_awaitable(item, wake.since, ctx) for item in targets(wake, ctx))
+    wake = wake.evolve(items=items, hidden=has_hidden_links(wake, ctx))
+    if wake.is_empty:
+        raise InputError(nothing_to_wait_for(wake))
+    return wake
+
+
+def has_hidden_links(wake: OnItems, ctx: Context) -> bool:
+    """An earlier release's ledger, and an item's past, do not say."""
+    return wake.linked and HIDDEN.name in ctx.facts and wake.kind in ctx.fact(HIDDEN)
+
+
+def nothing_to_wait_for(wake: OnItems) -> str:
+    if wake.kind == "pr":
+        return "No open pull request is linked to this item. Link one, or wait for it by number."
+    return "Nothing open blocks this item. Add a blocker, or wait for an item by its number."
+
+
+def _awaitable(item: OtherItem, at: datetime, ctx: Context) -> ItemRef:
+    name = code(item.ref.seen_from(ctx.repo))
+    if item.status == "missing" or item.hidden:
+        raise InputError(f"{name} does not exist, or the App cannot see it.")
+    if not item.open_at(at):
+        raise InputError(f"{name} is already closed, so it cannot wake this item.")
+    if item.ref == ctx.subject.ref:
+        raise InputError("An item cannot wait for itself.")
+    if ctx.subject.ref in ctx.fact(WAITS_ON, item.ref):
+        raise InputError(f"{name} waits for this item, so neither would ever wake.")
+    return item.ref
+
+
+def targets(wake: OnItems, ctx: Context) -> list[OtherItem]:
+    """How the items that `wake` waits for stand now. One that has gone out of sight is open."""
+    if not wake.linked:
+        named = (ctx.fact(ITEM, ref) for ref in wake.items)
+        return [item.evolve(status="open") if item.hidden else item for item in named]
+    links = ctx.fact(BLOCKERS if wake.kind == "blockers" else LINKED_PULLS)
+    return [item for item in links if item.ref in wake.items or item.open_at(wake.since)]
+
+
+def awaited(wake: OnItems, repo: str) -> list[str]:
+    names = [code(ref.seen_from(repo)) for ref in wake.items]
+    return [*names, "a hidden item"] if wake.hidden else names
+
+
+_EVENTS = {
+    "reply": "when someone else comments",
+    "ci": "when the other checks finish",
+    "claim": "when an agent is free to claim it",
+    "lease": "when the claim runs out",
+}
+
+
+def describe(wake: Wake, repo: str, policy: Policy) -> str:
+    """Words that finish "wakes …". Items are in code spans, so nothing is cross-linked."""
+    match wake:
+        case Now():
+            return "now"
+        case At():
+            return f"on {moment(wake.at, policy.zone)}"
+        case OnEvent():
+            return _EVENTS[wake.kind]
+        case OnItems() if not wake.is_empty:
+            names = awaited(wake, repo)
+            if wake.kind == "pr":
+                return f"when {' or '.join(names)} merges or closes"
+            return f"when {' and '.join(names)} {'closes' if len(names) == 1 else 'close'}"
+        case OnItems() | Dead():
+            return f"never, as {code(f'{policy.labels.wake}:{label_value(wake)}')} cannot fire"

@@ -1,0 +1,1 @@
+"""Running every feature's rules over an item's events."""

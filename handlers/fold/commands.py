@@ -1,0 +1,124 @@
+"""Running one command: who may, whether it fits the item, and the answer."""
+
+from contracts.core.base import InputError
+from contracts.core.text import code
+from contracts.policy.model import POLICY_PATH
+from contracts.record import Record
+from contracts.workflow.actors import Actor
+from contracts.workflow.command_parser import MAX_COMMANDS, MAX_TEXT
+from contracts.workflow.effects import React
+from contracts.workflow.events import Commanded
+from contracts.workflow.labels import STATES
+from handlers.core.actors import actor_of, acts_for, can_write, check_stamp
+from handlers.core.context import Context
+from handlers.core.room import require_room
+from handlers.core.rule import Authority, Call, Command, Outcome, reply
+from handlers.fold.rulebook import RULEBOOK, Rulebook
+
+_FAULTS = {
+    "edited": "The comment was edited before it was read. Post the command in a new comment.",
+    "too-many": f"A comment can hold {MAX_COMMANDS} commands, so none of these was run.",
+    "too-complex": "The comment is too long or too deeply nested to read, so nothing in it was "
+    "run. Post the command in a shorter one.",
+}
+
+
+def run_command(
+    record: Record, event: Commanded, ctx: Context, rulebook: Rulebook
+) -> Outcome | None:
+    """None is silence: the command is unknown, or the account has no authority."""
+    command = HELP if event.line.name == HELP.name else rulebook.commands.get(event.line.name)
+    actor = actor_of(event, ctx)
+    if command is None or actor is None:
+        return None
+    if actor.kind == "bot":
+        return _tell_bot(record, event, actor)
+    if not _authorised(command, record, actor, ctx):
+        return None
+    enrolled, call = record, Call(event, actor)
+    if record.contest or not record.enrolled:
+        enrolled = record.evolve(enrolled=True, contest=None)
+    try:
+        _check_form(command, event)
+        check_stamp(event, actor, ctx)
+        if obstacle := _misfit(command, record, ctx):
+            raise InputError(obstacle)
+        for guard in rulebook.guards:
+            guard(enrolled, call, ctx)
+        outcome = command.run(enrolled, call, ctx)
+        require_room(enrolled, outcome.record)
+    except InputError as refusal:
+        form = f"Use: `{command.usage}`" if " " in command.usage else ""
+        return _refuse(enrolled, event, f"{refusal}", form)
+    return outcome.then(Outcome(outcome.record, effects=(React(kind="react", id=event.comment),)))
+
+
+def command_table(rulebook: Rulebook = RULEBOOK) -> dict[str, Command]:
+    return rulebook.commands | {HELP.name: HELP}
+
+
+def may_command(record: Record, actor: Actor, ctx: Context) -> bool:
+    """Whether any command of this actor's would get an answer here."""
+    if actor.kind == "bot":
+        return actor.account not in record.told_bots
+    return _authorised(HELP, record, actor, ctx)
+
+
+def _authorised(command: Command, record: Record, actor: Actor, ctx: Context) -> bool:
+    as_owner = command.authority is Authority.OWNER and acts_for(actor, record.owner, ctx)
+    return as_owner or can_write(actor, ctx)
+
+
+def _check_form(command: Command, event: Commanded) -> None:
+    if event.fault and not (event.fault == "edited" and command.survives_edits):
+        raise InputError(_FAULTS[event.fault])
+    if event.line.too_long:
+        raise InputError(f"A command can hold {MAX_TEXT} characters. Put the rest below it.")
+    for option in event.line.options:
+        if option not in ("as", "session", *command.options):
+            raise InputError(f"It takes no `{option}=`.")
+
+
+def _misfit(command: Command, record: Record, ctx: Context) -> str | None:
+    if command.on and (command.on == "pull requests") != ctx.subject.is_pull:
+        return f"It works only on {command.on}."
+    if record.state in command.states:
+        return None
+    if record.terminal:
+        return f"This item is {record.state}. Reopen it first."
+    states = " or ".join(sorted(command.states))
+    return f"This item is in {record.state}, and the command needs {states}."
+
+
+def _refuse(record: Record, event: Commanded, reason: str, advice: str) -> Outcome:
+    text = f"[`/{event.line.name}`]({event.url}) was refused. {reason}\n\n{advice}".rstrip()
+    return Outcome(record, reason, (reply(event, text),), refused=True)
+
+
+def _tell_bot(record: Record, event: Commanded, bot: Actor) -> Outcome | None:
+    if bot.account in record.told_bots:
+        return None
+    entry = f'actors:\n  {bot.account.removesuffix("[bot]")}: {{accounts: ["{bot.account}"]}}'
+    return _refuse(
+        record.evolve(enrolled=True, told_bots=(*record.told_bots, bot.account)),
+        event,
+        f"{code(bot.account)} has no authority until the policy lists it.",
+        f"Add this to `{POLICY_PATH}`:\n\n```yaml\n{entry}\n```",
+    )
+
+
+def _help(record: Record, call: Call, ctx: Context) -> Outcome:
+    rows = [
+        f"- `{command.usage}`: {command.summary}"
+        for command in command_table().values()
+        if _authorised(command, record, call.actor, ctx)
+        and command.offered(record)
+        and not _misfit(command, record, ctx)
+    ]
+    text = "\n".join([f"This item is in {record.state}. You can post:\n", *rows])
+    return Outcome(record, "Listed the commands.", (reply(call.event, text),))
+
+
+HELP = Command(
+    "help", "", "List what can be done on this item now.", _help, Authority.OWNER, STATES
+)

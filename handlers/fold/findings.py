@@ -1,0 +1,61 @@
+"""Stalls. Each is one function of an item's summary, outside the fold."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from contracts.policy.model import Policy
+from contracts.report.findings import Code, Finding, Summary
+from handlers.adoption import findings as adoption
+from handlers.claims import findings as claims
+from handlers.core.index import Index
+from handlers.requests import findings as requests
+from handlers.review import findings as verdicts
+from handlers.workflow import card_findings as cards
+from handlers.workflow import findings as turns
+
+Finder = Callable[[Summary, Index, Policy], Finding | None]
+
+FINDERS: tuple[Finder, ...] = (
+    *turns.FINDERS,
+    *cards.FINDERS,
+    *verdicts.FINDERS,
+    *claims.FINDERS,
+    *requests.FINDERS,
+    *adoption.FINDERS,
+)
+
+_SAY_WHAT_IS_OVERDUE = {
+    Code.UNREVIEWED,
+    Code.STALE_VERDICT,
+    Code.UNMERGED,
+    Code.UNRESOLVED,
+    Code.UNADOPTED,
+    Code.NO_HANDOFF,
+    Code.BAD_BRIEF,
+}
+
+
+def gaps(item: Summary, index: Index, policy: Policy) -> list[Finding]:
+    """Every gap, including those that are still within their time."""
+    if item.ignored or item.pending:
+        return []
+    return [finding for finder in FINDERS if (finding := finder(item, index, policy))]
+
+
+def findings(item: Summary, index: Index, policy: Policy, now: datetime) -> list[Finding]:
+    found = [finding for finding in gaps(item, index, policy) if finding.holds_at(now)]
+    if any(finding.code in _SAY_WHAT_IS_OVERDUE for finding in found):
+        return [finding for finding in found if finding.code != Code.OVERDUE]
+    return found
+
+
+def next_change(item: Summary, index: Index, policy: Policy, now: datetime) -> datetime | None:
+    """When time alone will next change the item's findings."""
+    times = (at for gap in gaps(item, index, policy) for at in (gap.counts_from, gap.expires))
+    return min((at for at in times if at and at > now), default=None)
+
+
+def is_healthy(item: Summary | None, index: Index, policy: Policy, now: datetime) -> bool:
+    if item is None or not (item.record.owner and item.record.wake):
+        return False
+    return not item.ignored and not findings(item, index, policy, now)

@@ -1,0 +1,48 @@
+"""What must hold after every step, whatever the rules say."""
+
+from collections.abc import Callable
+
+from contracts.ledger.card import Entry
+from contracts.record import Record
+from handlers.claims.state import claim_on, work_of
+
+Invariant = Callable[[Record, Record, Entry], bool]
+"""Given the record before and after an entry."""
+
+
+def _ended_means_idle(_: Record, after: Record, __: Entry) -> bool:
+    return not after.terminal or (after.owner is None and after.wake is None)
+
+
+def _ending_matches_state(_: Record, after: Record, __: Entry) -> bool:
+    return after.terminal == (after.ending is not None)
+
+
+def _refusal_moves_nothing(before: Record, after: Record, entry: Entry) -> bool:
+    return not entry.refused or (before.state, before.owner) == (after.state, after.owner)
+
+
+def _recorded_after_it_happened(_: Record, __: Record, entry: Entry) -> bool:
+    return entry.event.at <= entry.recorded_at
+
+
+def _claim_ends_in_a_handoff(before: Record, after: Record, _: Entry) -> bool:
+    held, still = claim_on(before), claim_on(after)
+    if held is None or (still and (still.number, still.actor) == (held.number, held.actor)):
+        return True
+    handoff = work_of(after).handoff
+    return handoff is not None and handoff.claim.number == held.number
+
+
+def _ended_means_unclaimed(_: Record, after: Record, __: Entry) -> bool:
+    return not (after.terminal and claim_on(after))
+
+
+INVARIANTS: dict[str, Invariant] = {
+    "An ended item has no next owner and no wake.": _ended_means_idle,
+    "An item has an ending exactly when its state is terminal.": _ending_matches_state,
+    "Every claim ends in a handoff.": _claim_ends_in_a_handoff,
+    "Nobody holds a claim on an ended item.": _ended_means_unclaimed,
+    "A refused command changes neither state nor owner.": _refusal_moves_nothing,
+    "Nothing is recorded before it happened.": _recorded_after_it_happened,
+}

@@ -1,0 +1,49 @@
+"""Which turn a notification is about, which are still owed, and what a code may approve."""
+
+from collections.abc import Iterable
+from hashlib import sha256
+
+from contracts.notifications.model import NOTIFY
+from contracts.record import Record
+from contracts.report.findings import Finding
+from contracts.report.model import Told, Unsent
+from contracts.review.model import Review
+from contracts.workflow.effects import Effect, Errand
+from handlers.report.rows import Row
+
+_OF_A_TURN = {"kind", "since", "noticed_at", "why", "at", "spelling", "items", "linked"}
+"""Owed notifications and approval codes rest on these, so a wake's later fields must stay out."""
+
+
+def under_review(record: Record) -> Review | None:
+    review = record.review
+    awaited = review and review.turn and review.turn.to == "review" and not record.terminal
+    return review if awaited else None
+
+
+def turn_of(record: Record) -> str:
+    """It changes with the owner, the wake, and the revision that is to be reviewed."""
+    review = under_review(record)
+    revision = (review.head, review.base, review.seen_at.timestamp()) if review else ()
+    wake = record.wake and record.wake.model_dump_json(include=_OF_A_TURN)
+    return sha256(repr((record.owner, wake, revision)).encode()).hexdigest()[:16]
+
+
+def is_outdated(effect: Effect, record: Record) -> bool:
+    """A notification lapses with its turn, so those for a dead channel cannot pile up."""
+    if not (isinstance(effect, Errand) and effect.topic == NOTIFY):
+        return False
+    return effect.data["turn"] != turn_of(record)
+
+
+def still_unsent(unsent: Unsent, told: Told, rows: Iterable[Row]) -> list[Finding]:
+    owed = (row.finding for row in rows if row.finding.owner == unsent.owner and not row.inherited)
+    return [it for it in owed if it.counts_from >= unsent.since and it in told.stalls]
+
+
+def approval_terms(record: Record, account: str) -> str | None:
+    """What an approval code is bound to. A push changes it, and so does using the code."""
+    if (review := under_review(record)) is None:
+        return None
+    spoken = [verdict.id for verdict in review.verdicts if verdict.account == account]
+    return " ".join([account, review.head, turn_of(record), *spoken])

@@ -1,0 +1,61 @@
+"""One actor, as one repository's policy sees it."""
+
+from datetime import datetime
+
+from contracts.core.refs import ItemRef
+from contracts.policy.model import Policy
+from contracts.record import Subject
+from contracts.workflow.actors import OPERATOR, Actor, Permission
+from contracts.workflow.commands import CommandLine
+from contracts.workflow.events import Commanded
+from contracts.workflow.facts import PERMISSION
+from handlers.core.actors import actor_of, acts_for
+from handlers.core.context import Context
+
+
+def account_for(name: str | None, viewer: str, policy: Policy) -> str:
+    """The account that `name` acts through. With no name, the token's own."""
+    if agent := policy.actors.get(name or ""):
+        return viewer if viewer in agent.accounts else agent.accounts[0]
+    return name or viewer
+
+
+def as_event(line: CommandLine, account: str, at: datetime) -> Commanded:
+    """A command that nobody has posted, to ask the App's rules about."""
+    return Commanded(kind="command", id="unsent", comment="", at=at, account=account, line=line)
+
+
+class Viewpoint:
+    def __init__(
+        self, name: str | None, account: str, permission: Permission, policy: Policy, now: datetime
+    ) -> None:
+        nothing = Subject(ref=ItemRef("", 0), created_at=now)
+        self._ctx = Context(nothing, policy, now, {PERMISSION.question(account): permission})
+        self.policy, self.exists = policy, permission != "missing"
+        stamped = CommandLine(name="help", options={"as": name or account})
+        actor = actor_of(as_event(stamped, account, now), self._ctx)
+        assert actor is not None
+        self.actor: Actor = actor
+
+    def acts_for(self, owner: str | None) -> bool:
+        return acts_for(self.actor, owner, self._ctx)
+
+    @property
+    def owners(self) -> list[str]:
+        """The names under which a turn can be this actor's."""
+        names = {self.actor.name, OPERATOR, *self.policy.lanes}
+        return sorted(filter(self.acts_for, names))
+
+    @property
+    def has_the_account(self) -> bool:
+        """What only names a shared account falls to its person and its coordinators."""
+        agent = self.policy.actors.get(self.actor.name)
+        return not self.actor.shared or agent is None or agent.role == "coordinator"
+
+    @property
+    def may_merge(self) -> bool:
+        return self.acts_for(OPERATOR) or self.actor.name in self.policy.merge.by
+
+    def command(self, program: str, verb: str, item: str, rest: str = "") -> str:
+        stamp = f"--as {self.actor.name}" if self.actor.shared else ""
+        return " ".join(filter(None, (program, verb, item, rest, stamp)))

@@ -1,0 +1,1 @@
+"""The stall report: its order, and what is announced."""

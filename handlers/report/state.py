@@ -1,0 +1,60 @@
+"""Which issue is the report, what is silenced, and what is still to be announced."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from contracts.policy.model import Policy
+from contracts.report.findings import Finding
+from contracts.report.model import ReportIssue, Stalls, Told
+from handlers.report.rows import Row, debtors
+
+MOST_COMMENTS = 2000
+"""GitHub takes no more than 2,500 on an issue, so a report gives way to a new one before that."""
+MOST_OWNERS = 30
+"""In one announcement, so that GitHub honours every mention. The rest get the next one."""
+
+
+def the_report(issues: Sequence[ReportIssue]) -> ReportIssue | None:
+    """The oldest that is open, or else the one that was closed last."""
+    if still_open := [issue for issue in issues if issue.closed_at is None]:
+        return min(still_open, key=lambda issue: (is_spent(issue), issue.number))
+    return max(issues, key=lambda issue: (issue.closed_at, -issue.number), default=None)
+
+
+def is_spent(issue: ReportIssue) -> bool:
+    return issue.comments >= MOST_COMMENTS or (issue.locked and issue.closed_at is not None)
+
+
+def silence(issue: ReportIssue | None, findings: Sequence[Finding]) -> Stalls:
+    """Closing the report by hand silences what it listed. Reopening it lifts all silence."""
+    if issue is None:
+        return Stalls()
+    state = issue.state
+    if state is None:
+        return Stalls(horizon=issue.closed_at)
+    if state.listed is None:
+        return state.silenced if issue.closed_at else Stalls()
+    if issue.closed_at is None:
+        return state.silenced
+    return Stalls.of(f for f in findings if f in state.listed or f in state.silenced)
+
+
+def news(rows: Sequence[Row], told: Told | None) -> dict[str, list[Row]]:
+    """The stalls that their owners have yet to hear of."""
+    fresh = (row for row in rows if not (row.inherited or (told and row.finding in told.stalls)))
+    return dict(list(debtors(fresh).items())[:MOST_OWNERS])
+
+
+def quiet_until(told: Told | None, policy: Policy, now: datetime) -> datetime:
+    return max(now, told.at + policy.durations.announce) if told else now
+
+
+def after_telling(rows: Sequence[Row], told: Told | None, now: datetime) -> Told:
+    owners = news(rows, told)
+    known = (
+        row.finding
+        for row in rows
+        if not row.inherited
+        and (row.finding.owner in owners or (told and row.finding in told.stalls))
+    )
+    return Told(at=now, stalls=Stalls.of(known))

@@ -1,0 +1,1 @@
+"""Asking someone, and carrying the answer back."""

@@ -1,0 +1,245 @@
+"""The request itself: who is asked, and the three steps from an answer to a settled matter."""
+
+from contracts.core.base import InputError
+from contracts.core.refs import ItemRef
+from contracts.core.text import code, one_line, plain
+from contracts.record import Record
+from contracts.requests.answer_parser import read_replies
+from contracts.requests.model import (
+    FREE_CODE,
+    LONGEST_ANSWER,
+    NEW_REQUEST,
+    RELAYED_ANSWER,
+    Answer,
+    Question,
+    RelayedAnswer,
+)
+from contracts.workflow.actors import OPERATOR, Actor
+from contracts.workflow.effects import React, Say
+from contracts.workflow.events import Event, Observed, Relayed, Talked
+from contracts.workflow.facts import ITEM
+from contracts.workflow.labels import Kind, State
+from handlers.core.actors import actor_of, acts_for, owner_named
+from handlers.core.context import Context
+from handlers.core.evidence import links_in
+from handlers.core.room import require_room
+from handlers.core.rule import Authority, Call, Command, Outcome, Rules
+from handlers.core.wakes import wake_now
+from handlers.requests.state import asks_of, question_of, with_question
+from handlers.requests.view import answered, how_to_answer
+
+_AS_A_REQUEST = {State.BACKLOG: State.PENDING, State.DONE: State.RESOLVED}
+
+
+def take_seed(record: Record, event: Relayed, ctx: Context) -> Outcome:
+    if event.topic != NEW_REQUEST:
+        return Outcome(record)
+    question = Question.model_validate(event.data)
+    request = record.evolve(enrolled=True, kind=Kind.REQUEST, state=State.PENDING)
+    reason = f"{code(question.asker)} asked {code(question.asked)}."
+    return Outcome(_turn_to_act(with_question(request, question), event, ctx), reason)
+
+
+def take_up(record: Record, event: Observed | Talked, ctx: Context) -> Outcome:
+    """A request opened by hand: its author asks whoever is next."""
+    if record.kind != Kind.REQUEST or record.terminal or question_of(record) or ctx.subject.is_pull:
+        return Outcome(record)
+    # Only the App can promise a code, so any other reader goes without.
+    free = None if ctx.mode == "watching" else ctx.fact(FREE_CODE, ctx.subject.ref)
+    asker = owner_named(ctx.subject.author or OPERATOR, ctx)
+    question = Question(code=free or "", asker=asker, asked=record.owner or OPERATOR)
+    taken = with_question(record, question)
+    if record.owner and not record.wake:
+        taken = _turn_to_act(taken, event, ctx)
+    return Outcome(taken, f"It is request {question.code}." if free else "")
+
+
+def _turn_to_act(record: Record, event: Event, ctx: Context) -> Record:
+    """The turn of the one who is asked, or of the asker once there is an answer."""
+    question = question_of(record)
+    assert question is not None
+    if question.answer is None:
+        owner, action, why = question.asked, "answer", how_to_answer(question)
+    else:
+        owner, action = question.asker, "use the answer, and resolve"
+        why = answered(question.code, question.answer)
+    return record.evolve(
+        owner=owner, action=f"{action} {question.code}".strip(), wake=wake_now(event.at, ctx, why)
+    )
+
+
+def answer(record: Record, call: Call, ctx: Context) -> Outcome:
+    question = _question_here(record, ctx)
+    return _answered(record, question, call.actor, call.text, call.event, ctx)
+
+
+def plain_answer(record: Record, event: Talked, ctx: Context) -> Outcome:
+    """Once the answer is consumed, a yes or no is conversation again."""
+    question = question_of(record)
+    if question is None or question.consumed_at or record.terminal:
+        return Outcome(record)
+    replies = [reply for reply in read_replies(event.said) if reply.word]
+    said = next((reply for reply in replies if reply.code in (None, question.code)), None)
+    if said is None or (actor := actor_of(event, ctx)) is None:
+        return Outcome(record)
+    if actor.kind == "undeclared":
+        how = f"Post `/answer TEXT as=NAME`, as {code(actor.account)} is a shared account."
+        return _not_taken(record, event, how)
+    if not _is_asked(actor, question, ctx):
+        return Outcome(record)
+    if len(event.said) > LONGEST_ANSWER:
+        return _not_taken(record, event, f"An answer can hold {LONGEST_ANSWER} characters.")
+    try:
+        outcome = _answered(record, question, actor, said.text, event, ctx)
+    except InputError as refusal:
+        return _not_taken(record, event, str(refusal))
+    return outcome._replace(effects=(React(kind="react", id=event.id),))
+
+
+def relayed_answer(record: Record, event: Relayed, ctx: Context) -> Outcome:
+    """It came by a way that agents do not have, so it is the person's even on a shared account."""
+    if event.topic != RELAYED_ANSWER or (question := question_of(record)) is None:
+        return Outcome(record)
+    relayed = RelayedAnswer.model_validate(event.data)
+    person = Actor(name=relayed.account.lower(), account=relayed.account.lower(), kind="person")
+    if record.terminal:
+        return _not_taken(record, event, f"The request is already {record.state}.")
+    try:
+        return _answered(record, question, person, relayed.text, event, ctx)
+    except InputError as refusal:
+        return _not_taken(record, event, str(refusal))
+
+
+def _answered(
+    record: Record, question: Question, actor: Actor, text: str, event: Event, ctx: Context
+) -> Outcome:
+    if not _is_asked(actor, question, ctx):
+        raise InputError(f"It is for {code(question.asked)} to answer. `/next WHO` asks another.")
+    given = Answer(by=actor.name, at=event.at, text=one_line(text, LONGEST_ANSWER))
+    if not given.text:
+        raise InputError("The answer is empty.")
+    changed = with_question(record, question.evolve(answer=given, consumed_at=None))
+    changed = _turn_to_act(changed, event, ctx).moved(event.at)
+    require_room(record, changed)
+    return Outcome(changed, answered(question.code, given))
+
+
+def _is_asked(actor: Actor, question: Question, ctx: Context) -> bool:
+    """An agent that asks its own lane means the others in it."""
+    is_asker = actor.kind == "agent" and actor.name == question.asker
+    return not is_asker and acts_for(actor, question.asked, ctx)
+
+
+def _not_taken(record: Record, event: Talked | Relayed, why: str) -> Outcome:
+    text = f"[This]({event.url}) was not taken as the answer. {why}"
+    return Outcome(
+        record, why, (Say(kind="reply", id=f"reply:{event.id}", text=text),), refused=True
+    )
+
+
+def consume(record: Record, call: Call, ctx: Context) -> Outcome:
+    question = _question_here(record, ctx)
+    if question.answer is None:
+        raise InputError(f"{code(question.asked)} has not answered yet.")
+    if not any(acts_for(call.actor, name, ctx) for name in (question.asker, record.owner)):
+        raise InputError(f"The answer is for {code(question.asker)}.")
+    if question.consumed_at:
+        raise InputError("It is consumed already. What is left is `/resolve HOW`.")
+    consumed = with_question(record, question.evolve(consumed_at=call.at))
+    return Outcome(
+        consumed.evolve(action=f"resolve {question.code}".strip()).moved(call.at),
+        f"{code(call.actor.name)} has the answer. The request stays pending until it is resolved.",
+    )
+
+
+def resolve(record: Record, call: Call, ctx: Context) -> Outcome:
+    question = _question_here(record, ctx)
+    if not (how := one_line(call.text, LONGEST_ANSWER)):
+        raise InputError("Name a follow-up item or a merged change, or give a reason.")
+    for link in links_in(call.text, ctx):
+        if link.kind == "item":
+            _check_follow_up(ItemRef(link.repo, int(link.id)), ctx)
+    resolved = with_question(record, question.evolve(resolution=how))
+    return Outcome(resolved.evolve(state=State.RESOLVED), f"Resolved: {plain(how)}")
+
+
+def _check_follow_up(ref: ItemRef, ctx: Context) -> None:
+    if ref == ctx.subject.ref:
+        raise InputError("A request cannot be its own follow-up.")
+    name, status = code(ref.seen_from(ctx.repo)), ctx.fact(ITEM, ref).status
+    if status == "missing":
+        raise InputError(f"{name} does not exist, or the App cannot see it.")
+    if status in ("not-planned", "unmerged"):
+        raise InputError(f"{name} was dropped, so it settles nothing. Give a reason without it.")
+
+
+def _question_here(record: Record, ctx: Context) -> Question:
+    if question := question_of(record):
+        return question
+    requests = [code(ask.request.seen_from(ctx.repo)) for ask in asks_of(record) if ask.request]
+    where = f" Post it on {' or '.join(requests)}." if requests else ""
+    raise InputError(f"This item is not a request.{where}")
+
+
+def stay_a_request(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
+    """Labels, closing and reopening speak of tasks. This says what they mean for a request."""
+    question = question_of(after)
+    if question is None:
+        return None
+    if after.kind != Kind.REQUEST:
+        state = State.BACKLOG if after.state == State.PENDING else after.state
+        return Outcome(with_question(after, None).evolve(state=state, action=""))
+    after = after.evolve(state=_AS_A_REQUEST.get(after.state, after.state))
+    if before.terminal and not after.terminal:
+        return Outcome(_turn_to_act(with_question(after, _revived(question, ctx)), event, ctx))
+    if after.owner in (None, before.owner, question.asker) or question.answer:
+        return Outcome(after)
+    after = with_question(after, question.evolve(asked=after.owner))
+    return Outcome(after if after.wake else _turn_to_act(after, event, ctx))
+
+
+def _revived(question: Question, ctx: Context) -> Question:
+    """Its code may have gone to another request meanwhile."""
+    free = ctx.fact(FREE_CODE, question.code or ctx.subject.ref)
+    return question.evolve(code=free or "", resolution="")
+
+
+RULES = Rules(
+    commands=(
+        Command(
+            "answer",
+            "TEXT",
+            "Answer a request, which wakes the asker.",
+            answer,
+            Authority.OWNER,
+            on="issues",
+            offered=question_of,
+        ),
+        Command(
+            "consume",
+            "",
+            "Say that you have a request's answer.",
+            consume,
+            Authority.OWNER,
+            on="issues",
+            offered=question_of,
+        ),
+        Command(
+            "resolve",
+            "HOW",
+            "Settle a request with a follow-up item, a merged change or a reason.",
+            resolve,
+            Authority.OWNER,
+            on="issues",
+            offered=question_of,
+        ),
+    ),
+    reactions=(
+        (Relayed, take_seed),
+        (Relayed, relayed_answer),
+        (Observed, take_up),
+        (Talked, take_up),
+        (Talked, plain_answer),
+    ),
+    consequences=(stay_a_request,),
+)

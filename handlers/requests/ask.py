@@ -1,0 +1,205 @@
+"""The item that asks: it parks on its request, and wakes with the answer."""
+
+from datetime import datetime, timedelta
+
+from contracts.core.base import InputError
+from contracts.core.refs import ItemRef
+from contracts.core.text import code, one_line, plain
+from contracts.record import Record
+from contracts.requests.model import (
+    ANSWER,
+    FIND_REQUEST,
+    FREE_CODE,
+    HOME,
+    LONGEST_QUESTION,
+    MOST_ASKS,
+    OPEN_REQUEST,
+    Ask,
+    Opening,
+    Order,
+    Question,
+)
+from contracts.workflow.effects import Errand
+from contracts.workflow.events import Due, Observed, Relayed
+from contracts.workflow.facts import ITEM
+from contracts.workflow.wakes import At, Now, OnItems
+from handlers.core.actors import known_owner
+from handlers.core.context import Context
+from handlers.core.rule import Call, Command, Deadline, Outcome, Rules, reply
+from handlers.requests.state import asks_of, with_asks
+from handlers.requests.view import answered
+from handlers.workflow.wakes import fire
+
+TIME_TO_OPEN = timedelta(minutes=15)
+NOT_OPENED = "The request has not been opened yet. The App keeps trying."
+
+
+def ask(record: Record, call: Call, ctx: Context) -> Outcome:
+    question = _question(record, call, ctx)
+    home = ctx.fact(HOME, f"{question.asker} {question.asked}")
+    if home.repo is None:
+        raise InputError(f"This repository has no issues to put a request in. {home.why_not}")
+    made = Ask(
+        stand_in=ctx.now + TIME_TO_OPEN,
+        key=f"request:{call.event.id}",
+        code=question.code,
+        asked=question.asked,
+        home=home.repo,
+        restored=ctx.mode == "restoring",
+    )
+    wake = At(kind="time", since=call.at, at=made.stand_in)
+    parked = record.evolve(owner=record.owner or call.actor.name, wake=wake)
+    fallback = reply(call.event, f"{home.why_not} So request {made.code} is opened here.")
+    return Outcome(
+        with_asks(parked, *_with_room(record), made),
+        f"Asked {code(made.asked)}, as {made.code}: {plain(question.text)}",
+        (_errand(OPEN_REQUEST, made, question), *([fallback] if home.why_not else [])),
+    )
+
+
+def _question(record: Record, call: Call, ctx: Context) -> Question:
+    who, typed = call.split()
+    if not (text := one_line(typed, len(typed))):
+        raise InputError("Name who is asked, and then the question.")
+    if len(text) > LONGEST_QUESTION:
+        raise InputError(
+            f"A question can hold {LONGEST_QUESTION} characters, so that it fits a phone. "
+            "Put the background on the lines below it."
+        )
+    if (asked := known_owner(who, call.actor, ctx)) == call.actor.name:
+        raise InputError("Ask someone other than yourself.")
+    held = record.request.codes if record.request else ()
+    if (free := ctx.fact(FREE_CODE, " ".join([call.event.id, *held]))) is None:
+        raise InputError("Every code is in use. Resolve some of the open requests first.")
+    asker, origin = call.actor.name, ctx.subject.ref
+    return Question(code=free, text=text, asker=asker, asked=asked, origin=origin)
+
+
+def _with_room(record: Record) -> list[Ask]:
+    """The earlier asks, less one that has been answered if there are too many to keep."""
+    asks = list(asks_of(record))
+    if len(asks) >= MOST_ASKS:
+        spare = next((ask for ask in asks if ask.answer or ask.restored), None)
+        if spare is None:
+            raise InputError(f"{MOST_ASKS} questions from this item are unanswered already.")
+        asks.remove(spare)
+    return asks
+
+
+def _errand(topic: str, made: Ask, question: Question | None = None) -> Errand:
+    order = Order(key=made.key, home=made.home, question=question)
+    data = order.model_dump(mode="json", exclude_defaults=True)
+    return Errand(kind="errand", id=f"{topic}:{made.code}:{made.key}", topic=topic, data=data)
+
+
+def request_opened(record: Record, event: Relayed, ctx: Context) -> Outcome:
+    if event.topic not in (OPEN_REQUEST, FIND_REQUEST):
+        return Outcome(record)
+    opening = Opening.model_validate(event.data)
+    made = next((ask for ask in asks_of(record) if ask.key == opening.key), None)
+    if made is None:
+        return Outcome(record)
+    if opening.request is None:
+        return Outcome(_replaced(record, made), f"Request {made.code} no longer exists.")
+    waiting = _is_waiting(record)
+    record = _replaced(record, made, made.evolve(request=opening.request))
+    items = tuple(ask.request for ask in asks_of(record) if ask.request and not ask.answer)
+    if waiting:
+        record = record.evolve(wake=OnItems(kind="blockers", since=event.at, items=items))
+    return Outcome(record, f"Request {made.code} is {_name(opening.request, ctx)}.")
+
+
+def _is_waiting(record: Record) -> bool:
+    """Whether the wake is still one that `/ask` left. A wake that someone set since then stands."""
+    match record.wake:
+        case At() as wake:
+            return any(ask.stand_in == wake.at for ask in asks_of(record))
+        case Now() as wake:
+            return any(ask.stand_in == wake.since for ask in asks_of(record))
+        case OnItems() as wake:
+            return set(wake.items) <= {ask.request for ask in asks_of(record)}
+    return False
+
+
+def opening_takes_too_long(record: Record, _: Context) -> datetime | None:
+    return record.wake.at if isinstance(record.wake, At) and _is_waiting(record) else None
+
+
+def not_opened(record: Record, event: Due, ctx: Context) -> Outcome:
+    return fire(record, event, ctx, NOT_OPENED)
+
+
+def _news(record: Record, ctx: Context) -> tuple[datetime, Ask] | None:
+    """The earliest request to have been answered, or to have ended, without this item knowing."""
+    news = []
+    for made in asks_of(record):
+        if made.request is None:
+            continue
+        answer, item = ctx.fact(ANSWER, made.request), ctx.fact(ITEM, made.request)
+        if answer and answer != made.answer:
+            news.append((answer.at, made))
+        elif item.status != "open":
+            news.append((item.closed_at or ctx.now, made))
+    return min(news, key=lambda each: each[0], default=None)
+
+
+def news_comes(record: Record, ctx: Context) -> datetime | None:
+    news = _news(record, ctx)
+    return news[0] if news else None
+
+
+def news_came(record: Record, event: Due, ctx: Context) -> Outcome:
+    news = _news(record, ctx)
+    assert news and news[1].request
+    made, request = news[1], news[1].request
+    answer = ctx.fact(ANSWER, request)
+    if answer and answer != made.answer:
+        changed = _replaced(record, made, made.evolve(answer=answer))
+        why = answered(made.code, answer)
+    else:
+        changed, why = _replaced(record, made), _ending(made, request, ctx)
+    if request in record.waits_on or (made.answer and answer != made.answer and _is_woken(record)):
+        return fire(changed, event, ctx, why)
+    return Outcome(changed, why)
+
+
+def _is_woken(record: Record) -> bool:
+    """An owner who was woken with an answer, and has not acted yet, must hear that it changed."""
+    return isinstance(record.wake, Now)
+
+
+def _ending(made: Ask, request: ItemRef, ctx: Context) -> str:
+    gone = ctx.fact(ITEM, request).status == "missing"
+    how = "was deleted or moved" if gone else "was closed"
+    unanswered = "" if made.answer else " without an answer"
+    return f"Request {made.code}, {_name(request, ctx)}, {how}{unanswered}."
+
+
+def keep_track(record: Record, _: Observed, ctx: Context) -> Outcome:
+    """A rebuilt card has lost its requests' numbers, and a renamed repository changes them."""
+    for made in asks_of(record):
+        if made.restored and ctx.mode == "live":
+            sought = _replaced(record, made, made.evolve(restored=False))
+            return Outcome(sought, effects=(_errand(FIND_REQUEST, made),))
+        if made.request and (ref := ctx.fact(ITEM, made.request).ref) != made.request:
+            return Outcome(_replaced(record, made, made.evolve(request=ref)))
+    return Outcome(record)
+
+
+def _replaced(record: Record, old: Ask, *new: Ask) -> Record:
+    asks = (each for ask in asks_of(record) for each in (new if ask == old else [ask]))
+    return with_asks(record, *asks)
+
+
+def _name(request: ItemRef, ctx: Context) -> str:
+    return code(request.seen_from(ctx.repo))
+
+
+RULES = Rules(
+    commands=(Command("ask", "WHO QUESTION", "Open a request, and wait for its answer.", ask),),
+    reactions=((Relayed, request_opened), (Observed, keep_track)),
+    deadlines=(
+        Deadline("request-opening", opening_takes_too_long, not_opened),
+        Deadline("request", news_comes, news_came),
+    ),
+)

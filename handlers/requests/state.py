@@ -1,0 +1,49 @@
+"""A record's requests, and finding one by its code."""
+
+from contracts.core.refs import ItemRef
+from contracts.record import Record
+from contracts.report.findings import Summary
+from contracts.requests.model import Ask, Question, Request
+from handlers.core.index import Index
+
+
+def question_of(record: Record) -> Question | None:
+    return record.request.question if record.request else None
+
+
+def asks_of(record: Record) -> tuple[Ask, ...]:
+    return record.request.asks if record.request else ()
+
+
+def with_question(record: Record, question: Question | None) -> Record:
+    return _with(record, Request(question=question, asks=asks_of(record)))
+
+
+def with_asks(record: Record, *asks: Ask) -> Record:
+    return _with(record, Request(question=question_of(record), asks=asks))
+
+
+def _with(record: Record, part: Request) -> Record:
+    return record.evolve(request=part if part.question or part.asks else None)
+
+
+def open_request(index: Index, code: str) -> Summary | None:
+    """The open request with this code, in any letter case."""
+    wanted = code.strip().upper()
+    for item in index:
+        question = question_of(item.record)
+        if wanted and question and question.code == wanted and not item.record.terminal:
+            return item
+    return None
+
+
+def codes_in_use(index: Index, apart_from: ItemRef) -> set[str]:
+    """A code is in use from the moment its `/ask` is committed, before the request exists."""
+    records = (item.record for item in index if item.ref != apart_from)
+    return {code for record in records for code in _held_by(record, apart_from)}
+
+
+def _held_by(record: Record, apart_from: ItemRef) -> list[str]:
+    question = question_of(record)
+    own = [question.code] if question and not record.terminal else []
+    return own + [ask.code for ask in asks_of(record) if ask.request != apart_from]

@@ -1,0 +1,71 @@
+"""Requests in words: on the card, and in the issue that `/ask` opens."""
+
+from collections.abc import Iterator
+
+from contracts.core.text import code, moment, one_line, plain
+from contracts.policy.model import Policy
+from contracts.record import Record
+from contracts.requests.model import (
+    LONGEST_ANSWER,
+    LONGEST_QUESTION,
+    QUOTED_ANSWER,
+    Answer,
+    Ask,
+    Question,
+)
+from contracts.snapshot import Snapshot
+from handlers.requests.state import asks_of, question_of
+
+
+def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
+    question = question_of(record)
+    own = _question_lines(question, policy) if question else ()
+    return [*own, *(_ask_line(ask, snapshot) for ask in asks_of(record))]
+
+
+def _question_lines(question: Question, policy: Policy) -> Iterator[str]:
+    yield (
+        f"Request {question.code} from {code(question.asker)} to {code(question.asked)}: "
+        f"**{question.transport}**"
+    )
+    if answer := question.answer:
+        when = moment(answer.at, policy.zone)
+        yield f"Answer by {code(answer.by)}, {when}: {plain(answer.text, LONGEST_ANSWER)}"
+    if question.resolution:
+        yield f"Resolved: {plain(question.resolution, LONGEST_ANSWER)}"
+
+
+def _ask_line(ask: Ask, snapshot: Snapshot) -> str:
+    if ask.request is None:
+        return f"Request {ask.code} to {code(ask.asked)} is being opened."
+    news = answered(ask.code, ask.answer) if ask.answer else f"{code(ask.asked)} has not answered."
+    return f"Request {ask.code}, {ask.request.seen_from(snapshot.subject.ref.repo)}: {news}"
+
+
+def answered(request_code: str, answer: Answer) -> str:
+    start = f"{code(answer.by)} answered {request_code}".rstrip()
+    if not answer.text:
+        return f"{start}, in a private repository."
+    quoted = one_line(answer.text, QUOTED_ANSWER)
+    is_cut = quoted.endswith("…") and len(quoted) >= QUOTED_ANSWER - 1
+    rest = " Read the rest on the request before you act on it." if is_cut else ""
+    return f"{start}: \u201c{plain(quoted, QUOTED_ANSWER)}\u201d{rest}"
+
+
+def how_to_answer(question: Question) -> str:
+    asks = f"{code(question.asker)} asks: {plain(question.text)} " if question.text else ""
+    return f"{asks}Reply `yes`, `no` or `/answer TEXT`."
+
+
+def short_question(question: Question) -> str:
+    return f"{question.code}: {question.text}"
+
+
+def request_body(question: Question, home: str) -> str:
+    """GitHub mails it, so the code stands first and last, and survives a cut at either end."""
+    about = f", for {question.origin.seen_from(home)}" if question.origin else ""
+    return (
+        f"**{question.code}**: {plain(question.text, LONGEST_QUESTION)}\n\n"
+        f"{code(question.asker)} asks {code(question.asked)}{about}. "
+        f"Reply `yes`, `no` or `/answer TEXT`. **{question.code}**"
+    )

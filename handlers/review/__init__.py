@@ -1,0 +1,1 @@
+"""Pull requests: verdicts, the gate, and whose turn it is."""

@@ -1,0 +1,47 @@
+"""Whose word a verdict is. It is asked again on every pass, since access and policies change."""
+
+from contracts.review.model import Review, Verdict, Voice
+from contracts.workflow.actors import is_bot
+from contracts.workflow.facts import PERMISSION
+from handlers.core.actors import is_operator
+from handlers.core.context import Context
+from handlers.review.authors import agent_authors, authors
+from handlers.review.gate import PEOPLE
+
+
+def voiced(verdict: Verdict, review: Review, ctx: Context) -> Verdict:
+    voice = _voice(verdict, review, ctx)
+    operator = voice in PEOPLE and is_operator(verdict.account, ctx)
+    return verdict.evolve(voice=voice, operator=operator)
+
+
+def may_lift(rejection: Verdict, account: str | None, review: Review, ctx: Context) -> bool:
+    """Authors and agents cannot dismiss another's rejection. GitHub has checked write access."""
+    if account is None or account == rejection.account:
+        return account is not None
+    is_shared = bool(ctx.policy.agents_on(account))
+    if is_bot(account) or (is_shared and not is_operator(account, ctx)):
+        return False
+    return ctx.policy.review.self == "attested" or not (
+        is_shared or account in authors(review, ctx)
+    )
+
+
+def _voice(verdict: Verdict, review: Review, ctx: Context) -> Voice:
+    account = verdict.account
+    agents = ctx.policy.agents_on(account)
+    if verdict.by in agents and verdict.via != "answer":
+        return "author" if verdict.by in agent_authors(review, ctx) else "agent"
+    if verdict.by != account or not _is_writer(account, ctx):
+        return "shared" if agents else "nobody"
+    if verdict.via == "answer" or not (agents or account in authors(review, ctx)):
+        return "person"
+    # A review carries no `as=`, so on a shared account nobody has even claimed to be the person.
+    declared = verdict.via == "command" and (not agents or is_operator(account, ctx))
+    if declared and ctx.policy.review.self == "attested":
+        return "attested"
+    return "shared" if agents else "author"
+
+
+def _is_writer(account: str, ctx: Context) -> bool:
+    return not is_bot(account) and ctx.fact(PERMISSION, account) in ("admin", "write")

@@ -1,0 +1,55 @@
+"""Whose change a pull request is, and whether that leaves anyone to approve it."""
+
+from contracts.review.model import PUSHERS, WRITERS, Review
+from handlers.core.context import Context
+from handlers.review.gate import Tally
+
+
+def revision_of(review: Review) -> str:
+    """A head can be left and come back, but only by a force-push."""
+    forced = f"{review.forced.at:%Y%m%dT%H%M%S}" if review.forced else ""
+    return f"{review.head}:{review.base}:{forced}"
+
+
+def with_pushers(review: Review, ctx: Context) -> Review:
+    revision = revision_of(review)
+    return review.evolve(pushers=ctx.fact(PUSHERS, revision), pushers_of=revision)
+
+
+def knows_pushers(review: Review) -> bool:
+    return review.pushers_of == revision_of(review)
+
+
+def authors(review: Review, ctx: Context) -> set[str]:
+    """Their accounts."""
+    return set(filter(None, [ctx.subject.author, *review.pushers]))
+
+
+def agent_authors(review: Review, ctx: Context) -> set[str]:
+    return {agent for account in authors(review, ctx) for agent in ctx.policy.agents_on(account)}
+
+
+def possible_approvers(review: Review, count: Tally, ctx: Context) -> dict[str, bool]:
+    """The people whose review would add an approval, and whether each is an operator."""
+    policy = ctx.policy
+    spent = authors(review, ctx) | {verdict.account for verdict in count.approvals}
+    return {
+        login: login in policy.operators if policy.operators else role == "admin"
+        for login, role in ctx.fact(WRITERS).items()
+        if login not in spent and not policy.agents_on(login)
+    }
+
+
+def is_stranded(review: Review, count: Tally, ctx: Context) -> bool:
+    """Whether pushes have left too few people whose approval counts."""
+    if not review.pushers or count.passes or ctx.policy.review.self == "attested":
+        return False
+    if not ctx.fact(WRITERS):
+        return False
+    people = possible_approvers(review, count, ctx)
+    agents = ctx.policy.actors.keys() - agent_authors(review, ctx) - {v.by for v in count.approvals}
+    return (
+        len(people) < count.people_missing
+        or len(people) + len(agents) < count.people_missing + count.others_missing
+        or (count.operator_missing and not any(people.values()))
+    )

@@ -1,0 +1,98 @@
+"""The lines about a review, which the card and the check share."""
+
+from collections.abc import Iterator
+
+from contracts.core.refs import short
+from contracts.core.text import code
+from contracts.policy.model import POLICY_PATH, Policy
+from contracts.record import Record
+from contracts.review.model import Review, Verdict
+from contracts.snapshot import Snapshot
+from handlers.review.gate import Tally, tally
+
+_VOICES = {
+    "person": "",
+    "attested": " (self-attested)",
+    "agent": " (an agent: evidence, not a person's word)",
+    "author": " (an author)",
+    "shared": " (an account that agents share)",
+    "nobody": " (no write access)",
+}
+_DOUBTS = {
+    "unproven": "nothing proves that it was the head then",
+    "force-push": "the branch was force-pushed since",
+    "base-change": "the base changed since",
+    "rebuilt": "the card was tampered with since",
+}
+_STRANDED = (
+    "**Nobody is left who can approve it.** Give someone else the access, approve by code, "
+    f"or set `review: {{self: attested}}` in `{POLICY_PATH}` so that an author's `/approve` counts."
+)
+MOST_NAMED = 10
+
+
+def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
+    if (review := record.review) is None or record.terminal:
+        return []
+    if review.no_policy:
+        return [f"**Missing:** a valid `{POLICY_PATH}`. Until then no approval counts."]
+    count = tally(review, policy)
+    lines = list(review_lines(review, count, snapshot.url))
+    if count.passes or count.fails or review.stranded:
+        return lines
+    return [*lines, f"To approve: `/approve {review.head}`"]
+
+
+def review_lines(review: Review, count: Tally, pull_url: str) -> Iterator[str]:
+    for problem in review.changes.problems if review.changes else ():
+        place = f"{code(problem.path)}, line {problem.line}"
+        yield f"**Breaks the policy:** {place}: {problem.message} Fix: {problem.fix}"
+    yield from (f"**Blocks:** {_deed(verdict)}" for verdict in count.rejections)
+    yield from (f"**Counts:** {_deed(verdict)}" for verdict in count.approvals)
+    yield from (f"**Does not count:** {_deed(verdict)}" for verdict in count.unheard)
+    yield from (f"**Stale:** {_stale(verdict, review, pull_url)}" for verdict in count.stale)
+    if review.pushers and not count.passes:
+        yield f"**Also authors, since they pushed changes:** {_listed(review.pushers)}"
+    if wanted := missing(count):
+        yield f"**Missing:** {wanted}{_why_an_operator(review) if count.operator_missing else ''}"
+    if review.stranded:
+        yield _STRANDED
+
+
+def _listed(accounts: tuple[str, ...]) -> str:
+    more = len(accounts) - MOST_NAMED
+    return ", ".join(map(code, accounts[:MOST_NAMED])) + (f" and {more} more" if more > 0 else "")
+
+
+def missing(count: Tally) -> str:
+    people, others = count.people_missing, count.others_missing
+    wanted = []
+    if count.operator_missing:
+        wanted.append("an operator's approval")
+        people, others = (people - 1, others) if people else (0, max(others - 1, 0))
+    if people:
+        wanted.append("a person's approval" if people == 1 else f"{people} approvals by people")
+    if others:
+        wanted.append(f"{others} approval{'s' * (others > 1)} by anyone")
+    return " and ".join(wanted)
+
+
+def _why_an_operator(review: Review) -> str:
+    if review.changes and review.changes.protected:
+        return f", since it changes {code(review.changes.protected)}"
+    return ", since its list of files is too long to read"
+
+
+def _deed(verdict: Verdict) -> str:
+    deed = "approved" if verdict.approves else "rejected"
+    linked = f"[{deed}]({verdict.url})" if verdict.url else deed
+    what = code(short(verdict.sha)) if verdict.sha else "an unknown commit"
+    return f"{code(verdict.by)} {linked} {what}{_VOICES[verdict.voice]}"
+
+
+def _stale(verdict: Verdict, review: Review, pull_url: str) -> str:
+    if verdict.sha in (None, review.head):
+        return f"{_deed(verdict)}, but {_DOUBTS[verdict.void or 'base-change']}"
+    # Two dots compare the trees, which shows what a force-push changed too.
+    compare = f"{pull_url.rpartition('/pull/')[0]}/compare/{verdict.sha}..{review.head}"
+    return f"{_deed(verdict)} ([what changed since]({compare}))"

@@ -1,1 +1,0 @@
-"""The rules of the workflow, one module for each subject."""

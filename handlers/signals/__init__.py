@@ -1,0 +1,1 @@
+"""Issues that monitors open and resolve."""

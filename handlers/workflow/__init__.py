@@ -1,0 +1,1 @@
+"""The rules for every item: enrolment, labels, owners, wakes and endings."""

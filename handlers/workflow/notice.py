@@ -1,0 +1,20 @@
+"""The comment that tells a person that it is their turn."""
+
+from contracts.core.text import moment, plain
+from contracts.policy.model import Policy
+from contracts.record import Record
+from contracts.workflow.wakes import Now
+from handlers.core.overdue import answer_by
+
+OTHER_ANSWERS = (
+    "Or answer with `/own NEXT ACTION`, `/park WHEN`, `/next WHO` or `/not-mine REASON`."
+)
+
+
+def notice_text(record: Record, policy: Policy) -> str:
+    """It follows the mention, which is added when it is posted."""
+    due = answer_by(record, policy)
+    assert due is not None and isinstance(record.wake, Now)
+    action = f": {plain(record.action).rstrip('.')}" if record.action else ""
+    turn = f"it is your turn{action}. Move it by **{moment(due, policy.zone)}**."
+    return "\n\n".join(filter(None, [turn, record.wake.why, OTHER_ANSWERS]))

@@ -1,0 +1,62 @@
+"""The bookkeeping behind every turn: since when, what sort of owner, and the one notice."""
+
+from contracts.core.text import code
+from contracts.record import Record
+from contracts.workflow.effects import Say
+from contracts.workflow.events import CommentDeleted, Event, Observed
+from contracts.workflow.facts import PERMISSION
+from contracts.workflow.wakes import Now
+from handlers.core.actors import actor_of, standing_of
+from handlers.core.context import Context
+from handlers.core.rule import Outcome, Rules
+from handlers.core.wakes import wake_now
+from handlers.workflow.notice import notice_text
+
+
+def keep_time(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
+    enrolling = after.enrolled and not before.enrolled
+    changes: dict[str, object] = {}
+    if after.owner != before.owner or enrolling:
+        standing = standing_of(after.owner, ctx) if after.owner else None
+        changes = {"owner_since": event.at, "standing": standing}
+    if after.wake != before.wake or enrolling:
+        changes["wake_since"] = event.at
+    after = after.evolve(**changes) if changes else after
+    return Outcome(after.moved(event.at) if after.state != before.state else after)
+
+
+def give_notice(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
+    if not (after.enrolled and after.owner and isinstance(after.wake, Now)):
+        return None
+    if after.wake == before.wake:
+        if after.owner == before.owner:
+            return None
+        after = after.evolve(wake=wake_now(event.at, ctx))
+    actor = actor_of(event, ctx)
+    took_it = actor is not None and actor.kind == "person" and actor.name == after.owner
+    if took_it or after.standing not in ("person", "outsider", "operator"):
+        return Outcome(after)
+    text = notice_text(after, ctx.policy)
+    return Outcome(
+        after, effects=(Say(kind="notice", id=f"notice:{event.id}", text=text, to=after.owner),)
+    )
+
+
+def recheck_owner(record: Record, event: Observed, ctx: Context) -> Outcome:
+    """Accounts are deleted and policies change, with no event on this item."""
+    if record.owner is None or (standing := standing_of(record.owner, ctx)) == record.standing:
+        return Outcome(record)
+    if standing == "person" and ctx.fact(PERMISSION, record.owner) == "hidden":
+        return Outcome(record)  # The App could see the role, and this reader cannot.
+    rechecked = record.evolve(standing=standing, owner_since=event.at)
+    return Outcome(rechecked, f"{code(record.owner)} now counts as: {standing}.")
+
+
+def comment_deleted(record: Record, _: CommentDeleted, __: Context) -> Outcome:
+    return Outcome(record, "A comment by the App was deleted.")
+
+
+FIRST = Rules(reactions=((Observed, recheck_owner),))
+"""Before any rule can name a new owner, whose standing `keep_time` has yet to set."""
+
+RULES = Rules(reactions=((CommentDeleted, comment_deleted),), consequences=(keep_time, give_notice))

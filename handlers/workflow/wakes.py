@@ -1,0 +1,123 @@
+"""Firing wakes."""
+
+from datetime import datetime
+
+from contracts.core.text import code, span
+from contracts.record import Record
+from contracts.workflow.events import Due, Event, Observed, Talked
+from contracts.workflow.facts import CI, HEALTHY, OtherItem
+from contracts.workflow.wakes import At, OnEvent, OnItems
+from handlers.core.actors import actor_of, acts_for
+from handlers.core.context import Context
+from handlers.core.rule import Deadline, Outcome, Rules
+from handlers.core.wakes import awaited, has_hidden_links, targets, wake_now
+
+_ENDINGS = {
+    "completed": "was closed",
+    "not-planned": "was closed as not planned",
+    "merged": "was merged",
+    "unmerged": "was closed without merging",
+    "missing": "was deleted, transferred or put out of the App's sight",
+}
+
+
+def fire(record: Record, event: Event, ctx: Context, why: str) -> Outcome:
+    return Outcome(record.evolve(wake=wake_now(event.at, ctx, why)), why)
+
+
+def _waits_for(record: Record, kind: str) -> OnEvent | None:
+    return record.wake if isinstance(record.wake, OnEvent) and record.wake.kind == kind else None
+
+
+def time_set(record: Record, _: Context) -> datetime | None:
+    return record.wake.at if isinstance(record.wake, At) else None
+
+
+def time_came(record: Record, event: Due, ctx: Context) -> Outcome:
+    return fire(record, event, ctx, "The time it waited for has come.")
+
+
+def someone_replied(record: Record, event: Talked, ctx: Context) -> Outcome:
+    actor = actor_of(event, ctx) if _waits_for(record, "reply") else None
+    if not actor or actor.kind not in ("person", "agent") or acts_for(actor, record.owner, ctx):
+        return Outcome(record)
+    return fire(record, event, ctx, f"{code(actor.name)} replied.")
+
+
+def checks_finish(record: Record, ctx: Context) -> datetime | None:
+    wake = _waits_for(record, "ci")
+    if wake is None or (ci := ctx.fact(CI)).state not in ("passed", "failed"):
+        return None
+    return max(wake.since, ci.finished_at or wake.since)
+
+
+def checks_finished(record: Record, event: Due, ctx: Context) -> Outcome:
+    return fire(record, event, ctx, f"The other checks {ctx.fact(CI).state}.")
+
+
+def items_close(record: Record, ctx: Context) -> datetime | None:
+    """All blockers must close, but one pull request is enough."""
+    if not isinstance(wake := record.wake, OnItems):
+        return None
+    items = targets(wake, ctx)
+    ends = [item.closed_at or ctx.now for item in items if item.status != "open"]
+    if not ends:
+        return None
+    if wake.kind == "pr":
+        return min(ends)
+    all_closed = len(ends) == len(items) and not has_hidden_links(wake, ctx)
+    return max(ends) if all_closed else None
+
+
+def items_closed(record: Record, event: Due, ctx: Context) -> Outcome:
+    assert isinstance(record.wake, OnItems)
+    ended = [item for item in targets(record.wake, ctx) if item.status != "open"]
+    return fire(record, event, ctx, " ".join(_how_it_ended(item, ctx) for item in ended))
+
+
+def _how_it_ended(item: OtherItem, ctx: Context) -> str:
+    return f"{code(item.ref.seen_from(ctx.repo))} {_ENDINGS[item.status]}."
+
+
+def follow_targets(record: Record, event: Observed, ctx: Context) -> Outcome:
+    """Links come and go, and repositories are renamed, with no event on this item."""
+    if not isinstance(wake := record.wake, OnItems):
+        return Outcome(record)
+    items = tuple(item.ref for item in targets(wake, ctx))
+    followed = wake.evolve(items=items, hidden=has_hidden_links(wake, ctx))
+    if followed == wake:
+        return Outcome(record)
+    if followed.is_empty:
+        return fire(record, event, ctx, "What it waited for was unlinked, moved or deleted.")
+    names = ", ".join(awaited(followed, ctx.repo))
+    return Outcome(record.evolve(wake=followed), f"It waits for {names}.")
+
+
+def patience_ends(record: Record, ctx: Context) -> datetime | None:
+    """An event may never come, so the wait ends anyway, unless it is for healthy items."""
+    wake = record.wake
+    if not (isinstance(wake, OnItems) or (wake and wake.kind in ("reply", "ci"))):
+        return None
+    assert wake is not None
+    limit = wake.since + ctx.policy.durations.event_wake
+    if isinstance(wake, OnItems) and wake.items and limit <= ctx.now:
+        still_open = [item.ref for item in targets(wake, ctx) if item.status == "open"]
+        if not wake.hidden and all(ctx.fact(HEALTHY, ref) for ref in still_open):
+            return None
+    return limit
+
+
+def patience_ended(record: Record, event: Due, ctx: Context) -> Outcome:
+    waited = span(ctx.policy.durations.event_wake)
+    return fire(record, event, ctx, f"What it waited for did not happen within {waited}.")
+
+
+RULES = Rules(
+    reactions=((Talked, someone_replied), (Observed, follow_targets)),
+    deadlines=(
+        Deadline("time", time_set, time_came),
+        Deadline("ci", checks_finish, checks_finished),
+        Deadline("items", items_close, items_closed),
+        Deadline("patience", patience_ends, patience_ended),
+    ),
+)

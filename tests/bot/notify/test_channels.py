@@ -1,0 +1,129 @@
+"""Turns and stalls reach an actor's channels through the real Apprise."""
+
+import io
+import logging
+
+import pytest
+
+from bot.config.environment import SettingsError
+from bot.notify.channels import open_channels
+from bot.notify.settings import NotifySettings
+from contracts.ledger.card_parser import read_stored
+from contracts.report.model import ReportState
+from tests.bot.notify.conftest import restart_with
+from tests.scenarios.requests.steps import asked
+from tests.world import ROOT
+
+
+async def test_a_wake_is_sent_once_and_recorded_without_its_address(
+    team, services, caplog, monkeypatch
+):
+    caplog.set_level(logging.DEBUG)
+    logged = io.StringIO()  # As the server does, listen at the root alone.
+    monkeypatch.setattr(logging.root, "handlers", [logging.StreamHandler(logged)])
+    issue = await team.dev.open_issue("Rotate keys", labels=["next:backend", "wake:1h"])
+    await team.advance(minutes=61)
+    await team.restart()
+    [message] = services.got["codex"]
+    assert message.startswith(f"backend, it is your turn on {issue} \u201cRotate keys\u201d")
+    assert services.got["lead"] == []
+    [card] = await team.app_comments(issue, "card")
+    assert "Notified `codex`, on channel 1." in card["body"]
+    assert "secret" not in card["body"] + logged.getvalue()
+
+
+async def test_a_question_has_its_code_first_and_last(team, services):
+    _, request, code = await asked(team, "/ask operator Ship on Friday?")
+    url = (await team.issue(request))["html_url"]
+    assert services.got["lead"] == [f"{code}: codex asks: Ship on Friday?\n{url}\n({code})"]
+
+
+async def test_new_stalls_are_sent(team, services):
+    issue = await team.dev.open_issue(labels=["next:lead"])
+    await team.advance(minutes=20)
+    await team.advance(hours=2)
+    [message] = services.got["lead"]
+    assert f"{issue} no-wake: Nothing will wake lead." in message
+
+
+async def test_stalls_that_a_channel_missed_are_sent_after_a_restart_and_only_once(team, services):
+    services.dead.add("lead")
+    mended, first = [await team.dev.open_issue(labels=["next:lead"]) for _ in range(2)]
+    await team.advance(hours=2)
+    second = await team.dev.open_issue(labels=["next:lead"])
+    await team.lead.edit(mended, state="closed")
+    await team.advance(hours=2)
+    async with team.outage():
+        services.dead.clear()
+    await team.restart()
+    third = await team.dev.open_issue(labels=["next:lead"])
+    await team.advance(hours=2)
+    items = (mended, first, second, third)
+    told = [[item for item in items if f"{item} " in text] for text in services.got["lead"]]
+    assert told == [[first, second], [third]]
+
+
+def test_a_debt_to_a_channel_in_the_first_format_is_read():
+    state = read_stored(ReportState, (ROOT / "tests/formats/told-unsent-1.json").read_text())
+    assert [(it.channel, it.owner) for it in state.told.unsent] == [("lead/1", "operator")]
+
+
+async def test_a_dead_channel_does_not_grow_the_card_and_catches_up(world, services):
+    await restart_with(world, channels=f"lead={services.hook('dead')} lead={services.hook('ok')}")
+    services.dead.add("dead")
+    issue = await world.dev.open_issue()
+    for action in ("one", "two", "three"):
+        await world.dev.comment(issue, f"/next qa\n/next lead {action}")
+        await world.settle()
+    assert len(services.got["ok"]) == 3
+    assert [effect.kind for effect in (await world.stored(issue)).owed] == ["errand"]
+    assert "on channel 1" not in await world.card(issue)
+
+    async with world.outage():
+        services.dead.clear()
+    assert services.got["dead"] == services.got["ok"][2:]
+    assert len(services.got["ok"]) == 3
+    assert (await world.stored(issue)).owed == ()
+
+
+async def test_channels_that_hang_hold_up_no_other_channel_and_no_command(world, services):
+    hanging = [f"lead={services.hook('hanging')}?rto=60"] * 40  # More than any default pool.
+    await restart_with(world, channels=" ".join([*hanging, f"lead={services.hook('sound')}"]))
+    issues = [await world.dev.open_issue(labels=["next:lead", "wake:now"]) for _ in range(2)]
+    await world.until(lambda: len(services.got["sound"]) == 2)
+    await world.dev.comment(issues[0], "/next qa")
+    [site] = world.engine.installations.values()
+    await world.until(lambda: any(item.record.owner == "qa" for item in site.index))
+    assert (services.got["hanging"], site.queue.setbacks) == ([], {})
+    services.awake.set()
+
+
+def test_entries_as_people_type_them():
+    typed = "@Lead = mailto://u:p@mail.example?to=a@x.example,b@x.example,\r\ncodex=json://host/ ,"
+    assert NotifySettings.of({"WAKELINE_CHANNELS": typed}).addresses == [
+        ("lead", "mailto://u:p@mail.example?to=a@x.example,b@x.example"),
+        ("codex", "json://host/"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "why"),
+    [
+        ("CHANNELS", "ntfy://secret", "Entry 1 cannot be read"),
+        ("CHANNELS", "lead=nonesuch://secret", "cannot use address 1 of lead"),
+        ("ANSWER_TOKEN", "secret", "Entry 1 cannot be read"),
+        ("ANSWER_TOKEN", "lead=secret qa=secret", "Two people share one"),
+        ("TELEGRAM_CHATS", "lead=-100123", "Entry 1 cannot be read"),
+        ("TELEGRAM_TOKEN", "1:secret", "together"),
+    ],
+)
+def test_a_bad_setting_is_named_and_not_shown(name, value, why):
+    with pytest.raises(SettingsError, match=why) as raised:
+        open_channels(NotifySettings.of({f"WAKELINE_{name}": value}))
+    assert "secret" not in str(raised.value)
+
+
+def test_channels_without_apprise_say_what_to_install(monkeypatch):
+    monkeypatch.setattr("bot.notify.channels.find_spec", lambda _: None)
+    with pytest.raises(SettingsError, match=r"wakeline\[notify\]"):
+        open_channels(NotifySettings.of({"WAKELINE_CHANNELS": "lead=json://localhost"}))

@@ -1,3 +1,0 @@
-from tests.cli.conftest import empty_home, wakeline
-
-__all__ = ["empty_home", "wakeline"]

@@ -1,3 +1,0 @@
-from tests.cli.conftest import empty_home, wakeline  # noqa: F401
-from tests.cli.test_comment_commands import run  # noqa: F401
-from tests.cli.test_doctor import patient  # noqa: F401

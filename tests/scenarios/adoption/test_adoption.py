@@ -1,0 +1,185 @@
+"""What is decided or built stays open until it is shown to be in use."""
+
+import pytest
+
+from bot.demo.people import Item
+from tests.scenarios.claims.steps import refusal
+from tests.scenarios.requests.steps import requests_in
+from tests.world import AGENTS
+
+MAIN = Item("acme/app", 0, "main")
+POLICY = AGENTS + "paths: {decisions: [docs/adr]}\n"
+ADR = "docs/adr/0007-queue.md"
+DASHBOARD = "https://grafana.example/d/queue?from=now-1h"
+
+
+async def decisions(world):
+    return await requests_in(world, label="type:decision")
+
+
+async def merged_task(world, body="### Consumers\nThe billing job"):
+    task = await world.dev.open_issue(body=body, labels=["next:dev", "wake:3d"])
+    pull = await world.dev.open_pull(body=f"Closes #{task.number}")
+    await world.control("ruleset", repo="acme/app", rules=[])
+    await world.settle()
+    await world.lead.merge(pull)
+    return task, pull
+
+
+async def test_a_merged_file_opens_one_issue_with_its_workstreams(world):
+    await world.set_policy(POLICY)
+    api, client = await world.dev.open_issue(), await world.dev.open_issue(repo="acme/lib")
+    text = (
+        "\ufeff---\r\nstatus: accepted\r\n---\r\n# Use one queue, @qa\r\n\r\n## Workstreams\r\n"
+        f"- API, ask @qa: #{api.number}\r\n- Client: {client}\r\n\r\n## Revisit\r\n12w\r\n"
+    )
+    others = {"docs/adr/README.md": "Index", "docs/adr/img/q.png": "x", "docs/adrift.md": "x"}
+    await world.lead.push(MAIN, {ADR: text} | others)
+    [decision] = await decisions(world)
+    assert (await world.issue(decision))["title"] == "Decision: Use one queue, @\u200bqa"
+    assert await world.labels(decision) == {
+        *("type:decision", "state:adopting", "next:operator", "wake:now")
+    }
+    assert f"{client} is open" in await world.card(decision)
+    assert "To be revisited on" in await world.card(decision)
+    await world.advance(minutes=20)
+    assert await world.codes(decision) == set()
+
+    await world.dev.edit(client, state="closed", state_reason="not_planned")
+    await world.advance(minutes=20)
+    [finding] = await world.findings(decision)
+    assert (finding.code, f"`{client}` was cancelled" in finding.what) == ("unadopted", True)
+
+
+async def test_lost_webhooks_restarts_edits_and_renames_leave_one_issue(world):
+    await world.set_policy(POLICY)
+    await world.faults(webhooks_lost=1)
+    await world.lead.push(MAIN, {ADR: "One queue"})
+    await world.sweep()
+    [decision] = await decisions(world)
+    await world.lead.edit(decision, body="### Workstreams\n- Nothing yet")
+    await world.lead.push(MAIN, {ADR: "One queue, amended"})
+    await world.lead.push(MAIN, {ADR: None, "docs/adr/old/7.md": "One queue, amended"})
+    await world.sweep()
+    await world.lead.comment(decision, "/close superseded")
+    await world.sweep()
+    await world.advance(days=10)
+    await world.restart()
+    assert await decisions(world) == [decision]
+
+
+async def test_files_from_before_the_installation_open_nothing(github):
+    await github.lead.push(MAIN, {".github/wakeline.yml": POLICY, "docs/adr/1.md": "# Old"})
+    now = (await github.control("clock", advance=3600))["now"]
+    await github.control("installations", account="acme", created_at=now)
+    await github.control("clock", advance=3600)
+    await github.lead.push(MAIN, {"docs/adr/1.md": "# Old, amended", "docs/adr/2.md": "# New"})
+    assert await github.sweep_once() == []
+    [decision] = await decisions(github)
+    assert (await github.issue(decision))["title"] == "Decision: New"
+
+
+async def test_an_idle_sweep_asks_nothing_about_decisions(world):
+    await world.set_policy(POLICY)
+    async with world.counting() as requests:
+        await world.sweep()
+    assert [request.operation for request in requests] == ["Repository"] * 2
+
+
+async def test_a_closing_keyword_does_not_end_a_task_with_consumers(world):
+    task, pull = await merged_task(world)
+    assert await world.labels(task) == {"state:adopting", "next:dev", "wake:now"}
+    assert (await world.issue(task))["state"] == "open"
+    assert f"Implementation: pull request `#{pull.number}`" in await world.card(task)
+
+    for stage in ("activation", "outcome"):
+        await world.dev.comment(task, f"/evidence {stage} {DASHBOARD}")
+    await world.advance(days=2)
+    assert "state:adopting" in await world.labels(task)
+    assert await world.codes(task) == {"unadopted"}
+
+    run = await world.control("workflow-run", repo="acme/lib", conclusion="success")
+    await world.dev.comment(task, f"/evidence Behaviour {run['html_url']}")
+    assert await world.labels(task) == {"state:done"}
+    assert (await world.issue(task))["state"] == "closed"
+
+
+async def test_a_task_with_no_consumers_ends_on_merge(world):
+    task, _ = await merged_task(world, "### Consumers\n_No response_")
+    assert await world.labels(task) == {"state:done"}
+
+
+async def test_what_is_refused(world):
+    task, pull = await merged_task(world)
+    unmerged = await world.dev.open_pull()
+    failed = await world.control("workflow-run", repo="acme/app", conclusion="failure")
+    for line, why in [
+        (f"/evidence shipped {DASHBOARD}", "Name the stage"),
+        ("/evidence behavior it works", "Give a link"),
+        ("/evidence behavior #999", "GitHub knows no"),
+        (f"/evidence behavior #{pull.number}", "cannot stand in for behavior"),
+        (f"/evidence behavior #{task.number}", "no evidence for itself"),
+        (f"/evidence behavior {failed['html_url']}", "has not succeeded"),
+        (f"/evidence implementation #{unmerged.number}", "a merged pull request or a commit"),
+        ("/close done trust me", "not adopted yet"),
+        ("/close Done. Trust me.", "not adopted yet"),
+        ("/state Done", "not adopted yet"),
+    ]:
+        await world.dev.comment(task, line)
+        assert why in (await world.said(task))[-1], line
+    assert "state:adopting" in await world.labels(task)
+
+
+async def test_closing_by_hand_is_reported_until_there_is_evidence(world):
+    task, _ = await merged_task(world)
+    await world.settle()
+    await world.dev.edit(task, state="closed")
+    await world.advance(minutes=20)
+    assert (await world.labels(task), await world.codes(task)) == ({"state:done"}, {"unadopted"})
+    await world.dev.comment(task, f"/evidence behavior {DASHBOARD}")
+    assert await world.codes(task) == set()
+    await world.dev.comment(task, "/state adopting")
+    assert "Behavior: no evidence" in await world.card(task)
+
+
+async def test_a_decision_needs_its_workstreams_and_then_waits_to_be_revisited(world):
+    work = await world.dev.open_issue()
+    body = "### Workstreams\n- Docs{}\n\n### Revisit\n{}"
+    labels = ["type:decision", "state:adopting", "next:dev"]
+    decision = await world.dev.open_issue(body=body.format("", "some day"), labels=labels)
+    await world.dev.comment(decision, f"/evidence behavior {DASHBOARD}")
+    await world.advance(minutes=20)
+    assert await world.codes(decision) == {"unadopted", "dead-wake", "no-wake"}
+
+    await world.dev.edit(decision, body=body.format(f": #{work.number}", "2w"))
+    assert await world.labels(decision) == {
+        *("type:decision", "state:backlog", "next:dev", "wake:time")
+    }
+    await world.advance(days=15)
+    assert "time to revisit" in (await world.said(decision))[-1]
+
+
+@pytest.mark.parametrize("link", ["Closes", "See"])
+async def test_a_claimed_task_follows_its_pull_request_into_adopting(team, link):
+    body = "### Goal\nA queue\n\n### Acceptance\nIt drains\n\n### Consumers\nThe billing job"
+    task = await team.dev.open_issue(body=body, labels=["state:ready", "next:backend"])
+    await team.codex.comment(task, "/claim")
+    pull = await team.codex.open_pull(body=f"{link} #{task.number}")
+    await team.codex.comment(task, f"/handoff done #{pull.number}")
+    await team.qa.review(pull)
+    await team.settle()
+    await team.lead.merge(pull)
+    assert {"state:adopting", "wake:now"} < await team.labels(task)
+    assert (await team.issue(task))["state"] == "open"
+    assert f"Implementation: pull request `#{pull.number}`" in await team.card(task)
+    assert "cannot stand in" in await refusal(team, team.codex, task, f"/evidence behavior {pull}")
+
+
+async def test_the_pull_request_that_merged_a_decision_shows_no_behavior(world):
+    await world.set_policy(POLICY)
+    pull = await world.dev.open_pull(files={ADR: "# Use one queue"})
+    await world.settle()
+    await world.lead.merge(pull)
+    [decision] = await decisions(world)
+    line = f"/evidence behavior {pull}"
+    assert "cannot stand in" in await refusal(world, world.dev, decision, line)

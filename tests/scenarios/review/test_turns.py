@@ -1,0 +1,136 @@
+"""The turn on a pull request passes by itself, and the report hears when it stops."""
+
+import pytest
+
+from tests.scenarios.review.moves import (
+    POLICY,
+    approved_pull,
+    dismiss,
+    mutate_pull,
+    next_owner,
+    say,
+)
+from tests.world import AGENTS
+
+
+async def standing(world, pull):
+    return (await world.record(pull)).review.status, await next_owner(world, pull)
+
+
+async def test_the_turn_follows_the_pull_request_from_draft_to_merge(world):
+    await world.set_policy("review: {reviewers: [dev, qa]}")
+    pull = await world.dev.open_pull(draft=True)
+    assert await standing(world, pull) == ("draft", "dev")
+    assert await world.said(pull) == []
+    await mutate_pull(world, world.dev, pull, "markPullRequestReadyForReview")
+    assert await world.labels(pull) == {"state:in-review", "next:qa", "wake:now"}
+    await world.lead.review(pull, "REQUEST_CHANGES", "Add a test.")
+    assert await standing(world, pull) == ("rejected", "dev")
+    sha = await world.dev.push(pull)
+    assert await standing(world, pull) == ("waiting", "lead")
+    await world.codex.send("POST", f"/repos/acme/app/statuses/{sha}", state="failure")
+    assert await standing(world, pull) == ("waiting", "dev")
+    await world.dev.push(pull)
+    await world.lead.review(pull)
+    assert await standing(world, pull) == ("approved", "operator")
+
+
+async def test_a_requested_reviewer_keeps_the_turn_after_a_remark(world):
+    pull = await world.dev.open_pull()
+    assert await next_owner(world, pull) == "operator"
+    await world.dev.send("POST", f"{pull.pull_path}/requested_reviewers", reviewers=["qa"])
+    assert await next_owner(world, pull) == "qa"
+    await world.qa.review(pull, "COMMENT", "Why?")
+    await world.dev.push(pull)
+    assert await next_owner(world, pull) == "qa"
+    assert sum(notice.startswith("@qa") for notice in await world.said(pull)) == 1
+
+
+async def test_a_turn_passed_by_hand_holds_until_the_next_push(world):
+    await world.set_policy("review: {reviewers: [qa]}")
+    pull = await world.dev.open_pull()
+    await world.qa.comment(pull, "/next dev please rebase")
+    await world.advance(minutes=5)
+    assert await next_owner(world, pull) == "dev"
+    await world.dev.push(pull)
+    assert await next_owner(world, pull) == "qa"
+    await world.dev.edit(pull, state="closed")
+    await world.settle()
+    await world.dev.edit(pull, state="open")
+    assert await world.labels(pull) == {"state:in-review", "next:qa", "wake:now"}
+
+
+async def test_what_waits_too_long_is_named_exactly(world):
+    fresh = await world.dev.open_pull()
+    stale, left = await approved_pull(world), await approved_pull(world)
+    await world.dev.push(stale)
+    await world.advance(hours=23)
+    assert await world.reports() == []
+    await world.advance(hours=2)
+    assert await world.codes(fresh) == {"unreviewed"}
+    assert await world.codes(stale) == {"stale-verdict"}
+    assert await world.codes(left) == {"unmerged"}
+    [report] = await world.reports()
+    assert f"/approve {await world.head(fresh)}" in report["body"]
+
+
+async def test_a_merge_past_the_gate_is_reported_for_three_days(world):
+    await world.control("ruleset", repo="acme/app", rules=[])
+    await world.set_policy("gate: advisory")
+    pull = await world.dev.open_pull()
+    async with world.outage():
+        await world.qa.review(pull)
+        await world.dev.merge(pull)
+    assert await world.codes(pull) == {"gate-bypassed"}
+    await world.advance(days=3, minutes=1)
+    assert await world.reports() == []
+
+
+async def test_a_merge_that_tightens_the_policy_did_not_bypass_it(world):
+    pull = await world.dev.open_pull(files={POLICY: "review: {approvals: 2}"})
+    await world.lead.review(pull)
+    async with world.outage():
+        await world.dev.merge(pull)
+    assert await world.codes(pull) == set()
+
+
+async def test_a_merge_on_a_check_that_an_outage_left_passing_is_reported(world):
+    pull = await world.dev.open_pull()
+    review = await world.qa.review(pull)
+    async with world.outage():
+        await dismiss(world.dev, pull, review)
+        await world.dev.merge(pull)
+    assert await world.codes(pull) == {"gate-bypassed"}
+
+
+@pytest.mark.parametrize(("allowed", "codes"), [("codex", set()), ("droid", {"gate-bypassed"})])
+async def test_only_a_named_agent_may_merge(world, allowed, codes):
+    await world.set_policy(f"{AGENTS}merge: {{by: [{allowed}]}}")
+    pull = await approved_pull(world)
+    await world.codex.merge(pull)
+    assert await world.codes(pull) == codes
+
+
+async def test_a_branch_that_lets_anyone_pass_the_check_is_reported(world):
+    await world.advance(minutes=20)
+    assert await world.reports() == []
+    unpinned = {"required_status_checks": [{"context": "wakeline/verdict"}]}
+    for rules, words in (
+        ([], "do not require `wakeline/verdict`."),
+        ([{"type": "required_status_checks", "parameters": unpinned}], "from this App"),
+    ):
+        await world.control("ruleset", repo="acme/app", rules=rules)
+        await world.advance(minutes=5)
+        [report] = await world.reports()
+        assert words in report["body"]
+    await world.set_policy("gate: advisory")
+    assert await world.reports() == []
+
+
+async def test_a_locked_pull_request_is_reported_and_its_check_still_follows(world):
+    pull = await approved_pull(world)
+    await world.lead.send("PUT", f"{pull.path}/lock")
+    await say(world, world.lead, pull, "/reject", "Not like this.")
+    assert await world.check(pull) == "failure"
+    await world.advance(minutes=20)
+    assert await world.codes(pull) == {"unwritable"}
