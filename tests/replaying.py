@@ -4,7 +4,7 @@ import io
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 
-from bot.cli.personal import personal_watcher
+from bot.cli.personal import personal_cache
 from bot.config.settings import Settings
 from bot.demo.stage import APP
 from bot.github import GitHub
@@ -24,14 +24,14 @@ from handlers.history.what_if import what_if
 async def watching(world, token="lead"):
     settings = Settings.of({"GITHUB_API_URL": world.sandbox.url, "GH_TOKEN": token})
     async with GitHub(settings, patience=1, retry_wait=0.005) as github:
-        yield personal_watcher(settings, github)
+        yield personal_cache(settings, github)
 
 
 async def export(world, repo="acme/app", number=None):
     """What `wakeline export` prints."""
     await world.settle()
-    async with watching(world) as watcher:
-        lines = export_lines(watcher, await watcher.watch(repo), number)
+    async with watching(world) as cache:
+        lines = export_lines(cache, await cache.watch(repo), number)
         return sealed([line async for line in lines])
 
 

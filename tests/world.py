@@ -94,8 +94,10 @@ class World(Stage):
     async def findings(self, item):
         """The findings that the running App holds for the item."""
         await self.settle()
-        sites = self.engine.installations.values()
-        tracked = (site.tracked.get((item.repo, item.number)) for site in sites)
+        installations = self.engine.installations.values()
+        tracked = (
+            installation.tracked.get((item.repo, item.number)) for installation in installations
+        )
         return [finding for each in tracked if each for finding in each.found]
 
     async def codes(self, item):

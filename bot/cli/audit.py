@@ -17,7 +17,7 @@ from bot.cli.personal import run_as_person, say_unread
 from bot.cli.progress import reading_progress
 from bot.cli.terminal import readable
 from bot.config.settings import load_settings
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.stalls import Audit, audit_of
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
@@ -43,10 +43,10 @@ def audit(
         raise InputError("Choose one of --json and --markdown.")
     name, settings = read_repo(repo), load_settings()
 
-    async def read(watcher: Watcher) -> tuple[Audit, list[ItemRef]]:
+    async def read(cache: Cache) -> tuple[Audit, list[ItemRef]]:
         with reading_progress() as progress:
-            found = await audit_of(watcher, name, progress)
-        return found, say_unread(watcher, found.unread)
+            found = await audit_of(cache, name, progress)
+        return found, say_unread(cache, found.unread)
 
     found, unread = run_as_person(settings, read)
     if as_json:
@@ -78,7 +78,7 @@ def _row_data(row: Row, repo: str, policy: Policy) -> dict[str, Any]:
         "since": finding.since.isoformat(),
         "owner": finding.owner,
         "what": _words(finding.what, policy),
-        "mend": _words(finding.mend, policy),
+        "mend": _words(finding.fix, policy),
         "behind": row.root and str(row.root),
         "holds_up": [str(wait.waiter.ref) for wait in row.holds_up],
     }
@@ -101,7 +101,7 @@ def _table(rows: Sequence[Row], policy: Policy) -> Table:
     columns = (Column(name, overflow="fold") for name in ("Item", "Stall", "Who owes what"))
     table = Table(*columns, box=box.HORIZONTALS, show_lines=True, show_edge=False, pad_edge=False)
     for row in rows:
-        owed = Text.assemble((row.finding.owner, "bold"), "\n", _words(row.finding.mend, policy))
+        owed = Text.assemble((row.finding.owner, "bold"), "\n", _words(row.finding.fix, policy))
         table.add_row(_item(row), _stall(row, policy), owed)
     return table
 

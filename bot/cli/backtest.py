@@ -14,7 +14,7 @@ from bot.cli.progress import reading_progress
 from bot.config.settings import load_settings
 from bot.history.backtest_view import backtest_view
 from bot.history.reader import HistoryReader
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from contracts.history.past import History
 from contracts.policy.model import Policy
 from contracts.times.since import parse_since
@@ -38,15 +38,15 @@ def backtest(
     name, settings = read_repo(repo), load_settings()
     given = read_policy(policy_file) if policy_file else None
 
-    async def read(watcher: Watcher) -> tuple[History, Policy]:
-        found = await watcher.watch(name)
-        activity = await watcher.refresh(found)
+    async def read(cache: Cache) -> tuple[History, Policy]:
+        found = await cache.watch(name)
+        activity = await cache.refresh(found)
         policy = given or policy_with_warning(found)
-        now = watcher.gateway.now().replace(microsecond=0)
+        now = cache.gateway.now().replace(microsecond=0)
         start = None if since is None else parse_since(since, now, policy.zone)
         typer.echo(f"Reading the history of {found.name}…", err=True)
         with reading_progress() as progress:
-            reader = HistoryReader(watcher, found, start, progress)
+            reader = HistoryReader(cache, found, start, progress)
             return await reader.read(activity.open_count), policy
 
     history, policy = run_as_person(settings, read)

@@ -20,7 +20,7 @@ from bot.cli.posting.next_task import Picker
 from bot.cli.posting.poster import TIMEOUT, Answer, Poster
 from bot.cli.terminal import printable
 from bot.config.settings import load_settings
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from contracts.core.base import InputError
 from contracts.core.markdown import without_comments
 from contracts.workflow.brief_parser import read_brief
@@ -55,18 +55,18 @@ def claim(
     settings = load_settings()
     line = command_line("claim", words or (), {"as": actor, "session": session}, settings)
 
-    async def take_one(watcher: Watcher) -> int:
-        poster = await Poster.on(watcher, read_item(item or ""), settings.list_lag)
+    async def take_one(cache: Cache) -> int:
+        poster = await Poster.on(cache, read_item(item or ""), settings.list_lag)
         return await _tell(poster, await poster.give(line, timeout, again=again), as_json)
 
-    async def take_next(watcher: Watcher) -> int:
-        picker = Picker(watcher, line, settings.list_lag)
+    async def take_next(cache: Cache) -> int:
+        picker = Picker(cache, line, settings.list_lag)
         names = list(map(read_repo, repos or settings.repos)) or [read_repo(None)]
         failures = await picker.load(names)
         try:
             found = await picker.claim(timeout)
         finally:
-            unread = say_unread(watcher, failures)
+            unread = say_unread(cache, failures)
         if found:
             return await _tell(*found, as_json)
         return _tell_none([str(it.ref) for it in picker.held()], list(map(str, unread)), as_json)

@@ -13,7 +13,7 @@ from bot.cli.personal import run_as_person
 from bot.cli.posting.answers import EXIT_CODES, show
 from bot.cli.posting.poster import TIMEOUT, Poster
 from bot.config.settings import Settings, load_settings
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from contracts.core.base import InputError
 from contracts.workflow.commands import MAX_TEXT, OPTIONS, CommandLine, is_plain
 from handlers.core.rule import Command
@@ -78,8 +78,8 @@ def _subcommand(command: Command) -> Callable[..., None]:
         ref, settings, words = read_item(item), load_settings(), own.pop("words") or ()
         line = command_line(command.name, words, {"as": actor, "session": session} | own, settings)
 
-        async def give(watcher: Watcher) -> int:
-            poster = await Poster.on(watcher, ref, settings.list_lag)
+        async def give(cache: Cache) -> int:
+            poster = await Poster.on(cache, ref, settings.list_lag)
             answer = await poster.give(line, timeout, again=again)
             show(answer, as_json=as_json)
             await poster.received(answer)

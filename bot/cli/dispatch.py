@@ -14,7 +14,7 @@ Commands = Mapping[str, tuple[str, str]]
 
 
 def dispatch(app: typer.Typer, commands: Commands, program: str, args: Sequence[str]) -> None:
-    """Exits with the command's code. A failure that users can mend is one line on stderr."""
+    """Exits with the command's code. A failure that users can fix is one line on stderr."""
     for name, (target, summary) in commands.items():
         command = resolve_name(target) if name in args else _only_listed
         if isinstance(command, typer.Typer):

@@ -9,7 +9,7 @@ from bot.cli.arguments import read_item, read_repo
 from bot.cli.personal import run_as_person
 from bot.config.settings import load_settings
 from bot.ledger.export import export_lines
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from contracts.core.base import InputError
 from contracts.core.text import one_line
 from contracts.ledger.export import End, ItemHeading, Line, Sealer
@@ -30,9 +30,9 @@ def export(
     `wakeline replay` needs. A personal token is enough."""
     (name, number), settings = _read_target(target), load_settings()
 
-    async def write(watcher: Watcher) -> None:
+    async def write(cache: Cache) -> None:
         sealer, progress = Sealer(), _Progress()
-        async for line in export_lines(watcher, await watcher.watch(name), number):
+        async for line in export_lines(cache, await cache.watch(name), number):
             sys.stdout.buffer.write(sealer.seal(line))
             progress.follow(line)
 

@@ -15,7 +15,7 @@ COMMANDS: Commands = {
     "sweep": ("bot.cli.sweep:sweep", "Make one full pass as the App, then exit."),
     "init": ("bot.cli.init:init", "Write a policy, issue forms and a ruleset to import."),
     "policy": ("bot.cli.policy:policy", "Check a policy file, or print its JSON Schema."),
-    "doctor": ("bot.cli.doctor:doctor", "Check the App and a repository, and say what to mend."),
+    "doctor": ("bot.cli.doctor:doctor", "Check the App and a repository, and say what to fix."),
     "why": ("bot.cli.why:why", "Say what happened to an item, and where it stopped."),
     "export": ("bot.cli.export:export", "Print ledgers and their policies as JSON Lines."),
     "replay": ("bot.cli.replay:replay", "Run exports offline, or try another policy on them."),

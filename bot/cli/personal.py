@@ -9,25 +9,25 @@ from bot.cli.terminal import readable
 from bot.config.settings import Settings
 from bot.github import GitHub
 from bot.github.nodes import AppIdentity
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from contracts.core.refs import ItemRef
 from contracts.core.text import one_line
 from contracts.policy.model import Policy
 
 
-def personal_watcher(settings: Settings, github: GitHub) -> Watcher:
+def personal_cache(settings: Settings, github: GitHub) -> Cache:
     slug = settings.app_slug and settings.app_slug.lower().removesuffix("[bot]")
-    return Watcher(github.as_person(), AppIdentity(slug and f"{slug}[bot]"))
+    return Cache(github.as_person(), AppIdentity(slug and f"{slug}[bot]"))
 
 
-def run_as_person(settings: Settings, work: Callable[[Watcher], Awaitable[Result]]) -> Result:
-    return run_with_github(settings, lambda github: work(personal_watcher(settings, github)))
+def run_as_person(settings: Settings, work: Callable[[Cache], Awaitable[Result]]) -> Result:
+    return run_with_github(settings, lambda github: work(personal_cache(settings, github)))
 
 
-def say_unread(watcher: Watcher, failures: Mapping[ItemRef, Exception]) -> list[ItemRef]:
-    """Name on stderr the items that a survey could not read, or whose card it could not."""
-    unread = {ref: f"Its card cannot be used. {why}" for ref, why in watcher.unreadable.items()}
+def say_unread(cache: Cache, failures: Mapping[ItemRef, Exception]) -> list[ItemRef]:
+    """Name on stderr the items that a scan could not read, or whose card it could not."""
+    unread = {ref: f"Its card cannot be used. {why}" for ref, why in cache.unreadable.items()}
     unread |= {ref: str(error) for ref, error in failures.items()}
     for ref, why in unread.items():
         typer.echo(f"{ref} could not be read: {one_line(why, 300)}", err=True)

@@ -10,7 +10,7 @@ from bot.config.settings import load_settings
 from bot.github.reader import Listing
 from bot.history.stats_view import stats_view
 from bot.ledger.reader import read_ledgers
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from contracts.core.refs import ItemRef
 from contracts.history.stats import Period, Stats
@@ -27,12 +27,12 @@ def stats(
     It needs only a personal token, and writes nothing."""
     name, settings = read_repo(repo), load_settings()
 
-    async def read(watcher: Watcher) -> tuple[Stats, Policy]:
-        found = await watcher.watch(name)
-        await watcher.refresh(found)
-        policy, now = policy_with_warning(found), watcher.gateway.now()
+    async def read(cache: Cache) -> tuple[Stats, Policy]:
+        found = await cache.watch(name)
+        await cache.refresh(found)
+        policy, now = policy_with_warning(found), cache.gateway.now()
         period = Period(parse_since(since, now, policy.zone), now)
-        return measure(found.name, await _ledgers(watcher, found, period), policy, period), policy
+        return measure(found.name, await _ledgers(cache, found, period), policy, period), policy
 
     result, policy = run_as_person(settings, read)
     if as_json:
@@ -41,12 +41,12 @@ def stats(
         Console(highlight=False).print(stats_view(result, policy.zone))
 
 
-async def _ledgers(watcher: Watcher, repo: Repository, period: Period) -> list[Ledger]:
+async def _ledgers(cache: Cache, repo: Repository, period: Period) -> list[Ledger]:
     """Of every item that was open in either period."""
     found: dict[ItemRef, Ledger] = {}
     with reading_progress() as progress:
         for listing in (Listing("open"), Listing("closed", since=period.before().start)):
-            async for ledger in read_ledgers(watcher, repo, listing):
+            async for ledger in read_ledgers(cache, repo, listing):
                 found[ledger.subject.ref] = ledger
                 progress(len(found), None)
     return list(found.values())

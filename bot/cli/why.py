@@ -10,7 +10,7 @@ from bot.cli.personal import run_as_person
 from bot.cli.terminal import readable
 from bot.config.settings import load_settings
 from bot.ledger.tracing import trace
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from contracts.core.text import moment, one_line
 from contracts.why.model import Answer, Explanation, Hop, Told
 
@@ -24,9 +24,9 @@ def why(item: ItemArgument, as_json: JsonOption = False) -> None:
     where it stopped, following what it waits for. A personal token is enough."""
     ref, settings = read_item(item), load_settings()
 
-    async def ask(watcher: Watcher) -> tuple[Explanation, tzinfo]:
-        repo = await watcher.watch(ref.repo)
-        return await trace(watcher, repo, ref.number), repo.policy.zone
+    async def ask(cache: Cache) -> tuple[Explanation, tzinfo]:
+        repo = await cache.watch(ref.repo)
+        return await trace(cache, repo, ref.number), repo.policy.zone
 
     told, zone = run_as_person(settings, ask)
     typer.echo(told.model_dump_json(ensure_ascii=True) if as_json else "\n".join(_page(told, zone)))

@@ -180,11 +180,11 @@ class Replica(Engine):
 
     async def _take_up(self, id: int, lease: Lease) -> None:
         """It listens before it sweeps, so that no change falls between the two."""
-        site = self._serve(self.listed[id])
-        site.gateway.before_write = lease.renew
-        self._tenures[id] = tenure = _Tenure(lease, site.gateway, [])
-        take_signals = partial(signals.take_signals, site)
-        take_reply = partial(answers.take_reply, site)
+        installation = self._serve(self.listed[id])
+        installation.gateway.before_write = lease.renew
+        self._tenures[id] = tenure = _Tenure(lease, installation.gateway, [])
+        take_signals = partial(signals.take_signals, installation)
+        take_reply = partial(answers.take_reply, installation)
         tenure.subscriptions.extend(
             [
                 await self._peers.listen(f"hints.{id}", self._hear),
@@ -192,7 +192,7 @@ class Replica(Engine):
                 await self._peers.answer(f"replies.{id}", CodedReply, take_reply),
             ]
         )
-        site.queue.add(DiscoverKey(), Priority.WAKE)
+        installation.queue.add(DiscoverKey(), Priority.WAKE)
         log.info("lease taken", installation=id)
 
     async def _give_up(self, id: int, patience: float = 0) -> None:

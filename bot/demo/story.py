@@ -36,7 +36,7 @@ async def play(console: Console) -> None:
         await stage.set_policy(POLICY)
         await stage.start()
         issue, report = await work_loses_its_owner(stage, screen)
-        await a_comment_mends_it(stage, screen, issue, report)
+        await a_comment_fixes_it(stage, screen, issue, report)
         await a_wake_fires(stage, screen, issue)
         task, pull = await an_agent_takes_a_task(stage, screen)
         await an_approval_goes_stale(stage, screen, pull)
@@ -56,8 +56,8 @@ async def work_loses_its_owner(stage: Stage, screen: Screen) -> tuple[Item, Item
     return issue, await screen.report()
 
 
-async def a_comment_mends_it(stage: Stage, screen: Screen, issue: Item, report: Item) -> None:
-    screen.chapter("One comment mends it")
+async def a_comment_fixes_it(stage: Stage, screen: Screen, issue: Item, report: Item) -> None:
+    screen.chapter("One comment fixes it")
     await screen.says(stage.lead, issue, "/next qa try the new key on staging wake=4h")
     await screen.card(issue)
     await screen.labels(report)

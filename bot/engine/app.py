@@ -73,7 +73,10 @@ class Engine:
 
         It stays true, or each new installation would turn away the webhooks of all the others.
         """
-        swept = (site.swept or site.queue.setbacks for site in self.installations.values())
+        swept = (
+            installation.swept or installation.queue.setbacks
+            for installation in self.installations.values()
+        )
         self._was_ready = self._was_ready or (self.started and all(swept))
         return self._was_ready
 
@@ -88,26 +91,28 @@ class Engine:
     def _follow(self, hint: Hint, delivery: str | None) -> bool:
         if hint.installation in self.strangers:
             return True
-        site = self.installations.get(hint.installation)
-        if site is None or isinstance(hint, InstallationHint):
+        installation = self.installations.get(hint.installation)
+        if installation is None or isinstance(hint, InstallationHint):
             self.github.renew_token(hint.installation)
             self._listing.add("installations", Priority.COMMAND)
-        elif len(site.queue) >= MOST_WAITING:
+        elif len(installation.queue) >= MOST_WAITING:
             return False
-        if site:
-            dispatch.follow(site, hint, delivery)
+        if installation:
+            dispatch.follow(installation, hint, delivery)
         return True
 
     def installation_for(self, repo: str) -> int | None:
         """An account has one installation at most, whichever process serves it."""
-        served = (id for id, site in self.installations.items() if site.repo_named(repo))
+        served = (
+            id for id, installation in self.installations.items() if installation.repo_named(repo)
+        )
         return next(served, None) or _holding(repo, self.listed)
 
     async def receive_signals(self, batch: Batch) -> Receipt:
         if not self.started or _holding(batch.repo, self.suspended):
             return signals.later(SUSPENDED if self.started else STARTING)
-        site = self.installations.get(self.installation_for(batch.repo) or 0)
-        return await signals.take_signals(site, batch)
+        installation = self.installations.get(self.installation_for(batch.repo) or 0)
+        return await signals.take_signals(installation, batch)
 
     async def receive_reply(self, id: int, reply: CodedReply) -> ReplyReceipt:
         return await answers.take_reply(self.installations.get(id), reply)
@@ -141,13 +146,13 @@ class Engine:
             await self._close()
 
     def sweep_soon(self) -> None:
-        for site in self.installations.values():
-            sweep_soon(site)
+        for installation in self.installations.values():
+            sweep_soon(installation)
 
     def rediscover(self) -> None:
         self._listing.add("installations", Priority.WAKE)
-        for site in self.installations.values():
-            sweep_soon(site, rediscover=True)
+        for installation in self.installations.values():
+            sweep_soon(installation, rediscover=True)
 
     async def settle(self) -> None:
         """Wait until nothing runs and no timer is due."""
@@ -159,9 +164,9 @@ class Engine:
 
     def setbacks(self) -> list[tuple[str, Setback]]:
         return [
-            (dispatch.subject_of(site, key), setback)
-            for site in self.installations.values()
-            for key, setback in site.queue.setbacks.items()
+            (dispatch.subject_of(installation, key), setback)
+            for installation in self.installations.values()
+            for key, setback in installation.queue.setbacks.items()
         ]
 
     @asynccontextmanager
@@ -217,19 +222,21 @@ class Engine:
             raise NotFound(f"The App is not installed on {repo}", 404) from None
         if not self._accounts.serves(listed):
             raise SettingsError(f"{not_served(listed)} {ADVICE}")
-        site = self._serve(listed)
-        site.writes_only_in = (await site.watch(repo)).id
-        site.queue.add(DiscoverKey(), Priority.WAKE)
+        installation = self._serve(listed)
+        installation.writes_only_in = (await installation.watch(repo)).id
+        installation.queue.add(DiscoverKey(), Priority.WAKE)
 
     def _serve(self, listed: Node) -> Installation:
         id = listed["id"]
         app = AppIdentity(self.login, instant(listed["created_at"]), id=self.app_id)
         gateway = self.github.as_installation(id)
         gateway.before_write = self._presence.allow_write
-        site = self.installations[id] = Installation(id, gateway, app, self.settings, dispatch.run)
-        site.phone, site.presence = self.phone, self._presence
-        site.permissions = listed["permissions"]
-        return site
+        installation = self.installations[id] = Installation(
+            id, gateway, app, self.settings, dispatch.run
+        )
+        installation.phone, installation.presence = self.phone, self._presence
+        installation.permissions = listed["permissions"]
+        return installation
 
     async def _keep_time(self, poll: bool) -> None:
         timetable = Timetable(self.settings.poll_interval if poll else self.settings.sweep_interval)
@@ -239,8 +246,8 @@ class Engine:
             self._release_due()
             if timetable.listing_is_due():
                 self._listing.add("installations", Priority.WAKE)
-            for site in self.installations.values():
-                timetable.keep(site)
+            for installation in self.installations.values():
+                timetable.keep(installation)
 
     async def _watch_for_outages(self) -> None:
         while True:
@@ -253,21 +260,24 @@ class Engine:
         self.outages.keep_only({EVERYTHING, *suspended, *self.installations})
         for id in suspended:
             self.outages.failed(id, BadCredentials(SUSPENDED), for_good=True)
-        for site in self.installations.values():
-            self.outages.follow_sweeps(site)
+        for installation in self.installations.values():
+            self.outages.follow_sweeps(installation)
 
     def _answers_for(self, id: int) -> bool:
         return True
 
     async def _tell_of(self, id: int, trouble: Trouble) -> None:
-        if site := self.installations.get(id):
-            self._alarm.learn(site)
+        if installation := self.installations.get(id):
+            self._alarm.learn(installation)
         listed = self.listed.get(id) or self.suspended.get(id)
         account = account_of(listed) if listed else None
         await self._alarm.sound(id, account, trouble, self.github.clock.now())
 
     def _queues(self) -> list[WorkQueue[Any]]:
-        return [self._listing, *(site.queue for site in self.installations.values())]
+        return [
+            self._listing,
+            *(installation.queue for installation in self.installations.values()),
+        ]
 
     def _release_due(self) -> None:
         for queue in self._queues():

@@ -25,9 +25,9 @@ from bot.engine.state.keys import (
     BoardKey,
     DecisionsKey,
     DiscoverKey,
-    ErrandKey,
     HeadKey,
     ItemKey,
+    JobKey,
     Key,
     LocateKey,
     RepoKey,
@@ -45,17 +45,15 @@ from bot.workqueue.queue import Later
 from contracts.core.refs import ItemRef
 from contracts.notifications.model import FORWARD_ANSWER, NOTIFY
 from contracts.requests.model import FIND_REQUEST, OPEN_REQUEST
-from contracts.workflow.effects import Errand
+from contracts.workflow.effects import Job
 from contracts.workflow.events import Relayed
 
 MOST_DELIVERIES = 10
 
-ErrandRunner = Callable[
-    [Installation, Repository, ItemRef, Errand], Awaitable[dict[str, JsonValue]]
-]
-"""Does an errand, harmlessly if it was done before, and returns the data of its result."""
+JobRunner = Callable[[Installation, Repository, ItemRef, Job], Awaitable[dict[str, JsonValue]]]
+"""Does a job, harmlessly if it was done before, and returns the data of its result."""
 
-ERRANDS: dict[str, ErrandRunner] = {
+JOBS: dict[str, JobRunner] = {
     OPEN_REQUEST: open_request,
     FIND_REQUEST: open_request,
     NOTIFY: notify,
@@ -65,77 +63,90 @@ ERRANDS: dict[str, ErrandRunner] = {
 log = structlog.get_logger()
 
 
-def follow(site: Installation, hint: hints.Hint, delivery: str | None) -> None:
+def follow(installation: Installation, hint: hints.Hint, delivery: str | None) -> None:
     if isinstance(hint, hints.BoardHint):
-        follow_card(site, hint.content_id)
+        follow_card(installation, hint.content_id)
         return
-    repo = None if isinstance(hint, hints.InstallationHint) else site.repos.get(hint.repo_id)
+    repo = (
+        None if isinstance(hint, hints.InstallationHint) else installation.repos.get(hint.repo_id)
+    )
     if repo is None:
         # A repository that is new to us gets a full sweep, which finds what this hint is about.
-        site.queue.add(DiscoverKey(), Priority.COMMAND)
+        installation.queue.add(DiscoverKey(), Priority.COMMAND)
         return
     match hint:
         case hints.ItemHint():
-            _follow_sender(site, repo, hint, delivery)
+            _follow_sender(installation, repo, hint, delivery)
         case hints.HeadHint():
-            checks.follow_head(site, repo, hint)
+            checks.follow_head(installation, repo, hint)
         case hints.MergeGroupHint() if number := checks.queued_pull(hint):
-            _follow_item(site, repo, hints.ItemHint(site.id, repo.id, number, hint.sha), delivery)
+            _follow_item(
+                installation,
+                repo,
+                hints.ItemHint(installation.id, repo.id, number, hint.sha),
+                delivery,
+            )
         case hints.PushHint():
             holds_defaults = repo.name.endswith("/.github")
-            site.queue.add(SweepKey(None if holds_defaults else repo.id), Priority.COMMAND)
+            installation.queue.add(SweepKey(None if holds_defaults else repo.id), Priority.COMMAND)
         case hints.RunHint():
-            site.queue.add(RunsKey(repo.id, hint.run_id), Priority.SIGNAL)
+            installation.queue.add(RunsKey(repo.id, hint.run_id), Priority.SIGNAL)
         case hints.LabelsHint():
             repo.labels.forget()
 
 
 def _follow_sender(
-    site: Installation, repo: Repository, hint: hints.ItemHint, delivery: str | None
+    installation: Installation, repo: Repository, hint: hints.ItemHint, delivery: str | None
 ) -> None:
-    sender, outsiders = hint.sender, site.outsiders
+    sender, outsiders = hint.sender, installation.outsiders
     is_unknown = sender is not None and outsiders.is_outsider(repo, sender) is None
     if sender and is_unknown and not outsiders.takes_on_trust(repo, sender):
-        site.queue.add(SenderKey(repo.id, sender, hint, delivery), Priority.CHECK)
+        installation.queue.add(SenderKey(repo.id, sender, hint, delivery), Priority.CHECK)
     else:
-        _follow_item(site, repo, hint, delivery)
+        _follow_item(installation, repo, hint, delivery)
 
 
-async def _look_up_sender(site: Installation, repo: Repository, key: SenderKey) -> None:
+async def _look_up_sender(installation: Installation, repo: Repository, key: SenderKey) -> None:
     with suppress(GitHubError):  # The item's own key tries again, and merges with others.
-        await site.outsiders.look_up(repo, key.sender)
-    _follow_item(site, repo, key.hint, key.delivery)
+        await installation.outsiders.look_up(repo, key.sender)
+    _follow_item(installation, repo, key.hint, key.delivery)
 
 
 def _follow_item(
-    site: Installation, repo: Repository, hint: hints.ItemHint, delivery: str | None
+    installation: Installation, repo: Repository, hint: hints.ItemHint, delivery: str | None
 ) -> None:
     key = ItemKey(repo.id, hint.number)
-    by_outsider = hint.sender and site.outsiders.is_outsider(repo, hint.sender)
-    hinted = site.hints.setdefault(key, Hinted())
+    by_outsider = hint.sender and installation.outsiders.is_outsider(repo, hint.sender)
+    hinted = installation.hints.setdefault(key, Hinted())
     if delivery and len(hinted.deliveries) < MOST_DELIVERIES:
         hinted.deliveries.append(delivery)
     if hint.expect:
-        site.expect(key, hint.expect)
+        installation.expect(key, hint.expect)
         if by_outsider:
             hinted.by_outsiders.add(hint.expect)
     if hint.sender and not by_outsider:
         hinted.senders.add(hint.sender)
     # Whoever moves a pull request onto a passing commit, that pass may have to be taken back.
     can_wait = by_outsider and hint.head not in repo.heads.passed
-    site.queue.add(key, Priority.OUTSIDER if can_wait else Priority.COMMAND)
+    installation.queue.add(key, Priority.OUTSIDER if can_wait else Priority.COMMAND)
 
 
-async def run(site: Installation, key: Key) -> None:
-    repo = site.repos.get(key.repo_id) if isinstance(key, RepoKey) else None
-    if isinstance(key, RepoKey) and (repo is None or site.writes_only_in not in (None, repo.id)):
+async def run(installation: Installation, key: Key) -> None:
+    repo = installation.repos.get(key.repo_id) if isinstance(key, RepoKey) else None
+    if isinstance(key, RepoKey) and (
+        repo is None or installation.writes_only_in not in (None, repo.id)
+    ):
         return
-    for_outsiders.set(site.queue.running.get(key) == Priority.OUTSIDER)
+    for_outsiders.set(installation.queue.running.get(key) == Priority.OUTSIDER)
     structlog.contextvars.clear_contextvars()
-    structlog.contextvars.bind_contextvars(**_log_context(site, repo, key))
+    structlog.contextvars.bind_contextvars(**_log_context(installation, repo, key))
     try:
-        work = _IN_REPOSITORY[type(key)](site, repo, key) if repo else _OWN[type(key)](site, key)
-        with PASS_SECONDS.labels(_kind_of(key)).time(), failing.watched(site, repo, key):
+        work = (
+            _IN_REPOSITORY[type(key)](installation, repo, key)
+            if repo
+            else _OWN[type(key)](installation, key)
+        )
+        with PASS_SECONDS.labels(_kind_of(key)).time(), failing.watched(installation, repo, key):
             await work
     except (Later, Deferred) as wait:
         log.info("put off", reason=str(wait))
@@ -148,42 +159,43 @@ async def run(site: Installation, key: Key) -> None:
         raise
 
 
-def subject_of(site: Installation, key: Key) -> str:
+def subject_of(installation: Installation, key: Key) -> str:
     """What a key is about, in a person's words."""
-    repo = site.repos.get(getattr(key, "repo_id", None) or getattr(key, "only", None) or 0)
+    repo = installation.repos.get(getattr(key, "repo_id", None) or getattr(key, "only", None) or 0)
     if repo is None:
-        return f"installation {site.id}"
+        return f"installation {installation.id}"
     return str(repo.ref(key.number)) if hasattr(key, "number") else repo.name
 
 
 def _kind_of(key: Key) -> str:
-    return type(key).__name__.removesuffix("Key").lower()
+    """The metric label `work`, whose values are published."""
+    return "errand" if isinstance(key, JobKey) else type(key).__name__.removesuffix("Key").lower()
 
 
-def _log_context(site: Installation, repo: Repository | None, key: Key) -> dict[str, Any]:
-    context: dict[str, Any] = {"installation": site.id, "work": _kind_of(key)}
+def _log_context(installation: Installation, repo: Repository | None, key: Key) -> dict[str, Any]:
+    context: dict[str, Any] = {"installation": installation.id, "work": _kind_of(key)}
     if repo:
-        context["item" if hasattr(key, "number") else "repo"] = subject_of(site, key)
-    if (hinted := site.hints.get(key)) and hinted.deliveries:
+        context["item" if hasattr(key, "number") else "repo"] = subject_of(installation, key)
+    if (hinted := installation.hints.get(key)) and hinted.deliveries:
         context["delivery"], hinted.deliveries = ",".join(hinted.deliveries), []
     return context
 
 
-async def _review(site: Installation, repo: Repository, key: ReviewKey) -> None:
-    site.review(repo, repo.ref(key.number))
+async def _review(installation: Installation, repo: Repository, key: ReviewKey) -> None:
+    installation.review(repo, repo.ref(key.number))
 
 
-async def _errand(site: Installation, repo: Repository, key: ErrandKey) -> None:
-    ref, errand = repo.ref(key.number), key.errand
+async def _job(installation: Installation, repo: Repository, key: JobKey) -> None:
+    ref, job = repo.ref(key.number), key.job
     # A topic that only a later release knows stays owed.
-    if errand.topic in ERRANDS and (ref, errand.id) not in site.errands_done:
-        data = await ERRANDS[errand.topic](site, repo, ref, errand)
-        site.errands_done[ref, errand.id] = Relayed(
-            kind="relay", id=errand.id, at=site.gateway.now(), topic=errand.topic, data=data
+    if job.topic in JOBS and (ref, job.id) not in installation.jobs_done:
+        data = await JOBS[job.topic](installation, repo, ref, job)
+        installation.jobs_done[ref, job.id] = Relayed(
+            kind="relay", id=job.id, at=installation.gateway.now(), topic=job.topic, data=data
         )
-        # A result that waited for budget could be forgotten, and its errand run again.
-        priority = min(site.queue.running[key], Priority.WAKE)
-        site.queue.add(ItemKey(repo.id, ref.number), priority, even_if_held=True)
+        # A result that waited for budget could be forgotten, and its job run again.
+        priority = min(installation.queue.running[key], Priority.WAKE)
+        installation.queue.add(ItemKey(repo.id, ref.number), priority, even_if_held=True)
 
 
 _OWN: dict[type[Key], Callable[[Installation, Any], Awaitable[None]]] = {
@@ -200,6 +212,6 @@ _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaita
     StallsKey: tell_channel,
     RunsKey: follow_runs,
     DecisionsKey: open_decisions,
-    ErrandKey: _errand,
+    JobKey: _job,
     ReportKey: update_report,
 }

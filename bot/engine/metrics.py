@@ -8,7 +8,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from bot.engine.state.installation import Installation
-from contracts.report.findings import Code
+from contracts.report.findings import StallCode
 
 PASS_SECONDS = Histogram(
     "wakeline_pass_seconds",
@@ -20,11 +20,13 @@ PASS_SECONDS = Histogram(
 
 
 def registry_for(
-    sites: Mapping[int, Installation], listed: Callable[[], int | None], outages: Callable[[], int]
+    installations: Mapping[int, Installation],
+    listed: Callable[[], int | None],
+    outages: Callable[[], int],
 ) -> CollectorRegistry:
     registry = CollectorRegistry()
     registry.register(PASS_SECONDS)
-    registry.register(_Gauges(sites))
+    registry.register(_Gauges(installations))
     registry.register(_Listed(listed))
     meaning = "Lasting failures that keep this process from working."
     Gauge("wakeline_outages", meaning, registry=registry).set_function(outages)
@@ -47,8 +49,8 @@ class _Listed(Collector):
 class _Gauges(Collector):
     """Read from the engine at each scrape, so they cannot drift from it."""
 
-    def __init__(self, sites: Mapping[int, Installation]) -> None:
-        self._sites = sites
+    def __init__(self, installations: Mapping[int, Installation]) -> None:
+        self._installations = installations
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         depth = _gauge("queue_depth", "Keys waiting to run.")
@@ -57,14 +59,14 @@ class _Gauges(Collector):
         swept = _gauge("sweep_age_seconds", "Since every repository was last swept well.")
         quota = _gauge("quota_remaining", "What is left of GitHub's hourly limit.", "resource")
         findings = _gauge("findings", "Stalls that hold now.", "code")
-        for id, site in self._sites.items():
-            depth.add_metric([f"{id}"], len(site.queue))
-            age.add_metric([f"{id}"], site.queue.longest_wait())
-            retries.add_metric([f"{id}"], len(site.queue.setbacks))
-            swept.add_metric([f"{id}"], _sweep_age(site))
-            for resource, remaining in site.gateway.quota.items():
+        for id, installation in self._installations.items():
+            depth.add_metric([f"{id}"], len(installation.queue))
+            age.add_metric([f"{id}"], installation.queue.longest_wait())
+            retries.add_metric([f"{id}"], len(installation.queue.setbacks))
+            swept.add_metric([f"{id}"], _sweep_age(installation))
+            for resource, remaining in installation.gateway.quota.items():
                 quota.add_metric([f"{id}", resource], remaining)
-            for code, count in _findings(site).items():
+            for code, count in _findings(installation).items():
                 findings.add_metric([f"{id}", code], count)
         yield from (depth, age, retries, swept, quota, findings)
 
@@ -73,14 +75,18 @@ def _gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
     return GaugeMetricFamily(f"wakeline_{name}", meaning, labels=["installation", *labels])
 
 
-def _sweep_age(site: Installation) -> float:
-    now = site.gateway.now()
-    swept = (repo.swept_at or site.started_at for repo in site.repos.values())
-    return (now - min(swept, default=now if site.discovered else site.started_at)).total_seconds()
+def _sweep_age(installation: Installation) -> float:
+    now = installation.gateway.now()
+    swept = (repo.swept_at or installation.started_at for repo in installation.repos.values())
+    return (
+        now - min(swept, default=now if installation.discovered else installation.started_at)
+    ).total_seconds()
 
 
-def _findings(site: Installation) -> Counter[Code]:
-    counts = Counter(dict.fromkeys(Code, 0))
-    counts.update(found.code for tracked in site.tracked.values() for found in tracked.found)
-    counts.update(gap.code for repo in site.repos.values() for gap in repo.gaps.values())
+def _findings(installation: Installation) -> Counter[StallCode]:
+    counts = Counter(dict.fromkeys(StallCode, 0))
+    counts.update(
+        found.code for tracked in installation.tracked.values() for found in tracked.found
+    )
+    counts.update(gap.code for repo in installation.repos.values() for gap in repo.gaps.values())
     return counts

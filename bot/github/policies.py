@@ -12,7 +12,7 @@ from bot.github.http.gateway import Gateway
 from bot.github.nodes import Node
 from bot.github.policy_places import PolicyPlace
 from contracts.core.refs import Sha
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH, Policy, PolicyProblem
 from contracts.policy.parser import PolicyError, parse_policy
 
@@ -44,7 +44,7 @@ class PolicyInForce:
         return "The last valid version holds." if self.usable else "The check cannot pass."
 
     def lost(self, source: str, now: datetime) -> "PolicyInForce":
-        fix = f"Restore the file, or the App's access to {code(source)}. {_GIVE_UP}"
+        fix = f"Restore the file, or the App's access to {as_code(source)}. {_GIVE_UP}"
         problems = _fault("The policy that was in force can no longer be read.", fix)
         return replace(self, source=source, problems=problems, broken_since=now)
 
@@ -72,7 +72,7 @@ async def _first(
     if place.has_past or before.source == place.repo:
         last = await _last_valid(gateway, place, before)
     if path := await place.misnamed(gateway):
-        message = f"There is no such file, and {code(path)} is not read."
+        message = f"There is no such file, and {as_code(path)} is not read."
         return replace(last, problems=_fault(message, f"Rename it to `{POLICY_PATH}`."))
     following = await _first(gateway, rest, before)
     if last.policy == Policy() or await _was_handed_up(gateway, last.policy, rest):

@@ -10,7 +10,7 @@ from bot.github.nodes import Node, absent, instant, nodes, rest_account, timelin
 from bot.github.people import writers_among
 from bot.github.reader import Listing
 from bot.history.pasts import past_of
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from contracts.history.past import History, Push
 from contracts.workflow.actors import Permission
@@ -30,12 +30,12 @@ class HistoryReader:
 
     def __init__(
         self,
-        watcher: Watcher,
+        cache: Cache,
         repo: Repository,
         since: datetime | None,
         progress: Callable[[int, None], None],
     ) -> None:
-        self._watcher, self._gateway, self._repo = watcher, watcher.gateway, repo
+        self._cache, self._gateway, self._repo = cache, cache.gateway, repo
         self._since, self._progress = since, progress
         now = self._gateway.now().replace(microsecond=0)
         self._history = History(repo.name, since or now, now)
@@ -72,7 +72,7 @@ class HistoryReader:
 
     async def _read_items(self, listing: Listing) -> None:
         self._spare("graphql")
-        async for page in self._watcher.reader.pages(self._repo.node_id, listing, query="pasts"):
+        async for page in self._cache.reader.pages(self._repo.node_id, listing, query="pasts"):
             for item in sorted(page, key=lambda item: timeline_of(item)["pageInfo"]["hasNextPage"]):
                 await self._take(item)
             self._progress(len(self._history.items), None)

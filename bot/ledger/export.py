@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from bot.github import document
 from bot.github.nodes import absent
 from bot.ledger.reader import read_ledgers, require_ledger
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from contracts.core.refs import Sha
 from contracts.core.text import one_line
@@ -22,18 +22,18 @@ from contracts.ledger.model import Ledger, Run
 
 
 async def export_lines(
-    watcher: Watcher, repo: Repository, number: int | None = None
+    cache: Cache, repo: Repository, number: int | None = None
 ) -> AsyncIterator[Line]:
     """Of one item, or else of every item that has or had a card."""
     of = str(repo.ref(number)) if number else repo.name
-    yield Header(kind="export", version=EXPORT_FORMAT, of=of, at=watcher.gateway.now())
+    yield Header(kind="export", version=EXPORT_FORMAT, of=of, at=cache.gateway.now())
     written: set[Sha] = set()
     items = entries = 0
-    async for ledger in _ledgers(watcher, repo, number):
+    async for ledger in _ledgers(cache, repo, number):
         used = [entry.policy for run in (*ledger.former, ledger.entries) for entry in run]
         for sha in dict.fromkeys(sha for sha in used if sha and sha not in written):
             written.add(sha)
-            yield PolicyText(kind="policy", sha=sha, text=await _policy_text(watcher, repo, sha))
+            yield PolicyText(kind="policy", sha=sha, text=await _policy_text(cache, repo, sha))
         for line in item_lines(ledger):
             yield line
         items, entries = items + 1, entries + len(used)
@@ -59,18 +59,18 @@ def _entry_lines(run: Run) -> Iterator[EntryLine]:
     return (EntryLine.model_validate(dict(entry, kind="entry")) for entry in run)
 
 
-async def _ledgers(watcher: Watcher, repo: Repository, number: int | None) -> AsyncIterator[Ledger]:
+async def _ledgers(cache: Cache, repo: Repository, number: int | None) -> AsyncIterator[Ledger]:
     if number:
-        yield await require_ledger(watcher, repo, number)
+        yield await require_ledger(cache, repo, number)
         return
-    async for ledger in read_ledgers(watcher, repo):
+    async for ledger in read_ledgers(cache, repo):
         if ledger.entries or ledger.doubts:
             yield ledger
 
 
-async def _policy_text(watcher: Watcher, repo: Repository, sha: Sha) -> str | None:
+async def _policy_text(cache: Cache, repo: Repository, sha: Sha) -> str | None:
     variables = {"repo": repo.node_id, "owner": repo.name.partition("/")[0], "blob": sha}
-    data = await watcher.gateway.query(
+    data = await cache.gateway.query(
         document("policy_text"), variables, tolerate=absent("defaults")
     )
     files = (holder["policy"] for holder in data.values() if holder and holder["policy"])

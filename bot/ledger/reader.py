@@ -6,7 +6,7 @@ from bot.github import NotFound, TooSlow, document
 from bot.github.nodes import Node, absent, nodes
 from bot.github.reader import SMALLEST_PAGE, Listing
 from bot.ledger.assembly import assemble
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from contracts.ledger.model import Ledger
 
@@ -15,49 +15,49 @@ COMMENTS_IN_A_PAGE = 100
 
 
 async def read_ledgers(
-    watcher: Watcher, repo: Repository, listing: Listing = EVERY_ITEM
+    cache: Cache, repo: Repository, listing: Listing = EVERY_ITEM
 ) -> AsyncIterator[Ledger]:
     """A ledger for each listed item. That of an item which never had a card is empty."""
-    await _know_policy(watcher, repo)
-    async for page in watcher.reader.pages(repo.node_id, listing, query="ledgers"):
+    await _know_policy(cache, repo)
+    async for page in cache.reader.pages(repo.node_id, listing, query="ledgers"):
         for item in page:
-            if ledger := await _completed(watcher, repo, item):
+            if ledger := await _completed(cache, repo, item):
                 yield ledger
 
 
-async def read_ledger(watcher: Watcher, repo: Repository, number: int) -> Ledger | None:
+async def read_ledger(cache: Cache, repo: Repository, number: int) -> Ledger | None:
     """None if there is no such item."""
-    await _know_policy(watcher, repo)
-    item = await _with_comments(watcher, repo, number)
-    return await _completed(watcher, repo, item) if item else None
+    await _know_policy(cache, repo)
+    item = await _with_comments(cache, repo, number)
+    return await _completed(cache, repo, item) if item else None
 
 
-async def require_ledger(watcher: Watcher, repo: Repository, number: int) -> Ledger:
-    if ledger := await read_ledger(watcher, repo, number):
+async def require_ledger(cache: Cache, repo: Repository, number: int) -> Ledger:
+    if ledger := await read_ledger(cache, repo, number):
         return ledger
     raise NotFound(f"{repo.ref(number)} does not exist, or this token cannot see it.")
 
 
-async def _know_policy(watcher: Watcher, repo: Repository) -> None:
+async def _know_policy(cache: Cache, repo: Repository) -> None:
     """The policy lists the agents, whose comments must not pass for the App's."""
     if not repo.read:
-        await watcher.refresh(repo)
+        await cache.refresh(repo)
 
 
-async def _completed(watcher: Watcher, repo: Repository, item: Node) -> Ledger | None:
+async def _completed(cache: Cache, repo: Repository, item: Node) -> Ledger | None:
     comments, page = nodes(item["comments"]), item["comments"]["pageInfo"]
     while page["hasNextPage"]:
-        more = await _with_comments(watcher, repo, item["number"], page["endCursor"])
+        more = await _with_comments(cache, repo, item["number"], page["endCursor"])
         if more is None:
             return None
         comments += nodes(more["comments"])
         page = more["comments"]["pageInfo"]
-    await watcher.recognise(repo, [*comments, item])
-    return assemble(repo.name, item, comments, watcher.app_in(repo))
+    await cache.recognise(repo, [*comments, item])
+    return assemble(repo.name, item, comments, cache.app_in(repo))
 
 
 async def _with_comments(
-    watcher: Watcher,
+    cache: Cache,
     repo: Repository,
     number: int,
     after: str | None = None,
@@ -65,10 +65,10 @@ async def _with_comments(
 ) -> Node | None:
     variables = {"repo": repo.node_id, "number": number, "comments": count, "after": after}
     try:
-        data = await watcher.gateway.query(document("ledger"), variables, tolerate=absent("item"))
+        data = await cache.gateway.query(document("ledger"), variables, tolerate=absent("item"))
     except TooSlow:
         if count <= SMALLEST_PAGE:
             raise
-        return await _with_comments(watcher, repo, number, after, count // 2)
+        return await _with_comments(cache, repo, number, after, count // 2)
     item: Node | None = data["repo"]["item"]
     return item

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from bot.github import Forbidden, NotFound
 from bot.ledger.reader import require_ledger
-from bot.reading.cache import Watcher
-from bot.reading.evaluate import inquire
+from bot.reading.cache import Cache
+from bot.reading.evaluate import evaluate
 from bot.reading.facts import SOURCES
 from bot.reading.repository import Repository
 from contracts.core.base import InputError
@@ -30,74 +30,74 @@ _Read = tuple[Repository, Snapshot] | str
 """An item, or why it cannot be read."""
 
 
-async def trace(watcher: Watcher, repo: Repository, number: int) -> Explanation:
-    ledger = await require_ledger(watcher, repo, number)
-    watcher.loaded = True  # With all that these items follow, though not with every item.
-    read = await _read_all(watcher, ledger.subject.ref)
+async def trace(cache: Cache, repo: Repository, number: int) -> Explanation:
+    ledger = await require_ledger(cache, repo, number)
+    cache.loaded = True  # With all that these items follow, though not with every item.
+    read = await _read_all(cache, ledger.subject.ref)
     if read[ledger.subject.ref] == UNSEEN:
         raise NotFound(f"{repo.ref(number)} was deleted while it was being read.")
     if isinstance(why_not := read[ledger.subject.ref], str):
         raise InputError(f"{repo.ref(number)}: {why_not}")
     # The furthest first, since each is judged by those that it waits for.
     items = {
-        each: it if isinstance(it, str) else await _know(watcher, *it)
+        each: it if isinstance(it, str) else await _know(cache, *it)
         for each, it in reversed(read.items())
     }
-    return explain(ledger, items, await _event_links(watcher, ledger), watcher.gateway.now())
+    return explain(ledger, items, await _event_links(cache, ledger), cache.gateway.now())
 
 
-async def _read_all(watcher: Watcher, start: ItemRef) -> dict[ItemRef, _Read]:
+async def _read_all(cache: Cache, start: ItemRef) -> dict[ItemRef, _Read]:
     read: dict[ItemRef, _Read] = {}
     waiting = deque([start])
     while waiting and len(read) < MOST_ITEMS:
         if (ref := waiting.popleft()) not in read:
-            read[ref] = found = await (_read if ref == start else _read_other)(watcher, ref)
-            waiting += () if isinstance(found, str) else await _index(watcher, *found)
+            read[ref] = found = await (_read if ref == start else _read_other)(cache, ref)
+            waiting += () if isinstance(found, str) else await _index(cache, *found)
     return read
 
 
-async def _read_other(watcher: Watcher, ref: ItemRef) -> _Read:
+async def _read_other(cache: Cache, ref: ItemRef) -> _Read:
     try:
-        return await _read(watcher, ref)
+        return await _read(cache, ref)
     except (NotFound, Forbidden):
         return UNSEEN
 
 
-async def _read(watcher: Watcher, ref: ItemRef) -> _Read:
-    repo = watcher.repo_named(ref.repo) or await watcher.watch(ref.repo)
-    snapshot = await watcher.read(repo, ref.number)
+async def _read(cache: Cache, ref: ItemRef) -> _Read:
+    repo = cache.repo_named(ref.repo) or await cache.watch(ref.repo)
+    snapshot = await cache.read(repo, ref.number)
     if snapshot and (why := snapshot.stored.unreadable):
         return f"Its card cannot be read. {why}"
     return (repo, snapshot) if snapshot else UNSEEN
 
 
-async def _index(watcher: Watcher, repo: Repository, snapshot: Snapshot) -> list[ItemRef]:
+async def _index(cache: Cache, repo: Repository, snapshot: Snapshot) -> list[ItemRef]:
     """Index the item, and name those that it follows."""
     if card := snapshot.stored.card:
-        watcher.index.put(summarise(snapshot, card, repo.policy))
+        cache.index.put(summarise(snapshot, card, repo.policy))
         return [] if card.record.terminal else sorted(card.record.follows)
-    decision = await inquire(watcher, repo, snapshot)
-    watcher.index.put(decision.summary)
+    decision = await evaluate(cache, repo, snapshot)
+    cache.index.put(decision.summary)
     # Its wait may seem to have run out, as long as what it waits for is not indexed.
     return sorted({ref for _, record in history(decision.card.ledger) for ref in record.follows})
 
 
-async def _know(watcher: Watcher, repo: Repository, snapshot: Snapshot) -> Known:
+async def _know(cache: Cache, repo: Repository, snapshot: Snapshot) -> Known:
     """A card is taken at its word. Only the App can say what later events change."""
-    card, now = snapshot.stored.card, watcher.gateway.now()
-    decision = await inquire(
-        watcher, repo, replace(snapshot, timeline=Timeline()) if card else snapshot
+    card, now = snapshot.stored.card, cache.gateway.now()
+    decision = await evaluate(
+        cache, repo, replace(snapshot, timeline=Timeline()) if card else snapshot
     )
     summary = summarise(snapshot, card, repo.policy) if card else decision.summary
-    watcher.index.put(summary)
+    cache.index.put(summary)
     return Known(
         snapshot=snapshot,
         summary=summary,
         policy=repo.policy,
         entries=(card or decision.card).ledger,
         missed=_missed(decision, len(card.ledger), repo) if card else None,
-        stalls=watcher.findings_of(repo, summary),
-        gaps=[gap for gap in gaps(summary, watcher.index, repo.policy) if gap.counts_from > now],
+        stalls=cache.findings_of(repo, summary),
+        gaps=[gap for gap in gaps(summary, cache.index, repo.policy) if gap.counts_from > now],
     )
 
 
@@ -117,12 +117,12 @@ def _needs_all(question: str) -> bool:
     return name in SOURCES and SOURCES[name].needs_index and name not in _OF_FOLLOWED_ITEMS
 
 
-async def _event_links(watcher: Watcher, ledger: Ledger) -> dict[str, str]:
+async def _event_links(cache: Cache, ledger: Ledger) -> dict[str, str]:
     """GraphQL gives most events no address. REST gives the number that makes one."""
     linkless = (entry.event.account and not entry.event.url for entry in ledger.entries)
     if ledger.entries and not any(linkless):
         return {}
-    events = watcher.gateway.pages(
+    events = cache.gateway.pages(
         "/repos/{owner}/{repo}/issues/{issue_number}/timeline",
         repo=ledger.subject.ref.repo,
         issue_number=ledger.subject.ref.number,

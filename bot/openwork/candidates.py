@@ -10,7 +10,7 @@ from bot.github.snapshots import Reading
 from bot.openwork.batch import LIGHT, PAGE, literal
 from bot.openwork.repositories import Place, Places, repository_field
 from bot.reading.cache import texts_of
-from bot.reading.evaluate import inquire
+from bot.reading.evaluate import evaluate
 from contracts.ledger.card import FORMAT, Card
 from contracts.openwork.model import TRACKER_LABEL
 from contracts.snapshot import Snapshot
@@ -37,7 +37,7 @@ _ROLE_OF: dict[Standing | None, Permission] = {
 class Shelf:
     def __init__(self, places: Places, place: Place) -> None:
         self.place, self.repo = place, place.repo
-        self._places, self._watcher, self._batch = places, places.watcher, places.batch
+        self._places, self._cache, self._batch = places, places.cache, places.batch
         self.snapshots: dict[int, Snapshot] = {}
         self.nodes: dict[int, Node] = {}
 
@@ -77,23 +77,23 @@ class Shelf:
         return snapshot.stored.id is not None or any(labels)
 
     def now(self) -> datetime:
-        return self._watcher.gateway.now()
+        return self._cache.gateway.now()
 
     async def case(self, snapshot: Snapshot) -> Case:
         """The card, brought up to now by the App's rules, in case the App is behind or down."""
         if not self.speaks(snapshot):
             return self.stored_case(snapshot)
         if not covers_the_unseen(snapshot, self.repo.policy):
-            snapshot = await self._watcher.read(self.repo, snapshot.subject.ref.number) or snapshot
+            snapshot = await self._cache.read(self.repo, snapshot.subject.ref.number) or snapshot
         snapshot = replace(snapshot, facts={**self._places.facts, **snapshot.facts})
-        return self._case(snapshot, (await inquire(self._watcher, self.repo, snapshot)).card)
+        return self._case(snapshot, (await evaluate(self._cache, self.repo, snapshot)).card)
 
     def stored_case(self, snapshot: Snapshot) -> Case:
         return self._case(snapshot, snapshot.stored.card or Card(version=FORMAT))
 
     def _case(self, snapshot: Snapshot, card: Card) -> Case:
         summary = summarise(snapshot, card, self.repo.policy)
-        found = gaps(summary, self._watcher.index, self.repo.policy)
+        found = gaps(summary, self._cache.index, self.repo.policy)
         return Case(summary, found, card.ledger, snapshot.facts.get(PULL.question()))
 
     def _roles_on_cards(self) -> dict[str, Permission]:
@@ -162,13 +162,13 @@ class Shelf:
             await asyncio.gather(*taking)
 
     async def _take(self, page: list[Node]) -> None:
-        app = self._watcher.possible_app(self.repo)
+        app = self._cache.possible_app(self.repo)
         readings = [Reading(self.repo.name, item) for item in page]
         wanted = {id: reading for reading in readings if (id := reading.likely_card(app))}
         for comment in present(await self._batch.by_ids(list(wanted), "...Remark")):
             wanted[comment["id"]].fetched.append(comment)
-        await self._watcher.recognise(self.repo, texts_of(readings))
+        await self._cache.recognise(self.repo, texts_of(readings))
         for reading in readings:
-            number, snapshot = reading.item["number"], self._watcher.snapshot(self.repo, reading)
+            number, snapshot = reading.item["number"], self._cache.snapshot(self.repo, reading)
             self.snapshots[number], self.nodes[number] = snapshot, reading.item
-            self._watcher.index.put(self.repo.as_stored(snapshot))
+            self._cache.index.put(self.repo.as_stored(snapshot))

@@ -9,7 +9,7 @@ import typer
 from bot.cli.arguments import read_repo
 from bot.cli.comment_commands import command_line
 from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER, WRONG_USAGE
-from bot.cli.personal import personal_watcher
+from bot.cli.personal import personal_cache
 from bot.cli.posting.answers import EXIT_CODES, answer_fields
 from bot.cli.posting.poster import Poster
 from bot.cli.running import run_with_github
@@ -22,7 +22,7 @@ from bot.openwork.repositories import Places
 from bot.openwork.session import actor_in, fetch, remember, repos_in
 from bot.openwork.state import Scope
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.openwork.model import UNNAMED
 from handlers.openwork.view import list_text
 
@@ -54,7 +54,7 @@ def read_batch(text: str, verbs: Collection[str]) -> list[list[str]]:
     for words in lines:
         words[0] = words[0].lower().removeprefix("/")
         if words[0] not in verbs:
-            raise InputError(f"Start each line with {', '.join(verbs)}, not {code(words[0])}.")
+            raise InputError(f"Start each line with {', '.join(verbs)}, not {as_code(words[0])}.")
         words[2:] = [f" {rest}" for rest in words[2:]]
     if not lines:
         raise InputError("Give one disposition a line on stdin, such as `park acme/app#7 2d`.")
@@ -94,7 +94,7 @@ def _orders(lines: Sequence[Sequence[str]], scope: Scope, settings: Settings) ->
 async def dispose(
     orders: Sequence[Order], scope: Scope, settings: Settings, github: GitHub, timeout: float
 ) -> list[Result]:
-    places = Places(personal_watcher(settings, github), actor_in(scope, settings))
+    places = Places(personal_cache(settings, github), actor_in(scope, settings))
     repos = [*repos_in(scope, settings), *map(read_repo, settings.repos)]
     disposer = Disposer(places, Linear(settings.section(LinearSettings)), repos)
     planned = [await disposer.plan(order) for order in orders]
@@ -118,7 +118,7 @@ def _unposted(order: Order, plan: Plan | str) -> Result:
 async def _give(places: Places, plan: Plan, settings: Settings, timeout: float) -> Result:
     assert plan.number is not None
     ref = plan.place.repo.ref(plan.number)
-    poster = Poster(places.watcher, plan.place.repo, ref, settings.list_lag)
+    poster = Poster(places.cache, plan.place.repo, ref, settings.list_lag)
     names: Result = {"item": str(plan.item), "tracker": str(ref) if plan.source else None}
     try:
         answer = await poster.give(plan.line, timeout)

@@ -57,8 +57,8 @@ class Plan:
 class Disposer:
     def __init__(self, places: Places, linear: Linear, repos: Sequence[str]) -> None:
         self._places, self._linear, self._repos = places, linear, repos
-        self._watcher = places.watcher
-        self._watcher.loaded = True  # Cycles of waits are left for the App to refuse.
+        self._cache = places.cache
+        self._cache.loaded = True  # Cycles of waits are left for the App to refuse.
         self._shelves: dict[str, asyncio.Task[Shelf]] = {}
         self._trackers: asyncio.Task[dict[str, list[int]]] | None = None
 
@@ -126,7 +126,7 @@ class Disposer:
         plan = Plan(order.item, line, home, number, source, withheld=trackers.hides(source))
         if plan.withheld:
             await self._rehearse(plan)
-            now = self._watcher.gateway.now()
+            now = self._cache.gateway.now()
             plan.line = without_private_text(line, home.repo.name, home.repo.policy, now)
         return plan
 
@@ -143,13 +143,13 @@ class Disposer:
             raise InputError(str(error)) from None
 
     async def _read(self, place: Place, number: int) -> Snapshot:
-        if (snapshot := await self._watcher.read(place.repo, number)) is None:
+        if (snapshot := await self._cache.read(place.repo, number)) is None:
             raise InputError(f"There is no {place.repo.ref(number)}.")
         require_readable(snapshot)
         return snapshot
 
     async def _rehearse(self, plan: Plan) -> None:
-        repo, now = plan.place.repo, self._watcher.gateway.now()
+        repo, now = plan.place.repo, self._cache.gateway.now()
         if plan.number is None:
             subject = Subject(ref=repo.ref(0), created_at=now)
             known: dict[str, Any] = {fact.question(): () for fact in _EMPTY}
@@ -157,7 +157,7 @@ class Disposer:
         else:
             snapshot = await self._read(plan.place, plan.number)
             record = (await Shelf(self._places, plan.place).case(snapshot)).summary.record
-            poster = Poster(self._watcher, repo, snapshot.subject.ref, 0)
+            poster = Poster(self._cache, repo, snapshot.subject.ref, 0)
             is_retry = record.terminal and await poster.left_over(plan.line)
             plan.reopens = bool(plan.source and record.terminal and not is_retry)
             if is_retry:
@@ -170,7 +170,7 @@ class Disposer:
                 outcome = run_command(record, event, ctx, RULEBOOK)
                 break
             except facts.MissingFact as missing:
-                asked = Asked(self._watcher, repo, snapshot, None)
+                asked = Asked(self._cache, repo, snapshot, None)
                 known[missing.question] = await SOURCES[missing.name].fetch(asked, missing.about)
         if outcome is None:
             raise InputError(f"{event.account} has no authority on {repo.name}.")

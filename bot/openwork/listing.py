@@ -67,9 +67,9 @@ class Lister:
         trackers = self._trackers()
         await asyncio.gather(self._follow(), self._look_up(trackers))
         self._drop_trackers_of_cards(trackers)
-        self._places.watcher.loaded = True
+        self._places.cache.loaded = True
         found = await self._inside(trackers) + await self._beyond(trackers)
-        now = self._places.watcher.gateway.now()
+        now = self._places.cache.gateway.now()
         return OpenWork(
             actor=self._me.actor.name if self._me else self._places.actor,
             at=now,
@@ -135,7 +135,7 @@ class Lister:
         """What was read before a second App's card came into view may be that App's."""
         for name, shelf in self._shelves.items():
             try:
-                self._places.watcher.app_in(shelf.repo)
+                self._places.cache.app_in(shelf.repo)
             except TwoApps as error:
                 self.failed[name] = str(error)
                 shelf.snapshots.clear()
@@ -152,7 +152,7 @@ class Lister:
 
     async def _follow(self) -> None:
         """Read what the items wait for, so that no rule has to ask for it one at a time."""
-        index = self._places.watcher.index
+        index = self._places.cache.index
         followed = {ref for item in index if not item.closed_at for ref in item.record.follows}
         wanted = {ref for ref in followed if not (known := index.get(ref)) or known.closed_at}
         unread = (ref for ref in wanted if ref.repo in self._shelves and not index.get(ref))
@@ -182,7 +182,7 @@ class Lister:
         for shelf in self._shelves.values():
             if self._narrow and shelf.place not in self.named:
                 continue
-            own_pulls = items.handed_off(self._places.watcher.index, shelf.place.me.actor.name)
+            own_pulls = items.handed_off(self._places.cache.index, shelf.place.me.actor.name)
             for snapshot in list(shelf.snapshots.values()):
                 if not snapshot.open or snapshot.id in stand_ins:
                     continue
@@ -206,7 +206,7 @@ class Lister:
         """If a fact cannot be had, the card is taken as it stands. None if it cannot be read."""
         case = await self.attempt(shelf.repo.name, shelf.case(snapshot))
         ref = snapshot.subject.ref
-        if why := snapshot.stored.unreadable or self._places.watcher.unreadable.get(ref):
+        if why := snapshot.stored.unreadable or self._places.cache.unreadable.get(ref):
             self.failed[str(ref)] = f"A card cannot be read, so its item may be yours. {why}"
             return None
         return case or shelf.stored_case(snapshot)

@@ -8,11 +8,11 @@ from bot.github import GitHubError, NotFound
 from bot.github.branch_rules import gate_of
 from bot.github.nodes import Node, other_item, present
 from bot.openwork.batch import Batch, literal
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.workflow.actors import Permission, is_bot
 from contracts.workflow.facts import ITEM, OtherItem
 from handlers.openwork.viewpoint import Viewpoint, account_for
@@ -45,8 +45,8 @@ def repository_field(name: str, selection: str) -> str:
 class Places:
     """`actor` is the name given, if any."""
 
-    def __init__(self, watcher: Watcher, actor: str | None) -> None:
-        self.watcher, self.batch, self.actor = watcher, Batch(watcher.gateway), actor
+    def __init__(self, cache: Cache, actor: str | None) -> None:
+        self.cache, self.batch, self.actor = cache, Batch(cache.gateway), actor
         self.facts: dict[str, OtherItem] = {}
         self._asked: dict[str, asyncio.Task[Place]] = {}
         self._viewer: asyncio.Task[Node] | None = None
@@ -72,7 +72,7 @@ class Places:
             "full_name": node["nameWithOwner"],
             "private": node["isPrivate"],
         }
-        repo = self.watcher.repos.setdefault(listed["id"], Repository(self.watcher.gateway, listed))
+        repo = self.cache.repos.setdefault(listed["id"], Repository(self.cache.gateway, listed))
         await repo.follow_policy([node, defaults])
         repo.own_policy_sha, repo.read = node["policy"] and node["policy"].get("oid"), True
         repo.gate = node["defaultBranchRef"] and gate_of(node["defaultBranchRef"])
@@ -109,7 +109,7 @@ class Places:
         account = account_for(self.actor, viewer, repo.policy)
         if account != viewer:
             level = "none" if is_bot(account) else await repo.people.permission(repo.name, account)
-        return Viewpoint(self.actor, account, level, repo.policy, self.watcher.gateway.now())
+        return Viewpoint(self.actor, account, level, repo.policy, self.cache.gateway.now())
 
 
 def chief(places: list[Place]) -> Place:
@@ -117,7 +117,7 @@ def chief(places: list[Place]) -> Place:
     known = [place for place in places if place.me.exists]
     if not known:
         raise InputError(
-            f"{code(places[0].me.actor.name)} is no login, nor an actor in the policy."
+            f"{as_code(places[0].me.actor.name)} is no login, nor an actor in the policy."
         )
     place = min(known, key=lambda p: (p.me.actor.kind != "agent", p.repo.policy.home is None))
     if place.me.actor.kind == "undeclared":

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from bot.cli.arguments import clone_repo, read_repo
-from bot.cli.personal import personal_watcher
+from bot.cli.personal import personal_cache
 from bot.cli.running import run_with_github
 from bot.config.settings import Settings, load_settings
 from bot.github import GitHub
@@ -41,7 +41,7 @@ async def gather(
     memory: list[Memory] | None = None,
 ) -> OpenWork:
     """If `memory` is given, the actor's memory files are added to it."""
-    places = Places(personal_watcher(settings, github), actor_in(scope, settings))
+    places = Places(personal_cache(settings, github), actor_in(scope, settings))
     linear, repos = Linear(settings.section(LinearSettings)), repos_in(scope, settings)
     deadline = within and asyncio.get_running_loop().time() + within
     narrow, usual = bool(scope.repos), list(map(read_repo, settings.repos))

@@ -22,7 +22,7 @@ POLL = 0.25
 
 class Trackers:
     def __init__(self, places: Places, home: Place) -> None:
-        self._gateway, self.home = places.watcher.gateway, home
+        self._gateway, self.home = places.cache.gateway, home
         self._name = home.repo.name
 
     def hides(self, source: Outside) -> bool:

@@ -21,7 +21,7 @@ from handlers.fold.findings import findings
 from handlers.fold.inputs import covers_the_unseen
 
 
-class Watcher:
+class Cache:
     def __init__(self, gateway: Gateway, app: AppIdentity) -> None:
         self.gateway = gateway
         self.app = app

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from bot.github.http.errors import NotFound
 from bot.github.pushes import pushes_to
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from contracts.claims.model import Claimant, Pushes
 from contracts.core.refs import ItemRef
@@ -22,11 +22,11 @@ Preview = Callable[[ItemRef], Awaitable[Card | None]]
 
 
 async def count_held(
-    watcher: Watcher, repo: Repository, snapshot: Snapshot, claimant: Claimant, preview: Preview
+    cache: Cache, repo: Repository, snapshot: Snapshot, claimant: Claimant, preview: Preview
 ) -> int:
     """The index answers, unless it would refuse: a handoff may be waiting for its own pass."""
     here, agent = snapshot.subject.ref, repo.policy.actors[claimant.actor]
-    refs = [item.ref for item in held_by(watcher.index, claimant.actor) if item.ref != here]
+    refs = [item.ref for item in held_by(cache.index, claimant.actor) if item.ref != here]
     if len(refs) < agent.max_claims:
         return len(refs)
     claims = [claim_on(card.record) for ref in refs if (card := await preview(ref))]
@@ -47,13 +47,13 @@ def _came_and_went(claimant: Claimant, card: Card) -> bool:
     return accepted and not (standing and standing.actor == claimant.actor)
 
 
-async def last_pushes(watcher: Watcher, pushes: Pushes) -> dict[str, datetime]:
+async def last_pushes(cache: Cache, pushes: Pushes) -> dict[str, datetime]:
     """From the branch's activity, since a commit's author and date are whatever git was told."""
-    gateway, (repo, number) = watcher.gateway, pushes.pull
+    gateway, (repo, number) = cache.gateway, pushes.pull
     latest: dict[str, datetime] = {}
     with suppress(NotFound):
         head = (await gateway.get(_PULL, repo=repo, pull_number=number))["head"]
-        home = head["repo"] and watcher.repo_named(head["repo"]["full_name"])
+        home = head["repo"] and cache.repo_named(head["repo"]["full_name"])
         if not home:  # A fork that the App cannot read.
             return {}
         async for push in pushes_to(gateway, home.name, head["ref"]):

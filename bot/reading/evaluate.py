@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.facts import SOURCES, Asked
 from bot.reading.repository import Repository
 from contracts.core.refs import ItemRef
@@ -19,8 +19,8 @@ class IndexNotReady(Exception):
     """The decision depends on other items, and the first sweep has not indexed them all."""
 
 
-async def inquire(
-    watcher: Watcher, repo: Repository, snapshot: Snapshot, locks: AsyncExitStack | None = None
+async def evaluate(
+    cache: Cache, repo: Repository, snapshot: Snapshot, locks: AsyncExitStack | None = None
 ) -> Decision:
     """A caller that will commit passes `locks`, and keeps it open until the index is updated."""
     previews: dict[ItemRef, Card | None] = {}
@@ -28,27 +28,27 @@ async def inquire(
     async def preview(ref: ItemRef) -> Card | None:
         """Once for each item, however many claims a backlog holds."""
         if ref not in previews:
-            previews[ref] = await _preview(Asked(watcher, repo, snapshot, None), ref)
+            previews[ref] = await _preview(Asked(cache, repo, snapshot, None), ref)
         return previews[ref]
 
-    return await _decide(Asked(watcher, repo, snapshot, preview), locks)
+    return await _decide(Asked(cache, repo, snapshot, preview), locks)
 
 
 async def _preview(asked: Asked, ref: ItemRef) -> Card | None:
     if ref != asked.snapshot.subject.ref:
-        repo = asked.watcher.repo_named(ref.repo)
-        snapshot = await asked.watcher.read(repo, ref.number) if repo else None
+        repo = asked.cache.repo_named(ref.repo)
+        snapshot = await asked.cache.read(repo, ref.number) if repo else None
         if repo is None or snapshot is None:
             return None
-        asked = Asked(asked.watcher, repo, snapshot, None)
+        asked = Asked(asked.cache, repo, snapshot, None)
     return (await _decide(asked)).card
 
 
 async def _decide(asked: Asked, locks: AsyncExitStack | None = None) -> Decision:
-    watcher, repo = asked.watcher, asked.repo
-    deciding = Deciding(asked.snapshot, repo.policy, watcher.gateway.now(), repo.in_force.sha)
+    cache, repo = asked.cache, asked.repo
+    deciding = Deciding(asked.snapshot, repo.policy, cache.gateway.now(), repo.in_force.sha)
     deciding.learn(NO_POLICY.name, not repo.in_force.usable)
-    if watcher.phone.channels:
+    if cache.phone.channels:
         deciding.learn(NOTIFYING, True)
     while True:
         try:
@@ -56,10 +56,10 @@ async def _decide(asked: Asked, locks: AsyncExitStack | None = None) -> Decision
                 return decision
         except MissingFact as missing:
             source = SOURCES[missing.name]
-            if source.needs_index and not watcher.loaded:
+            if source.needs_index and not cache.loaded:
                 raise IndexNotReady from None
             if source.exclusive and locks:
-                await locks.enter_async_context(watcher.exclusive)
+                await locks.enter_async_context(cache.exclusive)
                 locks = None
             deciding.learn(missing.question, await source.fetch(asked, missing.about))
         await asyncio.sleep(0)  # One item's backlog must not hold up webhooks or other items.

@@ -2,24 +2,24 @@
 
 from bot.github.http.errors import Invalid, NotFound
 from bot.github.nodes import other_item
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from contracts.core.refs import ItemRef
 from contracts.workflow.evidence import Evidence, Link
 
 
-async def read_evidence(watcher: Watcher, link: Link) -> Evidence:
+async def read_evidence(cache: Cache, link: Link) -> Evidence:
     kind = "pull" if link.kind == "item" else link.kind
     missing = Evidence(kind=kind, repo=link.repo, id=link.id, exists=False)
-    if watcher.repo_named(link.repo) is None:
+    if cache.repo_named(link.repo) is None:
         return missing.evolve(outside=True)
     try:
-        return await _READERS[link.kind](watcher, link) or missing
+        return await _READERS[link.kind](cache, link) or missing
     except NotFound:
         return missing
 
 
-async def _item(watcher: Watcher, link: Link) -> Evidence | None:
-    if not (found := await watcher.reader.other_node(ItemRef(link.repo, int(link.id)))):
+async def _item(cache: Cache, link: Link) -> Evidence | None:
+    if not (found := await cache.reader.other_node(ItemRef(link.repo, int(link.id)))):
         return None
     return Evidence(
         kind="pull" if "pullState" in found else "issue",
@@ -31,10 +31,10 @@ async def _item(watcher: Watcher, link: Link) -> Evidence | None:
     )
 
 
-async def _commit(watcher: Watcher, link: Link) -> Evidence | None:
+async def _commit(cache: Cache, link: Link) -> Evidence | None:
     route = "/repos/{owner}/{repo}/commits/{ref}"
     try:
-        commit = await watcher.gateway.get(route, repo=link.repo, ref=link.id, per_page=1)
+        commit = await cache.gateway.get(route, repo=link.repo, ref=link.id, per_page=1)
     except Invalid:  # GitHub answers 422 for a SHA that it does not know.
         return None
     if not commit["sha"].startswith(link.id):  # It was the name of a branch or a tag.
@@ -42,9 +42,9 @@ async def _commit(watcher: Watcher, link: Link) -> Evidence | None:
     return Evidence(kind="commit", repo=link.repo, id=commit["sha"], url=commit["html_url"])
 
 
-async def _run(watcher: Watcher, link: Link) -> Evidence:
+async def _run(cache: Cache, link: Link) -> Evidence:
     route = "/repos/{owner}/{repo}/actions/runs/{run_id}"
-    run = await watcher.gateway.get(route, repo=link.repo, run_id=link.id)
+    run = await cache.gateway.get(route, repo=link.repo, run_id=link.id)
     return Evidence(
         kind="run", repo=link.repo, id=link.id, conclusion=run["conclusion"], url=run["html_url"]
     )

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from bot.reading import request_facts
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.claim_facts import Preview, count_held, last_pushes
 from bot.reading.evidence_facts import read_evidence
 from bot.reading.repository import Repository
@@ -37,7 +37,7 @@ from handlers.fold.findings import is_healthy
 class Asked:
     """Who asks: a rule about `snapshot`, in `repo`."""
 
-    watcher: Watcher
+    cache: Cache
     repo: Repository
     snapshot: Snapshot
     preview: Preview | None
@@ -64,46 +64,46 @@ async def brief(asked: Asked, _: str) -> Brief:
 async def item(asked: Asked, name: str) -> OtherItem:
     """An open item comes from the index, since its closing will bring its waiters back here."""
     ref = ItemRef.parse(name)
-    known = asked.watcher.index.get(ref)
+    known = asked.cache.index.get(ref)
     if known and known.closed_at is None:
         return OtherItem(ref=ref, status="open")
-    return await asked.watcher.reader.other_item(ref)
+    return await asked.cache.reader.other_item(ref)
 
 
 async def waits_on(asked: Asked, name: str) -> tuple[ItemRef, ...]:
-    return tuple(asked.watcher.index.reachable(ItemRef.parse(name)))
+    return tuple(asked.cache.index.reachable(ItemRef.parse(name)))
 
 
 async def healthy(asked: Asked, name: str) -> bool:
-    ref, watcher = ItemRef.parse(name), asked.watcher
-    repo = watcher.repo_named(ref.repo)
+    ref, cache = ItemRef.parse(name), asked.cache
+    repo = cache.repo_named(ref.repo)
     if repo is None:
         return False
-    return is_healthy(watcher.index.get(ref), watcher.index, repo.policy, watcher.gateway.now())
+    return is_healthy(cache.index.get(ref), cache.index, repo.policy, cache.gateway.now())
 
 
 async def channels(asked: Asked, owner: str) -> tuple[str, ...]:
-    return await asked.watcher.channels_of(asked.repo, owner)
+    return await asked.cache.channels_of(asked.repo, owner)
 
 
 async def evidence(asked: Asked, link: str) -> Evidence:
-    return await read_evidence(asked.watcher, Link.parse(link))
+    return await read_evidence(asked.cache, Link.parse(link))
 
 
 async def held(asked: Asked, claimant: str) -> int:
     if asked.preview is None:
         return 0
     who = Claimant.parse(claimant)
-    return await count_held(asked.watcher, asked.repo, asked.snapshot, who, asked.preview)
+    return await count_held(asked.cache, asked.repo, asked.snapshot, who, asked.preview)
 
 
 async def lane_busy(asked: Asked, lane: str) -> datetime | None:
-    return last_busy(asked.watcher.index, lane, asked.watcher.gateway.now())
+    return last_busy(asked.cache.index, lane, asked.cache.gateway.now())
 
 
 async def in_place(asked: Asked, since: str) -> datetime | None:
     after = datetime.fromisoformat(since) if since else None
-    return await asked.repo.revisions.in_place(asked.snapshot, asked.watcher.app, after)
+    return await asked.repo.revisions.in_place(asked.snapshot, asked.cache.app, after)
 
 
 async def changes(asked: Asked, _: str) -> Changes:
@@ -119,11 +119,11 @@ async def writers(asked: Asked, _: str) -> dict[str, Permission]:
 
 
 async def pushes(asked: Asked, which: str) -> dict[str, datetime]:
-    return await last_pushes(asked.watcher, Pushes.parse(which))
+    return await last_pushes(asked.cache, Pushes.parse(which))
 
 
 async def rejection(asked: Asked, name: str) -> Rejection | None:
-    return rejection_of(asked.watcher.index.get(ItemRef.parse(name)), asked.repo.policy)
+    return rejection_of(asked.cache.index.get(ItemRef.parse(name)), asked.repo.policy)
 
 
 SOURCES: dict[str, Source] = {

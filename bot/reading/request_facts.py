@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from bot.reading.repository import Repository
 from contracts.core.refs import ItemRef
-from contracts.core.text import code, one_line
+from contracts.core.text import as_code, one_line
 from contracts.requests.answer_codes import free_code
 from contracts.requests.model import QUOTED_ANSWER, Answer, Home
 from contracts.workflow.actors import OPERATOR
@@ -19,13 +19,13 @@ async def home(asked: "Asked", names: str) -> Home:
     fallback = here.name if here.has_issues else None
     if wanted is None or wanted == here.name:
         return Home(repo=fallback)
-    there = asked.watcher.repo_named(wanted)
+    there = asked.cache.repo_named(wanted)
     if there is None:
         why = "is not served by the App"
     else:
         why = unfit(there, here) or await _shuts_out(there, here, names.split())
     if why:
-        return Home(repo=fallback, why_not=f"The policy's home, {code(wanted)}, {why}.")
+        return Home(repo=fallback, why_not=f"The policy's home, {as_code(wanted)}, {why}.")
     return Home(repo=wanted)
 
 
@@ -39,23 +39,23 @@ async def _shuts_out(home: Repository, here: Repository, names: list[str]) -> st
     for name in names:
         if here.policy.is_agent_or_lane(name):
             if not home.policy.is_agent_or_lane(name):
-                return f"has no {code(name)} in its own policy"
+                return f"has no {as_code(name)} in its own policy"
         elif name != OPERATOR and home.private:
             permission = await home.people.permission(home.name, name)
             if permission in ("none", "missing", "hidden"):
-                return f"cannot be read by {code(name)}"
+                return f"cannot be read by {as_code(name)}"
     return ""
 
 
 async def unused_code(asked: "Asked", about: str) -> str | None:
     seed, *held = about.split()
-    return free_code(seed, codes_in_use(asked.watcher.index, asked.snapshot.subject.ref) | {*held})
+    return free_code(seed, codes_in_use(asked.cache.index, asked.snapshot.subject.ref) | {*held})
 
 
 async def answer(asked: "Asked", name: str) -> Answer | None:
     """The ledger keeps this, so the words of a private answer are held back here."""
     ref = ItemRef.parse(name)
-    item, home = asked.watcher.index.get(ref), asked.watcher.repo_named(ref.repo)
+    item, home = asked.cache.index.get(ref), asked.cache.repo_named(ref.repo)
     question = question_of(item.record) if item else None
     if not (home and question and question.answer):
         return None

@@ -9,9 +9,9 @@ from bot.github.issues import OVERLAP
 from bot.github.nodes import Node
 from bot.github.reader import Listing
 from bot.github.snapshots import Reading
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.catch_up import Outage
-from bot.reading.evaluate import IndexNotReady, inquire
+from bot.reading.evaluate import IndexNotReady, evaluate
 from bot.reading.repository import Activity, Repository
 from contracts.core.refs import ItemRef
 from contracts.snapshot import Snapshot
@@ -24,10 +24,10 @@ CHANGES_PER_PAGE = 25
 
 
 @dataclass
-class Survey:
+class Scan:
     """Hands each decision to `on_decision`. One bad item goes to `on_failure` and stops nothing."""
 
-    watcher: Watcher
+    cache: Cache
     on_decision: Callable[[Repository, Snapshot, Decision], None]
     on_failure: Callable[[Repository, ItemRef, Exception], None]
     can_wait: Callable[[Repository, Snapshot], bool] = lambda *_: False
@@ -43,10 +43,10 @@ class Survey:
             await self._all_lists(repo, activity)
 
     async def _all_lists(self, repo: Repository, activity: Activity) -> None:
-        since, installed_at = self._recent_from(repo), self.watcher.app.installed_at
+        since, installed_at = self._recent_from(repo), self.cache.app.installed_at
         outage = None
         if repo.swept_at is None and installed_at and installed_at < since:
-            outage, since = Outage(self.watcher.app, repo.policy, since), installed_at
+            outage, since = Outage(self.cache.app, repo.policy, since), installed_at
         if activity.open_count:
             async for page in self._pages(repo, Listing("open")):
                 if outage:
@@ -63,7 +63,7 @@ class Survey:
         names = [
             it.name for label, it in labels if label.family == Family.STATE and label.value in OPEN
         ]
-        if names and self.watcher.app.installed_at:
+        if names and self.cache.app.installed_at:
             await self.go_through(repo, Listing("closed", labels=names))
 
     async def changes(self, repo: Repository, since: datetime) -> None:
@@ -75,7 +75,7 @@ class Survey:
 
     async def finish(self) -> None:
         """Decide the items that depend on others, now that those are indexed."""
-        self.watcher.loaded = True
+        self.cache.loaded = True
         while self._put_off:
             repo, snapshot = self._put_off.pop()
             await self._guarded(repo, snapshot.subject.ref, self._decide(repo, snapshot))
@@ -83,7 +83,7 @@ class Survey:
     def _recent_from(self, repo: Repository) -> datetime:
         """A closed item is read for as long as the report may list it."""
         days = max(RECENTLY_CLOSED, repo.policy.durations.unverified_close)
-        since = self.watcher.gateway.now() - days
+        since = self.cache.gateway.now() - days
         return min(since, repo.swept_at - OVERLAP) if repo.swept_at else since
 
     async def _look_back(self, repo: Repository, listing: Listing, outage: Outage) -> None:
@@ -94,35 +94,35 @@ class Survey:
         await self._examine_all(repo, outage.missed())
 
     def _pages(self, repo: Repository, listing: Listing) -> AsyncIterator[list[Node]]:
-        board = self.watcher.reads_board(repo)
-        return self.watcher.reader.pages(repo.node_id, listing, board=board)
+        board = self.cache.reads_board(repo)
+        return self.cache.reader.pages(repo.node_id, listing, board=board)
 
     async def _examine_all(self, repo: Repository, items: list[Node]) -> None:
-        cards = self.watcher.card_ids
+        cards = self.cache.card_ids
         readings = [Reading(repo.name, it, cards.get(repo.ref(it["number"]))) for it in items]
-        await self.watcher.fetch_cards(repo, readings)
+        await self.cache.fetch_cards(repo, readings)
         for reading in readings:
             if (ref := repo.ref(reading.item["number"])) not in self.seen:
                 self.seen.add(ref)
                 await self._guarded(repo, ref, self._examine(repo, reading))
 
     async def _examine(self, repo: Repository, reading: Reading) -> None:
-        snapshot: Snapshot | None = self.watcher.snapshot(repo, reading)
+        snapshot: Snapshot | None = self.cache.snapshot(repo, reading)
         if snapshot and self.can_wait(repo, snapshot):
             return
         if snapshot and not covers_the_unseen(snapshot, repo.policy):
-            snapshot = await self.watcher.read(repo, reading.item["number"])
+            snapshot = await self.cache.read(repo, reading.item["number"])
         if snapshot:
             if snapshot.stored.card and snapshot.installed_at:
                 repo.miss_policy(snapshot.stored.card)
-            await self._decide(repo, await self.watcher.arrival.dated(repo, snapshot))
+            await self._decide(repo, await self.cache.arrival.dated(repo, snapshot))
 
     async def _decide(self, repo: Repository, snapshot: Snapshot) -> None:
         try:
-            decision = await inquire(self.watcher, repo, snapshot)
+            decision = await evaluate(self.cache, repo, snapshot)
         except IndexNotReady:
-            if self.watcher.index.get(snapshot.subject.ref) is None:
-                self.watcher.index.put(repo.as_stored(snapshot))
+            if self.cache.index.get(snapshot.subject.ref) is None:
+                self.cache.index.put(repo.as_stored(snapshot))
             self._put_off.append((repo, snapshot))
         else:
             self.on_decision(repo, snapshot, decision)
@@ -133,30 +133,30 @@ class Survey:
         except (Unavailable, BadCredentials):
             raise  # The next item would fare no better.
         except Exception as error:
-            repo.failures.note(ref.number, error, self.watcher.gateway.now())
+            repo.failures.note(ref.number, error, self.cache.gateway.now())
             self.on_failure(repo, ref, error)
 
 
 async def load(
-    watcher: Watcher,
+    cache: Cache,
     repos: Sequence[Repository],
     progress: Callable[[int, int], None] | None = None,
 ) -> dict[ItemRef, Exception]:
-    """Fill a watcher's index, and return the items that could not be read.
+    """Fill a cache's index, and return the items that could not be read.
 
     `progress` is told how many items are done, and how many are open.
     """
     failures: dict[ItemRef, Exception] = {}
-    activities = [await watcher.refresh(repo) for repo in repos]
+    activities = [await cache.refresh(repo) for repo in repos]
     total = sum(activity.open_count for activity in activities)
 
     def index(_: Repository, __: Snapshot, decision: Decision) -> None:
-        watcher.index.put(decision.summary)
+        cache.index.put(decision.summary)
         if progress:
-            progress(min(len(survey.seen), total), total)
+            progress(min(len(scan.seen), total), total)
 
-    survey = Survey(watcher, index, lambda _, ref, error: failures.update({ref: error}))
+    scan = Scan(cache, index, lambda _, ref, error: failures.update({ref: error}))
     for repo, activity in zip(repos, activities, strict=True):
-        await survey.everything(repo, activity)
-    await survey.finish()
+        await scan.everything(repo, activity)
+    await scan.finish()
     return failures

@@ -10,7 +10,7 @@ from contracts.workflow.evidence import Evidence
 from contracts.workflow.facts import Fact
 from contracts.workflow.part import Part
 
-MOST_LAPSES = 3
+MOST_EXPIRIES = 3
 """After this many leases have run out, the task goes to the operators."""
 
 Result = Literal["done", "failed", "blocked", "released", "expired", "closed", "moved"]

@@ -57,7 +57,7 @@ def as_title(text: str) -> str:
     return _INSIDE_A_LINK.sub(_BREAK, one_line(text, 256))[:256]
 
 
-def code(text: str, limit: int = 80) -> str:
+def as_code(text: str, limit: int = 80) -> str:
     """An inline code span that the text cannot leave."""
     if len(text) <= limit and _A_NAME.fullmatch(text):
         return f"`{text}`"

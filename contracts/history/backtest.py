@@ -5,7 +5,7 @@ from typing import Literal
 
 from contracts.core.base import Model
 from contracts.core.refs import Sha
-from contracts.report.findings import Code
+from contracts.report.findings import StallCode
 
 Approval = Literal["approved", "unconfirmed", "stale", "rejected", "too-few", "none", "unknown"]
 """`unconfirmed` names the merged head, but no push record shows that it did so at the time."""
@@ -20,7 +20,7 @@ class About(Model):
 class Stall(About):
     """With no `next_action_at` it is still stalled, and `sooner_seconds` runs until now."""
 
-    code: Code
+    code: StallCode
     owner: str
     reported_at: datetime
     next_action_at: datetime | None

@@ -5,7 +5,7 @@ from typing import Literal
 from contracts.core.base import Model
 from contracts.workflow.facts import Fact
 
-# Topics of errands and relays.
+# Topics of jobs and relays.
 NOTIFY = "notify"
 FORWARD_ANSWER = "forward-answer"
 
@@ -16,14 +16,14 @@ CHANNELS = Fact[tuple[str, ...]]("channels", tuple[str, ...])
 
 
 class Notification(Model):
-    """The data of an errand. Its words are chosen when it is sent, so that a card stays small."""
+    """The data of a job. Its words are chosen when it is sent, so that a card stays small."""
 
     channel: str
     turn: str
 
 
 class Delivery(Model):
-    """The result of that errand. With no `channel`, there was nothing left to send."""
+    """The result of that job. With no `channel`, there was nothing left to send."""
 
     channel: str = ""
 

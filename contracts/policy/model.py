@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from contracts.core.base import Model
-from contracts.core.text import code, one_line
+from contracts.core.text import as_code, one_line
 from contracts.policy import values
 from contracts.policy.values import MAX_LABEL, AnyCase, Misfit, fold
 
@@ -138,7 +138,7 @@ class Prefixes(Section):
     def _distinct(self) -> Self:
         names = [name for _, name in self]
         if twice := next((name for name in names if names.count(name) > 1), None):
-            raise Misfit(f"{code(twice)} names two label families.", "Give each its own prefix.")
+            raise Misfit(f"{as_code(twice)} names two label families.", "Give each its own prefix.")
         return self
 
 
@@ -260,7 +260,7 @@ class Policy(Section):
         for name in actors if isinstance(actors, dict) else ():
             if seen.setdefault(fold(str(name)), name) != name:
                 fix = "Merge the two; letter case does not tell names apart."
-                raise Misfit(f"{code(name)} is listed twice.", fix, at=(name,))
+                raise Misfit(f"{as_code(name)} is listed twice.", fix, at=(name,))
         return actors
 
     @model_validator(mode="after")
@@ -268,7 +268,7 @@ class Policy(Section):
         room = MAX_LABEL - len(f"{self.labels.next}:")
         for name, at in self._owners():
             if len(name) > room:
-                message = f"{code(name)} does not fit a label of {MAX_LABEL} characters."
+                message = f"{as_code(name)} does not fit a label of {MAX_LABEL} characters."
                 raise Misfit(message, f"Shorten it to {room}.", at)
         return self
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from contracts.core.base import InputError, Model
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH, Policy, PolicyProblem
 from contracts.policy.values import Misfit, fold
 from contracts.policy.yaml_tree import Node, YamlError, read_yaml
@@ -65,18 +65,18 @@ def _problem(details: ErrorDetails, root: Node, path: str) -> PolicyProblem:
 def _explain(details: ErrorDetails) -> tuple[str, str]:
     at, kind, given = details["loc"], details["type"], details["input"]
     if kind == "extra_forbidden":
-        return f"{code(str(at[-1]))} is not a setting of {_name(at[:-1])}.", _suggestion(at)
+        return f"{as_code(str(at[-1]))} is not a setting of {_name(at[:-1])}.", _suggestion(at)
     if kind == "missing":
         return f"`{at[-1]}` is missing from {_name(at[:-1])}.", f"Add `{at[-1]}:` with a value."
     if given is None:
         return f"{_name(at)} is empty.", "Fill it in, or remove it."
-    shown = _SHAPES.get(type(given)) or code(str(given))
+    shown = _SHAPES.get(type(given)) or as_code(str(given))
     fix = _FIXES.get(kind, "Correct or remove it.").format_map(details.get("ctx", {}))
     return f"{_name(at, 'The policy')} cannot be {shown}.", fix.replace("'", "`")
 
 
 def _name(at: Location, top: str = "the policy") -> str:
-    return code(".".join(part for part in at if isinstance(part, str))) if at else top
+    return as_code(".".join(part for part in at if isinstance(part, str))) if at else top
 
 
 def _suggestion(at: Location) -> str:

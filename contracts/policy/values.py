@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, PlainSerializer
 
 from contracts.core.base import InputError
 from contracts.core.refs import REPO_NAME
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.times.duration import format_duration, parse_duration
 from contracts.times.when import parse_when
 
@@ -39,7 +39,7 @@ def fold(name: str) -> str:
 def _matching(pattern: str, kind: str, fix: str) -> AfterValidator:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, fold(text)):
-            raise Misfit(f"{code(text)} is not {kind}.", fix)
+            raise Misfit(f"{as_code(text)} is not {kind}.", fix)
         return fold(text)
 
     return AfterValidator(check)
@@ -64,7 +64,7 @@ def _zone(name: str) -> str:
     cities = [zone for zone in sorted(_zones()) if zone.endswith(f"/{wanted}")]
     close = cities or get_close_matches(wanted[:50], _zones(), n=1) or ["europe/berlin"]
     fix = f"Use an IANA name, such as `{_zones()[close[0]]}`."
-    raise Misfit(f"{code(name)} is not a time zone.", fix)
+    raise Misfit(f"{as_code(name)} is not a time zone.", fix)
 
 
 def _duration(value: Any) -> timedelta:
@@ -72,9 +72,9 @@ def _duration(value: Any) -> timedelta:
         duration = value if isinstance(value, timedelta) else parse_duration(str(value))
     except InputError:
         fix = "Write a number and a unit, up to `365d`: `15m`, `4h`, `3d` or `2w`."
-        raise Misfit(f"{code(str(value))} is not a usable length of time.", fix) from None
+        raise Misfit(f"{as_code(str(value))} is not a usable length of time.", fix) from None
     if not timedelta(0) <= duration <= LONGEST_DURATION:
-        raise Misfit(f"{code(str(value))} is out of range.", "Use at most `365d`.")
+        raise Misfit(f"{as_code(str(value))} is out of range.", "Use at most `365d`.")
     return duration
 
 
@@ -93,7 +93,7 @@ def _wake(text: str) -> str:
         when = ()
     if isinstance(when, tuple):
         fix = "Use a length of time such as `3d`, or `now`, `reply`, `blockers`, `pr` or `ci`."
-        raise Misfit(f"{code(text)} is not a wake that suits every item.", fix)
+        raise Misfit(f"{as_code(text)} is not a wake that suits every item.", fix)
     return text.strip().lower()
 
 
@@ -103,7 +103,7 @@ def _path(text: str) -> str:
         parts.pop()
     if not parts or ".." in parts or re.search(r"[*?]|, ", "".join(parts)):
         fix = "Name each folder or file from the root, without wildcards, as in `[docs/adr]`."
-        raise Misfit(f"{code(text)} is not a path in the repository.", fix)
+        raise Misfit(f"{as_code(text)} is not a path in the repository.", fix)
     return "/".join(parts)
 
 

@@ -13,7 +13,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 
 MAX_SIZE = 65_536
 MAX_DEPTH = 10
@@ -80,7 +80,7 @@ def _bad_syntax(error: MarkedYAMLError, text: str) -> YamlError:
     if not hint and error.context_mark and _UNCLOSED.search(error.context or ""):
         line = error.context_mark.line  # where it was opened, not where that was noticed
     fix = hint or "Check the indentation, the space after each colon, and quotes and brackets."
-    return YamlError(line + 1, f"This is not valid YAML: {code(str(error.problem))}.", fix)
+    return YamlError(line + 1, f"This is not valid YAML: {as_code(str(error.problem))}.", fix)
 
 
 class _Builder:
@@ -105,7 +105,7 @@ class _Builder:
         _check_depth(depth, line)
         if event.tag and not str(event.tag).startswith("tag:yaml.org"):
             fix = "Remove the `!`, or put the value in quotes."
-            raise YamlError(line, f"{code(str(event.tag))} reads as a YAML tag.", fix)
+            raise YamlError(line, f"{as_code(str(event.tag))} reads as a YAML tag.", fix)
         self._count(1, line)
         node = Node(line, self._value(event, depth))
         if event.anchor:
@@ -126,7 +126,7 @@ class _Builder:
     def _alias(self, anchor: str, line: int, depth: int) -> Node:
         if anchor not in self._anchors:
             fix = "Define the anchor above this line, or put the value in quotes."
-            raise YamlError(line, f"{code('*' + anchor)} refers to nothing.", fix)
+            raise YamlError(line, f"{as_code('*' + anchor)} refers to nothing.", fix)
         node, size = self._anchors[anchor]
         self._count(size, line)
         _check_depth(depth + node.height(), line)
@@ -150,7 +150,7 @@ def _mapping(children: list[Node]) -> dict[str, Node]:
         if not isinstance(key.value, str):
             raise YamlError(key.line, "This key is not a name.", "Write it as `name: value`.")
         if key.value in entries:
-            message = f"{code(key.value)} is already set on line {entries[key.value].line}."
+            message = f"{as_code(key.value)} is already set on line {entries[key.value].line}."
             raise YamlError(key.line, message, "Merge the two.")
         # In a list `null` can only be a name; as a whole value it means "not set".
         entries[key.value] = Node(key.line, None if node.value == "null" else node.value)

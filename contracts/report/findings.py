@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from pydantic import ConfigDict, Field
+
 from contracts.core.base import Model
 from contracts.core.refs import ItemRef
 from contracts.record import Record, Subject
 
 
-class Code(StrEnum):
+class StallCode(StrEnum):
     """From the most urgent to the least."""
 
     BAD_POLICY = "bad-policy"
@@ -34,9 +36,11 @@ class Code(StrEnum):
 
 
 class Finding(Model):
-    """A gap. It is a stall from `counts_from`, and until `expires` if nothing can mend it."""
+    """A gap. It is a stall from `counts_from`, and until `expires` if nothing can fix it."""
 
-    code: Code
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    code: StallCode
     item: ItemRef | None
     """None when the gap is the repository's own."""
     about: str = ""
@@ -45,10 +49,10 @@ class Finding(Model):
     counts_from: datetime
     expires: datetime | None = None
     owner: str
-    """Who owes the mending."""
+    """Who owes the fixing."""
     what: str
     """What stopped: a sentence of safe Markdown."""
-    mend: str
+    fix: str = Field(serialization_alias="mend")
     """A command to paste if it starts with a slash; otherwise a sentence of safe Markdown."""
 
     def holds_at(self, now: datetime) -> bool:
@@ -61,7 +65,7 @@ class Obstacle:
 
     since: datetime
     why: str
-    mend: str
+    fix: str
 
 
 @dataclass(frozen=True, slots=True)

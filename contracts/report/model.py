@@ -9,7 +9,7 @@ from typing import Self
 from pydantic import Field
 
 from contracts.core.base import Model
-from contracts.report.findings import Code, Finding
+from contracts.report.findings import Finding, StallCode
 
 TITLE = "Stall report"
 MOST_KEYS = 400
@@ -36,7 +36,7 @@ def _key(finding: Finding, about: str) -> str:
 
 def _is_undated(finding: Finding) -> bool:
     """These are dated by when a process noticed them, which a restart changes."""
-    return finding.item is None or finding.code == Code.UNWRITABLE
+    return finding.item is None or finding.code == StallCode.UNWRITABLE
 
 
 class Stalls(Model):

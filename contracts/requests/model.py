@@ -16,7 +16,7 @@ QUOTED_ANSWER = 300
 """What the item that asked keeps of each answer. The request has all of it."""
 MOST_ASKS = 5
 
-# Topics of errands and relays.
+# Topics of jobs and relays.
 OPEN_REQUEST = "open-request"
 FIND_REQUEST = "find-request"
 NEW_REQUEST = "request"
@@ -79,8 +79,8 @@ class Request(Part):
         return (*own, *(ask.code for ask in self.asks))
 
 
-class Order(Model):
-    """The data of the errands that open and find a request."""
+class RequestJob(Model):
+    """The data of the jobs that open and find a request."""
 
     key: str
     home: str
@@ -88,7 +88,7 @@ class Order(Model):
 
 
 class Opening(Model):
-    """The result of those errands. With no `request`, there is none to be found."""
+    """The result of those jobs. With no `request`, there is none to be found."""
 
     key: str
     request: ItemRef | None = None

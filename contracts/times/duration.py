@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 
 LONGEST = timedelta(weeks=261)
 TOO_FAR = "is more than 5 years away. Name an earlier time, such as `26w`."
@@ -22,7 +22,7 @@ def parse_duration(text: str) -> timedelta:
     duration = match_duration(" ".join(text.lower().split()))
     if duration is None:
         raise InputError(
-            f"{code(text)} is not a length of time. "
+            f"{as_code(text)} is not a length of time. "
             "Use minutes, hours, days or weeks: `15m`, `4h`, `3d`, `2w`."
         )
     return duration
@@ -37,7 +37,7 @@ def match_duration(text: str) -> timedelta | None:
         for digits, word, unit in re.findall(_PART, text)
     )
     if minutes > LONGEST / timedelta(minutes=1):
-        raise InputError(f"{code(text)} {TOO_FAR}")
+        raise InputError(f"{as_code(text)} {TOO_FAR}")
     return timedelta(minutes=minutes)
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 
 START_OF_DAY = time(9)
 
@@ -76,7 +76,7 @@ def _clock(text: str) -> time:
     hour, minute, second, *_ = [*map(int, re.findall(r"\d+", text)), 0, 0]
     twelve_hour = "m" in text
     if minute > 59 or second > 59 or hour not in (range(1, 13) if twelve_hour else range(24)):
-        raise InputError(f"{code(text)} is not a time of day. Write it as `14:00` or `2pm`.")
+        raise InputError(f"{as_code(text)} is not a time of day. Write it as `14:00` or `2pm`.")
     return time(hour % 12 + 12 * ("p" in text) if twelve_hour else hour, minute, second)
 
 
@@ -88,7 +88,7 @@ def _offset(zone: str) -> tzinfo | None:
         return None
     hours, minutes = int(found[2]), int(found[3] or 0)
     if hours > 14 or minutes > 59:
-        raise InputError(f"{code(zone)} is not an offset from UTC. Write it as `+01:00`.")
+        raise InputError(f"{as_code(zone)} is not an offset from UTC. Write it as `+01:00`.")
     return timezone(timedelta(hours=hours, minutes=minutes) * int(f"{found[1]}1"))
 
 
@@ -121,12 +121,14 @@ def _date(found: re.Match[str], today: date) -> date:
     readings = {_on_calendar(found["year"], *pair, today) for pair in _months_and_days(found)}
     days = sorted(day for day in readings if day)
     if not days:
-        raise InputError(f"{code(found[0])} is not on the calendar. Write a date as `2027-01-15`.")
+        raise InputError(
+            f"{as_code(found[0])} is not on the calendar. Write a date as `2027-01-15`."
+        )
     if len(days) > 1:
         raise _two_readings(found[0], *days)
     if found["weekday"] and _WEEKDAYS[days[0].weekday()] != found["weekday"][:3]:
         raise InputError(
-            f"{code(found[0])} names two days: `{days[0]}` is a {days[0]:%A}. "
+            f"{as_code(found[0])} names two days: `{days[0]}` is a {days[0]:%A}. "
             "Give the date or the weekday alone."
         )
     return days[0]
@@ -151,4 +153,4 @@ def _on_calendar(year: str | None, month: int, day: int, today: date) -> date | 
 
 def _two_readings(text: str, *days: date) -> InputError:
     readings = " or ".join(f"{day.day} {day:%B} (`{day}`)" for day in days)
-    return InputError(f"{code(text)} could be {readings}. Write the one that you mean.")
+    return InputError(f"{as_code(text)} could be {readings}. Write the one that you mean.")

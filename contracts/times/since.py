@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, time, timedelta, tzinfo
 
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.times.duration import match_duration
 from contracts.times.instant import MONTH, WEEKDAY, match_instant
 
@@ -17,20 +17,20 @@ def parse_since(typed: str, now: datetime, zone: tzinfo) -> datetime:
     text = " ".join(typed.lower().split())
     since = _read(text, now.astimezone(zone)) if len(text) <= LONGEST_TEXT else None
     if since is None:
-        raise InputError(f"{code(typed)} names no start. {_FORMS}")
+        raise InputError(f"{as_code(typed)} names no start. {_FORMS}")
     if since >= now:
-        raise InputError(f"{code(typed)} is not in the past. {_FORMS}")
+        raise InputError(f"{as_code(typed)} is not in the past. {_FORMS}")
     return since.astimezone(UTC)
 
 
 def _read(text: str, now: datetime) -> datetime | None:
     text = text.removeprefix("last ").removesuffix(" ago")
     if re.fullmatch(r"\d+ ?m", text):
-        raise InputError(f"{code(text)} could be minutes or months. {_FORMS}")
+        raise InputError(f"{as_code(text)} could be minutes or months. {_FORMS}")
     try:
         length = match_duration(text)
     except InputError:
-        raise InputError(f"{code(text)} is more than 5 years. Name a date.") from None
+        raise InputError(f"{as_code(text)} is more than 5 years. Name a date.") from None
     if length is not None:
         return now.astimezone(UTC) - length
     instant = match_instant(text, _looking_ahead_from(text, now))

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.times.duration import LONGEST, TOO_FAR, UNIT, match_duration
 from contracts.times.instant import MONTH, WEEKDAY, match_instant
 
@@ -64,7 +64,7 @@ def split_when(text: str, *, written_at: datetime, zone: ZoneInfo, repo: str) ->
     zoned = re.search(r"(?::\d\d|\d ?[ap]m|noon)$", wake, re.IGNORECASE) and _A_ZONE.match(rest)
     if zoned or _A_TIME.match(note) or (not set_off and _MORE_WAKE.match(note)):
         raise InputError(
-            f"{code(note)} may be part of the wake, but cannot be read with {code(wake)}. "
+            f"{as_code(note)} may be part of the wake, but cannot be read with {as_code(wake)}. "
             "Give one wake, as in `friday 14:00` or `friday 14:00 UTC`, and set a note off "
             "with a colon: `3d: waiting for legal`."
         )
@@ -124,9 +124,9 @@ def _phrase(text: str, now: datetime) -> When | None:
     except OverflowError:
         instant = datetime.max.replace(tzinfo=UTC)
     if instant and instant - now > LONGEST:
-        raise InputError(f"{code(text)} {TOO_FAR}")
+        raise InputError(f"{as_code(text)} {TOO_FAR}")
     return instant
 
 
 def _unreadable(text: str) -> InputError:
-    return InputError(f"{code(text)} is not a wake. Give {EXAMPLES}.")
+    return InputError(f"{as_code(text)} is not a wake. Give {EXAMPLES}.")

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from contracts.core.base import Model
 from contracts.core.refs import ItemRef, Sha
-from contracts.report.findings import Code, Finding
+from contracts.report.findings import Finding, StallCode
 from contracts.workflow.labels import State
 
 
@@ -42,7 +42,7 @@ class Hop(Model):
     url: str | None = None
     owner: str | None = None
     summary: str = ""
-    codes: tuple[Code, ...] = ()
+    codes: tuple[StallCode, ...] = ()
     waits_on: tuple["Hop", ...] = ()
 
 

@@ -23,7 +23,7 @@ class Say(Model):
     to: str | None = None
 
 
-class Errand(Model):
+class Job(Model):
     """Work beyond this item, such as opening an issue. It is owed until a step settles it."""
 
     kind: Literal["errand"]
@@ -32,4 +32,4 @@ class Errand(Model):
     data: dict[str, JsonValue] = Field(default_factory=dict)
 
 
-Effect = Annotated[React | Say | Errand, Field(discriminator="kind")]
+Effect = Annotated[React | Say | Job, Field(discriminator="kind")]

@@ -12,7 +12,7 @@ from contracts.adoption.model import (
     Workstream,
 )
 from contracts.core.base import InputError
-from contracts.core.text import code, one_line
+from contracts.core.text import as_code, one_line
 from contracts.record import Record
 from contracts.times.when import split_when
 from contracts.workflow.commands import MAX_TEXT
@@ -43,7 +43,7 @@ def take_seed(record: Record, event: Relayed, ctx: Context) -> Outcome:
         owner=owner_named(merged.owner, ctx),
         adoption=Adoption(file=merged.file, proofs=(proof,)),
     )
-    return Outcome(decision, f"Opened for {code(merged.file)}.").then(
+    return Outcome(decision, f"Opened for {as_code(merged.file)}.").then(
         begin_adopting(decision, event, ctx)
     )
 

@@ -2,7 +2,7 @@
 
 from contracts.adoption.model import Adoption
 from contracts.policy.model import Policy
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from contracts.workflow.labels import State
 from contracts.workflow.wakes import Dead
 from handlers.adoption.view import revisit_text, what_is_missing
@@ -21,10 +21,12 @@ def unadopted(item: Summary, _: Index, policy: Policy) -> Finding | None:
         missing = what_is_missing(adoption, item.ref.repo)
         is_listed = adoption.workstreams or adoption.refusal
         what = missing if is_listed else "The decision lists no workstreams."
-        mend = "Under `### Workstreams` in the issue, give each line an item that carries it out."
-        return gap(Code.UNADOPTED, item, adoption.gap_since, what, mend, after=grace(item, policy))
+        fix = "Under `### Workstreams` in the issue, give each line an item that carries it out."
+        return gap(
+            StallCode.UNADOPTED, item, adoption.gap_since, what, fix, after=grace(item, policy)
+        )
     if record.state == State.ADOPTING and (due := answer_by(record, policy)):
-        return gap(Code.UNADOPTED, item, due, "Merged, with no evidence of behavior.", PROVE)
+        return gap(StallCode.UNADOPTED, item, due, "Merged, with no evidence of behavior.", PROVE)
     return None
 
 
@@ -34,8 +36,8 @@ def _closed_early(item: Summary, adoption: Adoption, policy: Policy) -> Finding 
     if not (skipped and ending and lasts):
         return None
     what = f"Closed as done before it was adopted. {what_is_missing(adoption, item.ref.repo)}"
-    mend = "/state adopting" if adoption.has_gap else PROVE
-    finding = gap(Code.UNADOPTED, item, ending.at, what, mend, after=grace(item, policy))
+    fix = "/state adopting" if adoption.has_gap else PROVE
+    finding = gap(StallCode.UNADOPTED, item, ending.at, what, fix, after=grace(item, policy))
     return for_a_while(finding, ending.found_at, policy)
 
 
@@ -43,8 +45,8 @@ def dead_revisit(item: Summary, _: Index, policy: Policy) -> Finding | None:
     wake = item.record.adoption.revisit_wake if item.record.adoption else None
     if not (isinstance(wake, Dead) and is_open(item)):
         return None
-    what, mend = revisit_text(wake, item.ref.repo, policy), "Correct `### Revisit` in the issue."
-    return gap(Code.DEAD_WAKE, item, wake.since, what, mend, after=grace(item, policy))
+    what, fix = revisit_text(wake, item.ref.repo, policy), "Correct `### Revisit` in the issue."
+    return gap(StallCode.DEAD_WAKE, item, wake.since, what, fix, after=grace(item, policy))
 
 
 FINDERS = (unadopted, dead_revisit)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from contracts.adoption.model import Adoption, Proof, Stage, Workstream
-from contracts.core.text import code, moment
+from contracts.core.text import as_code, moment
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot
@@ -39,7 +39,7 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
 
 def _workstream_line(stream: Workstream, repo: str) -> str:
     items = [f"{item.ref.seen_from(repo)} {_STATUS[item.status]}" for item in stream.items]
-    return f"Workstream {code(stream.name)}: {'; '.join(items) or '**names no item**'}"
+    return f"Workstream {as_code(stream.name)}: {'; '.join(items) or '**names no item**'}"
 
 
 def _stage_lines(adoption: Adoption, repo: str, policy: Policy) -> Iterator[str]:
@@ -53,7 +53,7 @@ def _stage_lines(adoption: Adoption, repo: str, policy: Policy) -> Iterator[str]
 def proof_text(proof: Proof, repo: str) -> str:
     shown = proof.shown
     what = f"<{shown}> (not read back)" if isinstance(shown, str) else name_of(shown, repo)
-    return f"{what}, from {code(proof.by)}" if proof.by else what
+    return f"{what}, from {as_code(proof.by)}" if proof.by else what
 
 
 def revisit_text(wake: Wake, repo: str, policy: Policy) -> str:
@@ -86,24 +86,28 @@ def what_is_missing(adoption: Adoption, repo: str) -> str:
         return "There is no evidence of behavior."
     first, *others = adoption.uncarried
     lost = first.lost
-    why = f"{code(lost.ref.seen_from(repo))} {_STATUS[lost.status]}" if lost else "it names no item"
+    why = (
+        f"{as_code(lost.ref.seen_from(repo))} {_STATUS[lost.status]}"
+        if lost
+        else "it names no item"
+    )
     more = f" The card lists {len(others)} more." if others else ""
-    return f"Nothing carries the workstream {code(first.name)}: {why}.{more}"
+    return f"Nothing carries the workstream {as_code(first.name)}: {why}.{more}"
 
 
 def decision_body(path: str, url: str, brief: Brief) -> str:
     """The file's lines are copied as code, where they mention nobody and can still be read."""
-    streams = [f"- {code(line, len(line))}" for line in brief.workstreams]
+    streams = [f"- {as_code(line, len(line))}" for line in brief.workstreams]
     if refusal := refusal_of(brief):
         streams = [f"- The file's workstreams were not copied. {refusal}"]
     hint = "<!-- One to a line, each with the item that carries it out, as in: - The API: #12 -->"
     revisit = brief.revisit.partition("\n")[0].replace("`", "")
     return "\n\n".join(
         [
-            f"[{code(path, LONGEST_LINE)}]({url}) was merged. "
+            f"[{as_code(path, LONGEST_LINE)}]({url}) was merged. "
             "This issue stays open until there is evidence that the decision is in use.",
             "### Workstreams",
             "\n".join(streams) or hint,
-            *(["### Revisit", code(revisit, len(revisit))] if revisit else []),
+            *(["### Revisit", as_code(revisit, len(revisit))] if revisit else []),
         ]
     )

@@ -1,7 +1,7 @@
 """The board as input. As with labels, the App does not fight a move: it records it."""
 
 from contracts.board.model import board_name, state_of
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.workflow.events import Event, StatusMoved
 from contracts.workflow.labels import TERMINAL
@@ -20,9 +20,9 @@ def follow_move(record: Record, event: StatusMoved, ctx: Context) -> Outcome:
     # Access to a project is granted apart from access to its items.
     actor = actor_of(event, ctx)
     if actor is None or not can_write(actor, ctx):
-        reason = f"Not moved to {code(event.status)}: that takes write access to the repository."
+        reason = f"Not moved to {as_code(event.status)}: that takes write access to the repository."
         return Outcome(record, reason, refused=True)
-    return Outcome(moved, f"Moved to {code(event.status)} on the board.")
+    return Outcome(moved, f"Moved to {as_code(event.status)} on the board.")
 
 
 def _moved(record: Record, column: str) -> Record:

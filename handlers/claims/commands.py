@@ -4,7 +4,7 @@ from datetime import datetime
 
 from contracts.claims.model import HELD, Claim, Claimant
 from contracts.core.base import InputError
-from contracts.core.text import code, one_line
+from contracts.core.text import as_code, one_line
 from contracts.record import Record
 from contracts.workflow.labels import STATES
 from handlers.claims.leases import begin, renewed
@@ -61,7 +61,7 @@ def _take_over(record: Record, held: Claim, call: Call, ctx: Context) -> Outcome
         return _told(_extended(record, held, call.at, ctx), ctx)
     taken = held.evolve(session=session, replaced=(*held.replaced, held.session)[-SESSIONS_KEPT:])
     record = _extended(with_work(record, claim=taken), taken, call.at, ctx)
-    return Outcome(record, f"Session {code(session)} took over.").then(_told(record, ctx))
+    return Outcome(record, f"Session {as_code(session)} took over.").then(_told(record, ctx))
 
 
 def renew(record: Record, call: Call, ctx: Context) -> Outcome:
@@ -90,7 +90,9 @@ def own_claim(record: Record, call: Call, ctx: Context) -> Claim:
     if held.actor != call.actor.name:
         raise InputError(f"{holder_of(held, ctx.policy)}.")
     if held.session and _session(call) not in ("", held.session):
-        raise InputError(f"Session {code(held.session)} holds it. Take over with `/claim` first.")
+        raise InputError(
+            f"Session {as_code(held.session)} holds it. Take over with `/claim` first."
+        )
     return held
 
 
@@ -104,7 +106,9 @@ def refuse_old_session(record: Record, call: Call, _: Context) -> None:
     if last is None or last.actor != call.actor.name or session not in last.replaced:
         return
     if session or claim_on(record):
-        raise InputError(f"Session {code(last.session)} has taken over this task. Stop work on it.")
+        raise InputError(
+            f"Session {as_code(last.session)} has taken over this task. Stop work on it."
+        )
 
 
 def refuse_taking(record: Record, call: Call, ctx: Context) -> None:

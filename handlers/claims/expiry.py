@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from contracts.claims.model import LAST_PUSHES, MOST_LAPSES, Claim, Pushes
-from contracts.core.text import code
+from contracts.claims.model import LAST_PUSHES, MOST_EXPIRIES, Claim, Pushes
+from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.events import Due, Observed, Talked
@@ -48,7 +48,7 @@ def _after_push(record: Record, held: Claim, at: datetime, ctx: Context) -> Outc
     record = record.evolve(moved_at=max(at, record.moved_at or at), dispositions=later)
     if held.until and at > held.renewed_at:
         record = renewed(record, held, at, ctx)
-    return Outcome(record, f"{code(held.actor)} pushed on {ctx.moment(at)}.")
+    return Outcome(record, f"{as_code(held.actor)} pushed on {ctx.moment(at)}.")
 
 
 def holder_pushed(record: Record, _: Observed, ctx: Context) -> Outcome:
@@ -73,8 +73,8 @@ def lease_ended(record: Record, event: Due, ctx: Context) -> Outcome:
         return _after_push(record, held, pushed_at, ctx)
     lapses = work_of(record).lapses + 1
     lapsed = with_work(ended(record, "expired", event.at), lapses=lapses).evolve(state=State.READY)
-    why = f"The lease of {code(held.actor)} ran out with no handoff."
-    if lapses < MOST_LAPSES:
+    why = f"The lease of {as_code(held.actor)} ran out with no handoff."
+    if lapses < MOST_EXPIRIES:
         return Outcome(lapsed.evolve(owner=held.lane, wake=until_claimed(event.at)), why)
     why += f" That has happened {lapses} times."
     return Outcome(lapsed.evolve(owner=OPERATOR, wake=wake_now(event.at, ctx, why), action=""), why)

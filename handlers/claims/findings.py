@@ -1,10 +1,10 @@
 """Tasks that cannot be claimed, that holders keep dropping, or that skipped their research."""
 
-from contracts.claims.model import MOST_LAPSES
+from contracts.claims.model import MOST_EXPIRIES
 from contracts.claims.research import GATED
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.policy.model import Policy
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.labels import State
 from contracts.workflow.wakes import Now
@@ -17,30 +17,28 @@ def bad_brief(item: Summary, _: Index, policy: Policy) -> Finding | None:
     record = item.record
     if record.work and (edited := record.work.edited) and record.standing in ("agent", "lane"):
         since, what, after = edited.since, edited.what, grace(item, policy)
-        return gap(Code.BAD_BRIEF, item, since, what, "/accept", after=after, owner=OPERATOR)
+        return gap(StallCode.BAD_BRIEF, item, since, what, "/accept", after=after, owner=OPERATOR)
     if record.state != State.READY or not (record.work and (flaw := record.work.flaw)):
         return None
     awaits_claim = record.wake is not None and record.wake.kind == "claim"
     if not (awaits_claim or record.standing in ("agent", "lane")):
         return None
-    since, mend = max(flaw.since, record.moved_at or flaw.since), "Edit the issue's body."
+    since, fix = max(flaw.since, record.moved_at or flaw.since), "Edit the issue's body."
     return gap(
-        Code.BAD_BRIEF, item, since, flaw.what, mend, after=grace(item, policy), owner=OPERATOR
+        StallCode.BAD_BRIEF, item, since, flaw.what, fix, after=grace(item, policy), owner=OPERATOR
     )
 
 
 def no_handoff(item: Summary, _: Index, __: Policy) -> Finding | None:
     """It holds until someone answers the turn that the last lapse gave the operators."""
     record, work = item.record, item.record.work
-    if work is None or work.lapses < MOST_LAPSES or (handoff := work.handoff) is None:
+    if work is None or work.lapses < MOST_EXPIRIES or (handoff := work.handoff) is None:
         return None
     unanswered = (record.state, record.owner) == (State.READY, OPERATOR)
     if handoff.outcome != "expired" or not unanswered or not isinstance(record.wake, Now):
         return None
-    what = (
-        f"{work.lapses} leases ran out with no handoff; the last was {code(handoff.claim.actor)}'s."
-    )
-    return gap(Code.NO_HANDOFF, item, handoff.at, what, f"/next {handoff.claim.lane}")
+    what = f"{work.lapses} leases ran out with no handoff; the last was {as_code(handoff.claim.actor)}'s."
+    return gap(StallCode.NO_HANDOFF, item, handoff.at, what, f"/next {handoff.claim.lane}")
 
 
 def research_skipped(item: Summary, _: Index, policy: Policy) -> Finding | None:
@@ -49,7 +47,9 @@ def research_skipped(item: Summary, _: Index, policy: Policy) -> Finding | None:
         return None
     since = record.moved_at or record.research.inquiry.since
     what = f"It was moved to {record.state} with its research still open."
-    return gap(Code.GATE_BYPASSED, item, since, what, "/state research", after=grace(item, policy))
+    return gap(
+        StallCode.GATE_BYPASSED, item, since, what, "/state research", after=grace(item, policy)
+    )
 
 
 FINDERS = (bad_brief, no_handoff, research_skipped)

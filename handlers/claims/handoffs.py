@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from contracts.claims.model import Claim
 from contracts.core.base import InputError
-from contracts.core.text import code, one_line, plain
+from contracts.core.text import as_code, one_line, plain
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.evidence import Evidence
@@ -44,7 +44,7 @@ def hand_off(record: Record, call: Call, ctx: Context) -> Outcome:
     pulls = tuple(each.ref for each in evidence if _is_followed(each, held, call))
     if outcome == "done" and not evidence:  # Rework is handed back on the same pull request.
         pulls = tuple(ref for ref in work_of(record).pulls if ctx.fact(ITEM, ref).open_at(call.at))
-    said = f"{code(held.actor)} handed off as {outcome}: {plain(summary)}"
+    said = f"{as_code(held.actor)} handed off as {outcome}: {plain(summary)}"
     record = with_work(ended(record, outcome, call.at, one_line(summary), evidence), pulls=pulls)
     turn = _turn(record, outcome, held, wake_now(call.at, ctx, said))
     who = call.option("next")
@@ -52,7 +52,7 @@ def hand_off(record: Record, call: Call, ctx: Context) -> Outcome:
     wake = wake or turn.wake
     return Outcome(
         record.evolve(state=turn.state, owner=owner, wake=wake, action=turn.action),
-        f"{said.rstrip('.')}. {code(owner)} wakes {describe(wake, ctx.repo, ctx.policy)}.",
+        f"{said.rstrip('.')}. {as_code(owner)} wakes {describe(wake, ctx.repo, ctx.policy)}.",
     )
 
 
@@ -113,8 +113,10 @@ def accept(record: Record, call: Call, ctx: Context) -> Outcome:
         raise InputError("Someone other than the one who did the work must accept it.")
     for ref in work.pulls:
         if ctx.fact(ITEM, ref).open_at(call.at):
-            raise InputError(f"It follows {code(ref.seen_from(ctx.repo))}, and ends on its merge.")
-    return Outcome(record.evolve(state=State.DONE), f"Accepted by {code(call.actor.name)}.")
+            raise InputError(
+                f"It follows {as_code(ref.seen_from(ctx.repo))}, and ends on its merge."
+            )
+    return Outcome(record.evolve(state=State.DONE), f"Accepted by {as_code(call.actor.name)}.")
 
 
 RULES = Rules(

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from contracts.claims.model import LAST_BUSY, Flaw
-from contracts.core.text import code, span
+from contracts.core.text import as_code, span
 from contracts.record import Record
 from contracts.workflow.brief import TOO_COMPLEX, Brief
 from contracts.workflow.events import Commanded, Due, Event, LabelChanged, Observed
@@ -36,7 +36,7 @@ def _flaw_in(brief: Brief) -> str | None:
         headings = " and ".join(f"`### {heading}`" for heading in brief.missing)
         return f"The brief lacks {headings}, which a claim needs."
     if brief.bad_weight:
-        return f"The brief's weight is {code(brief.bad_weight, 40)}, not `light` or `heavy`."
+        return f"The brief's weight is {as_code(brief.bad_weight, 40)}, not `light` or `heavy`."
     return None
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from contracts.claims.model import REJECTION, Rejection
 from contracts.core.refs import ItemRef
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.workflow.events import Due, Event
 from contracts.workflow.facts import ITEM, OtherItem
@@ -36,7 +36,7 @@ def pull_merged(record: Record, event: Due, ctx: Context) -> Outcome:
         record = record.evolve(state=State.DONE)
     elif merged in record.waits_on:
         record = record.evolve(wake=OnItems(kind="pr", since=event.at, items=left))
-    return Outcome(record, f"{code(merged.seen_from(ctx.repo))} was merged.")
+    return Outcome(record, f"{as_code(merged.seen_from(ctx.repo))} was merged.")
 
 
 def _rejected(record: Record, ctx: Context) -> tuple[ItemRef, Rejection] | None:
@@ -67,7 +67,7 @@ def pull_rejected(record: Record, event: Due, ctx: Context) -> Outcome:
     told_at = wake_now(event.at, ctx).noticed_at
     return Outcome(
         renewed(record, held.evolve(replaced=last.replaced), told_at, ctx),
-        f"{code(rejection.by)} rejected {code(name)}, so {code(last.actor)} has a fresh claim.",
+        f"{as_code(rejection.by)} rejected {as_code(name)}, so {as_code(last.actor)} has a fresh claim.",
     )
 
 

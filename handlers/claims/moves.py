@@ -1,7 +1,7 @@
 """What any other move means for a claim: a command, a label, the board, or closing the item."""
 
 from contracts.claims.model import Claim
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.events import Commanded, Event
@@ -18,7 +18,7 @@ def follow_move(before: Record, after: Record, event: Event, ctx: Context) -> Ou
     if (held := claim_on(after)) is None:
         return Outcome(_without_lease(after))
     if after.terminal:
-        reason = f"That ends the claim of {code(held.actor)}."
+        reason = f"That ends the claim of {as_code(held.actor)}."
         return Outcome(ended(after, "closed", event.at), reason)
     in_hand = after.state in (State.IN_PROGRESS, State.RESEARCH) and after.owner == held.actor
     if not in_hand or after.kind not in (Kind.TASK, Kind.SIGNAL):
@@ -37,7 +37,7 @@ def _without_lease(record: Record) -> Record:
 
 def _take_away(before: Record, after: Record, held: Claim, event: Event, ctx: Context) -> Outcome:
     """The handoff keeps whatever owner and wake the move named, and supplies the rest."""
-    reason = f"That ends the claim of {code(held.actor)}."
+    reason = f"That ends the claim of {as_code(held.actor)}."
     state = State.READY if after.state == State.IN_PROGRESS else after.state
     owner = after.owner
     if owner in (None, held.actor):

@@ -6,7 +6,7 @@ from datetime import datetime
 from contracts.board.model import state_of
 from contracts.claims.model import EDITS, HELD_FOR, Edit, Flaw
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.workflow.actors import is_bot
 from contracts.workflow.effects import Say
@@ -32,7 +32,7 @@ def hold_back(record: Record, event: Observed, ctx: Context) -> Outcome:
         return Outcome(record)
     held, edits = work_of(record).edited, _unaccepted(record, event, ctx)
     if edits and not held:
-        who = code(ctx.subject.author) if ctx.subject.author else "Its author"
+        who = as_code(ctx.subject.author) if ctx.subject.author else "Its author"
         what = f"{who}, who has no write access, edited it after it was made ready."
         edited, since = Flaw(since=edits[0].at, what=what), _accepted_at(record, ctx)
         held_for = tuple(it for it in ctx.fact(EDITS)[-MOST_HELD_FOR:] if it.at == edits[-1].at)

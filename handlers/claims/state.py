@@ -5,7 +5,7 @@ from datetime import datetime
 
 from contracts.claims.model import Claim, Flaw, Rejection, Work
 from contracts.core.refs import ItemRef
-from contracts.core.text import code, moment
+from contracts.core.text import as_code, moment
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.report.findings import Summary
@@ -76,8 +76,8 @@ def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Pol
     if reason := unready(record):
         return reason
     if not its_turn:
-        owner = code(record.owner) if record.owner else "Nobody"
-        return f"{owner} is next, and a claim needs {code(actor)} or one of its lanes to be."
+        owner = as_code(record.owner) if record.owner else "Nobody"
+        return f"{owner} is next, and a claim needs {as_code(actor)} or one of its lanes to be."
     if work.edited:
         return why_held_back(work.edited)
     if work.flaw:
@@ -85,7 +85,7 @@ def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Pol
     if record.wake and (work.parked or isinstance(record.wake, OnItems)):
         return f"It is waiting, and can be claimed {describe(record.wake, ref.repo, policy)}."
     if work.weight == "heavy" and agent and agent.role == "coordinator":
-        return f"It is heavy, and {code(actor)} is a coordinator. Delegate it with `/next LANE`."
+        return f"It is heavy, and {as_code(actor)} is a coordinator. Delegate it with `/next LANE`."
     return None
 
 
@@ -109,7 +109,7 @@ def over_limit(actor: str, held: int, policy: Policy) -> str | None:
         return None
     # The tasks go unnamed, since they may be in a private repository.
     return (
-        f"{code(actor)} holds {held} other {'task' if held == 1 else 'tasks'}, "
+        f"{as_code(actor)} holds {held} other {'task' if held == 1 else 'tasks'}, "
         f"and its `max_claims` is {agent.max_claims}. Hand one off first."
     )
 
@@ -118,7 +118,7 @@ def holder_of(claim: Claim, policy: Policy) -> str:
     lease = (
         f"until {moment(claim.until, policy.zone)}" if claim.until else "with its lease suspended"
     )
-    return f"{code(claim.actor)} holds the claim, {lease}"
+    return f"{as_code(claim.actor)} holds the claim, {lease}"
 
 
 def last_busy(items: Iterable[Summary], lane: str, now: datetime) -> datetime | None:

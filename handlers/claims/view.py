@@ -1,7 +1,7 @@
 """The card's lines about the record's work."""
 
 from contracts.claims.model import Handoff
-from contracts.core.text import code, moment, plain
+from contracts.core.text import as_code, moment, plain
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot
@@ -15,7 +15,7 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
         return []
     lines = []
     if work.claim:
-        session = f", in session {code(work.claim.session)}" if work.claim.session else ""
+        session = f", in session {as_code(work.claim.session)}" if work.claim.session else ""
         lines.append(f"{holder_of(work.claim, policy)}{session}.")
     if work.handoff:
         lines += _handoff(work.handoff, snapshot.subject.ref.repo, policy)
@@ -28,7 +28,7 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
 
 def _handoff(handoff: Handoff, repo: str, policy: Policy) -> list[str]:
     line = (
-        f"Last handoff, for {code(handoff.claim.actor)} on {moment(handoff.at, policy.zone)}: "
+        f"Last handoff, for {as_code(handoff.claim.actor)} on {moment(handoff.at, policy.zone)}: "
         f"**{handoff.outcome}**. {plain(handoff.summary)}"
     )
     names = [

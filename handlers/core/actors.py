@@ -3,7 +3,7 @@
 import re
 
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.workflow.actors import OPERATOR, Actor, Standing, is_bot
 from contracts.workflow.events import Commanded, Event
 from contracts.workflow.facts import PERMISSION
@@ -35,11 +35,11 @@ def check_stamp(event: Commanded, actor: Actor, ctx: Context) -> None:
     stamp = _stamp(event)
     if actor.kind == "undeclared":
         names = _names_on(actor.account, ctx.policy.agents_on(actor.account), ctx)
-        choices = " or ".join(code(f"as={name}") for name in names)
-        raise InputError(f"The account {code(actor.account)} is shared. Add {choices}.")
+        choices = " or ".join(as_code(f"as={name}") for name in names)
+        raise InputError(f"The account {as_code(actor.account)} is shared. Add {choices}.")
     if stamp not in ("", actor.name):
         raise InputError(
-            f"The policy does not list the account {code(actor.account)} for {code(stamp)}."
+            f"The policy does not list the account {as_code(actor.account)} for {as_code(stamp)}."
         )
 
 
@@ -101,6 +101,6 @@ def known_owner(typed: str, actor: Actor, ctx: Context) -> str:
     owner = actor.name if typed.lower() == "me" else owner_named(typed, ctx)
     if standing_of(owner, ctx) == "unknown":
         raise InputError(
-            f"{code(owner)} is not a GitHub login, an actor or lane in the policy, or `operator`."
+            f"{as_code(owner)} is not a GitHub login, an actor or lane in the policy, or `operator`."
         )
     return owner

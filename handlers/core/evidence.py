@@ -1,7 +1,7 @@
 """The evidence that a command's text gives."""
 
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.workflow.evidence import EVIDENCE, MOST_LINKS, Evidence, Link, find_links
 from handlers.core.context import Context
 
@@ -25,7 +25,7 @@ def evidence_in(text: str, ctx: Context) -> list[Evidence]:
             found.append(evidence)
         elif evidence.outside:
             raise InputError(
-                f"The App is not installed on {code(link.repo)}, so it cannot read that back."
+                f"The App is not installed on {as_code(link.repo)}, so it cannot read that back."
             )
         elif not link.bare or len(link.id) == 40:
             raise InputError(f"GitHub knows no {name_of(evidence, ctx.repo)}.")
@@ -34,5 +34,5 @@ def evidence_in(text: str, ctx: Context) -> list[Evidence]:
 
 def name_of(evidence: Evidence, repo: str) -> str:
     """Safe Markdown that leaves no trace on the thing that it names."""
-    name = code(evidence.seen_from(repo))
+    name = as_code(evidence.seen_from(repo))
     return _NOUNS[evidence.kind] + (f"[{name}]({evidence.url})" if evidence.url else name)

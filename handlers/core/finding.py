@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from contracts.policy.model import Policy
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from contracts.workflow.actors import OPERATOR
 
 
@@ -13,11 +13,11 @@ def grace(item: Summary, policy: Policy) -> timedelta:
 
 
 def gap(
-    code: Code,
+    code: StallCode,
     item: Summary,
     since: datetime,
     what: str,
-    mend: str,
+    fix: str,
     *,
     after: timedelta = timedelta(),
     owner: str | None = None,
@@ -31,12 +31,12 @@ def gap(
         counts_from=since + after,
         owner=owner or usable or OPERATOR,
         what=what,
-        mend=mend,
+        fix=fix,
     )
 
 
 def for_a_while(finding: Finding, found_at: datetime | None, policy: Policy) -> Finding:
-    """Nothing can mend it, so it is listed for a time, which runs from when it was found."""
+    """Nothing can fix it, so it is listed for a time, which runs from when it was found."""
     start = max(finding.since, found_at or finding.since)
     expires = start + policy.durations.unverified_close
     return finding.evolve(counts_from=max(finding.counts_from, start), expires=expires)

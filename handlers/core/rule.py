@@ -21,7 +21,7 @@ class Outcome(NamedTuple):
     reason: str = ""
     effects: tuple[Effect, ...] = ()
     settles: tuple[str, ...] = ()
-    """Ids of errands that are no longer owed."""
+    """Ids of jobs that are no longer owed."""
     refused: bool = False
 
     def then(self, later: "Outcome") -> "Outcome":

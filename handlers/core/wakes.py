@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
-from contracts.core.text import code, moment
+from contracts.core.text import as_code, moment
 from contracts.policy.model import Policy
 from contracts.times.when import When, parse_when
 from contracts.workflow.commands import CommandLine
@@ -81,7 +81,7 @@ def nothing_to_wait_for(wake: OnItems) -> str:
 
 
 def _awaitable(item: OtherItem, at: datetime, ctx: Context) -> ItemRef:
-    name = code(item.ref.seen_from(ctx.repo))
+    name = as_code(item.ref.seen_from(ctx.repo))
     if item.status == "missing" or item.hidden:
         raise InputError(f"{name} does not exist, or the App cannot see it.")
     if not item.open_at(at):
@@ -103,7 +103,7 @@ def targets(wake: OnItems, ctx: Context) -> list[OtherItem]:
 
 
 def awaited(wake: OnItems, repo: str) -> list[str]:
-    names = [code(ref.seen_from(repo)) for ref in wake.items]
+    names = [as_code(ref.seen_from(repo)) for ref in wake.items]
     return [*names, "a hidden item"] if wake.hidden else names
 
 
@@ -130,4 +130,4 @@ def describe(wake: Wake, repo: str, policy: Policy) -> str:
                 return f"when {' or '.join(names)} merges or closes"
             return f"when {' and '.join(names)} {'closes' if len(names) == 1 else 'close'}"
         case OnItems() | Dead():
-            return f"never, as {code(f'{policy.labels.wake}:{label_value(wake)}')} cannot fire"
+            return f"never, as {as_code(f'{policy.labels.wake}:{label_value(wake)}')} cannot fire"

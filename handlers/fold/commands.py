@@ -1,7 +1,7 @@
 """Running one command: who may, whether it fits the item, and the answer."""
 
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH
 from contracts.record import Record
 from contracts.workflow.actors import Actor
@@ -102,7 +102,7 @@ def _tell_bot(record: Record, event: Commanded, bot: Actor) -> Outcome | None:
     return _refuse(
         record.evolve(enrolled=True, told_bots=(*record.told_bots, bot.account)),
         event,
-        f"{code(bot.account)} has no authority until the policy lists it.",
+        f"{as_code(bot.account)} has no authority until the policy lists it.",
         f"Add this to `{POLICY_PATH}`:\n\n```yaml\n{entry}\n```",
     )
 

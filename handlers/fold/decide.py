@@ -12,7 +12,7 @@ from contracts.ledger.card import FORMAT, Card
 from contracts.policy.model import Policy
 from contracts.report.findings import Obstacle, Summary
 from contracts.snapshot import Snapshot
-from contracts.workflow.effects import Effect, Errand, React, Say
+from contracts.workflow.effects import Effect, Job, React, Say
 from contracts.workflow.events import Commented, Event, Rebuilt
 from handlers.core.context import Context, Mode
 from handlers.fold.comments import read_comment
@@ -128,7 +128,7 @@ class Deciding:
 def _is_full(fold: Fold) -> bool:
     if fold.ctx.mode == "live" and len(fold.entries) >= MOST_ENTRIES:
         return True
-    owed = [effect for effect in fold.owed.values() if not isinstance(effect, Errand)]
+    owed = [effect for effect in fold.owed.values() if not isinstance(effect, Job)]
     return hidden_size(owed) > MOST_OWED
 
 
@@ -161,8 +161,8 @@ def _is_ours(snapshot: Snapshot, summary: Summary) -> bool:
 
 def _obstacle(snapshot: Snapshot, card: Card) -> Obstacle | None:
     if why := snapshot.stored.unreadable:
-        mend = "Upgrade Wakeline, or delete the card to have it rebuilt."
-        return Obstacle(snapshot.updated_at, why, mend)
+        fix = "Upgrade Wakeline, or delete the card to have it rebuilt."
+        return Obstacle(snapshot.updated_at, why, fix)
     if snapshot.locked and card.record.enrolled:
         why = "The conversation is locked, so the App cannot write on it."
         return Obstacle(snapshot.updated_at, why, "Unlock the conversation, or close the item.")

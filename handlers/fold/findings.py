@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from contracts.policy.model import Policy
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from handlers.adoption import findings as adoption
 from handlers.claims import findings as claims
 from handlers.core.index import Index
@@ -25,13 +25,13 @@ FINDERS: tuple[Finder, ...] = (
 )
 
 _SAY_WHAT_IS_OVERDUE = {
-    Code.UNREVIEWED,
-    Code.STALE_VERDICT,
-    Code.UNMERGED,
-    Code.UNRESOLVED,
-    Code.UNADOPTED,
-    Code.NO_HANDOFF,
-    Code.BAD_BRIEF,
+    StallCode.UNREVIEWED,
+    StallCode.STALE_VERDICT,
+    StallCode.UNMERGED,
+    StallCode.UNRESOLVED,
+    StallCode.UNADOPTED,
+    StallCode.NO_HANDOFF,
+    StallCode.BAD_BRIEF,
 }
 
 
@@ -45,7 +45,7 @@ def gaps(item: Summary, index: Index, policy: Policy) -> list[Finding]:
 def findings(item: Summary, index: Index, policy: Policy, now: datetime) -> list[Finding]:
     found = [finding for finding in gaps(item, index, policy) if finding.holds_at(now)]
     if any(finding.code in _SAY_WHAT_IS_OVERDUE for finding in found):
-        return [finding for finding in found if finding.code != Code.OVERDUE]
+        return [finding for finding in found if finding.code != StallCode.OVERDUE]
     return found
 
 

@@ -16,7 +16,7 @@ from contracts.workflow.facts import MissingFact
 from handlers.history.merges import merge_of
 from handlers.history.rehearsal import Access, Rehearsal, rehearse
 from handlers.history.rewind import Occurrence
-from handlers.history.stall_intervals import Spell
+from handlers.history.stall_intervals import StallInterval
 from handlers.report.rows import Row
 from handlers.report.state import quiet_until
 
@@ -24,12 +24,12 @@ from handlers.report.state import quiet_until
 def backtest(history: History, policy: Policy) -> Backtest:
     access = _access(history)
     runs = list(_rehearsals(history, access, policy))
-    spells = [(run, spell) for run in runs for spell in run.spells]
-    inherited = {spell.item.ref for _, spell in spells if _is_inherited(spell)}
-    fresh = [(run, spell) for run, spell in spells if not _is_inherited(spell)]
-    waits = [(run, spell) for run, spell in fresh if spell.is_stall]
-    real = [(run, spell) for run, spell in waits if not _was_taken_up(run, spell, access)]
-    stalls = [_stall(run, spell, policy, history.now) for run, spell in real]
+    intervals = [(run, interval) for run in runs for interval in run.intervals]
+    inherited = {interval.item.ref for _, interval in intervals if _is_inherited(interval)}
+    fresh = [(run, interval) for run, interval in intervals if not _is_inherited(interval)]
+    waits = [(run, interval) for run, interval in fresh if interval.is_stall]
+    real = [(run, interval) for run, interval in waits if not _was_taken_up(run, interval, access)]
+    stalls = [_stall(run, interval, policy, history.now) for run, interval in real]
     merges = filter(None, (merge_of(run, policy) for run in runs))
     return Backtest(
         repo=history.repo,
@@ -42,7 +42,7 @@ def backtest(history: History, policy: Policy) -> Backtest:
         unlabelled=len({s.item.ref for _, s in waits} - {s.item.ref for _, s in real}),
         inherited=len(inherited),
         merges=sorted(merges, key=lambda merge: merge.merged_at, reverse=True),
-        notices=_notices(runs, [spell for _, spell in fresh], policy, history.now),
+        notices=_notices(runs, [interval for _, interval in fresh], policy, history.now),
         limits=list(_limits(history, runs)),
     )
 
@@ -63,34 +63,36 @@ def _access(history: History) -> Access:
     return proven | dict(history.access or {})
 
 
-def _is_inherited(spell: Spell) -> bool:
-    return Row(spell.finding, spell.item).inherited
+def _is_inherited(interval: StallInterval) -> bool:
+    return Row(interval.finding, interval.item).inherited
 
 
-def _was_taken_up(run: Rehearsal, spell: Spell, access: Access) -> bool:
+def _was_taken_up(run: Rehearsal, interval: StallInterval, access: Access) -> bool:
     """Nobody knew of the labels, so an assignment or a teammate's answer stands in for them."""
-    if spell.item.record.enrolled:
+    if interval.item.record.enrolled:
         return False
     return any(
         (isinstance(occurrence, Shift) and occurrence.kind == "assigned")
         or (occurrence.account in access and occurrence.account != run.past.subject.author)
         for occurrence in run.occurrences
-        if occurrence.at <= spell.start
+        if occurrence.at <= interval.start
     )
 
 
-def _stall(run: Rehearsal, spell: Spell, policy: Policy, now: datetime) -> Stall:
-    later = (each.at for each in run.occurrences if each.at > spell.start and _acts(each, policy))
+def _stall(run: Rehearsal, interval: StallInterval, policy: Policy, now: datetime) -> Stall:
+    later = (
+        each.at for each in run.occurrences if each.at > interval.start and _acts(each, policy)
+    )
     acted_at = next(later, None)
     return Stall(
-        item=str(spell.item.ref),
-        title=one_line(spell.item.title, 256),
-        url=spell.item.url,
-        code=spell.finding.code,
-        owner=spell.finding.owner,
-        reported_at=spell.start,
+        item=str(interval.item.ref),
+        title=one_line(interval.item.title, 256),
+        url=interval.item.url,
+        code=interval.finding.code,
+        owner=interval.finding.owner,
+        reported_at=interval.start,
         next_action_at=acted_at,
-        sooner_seconds=int(((acted_at or now) - spell.start).total_seconds()),
+        sooner_seconds=int(((acted_at or now) - interval.start).total_seconds()),
     )
 
 
@@ -101,23 +103,25 @@ def _acts(occurrence: Occurrence, policy: Policy) -> bool:
     return not is_chatter or isinstance(occurrence, Closed | Merged)
 
 
-def _notices(runs: list[Rehearsal], spells: list[Spell], policy: Policy, now: datetime) -> Notices:
+def _notices(
+    runs: list[Rehearsal], intervals: list[StallInterval], policy: Policy, now: datetime
+) -> Notices:
     owners = Counter(owner for run in runs for owner in run.notified)
     return Notices(
         turns=owners.total(),
         by_owner=dict(owners.most_common()),
-        announcements=_announcements(spells, policy, now),
+        announcements=_announcements(intervals, policy, now),
         cards=sum(run.has_card for run in runs),
     )
 
 
-def _announcements(spells: list[Spell], policy: Policy, now: datetime) -> int:
+def _announcements(intervals: list[StallInterval], policy: Policy, now: datetime) -> int:
     count, told = 0, None
-    for spell in sorted(spells, key=lambda spell: spell.start):
-        if told and spell.start <= told.at:
+    for interval in sorted(intervals, key=lambda interval: interval.start):
+        if told and interval.start <= told.at:
             continue
-        at = quiet_until(told, policy, spell.start)
-        if at <= now and (spell.end is None or at < spell.end):
+        at = quiet_until(told, policy, interval.start)
+        if at <= now and (interval.end is None or at < interval.end):
             count, told = count + 1, Told(at=at, stalls=Stalls())
     return count
 

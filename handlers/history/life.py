@@ -12,7 +12,7 @@ from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.report.findings import Summary
 from handlers.history.heads import SECOND
-from handlers.history.stall_intervals import Spell, Spells
+from handlers.history.stall_intervals import StallInterval, StallIntervals
 
 Key = TypeVar("Key")
 
@@ -56,12 +56,12 @@ class Life:
         if value is not None:
             yield value, first, None
 
-    def stalls(self, policy: Policy, now: datetime) -> list[Spell]:
-        ledger, spells = self.ledger, Spells(policy)
+    def stalls(self, policy: Policy, now: datetime) -> list[StallInterval]:
+        ledger, intervals = self.ledger, StallIntervals(policy)
         end = ledger.closed_at or now + SECOND
         for stretch, following in pairwise([*self.stretches, Stretch(end, Record())]):
             item = Summary(ledger.subject, ledger.title, ledger.url, stretch.record)
-            spells.follow(item, stretch.start, min(following.start, end))
+            intervals.follow(item, stretch.start, min(following.start, end))
         if ledger.closed_at:
-            spells.close(ledger.closed_at)
-        return [spell for spell in spells.found if spell.is_stall]
+            intervals.close(ledger.closed_at)
+        return [interval for interval in intervals.found if interval.is_stall]

@@ -15,7 +15,7 @@ from contracts.workflow.facts import PERMISSION, MissingFact
 from handlers.fold.decide import Deciding, Decision
 from handlers.history.heads import SECOND, Heads, heads_of
 from handlers.history.rewind import Occurrence, Rewound
-from handlers.history.stall_intervals import Spell, Spells
+from handlers.history.stall_intervals import StallInterval, StallIntervals
 
 Access = Mapping[str, Permission]
 
@@ -25,7 +25,7 @@ class Rehearsal:
     past: Past
     heads: Heads | None
     occurrences: list[Occurrence]
-    spells: list[Spell]
+    intervals: list[StallInterval]
     record: Record = field(default_factory=Record)
     notified: list[str] = field(default_factory=list)
     has_card: bool = False
@@ -34,8 +34,12 @@ class Rehearsal:
 def rehearse(past: Past, history: History, access: Access, policy: Policy) -> Rehearsal:
     """Raises `MissingFact` if a rule asks what history does not hold."""
     heads = heads_of(past, past.pull, history.pushes, history.now) if past.pull else None
-    item, spells, stored = Rewound(past, heads, history.since), Spells(policy), StoredCard()
-    result = Rehearsal(past, heads, item.occurrences, spells.found)
+    item, intervals, stored = (
+        Rewound(past, heads, history.since),
+        StallIntervals(policy),
+        StoredCard(),
+    )
+    result = Rehearsal(past, heads, item.occurrences, intervals.found)
     at, end = max(past.subject.created_at, history.since), history.now + SECOND
     while at < end:
         decision = _decide(item.advance(at, stored), item, access, policy)
@@ -43,7 +47,7 @@ def rehearse(past: Past, history: History, access: Access, policy: Policy) -> Re
         card = decision.card.evolve(owed=(), ledger=decision.card.ledger[-1:])
         stored = StoredCard(id="card", card=card)
         until = min(time for time in (item.next_at, decision.look_again_at, end) if time)
-        spells.follow(decision.summary, at, until)
+        intervals.follow(decision.summary, at, until)
         at = until
     return result
 

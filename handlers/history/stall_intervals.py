@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from contracts.policy.model import Policy
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from handlers.core.index import Index
 from handlers.fold.findings import findings, next_change
 
 
 @dataclass
-class Spell:
+class StallInterval:
     """One cause and one owner without a break. `item` is as it stood at the start."""
 
     finding: Finding
@@ -24,13 +24,13 @@ class Spell:
         return self.finding.expires is None
 
 
-class Spells:
+class StallIntervals:
     """Follows one item through time. It sees no other item, and so no cycle of waits."""
 
     def __init__(self, policy: Policy) -> None:
-        self.found: list[Spell] = []
+        self.found: list[StallInterval] = []
         self._policy = policy
-        self._running: dict[tuple[Code, str], Spell] = {}
+        self._running: dict[tuple[StallCode, str], StallInterval] = {}
 
     def follow(self, item: Summary, start: datetime, end: datetime) -> None:
         """The item stood so from `start` until just before `end`."""
@@ -50,5 +50,5 @@ class Spells:
             self._running.pop(key).end = at
         for key, finding in holding.items():
             if key not in self._running:
-                self._running[key] = Spell(finding, item, at)
+                self._running[key] = StallInterval(finding, item, at)
                 self.found.append(self._running[key])

@@ -15,7 +15,7 @@ from handlers.history import samples
 from handlers.history.life import Life
 from handlers.history.samples import Case, Interval
 from handlers.history.sessions import untouched
-from handlers.history.stall_intervals import Spell
+from handlers.history.stall_intervals import StallInterval
 
 SLICES = 6
 """Of each period, in a trend."""
@@ -49,9 +49,13 @@ def _gauges(lives: list[Life], policy: Policy, period: Period) -> Iterator[Named
         return [sample for life in lives for sample in sampler(life, policy)]
 
     stalls = {life: life.stalls(policy, period.end) for life in lives}
-    spells = [spell for found in stalls.values() for spell in found]
-    causes = [Interval(spell.start, spell.end, spell.finding.code) for spell in spells]
-    owners = [Interval(spell.start, spell.end, spell.finding.owner) for spell in spells]
+    intervals = [interval for found in stalls.values() for interval in found]
+    causes = [
+        Interval(interval.start, interval.end, interval.finding.code) for interval in intervals
+    ]
+    owners = [
+        Interval(interval.start, interval.end, interval.finding.owner) for interval in intervals
+    ]
     yield "owned", None, partial(_owned, lives)
     yield "stalled", None, partial(_stalled, stalls)
     yield "time-stalled", None, partial(_times, causes)
@@ -99,11 +103,14 @@ def _owned(lives: list[Life], period: Period, _: datetime) -> Share:
     return Share(count=sum(wake.kind != "dead" for wake in wakes), of=len(records))
 
 
-def _stalled(stalls: dict[Life, list[Spell]], period: Period, _: datetime) -> Share:
+def _stalled(stalls: dict[Life, list[StallInterval]], period: Period, _: datetime) -> Share:
     at = period.end
     held = [
-        any(spell.start <= at and (spell.end is None or at < spell.end) for spell in spells)
-        for life, spells in stalls.items()
+        any(
+            interval.start <= at and (interval.end is None or at < interval.end)
+            for interval in intervals
+        )
+        for life, intervals in stalls.items()
         if life.is_open_at(at)
     ]
     return Share(count=sum(held), of=len(held))

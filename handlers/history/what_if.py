@@ -157,8 +157,8 @@ class _Run(Fold):
         item = self._case.item
         last = self._case.exported_at if self.ran_to_the_end else self._reached
         ends = [*(entry.event.at for entry in self.entries[1:]), last]
-        spells = zip(history(self.entries), ends, self._policies, strict=False)
-        for (_, record), end, policy in spells:
+        intervals = zip(history(self.entries), ends, self._policies, strict=False)
+        for (_, record), end, policy in intervals:
             summary = Summary(item.subject, item.title, item.url, record)
             for found in findings(summary, Index(), policy, end):
                 name = f"stall {found.code}"

@@ -1,6 +1,6 @@
 """Telling an owner's channels of a turn, and carrying a comment's replies to other requests."""
 
-from contracts.core.text import code, one_line
+from contracts.core.text import as_code, one_line
 from contracts.notifications.model import (
     CHANNELS,
     FORWARD_ANSWER,
@@ -15,7 +15,7 @@ from contracts.record import Record
 from contracts.requests.answer_codes import is_approval
 from contracts.requests.answer_parser import MOST_REPLIES, read_replies
 from contracts.requests.model import LONGEST_ANSWER
-from contracts.workflow.effects import Effect, Errand, React, Say
+from contracts.workflow.effects import Effect, Job, React, Say
 from contracts.workflow.events import Event, Relayed, Talked
 from contracts.workflow.wakes import Now
 from handlers.core.actors import actor_of, can_write
@@ -35,8 +35,8 @@ def notify(before: Record, after: Record, event: Event, ctx: Context) -> Outcome
     took_it = actor is not None and actor.kind != "undeclared" and actor.name == after.owner
     if took_it or turn == turn_of(before):
         return None
-    errands = (
-        Errand(
+    jobs = (
+        Job(
             kind="errand",
             id=f"{NOTIFY}:{channel}:{event.id}",
             topic=NOTIFY,
@@ -44,14 +44,14 @@ def notify(before: Record, after: Record, event: Event, ctx: Context) -> Outcome
         )
         for channel in ctx.fact(CHANNELS, after.owner)
     )
-    return Outcome(after, effects=tuple(errands))
+    return Outcome(after, effects=tuple(jobs))
 
 
 def delivered(record: Record, event: Relayed, _: Context) -> Outcome:
     if event.topic != NOTIFY or not (channel := Delivery.model_validate(event.data).channel):
         return Outcome(record)
     name, _slash, number = channel.rpartition("/")
-    return Outcome(record, f"Notified {code(name)}, on channel {number}.")
+    return Outcome(record, f"Notified {as_code(name)}, on channel {number}.")
 
 
 def forward_replies(record: Record, event: Talked, ctx: Context) -> Outcome:
@@ -83,9 +83,7 @@ def forward_replies(record: Record, event: Talked, ctx: Context) -> Outcome:
         data = {"reply": said.model_dump(), "comment": event.id, "at": event.at.isoformat()}
         id = f"{FORWARD_ANSWER}:{reply.code}:{event.id}"
         effects.append(
-            Errand.model_validate(
-                {"kind": "errand", "id": id, "topic": FORWARD_ANSWER, "data": data}
-            )
+            Job.model_validate({"kind": "errand", "id": id, "topic": FORWARD_ANSWER, "data": data})
         )
     return Outcome(record, effects=tuple(effects))
 

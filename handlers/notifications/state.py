@@ -8,7 +8,7 @@ from contracts.record import Record
 from contracts.report.findings import Finding
 from contracts.report.model import Told, Unsent
 from contracts.review.model import Review
-from contracts.workflow.effects import Effect, Errand
+from contracts.workflow.effects import Effect, Job
 from handlers.report.rows import Row
 
 _OF_A_TURN = {"kind", "since", "noticed_at", "why", "at", "spelling", "items", "linked"}
@@ -31,7 +31,7 @@ def turn_of(record: Record) -> str:
 
 def is_outdated(effect: Effect, record: Record) -> bool:
     """A notification lapses with its turn, so those for a dead channel cannot pile up."""
-    if not (isinstance(effect, Errand) and effect.topic == NOTIFY):
+    if not (isinstance(effect, Job) and effect.topic == NOTIFY):
         return False
     return effect.data["turn"] != turn_of(record)
 

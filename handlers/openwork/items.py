@@ -10,7 +10,7 @@ from contracts.core.text import one_line
 from contracts.ledger.card import Entry
 from contracts.openwork.model import STATUSES, OpenItem, OpenWork, Outside, Reason, Status
 from contracts.record import Record
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from contracts.workflow.events import Closed, Commanded
 from contracts.workflow.facts import Pull
 from contracts.workflow.labels import Kind, State
@@ -21,14 +21,14 @@ from handlers.openwork.viewpoint import Viewpoint
 from handlers.requests.state import question_of
 
 LATE = {
-    Code.OVERDUE,
-    Code.UNMERGED,
-    Code.UNREVIEWED,
-    Code.STALE_VERDICT,
-    Code.UNRESOLVED,
-    Code.NO_HANDOFF,
+    StallCode.OVERDUE,
+    StallCode.UNMERGED,
+    StallCode.UNREVIEWED,
+    StallCode.STALE_VERDICT,
+    StallCode.UNRESOLVED,
+    StallCode.NO_HANDOFF,
 }
-UNDISPOSED = {Code.NO_OWNER, Code.NO_WAKE, Code.DEAD_WAKE, Code.UNKNOWN_OWNER}
+UNDISPOSED = {StallCode.NO_OWNER, StallCode.NO_WAKE, StallCode.DEAD_WAKE, StallCode.UNKNOWN_OWNER}
 GIVING_UP = ("close", "not-mine")
 OWN = '"NEXT ACTION"'
 
@@ -79,7 +79,7 @@ def open_item(
     stalls = [gap for gap in late if gap.holds_at(now)]
     holes = [gap for gap in case.gaps if gap.code in UNDISPOSED]
     status = _status(case, me, bool(stalls), bool(holes))
-    told = min(stalls or holes, key=lambda gap: list(Code).index(gap.code), default=None)
+    told = min(stalls or holes, key=lambda gap: list(StallCode).index(gap.code), default=None)
     note = told.what if told else wake.why if isinstance(wake, Now) else ""
     return OpenItem(
         item=name,

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from contracts.core.base import InputError
 from contracts.core.markers import marked, read_marker
-from contracts.core.text import code, one_line
+from contracts.core.text import as_code, one_line
 from contracts.openwork.model import TRACKER_LABEL, Outside, Tracked
 from contracts.policy.model import Policy
 from contracts.times.when import split_when
@@ -23,7 +23,7 @@ _ROLE = "Its next owner and wake are kept here. `open-work` closes this when the
 def tracker_for(source: Outside, *, discreet: bool) -> dict[str, object]:
     """The address is in a code span, so that the source's timeline shows no cross-reference."""
     title = one_line(f"{source.name}: {source.title}")
-    text = f"Tracks {code(source.url, 500)}."
+    text = f"Tracks {as_code(source.url, 500)}."
     if discreet:
         title, text = "A private item", "Tracks a private item, which `open-work` can name."
     marker = Tracked(version=FORMAT, system=source.system, id=source.id)

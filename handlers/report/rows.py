@@ -1,15 +1,15 @@
-"""A repository's findings in the order that people should mend them: root causes first."""
+"""A repository's findings in the order that people should fix them: root causes first."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from contracts.core.refs import ItemRef
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from contracts.workflow.actors import OPERATOR
 from handlers.core.index import Index
 
-_URGENCY = {code: rank for rank, code in enumerate(Code)}
+_URGENCY = {code: rank for rank, code in enumerate(StallCode)}
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Row:
     @property
     def inherited(self) -> bool:
         """It was there before the App, and nobody has taken it up since."""
-        item, is_urgent = self.item, self.holds_up or self.finding.code == Code.UNWRITABLE
+        item, is_urgent = self.item, self.holds_up or self.finding.code == StallCode.UNWRITABLE
         return bool(item and item.predates_app and not item.record.enrolled and not is_urgent)
 
 
@@ -50,7 +50,7 @@ def rows_of(findings: Iterable[Finding], index: Index) -> list[Row]:
 
 
 def debtors(rows: Iterable[Row]) -> dict[str, list[Row]]:
-    """Rows by who owes the mending. Operators come last, since they owe what nobody else does."""
+    """Rows by who owes the fixing. Operators come last, since they owe what nobody else does."""
     owed: defaultdict[str, list[Row]] = defaultdict(list)
     for row in rows:
         owed[row.finding.owner].append(row)

@@ -2,7 +2,7 @@
 
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
-from contracts.core.text import code, one_line, plain
+from contracts.core.text import as_code, one_line, plain
 from contracts.record import Record
 from contracts.requests.answer_parser import read_replies
 from contracts.requests.model import (
@@ -36,7 +36,7 @@ def take_seed(record: Record, event: Relayed, ctx: Context) -> Outcome:
         return Outcome(record)
     question = Question.model_validate(event.data)
     request = record.evolve(enrolled=True, kind=Kind.REQUEST, state=State.PENDING)
-    reason = f"{code(question.asker)} asked {code(question.asked)}."
+    reason = f"{as_code(question.asker)} asked {as_code(question.asked)}."
     return Outcome(_turn_to_act(with_question(request, question), event, ctx), reason)
 
 
@@ -83,7 +83,7 @@ def plain_answer(record: Record, event: Talked, ctx: Context) -> Outcome:
     if said is None or (actor := actor_of(event, ctx)) is None:
         return Outcome(record)
     if actor.kind == "undeclared":
-        how = f"Post `/answer TEXT as=NAME`, as {code(actor.account)} is a shared account."
+        how = f"Post `/answer TEXT as=NAME`, as {as_code(actor.account)} is a shared account."
         return _not_taken(record, event, how)
     if not _is_asked(actor, question, ctx):
         return Outcome(record)
@@ -114,7 +114,9 @@ def _answered(
     record: Record, question: Question, actor: Actor, text: str, event: Event, ctx: Context
 ) -> Outcome:
     if not _is_asked(actor, question, ctx):
-        raise InputError(f"It is for {code(question.asked)} to answer. `/next WHO` asks another.")
+        raise InputError(
+            f"It is for {as_code(question.asked)} to answer. `/next WHO` asks another."
+        )
     given = Answer(by=actor.name, at=event.at, text=one_line(text, LONGEST_ANSWER))
     if not given.text:
         raise InputError("The answer is empty.")
@@ -140,15 +142,15 @@ def _not_taken(record: Record, event: Talked | Relayed, why: str) -> Outcome:
 def consume(record: Record, call: Call, ctx: Context) -> Outcome:
     question = _question_here(record, ctx)
     if question.answer is None:
-        raise InputError(f"{code(question.asked)} has not answered yet.")
+        raise InputError(f"{as_code(question.asked)} has not answered yet.")
     if not any(acts_for(call.actor, name, ctx) for name in (question.asker, record.owner)):
-        raise InputError(f"The answer is for {code(question.asker)}.")
+        raise InputError(f"The answer is for {as_code(question.asker)}.")
     if question.consumed_at:
         raise InputError("It is consumed already. What is left is `/resolve HOW`.")
     consumed = with_question(record, question.evolve(consumed_at=call.at))
     return Outcome(
         consumed.evolve(action=f"resolve {question.code}".strip()).moved(call.at),
-        f"{code(call.actor.name)} has the answer. The request stays pending until it is resolved.",
+        f"{as_code(call.actor.name)} has the answer. The request stays pending until it is resolved.",
     )
 
 
@@ -166,7 +168,7 @@ def resolve(record: Record, call: Call, ctx: Context) -> Outcome:
 def _check_follow_up(ref: ItemRef, ctx: Context) -> None:
     if ref == ctx.subject.ref:
         raise InputError("A request cannot be its own follow-up.")
-    name, status = code(ref.seen_from(ctx.repo)), ctx.fact(ITEM, ref).status
+    name, status = as_code(ref.seen_from(ctx.repo)), ctx.fact(ITEM, ref).status
     if status == "missing":
         raise InputError(f"{name} does not exist, or the App cannot see it.")
     if status in ("not-planned", "unmerged"):
@@ -176,7 +178,7 @@ def _check_follow_up(ref: ItemRef, ctx: Context) -> None:
 def _question_here(record: Record, ctx: Context) -> Question:
     if question := question_of(record):
         return question
-    requests = [code(ask.request.seen_from(ctx.repo)) for ask in asks_of(record) if ask.request]
+    requests = [as_code(ask.request.seen_from(ctx.repo)) for ask in asks_of(record) if ask.request]
     where = f" Post it on {' or '.join(requests)}." if requests else ""
     raise InputError(f"This item is not a request.{where}")
 

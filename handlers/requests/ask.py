@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
-from contracts.core.text import code, one_line, plain
+from contracts.core.text import as_code, one_line, plain
 from contracts.record import Record
 from contracts.requests.model import (
     ANSWER,
@@ -16,10 +16,10 @@ from contracts.requests.model import (
     OPEN_REQUEST,
     Ask,
     Opening,
-    Order,
     Question,
+    RequestJob,
 )
-from contracts.workflow.effects import Errand
+from contracts.workflow.effects import Job
 from contracts.workflow.events import Due, Observed, Relayed
 from contracts.workflow.facts import ITEM
 from contracts.workflow.wakes import At, Now, OnItems
@@ -52,8 +52,8 @@ def ask(record: Record, call: Call, ctx: Context) -> Outcome:
     fallback = reply(call.event, f"{home.why_not} So request {made.code} is opened here.")
     return Outcome(
         with_asks(parked, *_with_room(record), made),
-        f"Asked {code(made.asked)}, as {made.code}: {plain(question.text)}",
-        (_errand(OPEN_REQUEST, made, question), *([fallback] if home.why_not else [])),
+        f"Asked {as_code(made.asked)}, as {made.code}: {plain(question.text)}",
+        (_job(OPEN_REQUEST, made, question), *([fallback] if home.why_not else [])),
     )
 
 
@@ -86,10 +86,10 @@ def _with_room(record: Record) -> list[Ask]:
     return asks
 
 
-def _errand(topic: str, made: Ask, question: Question | None = None) -> Errand:
-    order = Order(key=made.key, home=made.home, question=question)
+def _job(topic: str, made: Ask, question: Question | None = None) -> Job:
+    order = RequestJob(key=made.key, home=made.home, question=question)
     data = order.model_dump(mode="json", exclude_defaults=True)
-    return Errand(kind="errand", id=f"{topic}:{made.code}:{made.key}", topic=topic, data=data)
+    return Job(kind="errand", id=f"{topic}:{made.code}:{made.key}", topic=topic, data=data)
 
 
 def request_opened(record: Record, event: Relayed, ctx: Context) -> Outcome:
@@ -180,7 +180,7 @@ def keep_track(record: Record, _: Observed, ctx: Context) -> Outcome:
     for made in asks_of(record):
         if made.restored and ctx.mode == "live":
             sought = _replaced(record, made, made.evolve(restored=False))
-            return Outcome(sought, effects=(_errand(FIND_REQUEST, made),))
+            return Outcome(sought, effects=(_job(FIND_REQUEST, made),))
         if made.request and (ref := ctx.fact(ITEM, made.request).ref) != made.request:
             return Outcome(_replaced(record, made, made.evolve(request=ref)))
     return Outcome(record)
@@ -192,7 +192,7 @@ def _replaced(record: Record, old: Ask, *new: Ask) -> Record:
 
 
 def _name(request: ItemRef, ctx: Context) -> str:
-    return code(request.seen_from(ctx.repo))
+    return as_code(request.seen_from(ctx.repo))
 
 
 RULES = Rules(

@@ -1,8 +1,8 @@
 """Answers that were delivered, and led to nothing."""
 
-from contracts.core.text import code, moment
+from contracts.core.text import as_code, moment
 from contracts.policy.model import Policy
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from handlers.core.finding import gap
 from handlers.core.index import Index
 from handlers.core.overdue import answer_by
@@ -15,8 +15,8 @@ def unresolved(item: Summary, _: Index, policy: Policy) -> Finding | None:
         return None
     answer = question.answer
     fate = "was consumed, and never resolved" if question.consumed_at else "was never picked up"
-    what = f"The answer that {code(answer.by)} gave on {moment(answer.at, policy.zone)} {fate}."
-    return gap(Code.UNRESOLVED, item, due, what, "/resolve HOW")
+    what = f"The answer that {as_code(answer.by)} gave on {moment(answer.at, policy.zone)} {fate}."
+    return gap(StallCode.UNRESOLVED, item, due, what, "/resolve HOW")
 
 
 FINDERS = (unresolved,)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from contracts.core.text import code, moment, one_line, plain
+from contracts.core.text import as_code, moment, one_line, plain
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.requests.model import (
@@ -25,25 +25,27 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
 
 def _question_lines(question: Question, policy: Policy) -> Iterator[str]:
     yield (
-        f"Request {question.code} from {code(question.asker)} to {code(question.asked)}: "
+        f"Request {question.code} from {as_code(question.asker)} to {as_code(question.asked)}: "
         f"**{question.transport}**"
     )
     if answer := question.answer:
         when = moment(answer.at, policy.zone)
-        yield f"Answer by {code(answer.by)}, {when}: {plain(answer.text, LONGEST_ANSWER)}"
+        yield f"Answer by {as_code(answer.by)}, {when}: {plain(answer.text, LONGEST_ANSWER)}"
     if question.resolution:
         yield f"Resolved: {plain(question.resolution, LONGEST_ANSWER)}"
 
 
 def _ask_line(ask: Ask, snapshot: Snapshot) -> str:
     if ask.request is None:
-        return f"Request {ask.code} to {code(ask.asked)} is being opened."
-    news = answered(ask.code, ask.answer) if ask.answer else f"{code(ask.asked)} has not answered."
+        return f"Request {ask.code} to {as_code(ask.asked)} is being opened."
+    news = (
+        answered(ask.code, ask.answer) if ask.answer else f"{as_code(ask.asked)} has not answered."
+    )
     return f"Request {ask.code}, {ask.request.seen_from(snapshot.subject.ref.repo)}: {news}"
 
 
 def answered(request_code: str, answer: Answer) -> str:
-    start = f"{code(answer.by)} answered {request_code}".rstrip()
+    start = f"{as_code(answer.by)} answered {request_code}".rstrip()
     if not answer.text:
         return f"{start}, in a private repository."
     quoted = one_line(answer.text, QUOTED_ANSWER)
@@ -53,7 +55,7 @@ def answered(request_code: str, answer: Answer) -> str:
 
 
 def how_to_answer(question: Question) -> str:
-    asks = f"{code(question.asker)} asks: {plain(question.text)} " if question.text else ""
+    asks = f"{as_code(question.asker)} asks: {plain(question.text)} " if question.text else ""
     return f"{asks}Reply `yes`, `no` or `/answer TEXT`."
 
 
@@ -66,6 +68,6 @@ def request_body(question: Question, home: str) -> str:
     about = f", for {question.origin.seen_from(home)}" if question.origin else ""
     return (
         f"**{question.code}**: {plain(question.text, LONGEST_QUESTION)}\n\n"
-        f"{code(question.asker)} asks {code(question.asked)}{about}. "
+        f"{as_code(question.asker)} asks {as_code(question.asked)}{about}. "
         f"Reply `yes`, `no` or `/answer TEXT`. **{question.code}**"
     )

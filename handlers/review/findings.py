@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from contracts.core.refs import short
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH, Policy
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from contracts.snapshot import CHECK_NAME
 from contracts.workflow.actors import OPERATOR
 from handlers.core.finding import for_a_while, gap
@@ -22,30 +22,32 @@ def left_waiting(item: Summary, _: Index, policy: Policy) -> Finding | None:
     head = f"`{short(review.head)}`"
     if review.turn.to == "merge":
         what = f"{head} is approved, and has not been merged."
-        return gap(Code.UNMERGED, item, due, what, "Merge it, or say why not with `/park WHEN`.")
+        return gap(
+            StallCode.UNMERGED, item, due, what, "Merge it, or say why not with `/park WHEN`."
+        )
     if review.turn.to != "review" or review.no_policy or item.record.owner == item.subject.author:
         return None
-    count, mend = tally(review, policy), f"/approve {review.head}"
+    count, fix = tally(review, policy), f"/approve {review.head}"
     if stale := [verdict for verdict in count.stale if verdict.approves]:
-        what = f"The approval by {code(stale[-1].by)} does not hold for the head, {head}."
-        return gap(Code.STALE_VERDICT, item, due, what, mend)
+        what = f"The approval by {as_code(stale[-1].by)} does not hold for the head, {head}."
+        return gap(StallCode.STALE_VERDICT, item, due, what, fix)
     lacks = "an operator's approval" if count.has_approvals else "the approvals that it needs"
-    return gap(Code.UNREVIEWED, item, due, f"{head} lacks {lacks}.", mend)
+    return gap(StallCode.UNREVIEWED, item, due, f"{head} lacks {lacks}.", fix)
 
 
 def gate_bypassed(item: Summary, _: Index, policy: Policy) -> Finding | None:
     if (review := item.record.review) is None or (bypass := review.bypass) is None:
         return None
-    merged = f"{code(bypass.by) if bypass.by else 'Someone'} merged `{short(review.head)}`"
+    merged = f"{as_code(bypass.by) if bypass.by else 'Someone'} merged `{short(review.head)}`"
     if bypass.how == "by-agent":
         what = f"{merged}, and `merge.by` does not name that agent."
-        mend = (
+        fix = (
             "Check the change. Then name the agent in `merge.by`, or take away its right to merge."
         )
     else:
         what = f"{merged} although the gate had not passed."
-        mend = "Review the change now, and revert it if need be."
-    finding = gap(Code.GATE_BYPASSED, item, bypass.at, what, mend, owner=OPERATOR)
+        fix = "Review the change now, and revert it if need be."
+    finding = gap(StallCode.GATE_BYPASSED, item, bypass.at, what, fix, owner=OPERATOR)
     ending = item.record.ending  # The merge is what ended it.
     return for_a_while(finding, ending.found_at if ending else None, policy)
 
@@ -54,14 +56,14 @@ def ungated(branch: str, required: bool, installed_at: datetime, policy: Policy)
     """GitHub does not say since when, and a time that outlives a restart is needed."""
     source = " from this App, so another source can pass it" if required else ""
     return Finding(
-        code=Code.UNGATED,
+        code=StallCode.UNGATED,
         item=None,
         about=f"{branch} {required}",
         since=installed_at,
         counts_from=installed_at + policy.durations.grace,
         owner=OPERATOR,
-        what=f"The rules of {code(branch)} do not require `{CHECK_NAME}`{source}.",
-        mend=f"Import the ruleset that `wakeline init` writes, or set `gate: advisory` in "
+        what=f"The rules of {as_code(branch)} do not require `{CHECK_NAME}`{source}.",
+        fix=f"Import the ruleset that `wakeline init` writes, or set `gate: advisory` in "
         f"`{POLICY_PATH}`.",
     )
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from contracts.core.base import InputError
 from contracts.core.refs import Sha, short
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.review.model import IN_PLACE, Doubt, ForcePush, Review, Verdict
 from contracts.workflow.events import BaseChanged, Event, ForcePushed
@@ -75,7 +75,7 @@ def base_changed(record: Record, event: BaseChanged, _: Context) -> Outcome:
         return Outcome(record)
     review = _voiding(review, "base-change", lambda verdict: verdict.at <= event.at)
     review = review.evolve(changes=None)
-    return Outcome(record.evolve(review=review), f"The base became {code(event.after)}.")
+    return Outcome(record.evolve(review=review), f"The base became {as_code(event.after)}.")
 
 
 def _voiding(review: Review, doubt: Doubt, is_affected: Callable[[Verdict], bool]) -> Review:

@@ -1,7 +1,7 @@
 """How a pull request stands, and the turn that passes by itself as that changes."""
 
 from contracts.core.refs import short
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.review.model import CHANGES, CHECK_PASSED, NO_POLICY, Bypass, Review, Status, Turn
 from contracts.workflow.actors import OPERATOR
@@ -94,7 +94,7 @@ def pass_turn(record: Record, event: Observed, ctx: Context) -> Outcome:
     state = State.IN_PROGRESS if turn.to in ("finish", "fix") else State.IN_REVIEW
     wake = record.wake if last is None and record.wake else _wake(turn, why, event, ctx)
     passed = noted.evolve(state=state, owner=turn.owner, wake=wake, action=action)
-    return Outcome(passed, f"{why} {code(turn.owner)} is next.")
+    return Outcome(passed, f"{why} {as_code(turn.owner)} is next.")
 
 
 def _wake(turn: Turn, why: str, event: Observed, ctx: Context) -> Wake:
@@ -128,7 +128,7 @@ def _why_a_review(review: Review, count: Tally) -> str:
 
 def _fault(count: Tally, review: Review, ctx: Context) -> str | None:
     if count.rejections:
-        return f"{code(count.rejections[-1].by)} rejected it."
+        return f"{as_code(count.rejections[-1].by)} rejected it."
     if count.breaks_policy:
         return "It breaks the policy file."
     if review.status != "draft" and _checks_failed(review, ctx):

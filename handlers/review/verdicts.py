@@ -4,7 +4,7 @@ from typing import Any
 
 from contracts.core.base import InputError
 from contracts.core.refs import Sha, short
-from contracts.core.text import code, plain
+from contracts.core.text import as_code, plain
 from contracts.record import Record
 from contracts.review.model import Review, Verdict
 from contracts.workflow.effects import Say
@@ -110,7 +110,7 @@ def reviewed(record: Record, event: Reviewed, ctx: Context) -> Outcome:
     if not (names_head and record.enrolled and outcome.record is not record):
         return outcome
     text = (
-        f"Nothing proves that `{short(review.head)}` was the head when {code(actor.name)} approved,"
+        f"Nothing proves that `{short(review.head)}` was the head when {as_code(actor.name)} approved,"
         f" so that review does not count. Review again, or post `/approve {review.head}`."
     )
     return outcome._replace(effects=(Say(kind="reply", id=f"reply:{event.id}", text=text),))
@@ -126,8 +126,8 @@ def dismissed(record: Record, event: Dismissed, ctx: Context) -> Outcome:
         return _without(record, [verdict])
     if not (is_current(verdict, review) and record.enrolled) or record.terminal:
         return Outcome(record)
-    reason = f"The rejection by {code(verdict.by)} stands: an author or agent cannot dismiss it."
-    text = f"{reason} It ends when {code(verdict.by)} approves, or with a new commit."
+    reason = f"The rejection by {as_code(verdict.by)} stands: an author or agent cannot dismiss it."
+    text = f"{reason} It ends when {as_code(verdict.by)} approves, or with a new commit."
     return Outcome(record, reason, (Say(kind="reply", id=f"reply:{event.id}", text=text),))
 
 
@@ -145,7 +145,7 @@ def relayed(record: Record, event: Relayed, ctx: Context) -> Outcome:
         review, event, ctx, **word, approves=event.topic == "approval", sha=sha.lower()
     )
     if verdict.voice != "person":
-        return Outcome(record, f"{code(account)} has no write access, and cannot approve.")
+        return Outcome(record, f"{as_code(account)} has no write access, and cannot approve.")
     return followed.then(_recorded(followed.record, verdict, ctx))
 
 
@@ -167,7 +167,7 @@ def _recorded(record: Record, verdict: Verdict, ctx: Context, why: str = "") -> 
     deed = "approved" if verdict.approves else "rejected"
     what = f"`{short(verdict.sha)}`" if verdict.sha else "an unknown commit"
     ending = f": {plain(why)}" if why else "."
-    return Outcome(changed, f"{code(verdict.by)} {deed} {what}{ending}")
+    return Outcome(changed, f"{as_code(verdict.by)} {deed} {what}{ending}")
 
 
 def _says_less(new: Verdict, old: Verdict, review: Review, ctx: Context) -> bool:
@@ -184,7 +184,7 @@ def _without(record: Record, gone: list[Verdict]) -> Outcome:
     review = _review(record)
     kept = tuple(verdict for verdict in review.verdicts if verdict not in gone)
     changed = record.evolve(review=review.evolve(verdicts=kept))
-    return Outcome(changed, f"The verdict of {code(gone[0].by)} was dismissed.")
+    return Outcome(changed, f"The verdict of {as_code(gone[0].by)} was dismissed.")
 
 
 RULES = Rules(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from contracts.core.refs import short
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH, Policy
 from contracts.record import Record
 from contracts.review.model import Review, Verdict
@@ -45,7 +45,7 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
 
 def review_lines(review: Review, count: Tally, pull_url: str) -> Iterator[str]:
     for problem in review.changes.problems if review.changes else ():
-        place = f"{code(problem.path)}, line {problem.line}"
+        place = f"{as_code(problem.path)}, line {problem.line}"
         yield f"**Breaks the policy:** {place}: {problem.message} Fix: {problem.fix}"
     yield from (f"**Blocks:** {_deed(verdict)}" for verdict in count.rejections)
     yield from (f"**Counts:** {_deed(verdict)}" for verdict in count.approvals)
@@ -61,7 +61,9 @@ def review_lines(review: Review, count: Tally, pull_url: str) -> Iterator[str]:
 
 def _listed(accounts: tuple[str, ...]) -> str:
     more = len(accounts) - MOST_NAMED
-    return ", ".join(map(code, accounts[:MOST_NAMED])) + (f" and {more} more" if more > 0 else "")
+    return ", ".join(map(as_code, accounts[:MOST_NAMED])) + (
+        f" and {more} more" if more > 0 else ""
+    )
 
 
 def missing(count: Tally) -> str:
@@ -79,15 +81,15 @@ def missing(count: Tally) -> str:
 
 def _why_an_operator(review: Review) -> str:
     if review.changes and review.changes.protected:
-        return f", since it changes {code(review.changes.protected)}"
+        return f", since it changes {as_code(review.changes.protected)}"
     return ", since its list of files is too long to read"
 
 
 def _deed(verdict: Verdict) -> str:
     deed = "approved" if verdict.approves else "rejected"
     linked = f"[{deed}]({verdict.url})" if verdict.url else deed
-    what = code(short(verdict.sha)) if verdict.sha else "an unknown commit"
-    return f"{code(verdict.by)} {linked} {what}{_VOICES[verdict.voice]}"
+    what = as_code(short(verdict.sha)) if verdict.sha else "an unknown commit"
+    return f"{as_code(verdict.by)} {linked} {what}{_VOICES[verdict.voice]}"
 
 
 def _stale(verdict: Verdict, review: Review, pull_url: str) -> str:

@@ -1,7 +1,7 @@
 """What monitors report: an issue starts with an owner and a wake, and ends with its signals."""
 
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.signals.model import TOPIC, Note, Signal
@@ -44,8 +44,8 @@ def hear(record: Record, event: Relayed, ctx: Context) -> Outcome:
 def _fire(record: Record, note: Note, event: Relayed, ctx: Context) -> Outcome:
     """A signal that joined just as the issue ended was acknowledged, so it brings that back."""
     if not (note.opens or record.terminal):
-        return Outcome(record, f"{len(note.fired)} more from {code(note.source)} joined.")
-    why = f"{code(note.source)} sent a signal."
+        return Outcome(record, f"{len(note.fired)} more from {as_code(note.source)} joined.")
+    why = f"{as_code(note.source)} sent a signal."
     started = record.evolve(
         enrolled=True,
         kind=Kind.SIGNAL,
@@ -66,7 +66,7 @@ def _first_wake(event: Relayed, ctx: Context, why: str) -> Wake:
 
 
 def _resolve(record: Record, signal: Signal) -> Outcome:
-    record, said = record.evolve(signal=signal), f"{code(signal.source)} reports it resolved"
+    record, said = record.evolve(signal=signal), f"{as_code(signal.source)} reports it resolved"
     if signal.taken or record.state not in (State.BACKLOG, State.READY):
         return Outcome(record, f"{said}. It stays open, since someone has taken it on.")
     return Outcome(record.evolve(state=State.DONE), f"{said}, and nobody had claimed it.")

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from contracts.core.text import code, fenced, moment, plain
+from contracts.core.text import as_code, fenced, moment, plain
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.signals.model import LONGEST_BODY, LONGEST_NAME, Incoming
@@ -17,12 +17,12 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
     status = (
         f"resolved {moment(signal.resolved_at, policy.zone)}" if signal.resolved_at else "firing"
     )
-    return [f"{count} from {code(signal.source)}: {status}"]
+    return [f"{count} from {as_code(signal.source)}: {status}"]
 
 
 def issue_text(signal: Incoming) -> str:
     """It holds a brief, so that it can be claimed as it stands."""
-    source = code(signal.source)
+    source = as_code(signal.source)
     return (
         f"### Goal\n\nFind the cause of this signal from {source}, and deal with it.\n\n"
         f"{_described(signal)}\n\n"
@@ -43,7 +43,7 @@ def _described(signal: Incoming) -> str:
 
 
 def _named(signal: Incoming) -> str:
-    return f"{plain(signal.title)} {code(signal.id, LONGEST_NAME)}".lstrip()
+    return f"{plain(signal.title)} {as_code(signal.id, LONGEST_NAME)}".lstrip()
 
 
 def _address(url: str) -> str:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from contracts.core.markers import LONGEST_COMMENT, marked
-from contracts.core.text import code, moment, plain
+from contracts.core.text import as_code, moment, plain
 from contracts.ledger.card import Card
 from contracts.policy.model import Policy
 from contracts.record import Record
@@ -77,7 +77,7 @@ def headline(record: Record, repo: str, policy: Policy) -> str:
         return f"**Closed as {record.state}.** Nobody needs to act."
     if record.owner is None:
         return "**Nobody is next.** Name someone with `/next WHO`."
-    owner, wake = code(record.owner), record.wake
+    owner, wake = as_code(record.owner), record.wake
     if record.standing == "unknown":
         return f"**{owner} is next, but is not known here.** Name someone else with `/next WHO`."
     why = _why_dead(wake)
@@ -113,7 +113,7 @@ def _task(record: Record) -> str:
 
 
 def _footing(record: Record) -> str:
-    state = f"State: {code(record.state)}"
+    state = f"State: {as_code(record.state)}"
     return state if record.terminal else f"{state} · `/help` lists the commands"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from contracts.core.refs import short
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH, Policy
 from contracts.review.model import Check, Review
 from contracts.snapshot import Snapshot
@@ -30,7 +30,7 @@ def check_for(review: Review, snapshot: Snapshot, policy: Policy, policy_usable:
         return Check(pulls, None, "The card cannot be read", unreadable, url)
     count = tally(review, policy)
     lines = "".join(f"- {line}\n" for line in review_lines(review, count, url))
-    summary = f"Verdicts on `{short(review.head)}`, into {code(review.base)}:\n\n"
+    summary = f"Verdicts on `{short(review.head)}`, into {as_code(review.base)}:\n\n"
     summary += lines or "- The policy asks for no approval.\n"
     if not (count.passes or count.breaks_policy):
         summary += f"\nTo approve, review it, or post:\n\n```\n/approve {review.head}\n```\n"
@@ -56,7 +56,9 @@ def combined(checks: Sequence[Check]) -> Check:
     worst = min(checks, key=lambda check: ("failure", None, "success").index(check.conclusion))
     if len(checks) == 1:
         return worst
-    parts = (f"### [#{c.pulls[0]}]({c.url}): {code(c.title, 200)}\n\n{c.summary}" for c in checks)
+    parts = (
+        f"### [#{c.pulls[0]}]({c.url}): {as_code(c.title, 200)}\n\n{c.summary}" for c in checks
+    )
     summary = "\n\n".join(["These pull requests share a head, and pass only together.", *parts])
     pulls = tuple(number for check in checks for number in check.pulls)
     title = f"#{worst.pulls[0]}: {worst.title}"

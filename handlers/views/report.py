@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from contracts.core.refs import ItemRef
-from contracts.core.text import code, moment, plain
+from contracts.core.text import as_code, moment, plain
 from contracts.policy.model import Policy
 from contracts.report.findings import Summary
 from handlers.report.rows import Row, debtors
@@ -63,10 +63,10 @@ def _fitted(render: Callable[[int], str], most: int) -> str:
 def _to_owner(
     owner: str, logins: Sequence[str], rows: Sequence[Row], readers: Readers, most: int
 ) -> str:
-    who = " ".join(f"@{login}" for login in logins) or code(owner)
-    lines = [f"- {_subject(row, readers)}: {code(row.finding.code)}" for row in rows[:most]]
+    who = " ".join(f"@{login}" for login in logins) or as_code(owner)
+    lines = [f"- {_subject(row, readers)}: {as_code(row.finding.code)}" for row in rows[:most]]
     rest = [f"- and {len(rows) - most:,} more"] if rows[most:] else []
-    return "\n".join([f"{who}, **mend {counted(len(rows), 'new stall')} now:**", "", *lines, *rest])
+    return "\n".join([f"{who}, **fix {counted(len(rows), 'new stall')} now:**", "", *lines, *rest])
 
 
 def counted(count: int, noun: str) -> str:
@@ -93,11 +93,9 @@ def _headline(rows: Sequence[Row], inherited: int) -> str:
         return "**Nothing is stalled.**"
     owed = debtors(rows)
     if len(owed) == 1:
-        return f"**{code(rows[0].finding.owner)} must mend {counted(len(rows), 'stall')} now.**"
-    shares = [f"{code(owner)} has {len(its):,}" for owner, its in owed.items()]
-    return (
-        f"**{counted(len(rows), 'stall')} to mend now:** {_some(shares[:MOST_NAMED], len(owed))}."
-    )
+        return f"**{as_code(rows[0].finding.owner)} must fix {counted(len(rows), 'stall')} now.**"
+    shares = [f"{as_code(owner)} has {len(its):,}" for owner, its in owed.items()]
+    return f"**{counted(len(rows), 'stall')} to fix now:** {_some(shares[:MOST_NAMED], len(owed))}."
 
 
 def _folded(rows: Sequence[Row], readers: Readers, most: int) -> str:
@@ -120,13 +118,13 @@ def _listing(rows: Sequence[Row], readers: Readers, most: int) -> str:
 
 def _row(row: Row, readers: Readers) -> str:
     finding = row.finding
-    mend = f"paste {code(finding.mend, 200)}" if finding.mend.startswith("/") else finding.mend
+    fix = f"paste {as_code(finding.fix, 200)}" if finding.fix.startswith("/") else finding.fix
     lines = [
         f"<b>{_subject(row, readers)}</b>",
         finding.what,
         *([_held_up(row, readers)] if row.holds_up else []),
-        f"For {code(finding.owner)}: {mend}",
-        f"<sub>{code(finding.code)} since {moment(finding.since, readers.policy.zone)}</sub>",
+        f"For {as_code(finding.owner)}: {fix}",
+        f"<sub>{as_code(finding.code)} since {moment(finding.since, readers.policy.zone)}</sub>",
     ]
     return "<br>".join(lines)
 

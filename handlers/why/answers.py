@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from contracts.core.refs import short
-from contracts.core.text import code, plain, span
+from contracts.core.text import as_code, plain, span
 from contracts.ledger.card import Entry
 from contracts.why.model import Answer, Told
 from contracts.workflow.evidence import EVIDENCE, Evidence
@@ -36,7 +36,7 @@ def happened(item: Known, told: Sequence[Told], now: datetime) -> Answer:
     if last is None:
         subject = item.summary.subject
         when = _when(item, subject.created_at, now)
-        by = code(subject.author) if subject.author else "a deleted account"
+        by = as_code(subject.author) if subject.author else "a deleted account"
         return Answer(lines=(f"Opened by {by} {when}, and not moved since.",), url=item.summary.url)
     cause = f"{_origin(last)}, {_when(item, last.at, now)}."
     return Answer(lines=(f"{'Refused. ' * last.refused}{last.reason}", cause), url=last.url)
@@ -44,7 +44,7 @@ def happened(item: Known, told: Sequence[Told], now: datetime) -> Answer:
 
 def _origin(step: Told) -> str:
     if step.actor:
-        return f"Through {code(step.cause, 100)} by {code(step.actor)}"
+        return f"Through {as_code(step.cause, 100)} by {as_code(step.actor)}"
     return f"By itself ({plain(step.cause)})"
 
 
@@ -58,7 +58,7 @@ def expected(item: Known) -> Answer:
     state = item.record.state
     under_review = item.summary.subject.is_pull and state != State.ADOPTING
     way_out = _WAY_OUT_OF_A_PULL if under_review else _WAY_OUT[state]
-    return Answer(lines=(turn(item), f"It leaves {code(state)} by {way_out}."))
+    return Answer(lines=(turn(item), f"It leaves {as_code(state)} by {way_out}."))
 
 
 def turn(item: Known) -> str:
@@ -72,7 +72,7 @@ def _without_bold(markdown: str) -> str:
 def owner(item: Known, told: Sequence[Told]) -> Answer:
     record = item.record
     step = next((step for step in reversed(told) if "owner" in step.change), None)
-    who = f"{code(record.owner)} ({_standing_of_owner(item)})" if record.owner else "Nobody"
+    who = f"{as_code(record.owner)} ({_standing_of_owner(item)})" if record.owner else "Nobody"
     if step is None:
         return Answer(lines=(f"{who}." if record.owner else "Nobody has ever been named.",))
     lines = (f"{who}, since {item.moment(step.at)}.", f"{_origin(step)}.")
@@ -81,7 +81,7 @@ def owner(item: Known, told: Sequence[Told]) -> Answer:
 
 def _standing_of_owner(item: Known) -> str:
     if item.record.standing == "operator":
-        return ", ".join(map(code, item.policy.operators)) or "the admins"
+        return ", ".join(map(as_code, item.policy.operators)) or "the admins"
     return item.record.standing or "unknown"
 
 
@@ -95,7 +95,7 @@ def _of_revision(item: Known) -> Iterator[str]:
         checks = item.snapshot.facts[CI.question()].state
         check = item.snapshot.check
         verdict = (check.conclusion or "pending") if check else _no_check(item)
-        yield f"At {code(short(head))}: verdict check {verdict}, other checks {checks}."
+        yield f"At {as_code(short(head))}: verdict check {verdict}, other checks {checks}."
 
 
 def _no_check(item: Known) -> str:
@@ -117,7 +117,7 @@ def _read_back(item: Known, entries: Sequence[Entry]) -> Iterator[str]:
     }
     for found, at in latest.values():
         if found.exists and not found.outside:
-            name = code(found.seen_from(item.summary.ref.repo))
+            name = as_code(found.seen_from(item.summary.ref.repo))
             yield f"{name} {_standing(found)} on {item.moment(at)}."
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from contracts.core.refs import ItemRef
-from contracts.core.text import code, plain, span
+from contracts.core.text import as_code, plain, span
 from contracts.report.findings import Finding
 from contracts.why.model import Answer, Hop
 from handlers.why.answers import turn
@@ -50,7 +50,10 @@ class Causes:
         own = list(self._troubles(item))
         deepest = next((hop for hop in self._met.values() if hop.status == "stalled"), None)
         if deepest and isinstance(cause := self._items[deepest.item], Known):
-            lines = [f"At {code(str(deepest.item))}, which it waits for.", *self._troubles(cause)]
+            lines = [
+                f"At {as_code(str(deepest.item))}, which it waits for.",
+                *self._troubles(cause),
+            ]
             lines += ["And here.", *own] if own else []
             return deepest.item, Answer(lines=tuple(lines), url=deepest.url)
         if own:
@@ -60,13 +63,15 @@ class Causes:
     def _troubles(self, item: Known) -> Iterator[str]:
         if missed := item.missed:
             yield f"The App has not acted on {item.moment(missed.event.at)}: {missed.reason}"
-            yield "To mend: check that the App is running, with `wakeline doctor`."
+            yield "To fix: check that the App is running, with `wakeline doctor`."
         for stall in item.stalls:
-            yield f"{code(stall.code)} for {span(self._now - stall.since)}: {stall.what}"
-            yield _mending(stall)
+            yield f"{as_code(stall.code)} for {span(self._now - stall.since)}: {stall.what}"
+            yield _fixing(stall)
 
     def _calm(self, item: Known) -> Iterator[str]:
-        unread = [code(str(hop.item)) for hop in self._met.values() if hop.status == "unreadable"]
+        unread = [
+            as_code(str(hop.item)) for hop in self._met.values() if hop.status == "unreadable"
+        ]
         if item.summary.ignored:
             yield "Wakeline does not watch it: it is a report, or the policy ignores it."
         elif item.record.terminal:
@@ -76,9 +81,9 @@ class Causes:
         else:
             yield "It has not stalled."
         if gap := min(item.gaps, key=lambda gap: gap.counts_from, default=None):
-            yield f"If nobody acts, it is {code(gap.code)} from {item.moment(gap.counts_from)}."
+            yield f"If nobody acts, it is {as_code(gap.code)} from {item.moment(gap.counts_from)}."
 
 
-def _mending(stall: Finding) -> str:
-    mend = f"post {code(stall.mend, 200)}" if stall.mend.startswith("/") else stall.mend
-    return f"For {code(stall.owner)} to mend: {mend}"
+def _fixing(stall: Finding) -> str:
+    fix = f"post {as_code(stall.fix, 200)}" if stall.fix.startswith("/") else stall.fix
+    return f"For {as_code(stall.owner)} to fix: {fix}"

@@ -1,8 +1,8 @@
 """Items that name no owner or no wake, or whose owner lets the turn lie."""
 
-from contracts.core.text import code, moment
+from contracts.core.text import as_code, moment
 from contracts.policy.model import Policy
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from contracts.workflow.actors import is_bot
 from contracts.workflow.labels import State
 from contracts.workflow.wakes import Dead, Now, OnItems
@@ -21,7 +21,7 @@ def no_owner(item: Summary, _: Index, policy: Policy) -> Finding | None:
         return None
     since = item.record.owner_since or item.subject.created_at
     what = "Nobody is named to act next."
-    return gap(Code.NO_OWNER, item, since, what, "/next me", after=grace(item, policy))
+    return gap(StallCode.NO_OWNER, item, since, what, "/next me", after=grace(item, policy))
 
 
 def no_wake(item: Summary, _: Index, policy: Policy) -> Finding | None:
@@ -29,8 +29,8 @@ def no_wake(item: Summary, _: Index, policy: Policy) -> Finding | None:
     if record.wake or not record.owner or not is_open(item):
         return None
     since = record.wake_since or item.subject.created_at
-    what = f"Nothing will wake {code(record.owner)}."
-    return gap(Code.NO_WAKE, item, since, what, PARK, after=grace(item, policy))
+    what = f"Nothing will wake {as_code(record.owner)}."
+    return gap(StallCode.NO_WAKE, item, since, what, PARK, after=grace(item, policy))
 
 
 def unknown_owner(item: Summary, _: Index, policy: Policy) -> Finding | None:
@@ -38,23 +38,23 @@ def unknown_owner(item: Summary, _: Index, policy: Policy) -> Finding | None:
     if record.standing != "unknown" or not record.owner or not record.owner_since:
         return None
     sort = "an agent in the policy" if is_bot(record.owner) else "an account, an actor or a lane"
-    what = f"The next owner, {code(record.owner)}, is not {sort}."
+    what = f"The next owner, {as_code(record.owner)}, is not {sort}."
     return gap(
-        Code.UNKNOWN_OWNER, item, record.owner_since, what, PASS_ON, after=grace(item, policy)
+        StallCode.UNKNOWN_OWNER, item, record.owner_since, what, PASS_ON, after=grace(item, policy)
     )
 
 
 def dead_wake(item: Summary, index: Index, policy: Policy) -> Finding | None:
     wake = item.record.wake
     if isinstance(wake, Dead):
-        what = f"{code(f'{policy.labels.wake}:{wake.spelling}')} cannot fire. {wake.why}"
+        what = f"{as_code(f'{policy.labels.wake}:{wake.spelling}')} cannot fire. {wake.why}"
     elif isinstance(wake, OnItems) and wake.is_empty:
         what = nothing_to_wait_for(wake)
     elif isinstance(wake, OnItems) and item.ref in index.reachable(item.ref):
         what = "It waits, through other items, for itself."
     else:
         return None
-    return gap(Code.DEAD_WAKE, item, wake.since, what, PARK, after=grace(item, policy))
+    return gap(StallCode.DEAD_WAKE, item, wake.since, what, PARK, after=grace(item, policy))
 
 
 def overdue(item: Summary, _: Index, policy: Policy) -> Finding | None:
@@ -63,7 +63,7 @@ def overdue(item: Summary, _: Index, policy: Policy) -> Finding | None:
     if due is None or record.standing == "unknown" or not isinstance(record.wake, Now):
         return None
     what = f"Woken on {moment(record.wake.noticed_at, policy.zone)}, and not moved since."
-    return gap(Code.OVERDUE, item, due, what, PARK)
+    return gap(StallCode.OVERDUE, item, due, what, PARK)
 
 
 def snoozed(item: Summary, _: Index, policy: Policy) -> Finding | None:
@@ -72,7 +72,7 @@ def snoozed(item: Summary, _: Index, policy: Policy) -> Finding | None:
         return None
     what = f"Put off {SNOOZES} times running, with no commit, evidence or change of state."
     since = record.dispositions[-1]
-    return gap(Code.SNOOZED, item, since, what, "/state backlog", after=grace(item, policy))
+    return gap(StallCode.SNOOZED, item, since, what, "/state backlog", after=grace(item, policy))
 
 
 FINDERS = (no_owner, no_wake, unknown_owner, dead_wake, overdue, snoozed)

@@ -1,7 +1,7 @@
 """Labels as input. The App does not fight a move made by label: it records it."""
 
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.record import Contest, Record
 from contracts.workflow.actors import is_bot
 from contracts.workflow.events import LabelChanged
@@ -22,7 +22,9 @@ def follow_label(record: Record, event: LabelChanged, ctx: Context) -> Outcome:
     else:
         changed, verb = _without_label(record, label, ctx), "taken off"
     changed = changed.evolve(contest=_contest(record.contest, event))
-    return Outcome(record) if changed == record else Outcome(changed, f"{code(event.name)} {verb}.")
+    return (
+        Outcome(record) if changed == record else Outcome(changed, f"{as_code(event.name)} {verb}.")
+    )
 
 
 def _with_label(record: Record, label: Label, event: LabelChanged, ctx: Context) -> Record:

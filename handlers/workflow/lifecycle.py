@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from contracts.core.base import InputError
-from contracts.core.text import code, plain
+from contracts.core.text import as_code, plain
 from contracts.ledger.card import LATE
 from contracts.record import Record, Tampering
 from contracts.workflow.events import Closed, Event, Merged, Rebuilt, Reopened
@@ -46,7 +46,7 @@ def move(record: Record, call: Call, ctx: Context) -> Outcome:
     states = REQUEST_STATES if record.kind == Kind.REQUEST else WORK_STATES
     name = destination(call, ctx)
     if name is None or name not in states:
-        raise InputError(f"Name one of {', '.join(code(state) for state in states)}.")
+        raise InputError(f"Name one of {', '.join(as_code(state) for state in states)}.")
     if is_merged(record, ctx):
         raise InputError("A merged pull request cannot move.")
     return Outcome(record.evolve(state=State(name)), f"Moved to {name}.")

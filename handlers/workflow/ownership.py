@@ -1,7 +1,7 @@
 """Passing, taking, putting off and declining the turn."""
 
 from contracts.core.base import InputError
-from contracts.core.text import code, one_line, plain
+from contracts.core.text import as_code, one_line, plain
 from contracts.record import Record
 from contracts.times.when import split_when
 from contracts.workflow.actors import OPERATOR
@@ -24,7 +24,7 @@ def pass_turn(record: Record, call: Call, ctx: Context) -> Outcome:
     wake = read_wake("now" if when is None else when, call.at, ctx)
     return Outcome(
         _given_to(record, owner).evolve(wake=wake, action=one_line(action)),
-        f"Passed to {code(owner)}, who wakes {describe(wake, ctx.repo, ctx.policy)}.",
+        f"Passed to {as_code(owner)}, who wakes {describe(wake, ctx.repo, ctx.policy)}.",
     )
 
 
@@ -51,7 +51,7 @@ def park(record: Record, call: Call, ctx: Context) -> Outcome:
 def decline(record: Record, call: Call, ctx: Context) -> Outcome:
     if not call.text:
         raise InputError("Say why, so that the next owner knows.")
-    reason = f"Declined by {code(call.actor.name)}: {plain(call.text)}"
+    reason = f"Declined by {as_code(call.actor.name)}: {plain(call.text)}"
     if record.owner and not acts_for(call.actor, record.owner, ctx):
         return Outcome(_declined_by(record, call.actor.name), reason)
     declined = _declined_by(record, call.actor.name, record.owner or call.actor.name)

@@ -1,7 +1,7 @@
 """An owner and a wake for an enrolled item that names none."""
 
 from contracts.core.base import InputError
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.policy.model import Route
 from contracts.record import Record
 from contracts.workflow.events import Observed
@@ -23,7 +23,7 @@ def supply_owner(record: Record, _: Observed, ctx: Context) -> Outcome:
         offers.append((route.next, "by its route"))
     for name, why in offers:
         if (owner := owner_named(name, ctx)) not in record.declined:
-            return Outcome(record.evolve(owner=owner), f"{code(owner)} is next, {why}.")
+            return Outcome(record.evolve(owner=owner), f"{as_code(owner)} is next, {why}.")
     return Outcome(record)
 
 

@@ -1,6 +1,6 @@
 """The bookkeeping behind every turn: since when, what sort of owner, and the one notice."""
 
-from contracts.core.text import code
+from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.workflow.effects import Say
 from contracts.workflow.events import CommentDeleted, Event, Observed
@@ -49,7 +49,7 @@ def recheck_owner(record: Record, event: Observed, ctx: Context) -> Outcome:
     if standing == "person" and ctx.fact(PERMISSION, record.owner) == "hidden":
         return Outcome(record)  # The App could see the role, and this reader cannot.
     rechecked = record.evolve(standing=standing, owner_since=event.at)
-    return Outcome(rechecked, f"{code(record.owner)} now counts as: {standing}.")
+    return Outcome(rechecked, f"{as_code(record.owner)} now counts as: {standing}.")
 
 
 def comment_deleted(record: Record, _: CommentDeleted, __: Context) -> Outcome:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from contracts.core.text import code, span
+from contracts.core.text import as_code, span
 from contracts.record import Record
 from contracts.workflow.events import Due, Event, Observed, Talked
 from contracts.workflow.facts import CI, HEALTHY, OtherItem
@@ -41,7 +41,7 @@ def someone_replied(record: Record, event: Talked, ctx: Context) -> Outcome:
     actor = actor_of(event, ctx) if _waits_for(record, "reply") else None
     if not actor or actor.kind not in ("person", "agent") or acts_for(actor, record.owner, ctx):
         return Outcome(record)
-    return fire(record, event, ctx, f"{code(actor.name)} replied.")
+    return fire(record, event, ctx, f"{as_code(actor.name)} replied.")
 
 
 def checks_finish(record: Record, ctx: Context) -> datetime | None:
@@ -76,7 +76,7 @@ def items_closed(record: Record, event: Due, ctx: Context) -> Outcome:
 
 
 def _how_it_ended(item: OtherItem, ctx: Context) -> str:
-    return f"{code(item.ref.seen_from(ctx.repo))} {_ENDINGS[item.status]}."
+    return f"{as_code(item.ref.seen_from(ctx.repo))} {_ENDINGS[item.status]}."
 
 
 def follow_targets(record: Record, event: Observed, ctx: Context) -> Outcome:

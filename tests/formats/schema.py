@@ -16,7 +16,7 @@ from contracts.ledger.export import AnyLine
 from contracts.notifications.model import CodedReply, Delivery, Notification, ReplyReceipt
 from contracts.openwork.model import Tracked
 from contracts.report.model import ReportState
-from contracts.requests.model import Opening, Order, RelayedAnswer
+from contracts.requests.model import Opening, RelayedAnswer, RequestJob
 from contracts.signals.model import Note
 from contracts.workflow.facts import Fact
 
@@ -29,8 +29,8 @@ MARKERS = {
     "tracker": Tracked,
 }
 DATA = (MergedFile, CodedReply, Delivery, Notification, ReplyReceipt)
-DATA += (Opening, Order, RelayedAnswer, Note)
-"""Of errands and relays."""
+DATA += (Opening, RequestJob, RelayedAnswer, Note)
+"""Of jobs and relays."""
 REQUIRED = " (required)"
 
 

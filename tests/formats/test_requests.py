@@ -19,8 +19,8 @@ def test_an_answered_request_that_owes_a_notification():
         "answered",
         "yes",
     )
-    [errand] = (effect for effect in card.owed if effect.kind == "errand")
-    assert (errand.topic, Notification(**errand.data).channel) == (NOTIFY, "codex/1")
+    [job] = (effect for effect in card.owed if effect.kind == "errand")
+    assert (job.topic, Notification(**job.data).channel) == (NOTIFY, "codex/1")
 
 
 def test_a_decision_that_has_asked():

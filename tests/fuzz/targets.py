@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from bot.ledger.replays import Replays
 from contracts.core.base import InputError
 from contracts.core.markers import marked, read_marker
-from contracts.core.text import code, fenced, one_line, plain
+from contracts.core.text import as_code, fenced, one_line, plain
 from contracts.ledger.card import Card
 from contracts.ledger.card_parser import read_stored
 from contracts.ledger.export import with_sum
@@ -54,10 +54,10 @@ def escaping(text):
     parts = [part for token in MARKDOWN.parse(written) for part in token.children or ()]
     assert {part.type for part in parts} <= {"text"}
     assert "".join(part.content for part in parts).replace("\u200b", "") == one_line(text)
-    [span] = MARKDOWN.parseInline(code(text))[0].children
+    [span] = MARKDOWN.parseInline(as_code(text))[0].children
     assert span.type == "code_inline"
     assert [token.type for token in MARKDOWN.parse(fenced(text, 200))] == ["fence"]
-    for safe in (written, code(text), fenced(text, 200)):
+    for safe in (written, as_code(text), fenced(text, 200)):
         assert read_commands(safe) == ()
         assert "<!--" not in safe
 

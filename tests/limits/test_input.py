@@ -13,7 +13,7 @@ import pytest
 from bot.web.payload import read_payload
 from contracts.core.markdown import MAX_BODY
 from contracts.core.markers import read_marker
-from contracts.core.text import code, fenced, plain
+from contracts.core.text import as_code, fenced, plain
 from contracts.ledger.card import Card
 from contracts.ledger.card_parser import read_stored
 from contracts.ledger.export_parser import read_cases

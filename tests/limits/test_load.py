@@ -12,14 +12,14 @@ async def test_a_full_queue_answers_503_and_a_sweep_finds_what_it_refused(world,
     issues = [await world.lead.open_issue() for _ in range(WORKERS + ROOM + 2)]
     await world.settle()
     monkeypatch.setattr(app, "MOST_WAITING", ROOM)
-    [site], writes_go_on = world.engine.installations.values(), asyncio.Event()
-    site.gateway.before_write = writes_go_on.wait
-    attempts = world.sandbox.world.courier.attempts
+    [installation], writes_go_on = world.engine.installations.values(), asyncio.Event()
+    installation.gateway.before_write = writes_go_on.wait
+    attempts = world.sandbox.world.sender.attempts
     attempts.clear()
     for issue in issues:
         await world.dev.comment(issue, "/own look into it")
         await world.sandbox.delivered()
-    statuses, waiting = [attempt["status_code"] for _, attempt in attempts], len(site.queue)
+    statuses, waiting = [attempt["status_code"] for _, attempt in attempts], len(installation.queue)
     writes_go_on.set()
     assert statuses == [202] * (WORKERS + ROOM) + [503] * 2
     assert waiting == ROOM

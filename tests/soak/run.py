@@ -24,7 +24,7 @@ TOKEN = "soak"
 SETTINGS = {
     "WAKELINE_SIGNAL_TOKEN": TOKEN,
     "WAKELINE_LIST_LAG": "5",
-    # A full sweep mends nearly anything, so frequent ones would hide faults.
+    # A full sweep fixes nearly anything, so frequent ones would hide faults.
     "WAKELINE_FULL_SWEEP_INTERVAL": "172800",
 }
 WEATHER = {

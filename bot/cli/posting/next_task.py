@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from bot.cli.posting.poster import Answer, Poster
 from bot.github import document
-from bot.reading import scan as survey
-from bot.reading.cache import Watcher
+from bot.reading import scan
+from bot.reading.cache import Cache
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
 from contracts.policy.model import Policy
@@ -22,22 +22,22 @@ LOOK_BACK = 5
 class Picker:
     """`line` is the `/claim` to post. `list_lag` is in seconds."""
 
-    def __init__(self, watcher: Watcher, line: CommandLine, list_lag: float) -> None:
-        self._watcher, self._line, self._list_lag = watcher, line, list_lag
+    def __init__(self, cache: Cache, line: CommandLine, list_lag: float) -> None:
+        self._cache, self._line, self._list_lag = cache, line, list_lag
         self._account = ""
 
     async def load(self, names: Sequence[str]) -> dict[ItemRef, Exception]:
         """Returns the items that could not be read."""
-        watcher = self._watcher
-        repos = [await watcher.watch(name) for name in dict.fromkeys(names)]
-        failures = await survey.load(watcher, repos)
+        cache = self._cache
+        repos = [await cache.watch(name) for name in dict.fromkeys(names)]
+        failures = await scan.load(cache, repos)
         if "as" not in self._line.options:
-            viewer = await watcher.gateway.query(document("viewer"), {})
+            viewer = await cache.gateway.query(document("viewer"), {})
             self._account = viewer["viewer"]["login"].lower()
         return failures
 
     def held(self) -> list[Summary]:
-        return [it for it in self._watcher.index if held_by([it], self._actor(it.ref))]
+        return [it for it in self._cache.index if held_by([it], self._actor(it.ref))]
 
     async def claim(self, timeout: float) -> tuple[Poster, Answer] | None:
         """None if there is nothing to claim. A task that another wins gives way to the next."""
@@ -48,8 +48,8 @@ class Picker:
                     return found
                 break
         for item in tasks:
-            repo = self._watcher.repo_named(item.ref.repo)
-            fresh = repo and await self._watcher.read(repo, item.ref.number)
+            repo = self._cache.repo_named(item.ref.repo)
+            fresh = repo and await self._cache.read(repo, item.ref.number)
             if fresh and self._still_free(fresh) and (found := await self._try(item, timeout)):
                 return found
         return None
@@ -65,7 +65,7 @@ class Picker:
 
     def _claimable(self) -> list[Summary]:
         """An account can be a different actor in each repository; the first task's one ranks."""
-        tasks = [item for item in self._watcher.index if self._is_free(item)]
+        tasks = [item for item in self._cache.index if self._is_free(item)]
         return ranked(tasks, self._actor(tasks[0].ref)) if tasks else []
 
     def _still_free(self, snapshot: Snapshot) -> bool:
@@ -76,9 +76,9 @@ class Picker:
 
     def _is_free(self, item: Summary) -> bool:
         actor, policy = self._actor(item.ref), self._policy(item.ref)
-        if item.ref in self._watcher.unreadable:
+        if item.ref in self._cache.unreadable:
             return False
-        return why_not_claimable(item, actor, policy, self._watcher.index) is None
+        return why_not_claimable(item, actor, policy, self._cache.index) is None
 
     def _actor(self, ref: ItemRef) -> str:
         if stamp := self._line.options.get("as"):
@@ -92,9 +92,9 @@ class Picker:
         return agents[0] if agents else self._account
 
     def _policy(self, ref: ItemRef) -> Policy:
-        repo = self._watcher.repo_named(ref.repo)
+        repo = self._cache.repo_named(ref.repo)
         assert repo
         return repo.policy
 
     async def _poster(self, item: Summary) -> Poster:
-        return await Poster.on(self._watcher, item.ref, self._list_lag)
+        return await Poster.on(self._cache, item.ref, self._list_lag)

@@ -14,7 +14,7 @@ from typing import Literal
 from bot.cli.posting.conversation import Conversation, Sent
 from bot.github import NotFound, Unavailable, Unclear
 from bot.github.nodes import AppIdentity, Node
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from contracts.core.base import InputError
 from contracts.core.markers import Said, hidden_json
@@ -55,14 +55,14 @@ class Answer:
 class Poster:
     """Gives commands on one item. `list_lag` and `timeout` are in seconds."""
 
-    def __init__(self, watcher: Watcher, repo: Repository, ref: ItemRef, list_lag: float) -> None:
-        self._watcher, self._repo, self._ref, self._list_lag = watcher, repo, ref, list_lag
-        self._conversation = Conversation(watcher.gateway, repo, ref.number)
+    def __init__(self, cache: Cache, repo: Repository, ref: ItemRef, list_lag: float) -> None:
+        self._cache, self._repo, self._ref, self._list_lag = cache, repo, ref, list_lag
+        self._conversation = Conversation(cache.gateway, repo, ref.number)
 
     @classmethod
-    async def on(cls, watcher: Watcher, ref: ItemRef, list_lag: float) -> "Poster":
-        repo = watcher.repo_named(ref.repo) or await watcher.watch(ref.repo)
-        return cls(watcher, repo, ref, list_lag)
+    async def on(cls, cache: Cache, ref: ItemRef, list_lag: float) -> "Poster":
+        repo = cache.repo_named(ref.repo) or await cache.watch(ref.repo)
+        return cls(cache, repo, ref, list_lag)
 
     async def give(self, line: CommandLine, timeout: float, *, again: bool = False) -> Answer:
         """Post the command, unless this is a retry, and wait. Show the answer, then `received`."""
@@ -96,7 +96,7 @@ class Poster:
             stale_at = answer.entry.recorded_at + ANSWER_KEEPS
         else:
             stale_at = answer.sent.at + (ANSWER_KEEPS if _was_read(answer) else QUESTION_KEEPS)
-        return replace(answer, retried=True) if self._watcher.gateway.now() < stale_at else None
+        return replace(answer, retried=True) if self._cache.gateway.now() < stale_at else None
 
     async def _post(self, line: CommandLine, earlier: list[Sent]) -> Sent:
         known = {sent.id for sent in earlier}
@@ -129,14 +129,14 @@ class Poster:
         if entry is None or (not reply and reply_id in answer.snapshot.timeline.said):
             # The card has moved on, so these are in comments of their own.
             comments = await self._conversation.latest()
-            await self._watcher.recognise(self._repo, comments)
-            app = self._watcher.app_in(self._repo)
+            await self._cache.recognise(self._repo, comments)
+            app = self._cache.app_in(self._repo)
             entry = entry or _entry_for(sent, _paged(comments, app))
             reply = reply or _said(reply_id, comments, app)
         return replace(answer, entry=entry, reply=reply)
 
     async def _read(self) -> Snapshot:
-        if (snapshot := await self._watcher.read(self._repo, self._ref.number)) is None:
+        if (snapshot := await self._cache.read(self._repo, self._ref.number)) is None:
             raise NotFound(f"There is no {self._ref}")
         require_readable(snapshot)
         return snapshot

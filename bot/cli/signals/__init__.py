@@ -1,1 +1,1 @@
-"""`wakeline signal`, the sender that monitors run: an outbox, and a courier that empties it."""
+"""`wakeline signal`, the sender that monitors run: an outbox, and a sender that empties it."""

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
 from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
 from bot.cli.signals.outbox import Letter, Outbox, OutboxSettings
-from bot.cli.signals.sender import Courier, Delivery
+from bot.cli.signals.sender import Delivery, Sender
 from bot.config.environment import SettingsError
 from bot.config.settings import Settings, load_settings
 from bot.config.signal_tokens import SignalSettings
@@ -22,7 +22,7 @@ from contracts.signals.model import LONGEST_BODY, Incoming
 
 _ADVICE = {
     "waiting": "Kept; it goes with the next signal, or with `wakeline signal --resend`.",
-    "dead": "Kept as a dead letter. Mend the cause, then run `wakeline signal --resend`.",
+    "dead": "Kept as a dead letter. Fix the cause, then run `wakeline signal --resend`.",
 }
 
 
@@ -56,13 +56,13 @@ def signal(
         letters = [it for it in outbox.letters() if not repo or it.signal.repo == read_repo(repo)]
         done = [Delivery(it) for it in letters]
         if resend:
-            done = asyncio.run(_courier(settings, outbox, timeout).deliver(letters))
+            done = asyncio.run(_sender(settings, outbox, timeout).deliver(letters))
         _show(done, outbox, as_json)
         raise typer.Exit(_exit_code(done) if resend else 0)
-    courier = _courier(settings, outbox, timeout)
+    sender = _sender(settings, outbox, timeout)
     new = outbox.add(_read(fields | {"repo": read_repo(repo), "status": status}, body))
     earlier = [it for it in outbox.letters() if _goes_before(it, new)]
-    done = asyncio.run(courier.deliver([*earlier, new]))
+    done = asyncio.run(sender.deliver([*earlier, new]))
     _show(done, outbox, as_json, own=done[-1])
     if not (done[-1].delivered or outbox.holds(new)):
         raise SettingsError("The signal is neither delivered nor kept. Send it again.")
@@ -85,13 +85,13 @@ def _goes_before(letter: Letter, new: Letter) -> bool:
     return letter.state == "waiting" and letter.signal.repo == new.signal.repo
 
 
-def _courier(settings: Settings, outbox: Outbox, timeout: float) -> Courier:
+def _sender(settings: Settings, outbox: Outbox, timeout: float) -> Sender:
     if not settings.url:
         raise SettingsError("WAKELINE_URL is not set. Set it to the App's address.")
     if not (tokens := settings.section(SignalSettings).tokens):
         raise SettingsError("WAKELINE_SIGNAL_TOKEN is not set. Set it to a token of the App's.")
     settings.require_trusted("url", "WAKELINE_SIGNAL_TOKEN")
-    return Courier(outbox, settings.url, tokens, timeout)
+    return Sender(outbox, settings.url, tokens, timeout)
 
 
 def _exit_code(done: list[Delivery]) -> int:

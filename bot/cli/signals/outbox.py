@@ -107,7 +107,7 @@ class Outbox:
     def _note(self, error: OSError) -> None:
         self.trouble = (
             f"Cannot write to the outbox {self._directory} ({error.strerror}). "
-            "Mend that, or set WAKELINE_OUTBOX to another directory that lasts."
+            "Fix that, or set WAKELINE_OUTBOX to another directory that lasts."
         )
 
     def _read(self, path: Path) -> Letter | None:

@@ -39,7 +39,7 @@ class _Failed(Exception):
         self.retry_after = retry_after
 
 
-class Courier:
+class Sender:
     def __init__(
         self, outbox: Outbox, url: str, tokens: Sequence[SignalToken], timeout: float
     ) -> None:

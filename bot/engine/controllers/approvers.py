@@ -6,9 +6,9 @@ from bot.reading.repository import Repository
 from handlers.review.gate import PEOPLE, tally
 
 
-async def recheck(site: Installation, repo: Repository) -> None:
+async def recheck(installation: Installation, repo: Repository) -> None:
     """One list of collaborators answers for every passing pull request, and is kept a while."""
-    for item in list(site.index.in_repo(repo.name)):
+    for item in list(installation.index.in_repo(repo.name)):
         review = item.record.review
         if item.closed_at or review is None or not (count := tally(review, repo.policy)).passes:
             continue
@@ -16,4 +16,4 @@ async def recheck(site: Installation, repo: Repository) -> None:
             as_admin = verdict.operator and not repo.policy.operators
             needed = ("admin",) if as_admin else ("admin", "write")
             if await repo.people.permission(repo.name, verdict.account) not in needed:
-                site.look_at(item.ref, Priority.CHECK)
+                installation.look_at(item.ref, Priority.CHECK)

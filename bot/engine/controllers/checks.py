@@ -27,7 +27,7 @@ LONGEST_READ = 3600.0
 
 @asynccontextmanager
 async def around_commit(
-    site: Installation,
+    installation: Installation,
     repo: Repository,
     snapshot: Snapshot,
     decision: Decision,
@@ -39,25 +39,25 @@ async def around_commit(
         yield
         return
     judged = _judge(repo, snapshot, decision, read_at, cause)
-    commits = _put(site, repo, snapshot, judged)
+    commits = _put(installation, repo, snapshot, judged)
     if judged.check and not judged.check.passes:
-        _queue(site, repo, commits)
+        _queue(installation, repo, commits)
         for sha in commits & judged.commits:
             if (head := repo.heads.by_sha.get(sha)) and head.passing:
                 with suppress(GitHubError):  # The commit's key is queued, and tries again.
-                    await write_check(site, repo, HeadKey(repo.id, sha))
+                    await write_check(installation, repo, HeadKey(repo.id, sha))
     final = replace(judged, final=True)
     try:
         yield
     except Forbidden:
         # The card can never be written, so the pull request is judged as one that has none.
-        _queue(site, repo, commits | repo.heads.put(snapshot.subject.ref.number, final))
+        _queue(installation, repo, commits | repo.heads.put(snapshot.subject.ref.number, final))
         raise
-    _queue(site, repo, commits | repo.heads.put(snapshot.subject.ref.number, final))
+    _queue(installation, repo, commits | repo.heads.put(snapshot.subject.ref.number, final))
 
 
 def note(
-    site: Installation,
+    installation: Installation,
     repo: Repository,
     snapshot: Snapshot,
     decision: Decision,
@@ -67,31 +67,31 @@ def note(
     """For a sweep, which queues nothing until it knows every pull request on a commit."""
     if snapshot.subject.is_pull:
         judged = _judge(repo, snapshot, decision, read_at, cause)
-        repo.heads.touched |= _put(site, repo, snapshot, judged)
+        repo.heads.touched |= _put(installation, repo, snapshot, judged)
 
 
-def after_sweep(site: Installation, repo: Repository) -> None:
-    _queue(site, repo, repo.heads.touched)
+def after_sweep(installation: Installation, repo: Repository) -> None:
+    _queue(installation, repo, repo.heads.touched)
     repo.heads.touched.clear()
     repo.heads.tidy(before=time.monotonic() - LONGEST_READ)
 
 
-def forget(site: Installation, repo: Repository, number: int) -> None:
-    _queue(site, repo, repo.heads.put(number, Judged(time.monotonic())))
+def forget(installation: Installation, repo: Repository, number: int) -> None:
+    _queue(installation, repo, repo.heads.put(number, Judged(time.monotonic())))
 
 
-def follow_head(site: Installation, repo: Repository, hint: HeadHint) -> None:
+def follow_head(installation: Installation, repo: Repository, hint: HeadHint) -> None:
     head = repo.heads.by_sha.get(Sha(hint.sha)) or Head()
     for number in head.pulls:
         if hint.rerun:
-            site.look_at(repo.ref(number), Priority.CHECK)
+            installation.look_at(repo.ref(number), Priority.CHECK)
         else:
-            site.look_at_checks(repo.ref(number))
+            installation.look_at_checks(repo.ref(number))
     if hint.rerun:
         head.shown = None  # GitHub now waits for a new run, even if it says the same.
-        _believe(site, head)
+        _believe(installation, head)
         if not head.pulls:
-            site.queue.add(SweepKey(repo.id), Priority.COMMAND)
+            installation.queue.add(SweepKey(repo.id), Priority.COMMAND)
 
 
 def queued_pull(hint: MergeGroupHint) -> int | None:
@@ -100,45 +100,47 @@ def queued_pull(hint: MergeGroupHint) -> int | None:
     return int(named[1]) if named else None
 
 
-async def write_check(site: Installation, repo: Repository, key: HeadKey) -> None:
+async def write_check(installation: Installation, repo: Repository, key: HeadKey) -> None:
     if (head := repo.heads.by_sha.get(key.sha)) is None:
         return
     async with head.writing:
         check = head.owed()
-        if check is None or (check.passes and not await _may_pass(site, repo, key, head, check)):
+        if check is None or (
+            check.passes and not await _may_pass(installation, repo, key, head, check)
+        ):
             return
         post = check_runs.post(
-            site.gateway, repo.name, key.sha, check, head.shown, _priority(head, check)
+            installation.gateway, repo.name, key.sha, check, head.shown, _priority(head, check)
         )
         try:
             repo.heads.show(key.sha, await post)
-            _believe(site, head)
+            _believe(installation, head)
         except Deferred:
             raise  # Nothing was sent.
         except GitHubError:
             head.shown = None
-            _believe(site, head)
+            _believe(installation, head)
             raise
     # A push or a rejection may have crossed the write, and its webhook may be lost.
     for number in head.pulls if check.passes else ():
-        site.look_at(repo.ref(number), Priority.CHECK)
+        installation.look_at(repo.ref(number), Priority.CHECK)
 
 
 async def _may_pass(
-    site: Installation, repo: Repository, key: HeadKey, head: Head, check: Check
+    installation: Installation, repo: Repository, key: HeadKey, head: Head, check: Check
 ) -> bool:
     """Whether every pull request on the commit is known, and has had a pass of its own."""
-    if not site.loaded:
+    if not installation.loaded:
         repo.heads.touched.add(key.sha)
         return False
     unsure = {number for number, judged in head.pulls.items() if not judged.final}
     if not unsure:
-        listed = await check_runs.open_pulls_at(site.gateway, repo.node_id, key.sha)
+        listed = await check_runs.open_pulls_at(installation.gateway, repo.node_id, key.sha)
         unsure = listed - head.pulls.keys()
     for number in unsure:
-        site.look_at(repo.ref(number), Priority.CHECK)
+        installation.look_at(repo.ref(number), Priority.CHECK)
     if unsure:
-        site.queue.add_at(key, Priority.CHECK, site.gateway.now() + ASK_AGAIN)
+        installation.queue.add_at(key, Priority.CHECK, installation.gateway.now() + ASK_AGAIN)
     return not unsure and head.owed() == check
 
 
@@ -153,28 +155,30 @@ def _judge(
     return Judged(read_at, check, snapshot.head, group, enrolled=record.enrolled, cause=cause)
 
 
-def _put(site: Installation, repo: Repository, snapshot: Snapshot, judged: Judged) -> set[Sha]:
+def _put(
+    installation: Installation, repo: Repository, snapshot: Snapshot, judged: Judged
+) -> set[Sha]:
     commits = repo.heads.put(snapshot.subject.ref.number, judged)
     if judged.head and judged.head in commits:
         head = repo.heads.by_sha[judged.head]
-        settled = head.known_until is None or head.known_until <= site.gateway.now()
+        settled = head.known_until is None or head.known_until <= installation.gateway.now()
         if settled and not head.writing.locked():
             repo.heads.show(judged.head, snapshot.check)
     return commits
 
 
-def _believe(site: Installation, head: Head) -> None:
-    head.known_until = site.gateway.now() + LONGEST_LAG
+def _believe(installation: Installation, head: Head) -> None:
+    head.known_until = installation.gateway.now() + LONGEST_LAG
 
 
-def _queue(site: Installation, repo: Repository, commits: set[Sha]) -> None:
+def _queue(installation: Installation, repo: Repository, commits: set[Sha]) -> None:
     for sha in commits:
         if (head := repo.heads.by_sha.get(sha)) is None:
             continue
         if check := head.owed():
-            site.queue.add(HeadKey(repo.id, sha), _priority(head, check))
+            installation.queue.add(HeadKey(repo.id, sha), _priority(head, check))
         elif head.writing.locked():  # What is being written is no longer what is wanted.
-            site.queue.add(HeadKey(repo.id, sha), Priority.CHECK)
+            installation.queue.add(HeadKey(repo.id, sha), Priority.CHECK)
 
 
 def _priority(head: Head, check: Check) -> Priority:

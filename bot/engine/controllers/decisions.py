@@ -26,26 +26,28 @@ MOST_RENAMES = 10
 TYPE = Label(Family.TYPE, Kind.DECISION)
 
 
-async def open_decisions(site: Installation, repo: Repository, _: DecisionsKey) -> None:
+async def open_decisions(installation: Installation, repo: Repository, _: DecisionsKey) -> None:
     head, paths, seen = repo.default_head, repo.policy.paths.decisions, repo.decisions_seen
     if not (head and repo.default_branch and repo.decisions_unseen):
         return
-    files = BranchFiles(site.gateway, repo.name, repo.node_id)
+    files = BranchFiles(installation.gateway, repo.name, repo.node_id)
     if seen and seen.paths == paths:
         known = seen.files
     else:
-        since = site.gateway.now() - LOOK_BACK
-        base = await files.head_at(repo.default_branch, max(site.app.installed_at or since, since))
+        since = installation.gateway.now() - LOOK_BACK
+        base = await files.head_at(
+            repo.default_branch, max(installation.app.installed_at or since, since)
+        )
         known = await files.under(paths, base or head)
     present = await files.under(paths, head)
     for path in sorted(filter(is_decision, present - known)):
-        await _Merge(site, repo, files, head, known).open_issue(path)
+        await _Merge(installation, repo, files, head, known).open_issue(path)
     repo.decisions_seen = FilesSeen(head, paths, present)
 
 
 @dataclass(frozen=True)
 class _Merge:
-    site: Installation
+    installation: Installation
     repo: Repository
     files: BranchFiles
     head: str
@@ -71,9 +73,9 @@ class _Merge:
         issue = self._issue(
             path, text, MergedFile(file=first_path, commit=commit, owner=self._owner)
         )
-        issues = self.site.own_issues[self.repo.id]
+        issues = self.installation.own_issues[self.repo.id]
         number, _opened = await issues.open_once(self.repo, issue, Priority.WAKE)
-        self.site.look_at(self.repo.ref(number), Priority.WAKE)
+        self.installation.look_at(self.repo.ref(number), Priority.WAKE)
 
     def _is_decision_path(self, path: str) -> bool:
         paths = self.repo.policy.paths.decisions
@@ -81,16 +83,16 @@ class _Merge:
 
     async def _has_issue(self, path: str) -> bool:
         """People edit these issues, so where the marker has gone the card is asked."""
-        issues = self.site.own_issues[self.repo.id]
+        issues = self.installation.own_issues[self.repo.id]
         if await issues.find(self.repo, _key(path), Priority.WAKE):
             return True
         return path in [await self._file_of(number) for number in sorted(issues.unmarked)]
 
     async def _file_of(self, number: int) -> str | None:
-        if item := self.site.index.get(self.repo.ref(number)):
+        if item := self.installation.index.get(self.repo.ref(number)):
             adoption = item.record.adoption
         else:
-            snapshot = await self.site.read(self.repo, number)
+            snapshot = await self.installation.read(self.repo, number)
             card = snapshot.stored.card if snapshot else None
             adoption = card.record.adoption if card else None
         return adoption.file if adoption else None
@@ -102,7 +104,9 @@ class _Merge:
         return route.next if route else OPERATOR
 
     def _issue(self, path: str, text: str, merged: MergedFile) -> NewIssue:
-        url = f"{self.site.settings.web_url}/{self.repo.name}/blob/{self.head}/{quote(path)}"
+        url = (
+            f"{self.installation.settings.web_url}/{self.repo.name}/blob/{self.head}/{quote(path)}"
+        )
         data = merged.model_dump(mode="json", exclude_defaults=True)
         return NewIssue(
             title=as_title(f"Decision: {title_of(path, text)}"),

@@ -35,14 +35,14 @@ class ItemWriter:
 
     def __init__(
         self,
-        site: Installation,
+        installation: Installation,
         repo: Repository,
         snapshot: Snapshot,
         decision: Decision,
         read_at: datetime,
         priority: Priority,
     ) -> None:
-        self._site, self._repo, self._read_at = site, repo, read_at
+        self._installation, self._repo, self._read_at = installation, repo, read_at
         self.snapshot, self.decision = snapshot, decision
         self.stored_ledger = snapshot.stored.card.ledger if snapshot.stored.card else ()
         self.priority = priority
@@ -50,17 +50,17 @@ class ItemWriter:
     async def commit(self) -> None:
         """Pages go first, so that an entry is never nowhere. Readers drop a repeated one."""
         snapshot, stored = self.snapshot, self.snapshot.stored
-        card = self._site.presence.stamped(self.decision.card)
+        card = self._installation.presence.stamped(self.decision.card)
         body, pages = card_and_pages(card, snapshot, self._repo.policy)
         name = f"card:{snapshot.id}"
         if stored.id is None:
-            self._site.creations.check_absence(name, self._read_at)
+            self._installation.creations.check_absence(name, self._read_at)
         send = self._send_patiently if len(pages) > MANY_PAGES else self._send
         for page in pages:
             digest = page_digest(page)
             page_name = f"page:{snapshot.id}:{digest}"
-            if digest not in stored.pages and not self._site.creations.was_made(page_name):
-                self._site.creations.check_absence(page_name, self._read_at)
+            if digest not in stored.pages and not self._installation.creations.was_made(page_name):
+                self._installation.creations.check_absence(page_name, self._read_at)
                 await send([(self._comment(page), page_name)])
         if stored.id:
             await self._send(
@@ -86,7 +86,7 @@ class ItemWriter:
         ]
         writes = [*await self._sayings(), *((mutation, None) for mutation in mutations)]
         *earlier, last = [writes[n : n + BATCH] for n in range(0, len(writes), BATCH)] or [[]]
-        board = BoardWriter(self._site, repo, snapshot, self.decision)
+        board = BoardWriter(self._installation, repo, snapshot, self.decision)
         try:
             for batch in earlier:
                 await self._send(batch)
@@ -97,13 +97,13 @@ class ItemWriter:
         kept = {name: id for name, id in snapshot.labels.items() if name not in difference.remove}
         self.snapshot = replace(snapshot, labels=kept | {label.name: label.id for label in added})
         if difference.close or difference.reopen:
-            closed_at = self._site.gateway.now() if difference.close else None
+            closed_at = self._installation.gateway.now() if difference.close else None
             self.snapshot = replace(self.snapshot, closed_at=closed_at)
             summary = replace(self.decision.summary, closed_at=closed_at)
             self.decision = replace(self.decision, summary=summary)
 
     async def _sayings(self) -> list[Write]:
-        stored, creations = self.snapshot.stored.card, self._site.creations
+        stored, creations = self.snapshot.stored.card, self._installation.creations
         writes: list[Write] = []
         for effect in self.decision.owed:
             name = f"{self.snapshot.id}:{effect.id}"
@@ -153,16 +153,18 @@ class ItemWriter:
             try:
                 return await self._send(writes)
             except Deferred as limit:
-                if (wait := limit.until - self._site.gateway.now()) > LONGEST_WAIT:
+                if (wait := limit.until - self._installation.gateway.now()) > LONGEST_WAIT:
                     raise
                 await asyncio.sleep(wait.total_seconds())
 
     async def _attempt(self, writes: Sequence[Write], priority: Priority) -> list[Result]:
         """Each part is judged alone. After a failure the item is read again; nothing is resent."""
-        creations, batch = self._site.creations, [mutation for mutation, _ in writes]
+        creations, batch = self._installation.creations, [mutation for mutation, _ in writes]
         creates = any(mutation.name == "addComment" for mutation in batch)
         with creations.attempt([name for _, name in writes if name]):
-            results = await self._site.gateway.mutate(batch, priority=priority, creates=creates)
+            results = await self._installation.gateway.mutate(
+                batch, priority=priority, creates=creates
+            )
         for (_, name), result in zip(writes, results, strict=True):
             if name and isinstance(result, Unclear):
                 creations.in_doubt(name)

@@ -10,22 +10,22 @@ from bot.reading.request_facts import unfit
 from contracts.core.markers import Relay
 from contracts.core.refs import ItemRef
 from contracts.core.text import as_title
-from contracts.requests.model import NEW_REQUEST, Opening, Order, Question
-from contracts.workflow.effects import Errand
+from contracts.requests.model import NEW_REQUEST, Opening, Question, RequestJob
+from contracts.workflow.effects import Job
 from contracts.workflow.labels import Family, Kind, Label, State
 from handlers.requests.view import request_body, short_question
 from handlers.views.commands import with_prefix
 
 
 async def open_request(
-    site: Installation, repo: Repository, _: ItemRef, errand: Errand
+    installation: Installation, repo: Repository, _: ItemRef, job: Job
 ) -> dict[str, JsonValue]:
     """An order with no question only looks for the request."""
-    order = Order.model_validate(errand.data)
-    home = site.repo_named(order.home)
+    order = RequestJob.model_validate(job.data)
+    home = installation.repo_named(order.home)
     if home is None or unfit(home, repo):
         home = repo
-    issues = site.own_issues[home.id]
+    issues = installation.own_issues[home.id]
     number: int | None
     if order.question:
         issue = _issue(order.key, order.question, home)
@@ -34,7 +34,7 @@ async def open_request(
         number = await issues.find(home, order.key, Priority.WAKE)
     request = home.ref(number) if number else None
     if request:
-        site.look_at(request, Priority.COMMAND)
+        installation.look_at(request, Priority.COMMAND)
     return Opening(key=order.key, request=request).model_dump(mode="json")
 
 

@@ -6,14 +6,14 @@ from bot.engine.state.installation import Installation
 from contracts.snapshot import Snapshot
 
 
-def recall_creations(site: Installation, snapshot: Snapshot) -> None:
+def recall_creations(installation: Installation, snapshot: Snapshot) -> None:
     """An estimate, from what one item shows. It costs no request."""
     times = [*snapshot.timeline.written_at, *_checks_made(snapshot)]
-    if snapshot.subject.author == site.app.login:
+    if snapshot.subject.author == installation.app.login:
         times.append(snapshot.subject.created_at)
     for at in times:
-        if at <= site.started_at:
-            site.gateway.budget.recall(at)
+        if at <= installation.started_at:
+            installation.gateway.budget.recall(at)
 
 
 def _checks_made(snapshot: Snapshot) -> list[datetime]:

@@ -24,7 +24,7 @@ from bot.engine.state.keys import (
 from bot.github import GitHubError, Priority
 from bot.github.issues import OVERLAP
 from bot.reading.repository import Activity, Repository
-from bot.reading.scan import Survey
+from bot.reading.scan import Scan
 from contracts.core.refs import ItemRef
 from contracts.snapshot import Snapshot
 from contracts.workflow.labels import STALLED, read_label
@@ -35,158 +35,166 @@ from handlers.fold.projection import difference, project
 log = structlog.get_logger()
 
 
-async def discover(site: Installation, _: DiscoverKey) -> None:
-    pages = site.gateway.pages("/installation/repositories", key="repositories")
+async def discover(installation: Installation, _: DiscoverKey) -> None:
+    pages = installation.gateway.pages("/installation/repositories", key="repositories")
     listed = {repo["id"]: repo async for repo in pages if not repo["archived"]}
-    for id in site.repos.keys() - listed.keys():
-        site.forget(item.ref for item in site.index.in_repo(site.repos.pop(id).name))
-    for id in listed.keys() - site.repos.keys():
-        site.repos[id] = Repository(site.gateway, listed[id])
-    site.discovered = True
-    site.queue.add(SweepKey(), Priority.WAKE)
+    for id in installation.repos.keys() - listed.keys():
+        installation.forget(
+            item.ref for item in installation.index.in_repo(installation.repos.pop(id).name)
+        )
+    for id in listed.keys() - installation.repos.keys():
+        installation.repos[id] = Repository(installation.gateway, listed[id])
+    installation.discovered = True
+    installation.queue.add(SweepKey(), Priority.WAKE)
 
 
-async def sweep(site: Installation, key: SweepKey) -> None:
-    async with site.sweeping:
-        repos = [repo for repo in site.repos.values() if key.only in (None, repo.id)]
+async def sweep(installation: Installation, key: SweepKey) -> None:
+    async with installation.sweeping:
+        repos = [repo for repo in installation.repos.values() if key.only in (None, repo.id)]
         try:
-            await _Sweep(site).run(repos, alone=key.only is not None)
+            await _Sweep(installation).run(repos, alone=key.only is not None)
         finally:
             if key.only is None:
-                site.sweep_ended_at = site.gateway.now()
+                installation.sweep_ended_at = installation.gateway.now()
 
 
 class _Sweep:
-    def __init__(self, site: Installation) -> None:
-        self._site = site
+    def __init__(self, installation: Installation) -> None:
+        self._installation = installation
         self._began = time.monotonic()
-        self._survey = Survey(site, self._compare, self._retry_alone, self._can_wait)
+        self._scan = Scan(installation, self._compare, self._retry_alone, self._can_wait)
 
     async def run(self, repos: list[Repository], alone: bool) -> None:
-        site, done = self._site, []
+        installation, done = self._installation, []
         for repo in repos:
-            started_at = site.gateway.now()
+            started_at = installation.gateway.now()
             try:
                 done.append((repo, started_at, await self._sweep(repo)))
             except GitHubError as error:
                 if alone:
                     raise
                 log.warning("sweep failed", repo=repo.name, reason=str(error))
-                site.queue.set_back(SweepKey(repo.id), Priority.WAKE, error)
-        await self._survey.finish()
+                installation.queue.set_back(SweepKey(repo.id), Priority.WAKE, error)
+        await self._scan.finish()
         for repo, started_at, full in done:
             repo.swept_at = started_at
             if repo.board.layout and not repo.archived:
-                site.queue.add(BoardKey(repo.id), Priority.BOARD)
+                installation.queue.add(BoardKey(repo.id), Priority.BOARD)
             if repo.policy.signals.failed_runs:
-                site.queue.add(RunsKey(repo.id), Priority.SIGNAL)
-            ungated.after_sweep(site, repo)
-            checks.after_sweep(site, repo)
+                installation.queue.add(RunsKey(repo.id), Priority.SIGNAL)
+            ungated.after_sweep(installation, repo)
+            checks.after_sweep(installation, repo)
             if repo.decisions_unseen and not repo.archived:
-                site.queue.add(DecisionsKey(repo.id), Priority.WAKE)
+                installation.queue.add(DecisionsKey(repo.id), Priority.WAKE)
             if full:
                 repo.fully_swept_at = started_at
                 repo.reports.stale |= repo.reports.is_open
-            site.queue.add(ReportKey(repo.id), Priority.REPORT)
+            installation.queue.add(ReportKey(repo.id), Priority.REPORT)
         by_name = {repo.name: repo for repo, _, _ in done}
-        for ref in self._survey.seen:
+        for ref in self._scan.seen:
             if ref.repo in by_name:
                 self._review(by_name[ref.repo], ref)
-        site.swept = site.swept or not alone
+        installation.swept = installation.swept or not alone
 
     async def _sweep(self, repo: Repository) -> bool:
         """Say whether it had to be a full one."""
-        site = self._site
-        activity = await site.refresh(repo)
+        installation = self._installation
+        activity = await installation.refresh(repo)
         if repo.archived:
             return False
-        await look_at_board(site, repo)
+        await look_at_board(installation, repo)
         if repo.swept_at is None or self._needs_full_sweep(repo, activity):
-            await self._survey.everything(repo, activity)
+            await self._scan.everything(repo, activity)
             self._drop_the_unlisted(repo)
             return True
         if activity.any_since(repo.swept_at - OVERLAP):
-            await self._survey.changes(repo, repo.swept_at - OVERLAP)
-        for item in site.index.in_repo(repo.name):
-            tracked = site.tracked.get(item.ref)
-            if tracked and tracked.poll_at and tracked.poll_at <= site.gateway.now():
-                site.look_at_checks(item.ref)
-        await approvers.recheck(site, repo)
+            await self._scan.changes(repo, repo.swept_at - OVERLAP)
+        for item in installation.index.in_repo(repo.name):
+            tracked = installation.tracked.get(item.ref)
+            if tracked and tracked.poll_at and tracked.poll_at <= installation.gateway.now():
+                installation.look_at_checks(item.ref)
+        await approvers.recheck(installation, repo)
         return False
 
     def _needs_full_sweep(self, repo: Repository, activity: Activity) -> bool:
-        site, now = self._site, self._site.gateway.now()
+        installation, now = self._installation, self._installation.gateway.now()
         if repo.fully_swept_at is None or repo.swept_at is None:
             return True
-        if now - repo.fully_swept_at >= timedelta(seconds=site.settings.full_sweep_interval):
+        if now - repo.fully_swept_at >= timedelta(
+            seconds=installation.settings.full_sweep_interval
+        ):
             return True
         # Deleting or transferring an item leaves no trace among the changes, only in the count.
-        open_here = sum(item.closed_at is None for item in site.index.in_repo(repo.name))
+        open_here = sum(item.closed_at is None for item in installation.index.in_repo(repo.name))
         open_here += repo.reports.is_open
         return open_here > activity.open_count and not activity.any_since(repo.swept_at - OVERLAP)
 
     def _drop_the_unlisted(self, repo: Repository) -> None:
-        site = self._site
-        for item in site.index.in_repo(repo.name):
-            if item.ref in self._survey.seen or self._is_fresher(item.ref):
+        installation = self._installation
+        for item in installation.index.in_repo(repo.name):
+            if item.ref in self._scan.seen or self._is_fresher(item.ref):
                 continue
             if item.closed_at is None:
-                site.look_at(item.ref, Priority.WAKE)
+                installation.look_at(item.ref, Priority.WAKE)
             else:
-                site.forget([item.ref])
+                installation.forget([item.ref])
 
     def _is_fresher(self, ref: ItemRef) -> bool:
         """Whether a pass over the item itself has seen more than this sweep's page can have."""
-        tracked = self._site.tracked.get(ref)
+        tracked = self._installation.tracked.get(ref)
         return tracked is not None and tracked.reconciled_at > self._began
 
     def _can_wait(self, repo: Repository, snapshot: Snapshot) -> bool:
         """Judging a new head costs requests, so an outsider's waits until they have budget."""
-        site, subject, card = self._site, snapshot.subject, snapshot.stored.card
-        tracked = site.tracked.get(subject.ref)
+        installation, subject, card = self._installation, snapshot.subject, snapshot.stored.card
+        tracked = installation.tracked.get(subject.ref)
         unseen = (it for it in snapshot.timeline.events if not (card and card.seen.covers(it)))
         return (
             tracked is not None
             and tracked.checks == Priority.OUTSIDER
-            and site.queue.holds(ItemKey(repo.id, subject.ref.number), Priority.OUTSIDER)
+            and installation.queue.holds(ItemKey(repo.id, subject.ref.number), Priority.OUTSIDER)
             and not (snapshot.check and snapshot.check.conclusion == "success")
             and covers_the_unseen(snapshot, repo.policy)
-            and all(event.account in (None, subject.author, site.app.login) for event in unseen)
+            and all(
+                event.account in (None, subject.author, installation.app.login) for event in unseen
+            )
         )
 
     def _compare(self, repo: Repository, snapshot: Snapshot, decision: Decision) -> None:
-        site, ref = self._site, snapshot.subject.ref
+        installation, ref = self._installation, snapshot.subject.ref
         key = ItemKey(repo.id, ref.number)
-        if repo.swept_at is None and ref not in site.tracked:
-            recall_creations(site, snapshot)
+        if repo.swept_at is None and ref not in installation.tracked:
+            recall_creations(installation, snapshot)
         if snapshot.is_report:
             repo.reports.sighted(snapshot.id)
             return
-        cause = Attribution(site.outsiders, repo, snapshot, decision).guess()
-        site.attribute(ref, cause)
-        checks.note(site, repo, snapshot, decision, self._began, cause.writes)
+        cause = Attribution(installation.outsiders, repo, snapshot, decision).guess()
+        installation.attribute(ref, cause)
+        checks.note(installation, repo, snapshot, decision, self._began, cause.writes)
         if decision.writable and _needs_a_write(snapshot, decision, repo):
             # The backlog that a first sweep finds must not stand before today's commands.
             priority = cause.writes if repo.swept_at else max(cause.writes, Priority.WAKE)
-            if not site.queue.holds(key, priority):
-                site.queue.add(key, priority)
+            if not installation.queue.holds(key, priority):
+                installation.queue.add(key, priority)
         elif decision.writable and decision.look_again_at:
-            site.queue.add_at(key, cause.wakes, decision.look_again_at)
-        if self._is_fresher(ref) or (decision.changed and site.index.get(ref)):
+            installation.queue.add_at(key, cause.wakes, decision.look_again_at)
+        if self._is_fresher(ref) or (decision.changed and installation.index.get(ref)):
             return
         # Until a change is committed, the index holds what the card says.
         summary = repo.as_stored(snapshot) if decision.changed else decision.summary
-        site.remember(repo, snapshot, replace(summary, pending=decision.changed), decision.writable)
+        installation.remember(
+            repo, snapshot, replace(summary, pending=decision.changed), decision.writable
+        )
 
     def _review(self, repo: Repository, ref: ItemRef) -> None:
         try:
-            self._site.review(repo, ref)
+            self._installation.review(repo, ref)
         except Exception as error:
             self._retry_alone(repo, ref, error)
 
     def _retry_alone(self, repo: Repository, ref: ItemRef, error: Exception) -> None:
         log.warning("item failed in a sweep", item=str(ref), reason=repr(error))
-        self._site.look_at(ref, Priority.WAKE)
+        self._installation.look_at(ref, Priority.WAKE)
 
 
 def _needs_a_write(snapshot: Snapshot, decision: Decision, repo: Repository) -> bool:

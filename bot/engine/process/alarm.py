@@ -19,9 +19,9 @@ class Alarm:
         self._phone = phone
         self._policies: dict[int, list[Policy]] = {}
 
-    def learn(self, site: Installation) -> None:
+    def learn(self, installation: Installation) -> None:
         """Who the operators are must be known when the installation can no longer be read."""
-        self._policies[site.id] = [repo.policy for repo in site.repos.values()]
+        self._policies[installation.id] = [repo.policy for repo in installation.repos.values()]
 
     async def sound(self, id: int, account: str | None, trouble: Trouble, now: datetime) -> None:
         """A channel that does not take it is left for the next call."""

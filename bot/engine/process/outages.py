@@ -61,24 +61,24 @@ class Outages:
         for id in self._troubles.keys() - ids:
             del self._troubles[id]
 
-    def follow_sweeps(self, site: Installation) -> None:
+    def follow_sweeps(self, installation: Installation) -> None:
         """Sweeps never stop, and whatever stops the App stops them."""
-        trouble = self._troubles.get(site.id)
-        if trouble and _has_recovered(site, trouble):
-            self.end(site.id)
-        elif error := _sweep_failure(site):
-            self.failed(site.id, error)
+        trouble = self._troubles.get(installation.id)
+        if trouble and _has_recovered(installation, trouble):
+            self.end(installation.id)
+        elif error := _sweep_failure(installation):
+            self.failed(installation.id, error)
 
 
-def _has_recovered(site: Installation, trouble: Trouble) -> bool:
+def _has_recovered(installation: Installation, trouble: Trouble) -> bool:
     """A limit ends at a known second. A failure may follow a sweep within the same one."""
     earliest = trouble.lasts_until + timedelta(seconds=not isinstance(trouble.error, Deferred))
-    times = (repo.swept_at for repo in site.repos.values())
-    return site.discovered and all(at and at >= earliest for at in times)
+    times = (repo.swept_at for repo in installation.repos.values())
+    return installation.discovered and all(at and at >= earliest for at in times)
 
 
-def _sweep_failure(site: Installation) -> Exception | None:
-    keys = DiscoverKey(), SweepKey(), *map(SweepKey, site.repos)
-    setbacks = filter(None, map(site.queue.setbacks.get, keys))
+def _sweep_failure(installation: Installation) -> Exception | None:
+    keys = DiscoverKey(), SweepKey(), *map(SweepKey, installation.repos)
+    setbacks = filter(None, map(installation.queue.setbacks.get, keys))
     latest = max(setbacks, key=lambda setback: setback.retry_at, default=None)
     return latest.error if latest else None

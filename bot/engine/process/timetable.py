@@ -35,26 +35,30 @@ class Timetable:
     def listing_is_due(self) -> bool:
         return self._listing.strikes(SWEEPS_PER_DISCOVERY * self._wanted)
 
-    def keep(self, site: Installation) -> None:
-        interval, beat = self._interval(site), self._beats.setdefault(site, Beat())
+    def keep(self, installation: Installation) -> None:
+        interval, beat = self._interval(installation), self._beats.setdefault(installation, Beat())
         if beat.strikes(interval):
-            sweep_soon(site, rediscover=beat.count % SWEEPS_PER_DISCOVERY == 0)
-        elif _has_overslept(site, interval):
-            sweep_soon(site)
+            sweep_soon(installation, rediscover=beat.count % SWEEPS_PER_DISCOVERY == 0)
+        elif _has_overslept(installation, interval):
+            sweep_soon(installation)
 
-    def _interval(self, site: Installation) -> float:
+    def _interval(self, installation: Installation) -> float:
         """An idle sweep costs a request for each repository, so many of them are polled slower."""
-        if len(site.repos) <= FEW_REPOSITORIES:
+        if len(installation.repos) <= FEW_REPOSITORIES:
             return self._wanted
-        return max(self._wanted, len(site.repos) * 3600 / REQUESTS_PER_HOUR_FOR_POLLS)
+        return max(self._wanted, len(installation.repos) * 3600 / REQUESTS_PER_HOUR_FOR_POLLS)
 
 
-def sweep_soon(site: Installation, *, rediscover: bool = False) -> None:
-    key = DiscoverKey() if rediscover or not site.discovered else SweepKey()
-    site.queue.add(key, Priority.WAKE)
+def sweep_soon(installation: Installation, *, rediscover: bool = False) -> None:
+    key = DiscoverKey() if rediscover or not installation.discovered else SweepKey()
+    installation.queue.add(key, Priority.WAKE)
 
 
-def _has_overslept(site: Installation, interval: float) -> bool:
+def _has_overslept(installation: Installation, interval: float) -> bool:
     """GitHub's clock runs on while this machine sleeps, and webhooks are lost meanwhile."""
-    missed = site.gateway.now() - timedelta(seconds=2 * interval + 1)
-    return site.swept and not site.sweeping.locked() and site.sweep_ended_at < missed
+    missed = installation.gateway.now() - timedelta(seconds=2 * interval + 1)
+    return (
+        installation.swept
+        and not installation.sweeping.locked()
+        and installation.sweep_ended_at < missed
+    )

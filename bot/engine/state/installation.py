@@ -15,12 +15,12 @@ from bot.engine.state.keys import ItemKey, Key, ReportKey, ReviewKey
 from bot.engine.state.outsiders import Outsiders
 from bot.engine.state.own_issues import OwnIssues
 from bot.engine.state.presence import Presence
-from bot.engine.state.signal_index import SignalBook
+from bot.engine.state.signal_index import SignalIndex
 from bot.engine.state.tracked import Tracked
 from bot.github import Gateway, Priority
 from bot.github.nodes import AppIdentity
 from bot.github.snapshots import Reading
-from bot.reading.cache import Watcher
+from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from bot.workqueue.queue import WorkQueue
 from contracts.core.refs import ItemRef
@@ -47,7 +47,7 @@ class Hinted:
     """Apart from known outsiders."""
 
 
-class Installation(Watcher):
+class Installation(Cache):
     def __init__(
         self, id: int, gateway: Gateway, app: AppIdentity, settings: Settings, run: Runner
     ) -> None:
@@ -68,8 +68,8 @@ class Installation(Watcher):
             lambda: OwnIssues(gateway, app, self.creations)
         )
         """By repository id."""
-        self.signal_books: defaultdict[int, SignalBook] = defaultdict(
-            lambda: SignalBook(gateway, app, self.creations)
+        self.signal_indexes: defaultdict[int, SignalIndex] = defaultdict(
+            lambda: SignalIndex(gateway, app, self.creations)
         )
         self.sweeping = asyncio.Lock()
         self.answering = asyncio.Lock()
@@ -81,7 +81,7 @@ class Installation(Watcher):
         """The first sweep is through. Until then it looks at every waiter itself."""
         self.sweep_ended_at = self.started_at
         self.hints: TTLCache[Key, Hinted] = TTLCache(10_000, 600)
-        self.errands_done: TTLCache[tuple[ItemRef, str], Relayed] = TTLCache(20_000, 3600)
+        self.jobs_done: TTLCache[tuple[ItemRef, str], Relayed] = TTLCache(20_000, 3600)
 
     def snapshot(self, repo: Repository, reading: Reading) -> Snapshot:
         snapshot = super().snapshot(repo, reading)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from bot.engine.state.hints import ItemHint
 from contracts.core.refs import Sha
 from contracts.notifications.model import NOTIFY
-from contracts.workflow.effects import Errand
+from contracts.workflow.effects import Job
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,13 +112,13 @@ class SenderKey(RepoKey):
 
 
 @dataclass(frozen=True, slots=True)
-class ErrandKey(RepoKey):
-    """Run an errand that an item's card owes. It is a key so that a slow one holds up nothing."""
+class JobKey(RepoKey):
+    """Run a job that an item's card owes. It is a key so that a slow one holds up nothing."""
 
     number: int
     id: str
-    errand: Errand = field(compare=False, repr=False)
+    job: Job = field(compare=False, repr=False)
 
     @property
     def lane(self) -> str | None:
-        return f"channel {self.errand.data.get('channel')}" if self.errand.topic == NOTIFY else None
+        return f"channel {self.job.data.get('channel')}" if self.job.topic == NOTIFY else None

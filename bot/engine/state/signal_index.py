@@ -30,7 +30,7 @@ class SignalIssue:
     """Set if this process opened it."""
 
 
-class SignalBook:
+class SignalIndex:
     """Hold `lock` from looking a signal up until it is recorded."""
 
     def __init__(self, gateway: Gateway, app: AppIdentity, creations: Creations) -> None:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.cli.personal import personal_watcher
+from bot.cli.personal import personal_cache
 from bot.config.settings import Settings
 from bot.github import GitHub
 from bot.reading.stalls import audit_of
@@ -70,7 +70,7 @@ async def test_the_apps_own_label_writes_are_not_taken_for_moves(world, tmp_path
 async def audited(world, token):
     settings = Settings.of({"GITHUB_API_URL": world.sandbox.url, "GH_TOKEN": token})
     async with GitHub(settings) as github:
-        found = await audit_of(personal_watcher(settings, github), "acme/app", lambda *_: None)
+        found = await audit_of(personal_cache(settings, github), "acme/app", lambda *_: None)
     return [(row.item and row.item.ref.number, row.finding.code) for row in found.rows]
 
 

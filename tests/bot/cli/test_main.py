@@ -48,10 +48,10 @@ def failing_with(wakeline, monkeypatch):
 @pytest.mark.parametrize(
     ("kind", "code"), [(SettingsError, 2), (InputError, 2), (BadCredentials, 1), (Unavailable, 3)]
 )
-def test_a_failure_that_users_can_mend_is_one_line(failing_with, kind, code):
+def test_a_failure_that_users_can_fix_is_one_line(failing_with, kind, code):
     ran = failing_with(kind("It broke.\nMend it."))
     assert (ran.code, ran.out, ran.err.count("\n")) == (code, "", 1)
-    assert ran.err.startswith("wakeline: It broke. Mend it.")
+    assert ran.err.startswith("wakeline: It broke. Fix it.")
 
 
 def test_a_fault_of_our_own_is_not_hidden(failing_with):

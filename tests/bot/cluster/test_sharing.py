@@ -38,7 +38,10 @@ async def test_a_replica_stays_ready_while_it_takes_up_an_installation(github, s
         replica.accept(InstallationHint(0))
         await github.until(lambda: len(replica.listed) == 2)
         await replica._share_out()
-        assert [site.swept for site in replica.installations.values()] == [True, False]
+        assert [installation.swept for installation in replica.installations.values()] == [
+            True,
+            False,
+        ]
         assert replica.ready
 
 
@@ -104,13 +107,13 @@ async def test_a_lease_is_freed_early_only_if_every_write_was_answered(github, s
     await make_bucket(server, 600)
     async with running(github, server) as first:
         await first.settle()
-        [site] = first.installations.values()
+        [installation] = first.installations.values()
         route = "/repos/{owner}/{repo}/issues"
         async with asyncio.TaskGroup() as tasks:
             write = tasks.create_task(
-                site.gateway.write("POST", route, {"title": "Late"}, repo="acme/app")
+                installation.gateway.write("POST", route, {"title": "Late"}, repo="acme/app")
             )
-            while cut_short and not site.gateway.unanswered_writes and not write.done():
+            while cut_short and not installation.gateway.unanswered_writes and not write.done():
                 await asyncio.sleep(0)
             if cut_short:
                 write.cancel()

@@ -130,14 +130,14 @@ async def test_closing_items_while_paging_skips_none(github):
 
 async def test_one_bad_item_does_not_stop_a_sweep(github, monkeypatch):
     bad, good = [await github.dev.open_issue(labels=["next:qa"]) for _ in range(2)]
-    inquire = reconcile.inquire
+    evaluate = reconcile.evaluate
 
-    async def failing(site, repo, snapshot, locks):
+    async def failing(installation, repo, snapshot, locks):
         if snapshot.subject.ref.number == bad.number:
             raise ValueError("cannot be decided")
-        return await inquire(site, repo, snapshot, locks)
+        return await evaluate(installation, repo, snapshot, locks)
 
-    monkeypatch.setattr(reconcile, "inquire", failing)
+    monkeypatch.setattr(reconcile, "evaluate", failing)
     monkeypatch.setattr("bot.engine.app.MOST_FAILURES", 1)
     [failure] = await github.sweep_once()
     assert str(failure) == "acme/app#1: cannot be decided"
@@ -169,6 +169,6 @@ async def test_a_jump_of_githubs_clock_brings_a_sweep_at_the_next_request(world)
     await world.faults(webhooks_lost=0)
     await world.control("clock", advance=900)
     await world.dev.open_issue("Anything at all")
-    [site] = world.engine.installations.values()
-    await world.until(lambda: (missed.repo, missed.number) in site.tracked)
+    [installation] = world.engine.installations.values()
+    await world.until(lambda: (missed.repo, missed.number) in installation.tracked)
     assert "`qa` is next" in await world.card(missed)

@@ -13,9 +13,9 @@ async def test_a_cold_sweep_of_1000_enrolled_items_takes_30_requests_with_half_s
     async with github.counting() as requests:
         await github.start()
     assert len(requests) <= 30
-    [site] = github.engine.installations.values()
-    assert sum(item.record.enrolled for item in site.index) == 1000
-    assert sum(bool(tracked.found) for tracked in site.tracked.values()) == 500
+    [installation] = github.engine.installations.values()
+    assert sum(item.record.enrolled for item in installation.index) == 1000
+    assert sum(bool(tracked.found) for tracked in installation.tracked.values()) == 500
 
 
 async def test_stalls_that_are_reported_cost_a_cold_sweep_one_read(github):

@@ -12,8 +12,10 @@ async def ci_after(world, *runs):
         where = {"repo": pull.repo, "branch": pull.branch}
         await world.control("workflow-run", name=name, jobs={"test": conclusion}, **where)
     await world.settle()
-    [site] = world.engine.installations.values()
-    return (await site.read(site.repo_named(pull.repo), pull.number)).facts["ci"].state
+    [installation] = world.engine.installations.values()
+    return (
+        (await installation.read(installation.repo_named(pull.repo), pull.number)).facts["ci"].state
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,8 +91,8 @@ async def test_the_rule_that_requires_the_check_may_be_the_hundred_and_first(git
 async def test_a_page_size_that_timed_out_is_tried_again_only_after_a_day(world):
     async def timeouts_in_a_full_sweep(**later):
         async with world.counting() as requests:
-            [site] = world.engine.installations.values()
-            site.repo_named("acme/app").fully_swept_at = None
+            [installation] = world.engine.installations.values()
+            installation.repo_named("acme/app").fully_swept_at = None
             await world.advance(**later)
         assert any(each.operation == "Page" for each in requests)
         return sum(each.status == 502 for each in requests)

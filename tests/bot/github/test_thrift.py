@@ -8,8 +8,8 @@ from bot.github.people import DOUBTED_FOR, TRUSTED_FOR
 
 
 def app_repo(world):
-    [site] = world.engine.installations.values()
-    return site.repo_named("acme/app")
+    [installation] = world.engine.installations.values()
+    return installation.repo_named("acme/app")
 
 
 async def ask(world, *logins):
@@ -56,10 +56,10 @@ async def test_a_sweep_brings_the_labels_along(world):
 async def test_one_read_of_an_item_costs_one_read_of_its_pushes(world):
     pull = await world.dev.open_pull()
     await world.qa.push(pull, force=True)
-    [site], repo = world.engine.installations.values(), app_repo(world)
+    [installation], repo = world.engine.installations.values(), app_repo(world)
     async with world.counting() as made:
         for revisions in (["before", "after"], ["a later one"]):
-            snapshot = await site.read(repo, pull.number)
+            snapshot = await installation.read(repo, pull.number)
             for revision in revisions:
                 assert await repo.revisions.pushers.of(snapshot, revision) == ("qa",)
     assert sum(request.route.endswith("/activity") for request in made) == 2

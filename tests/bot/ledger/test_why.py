@@ -11,8 +11,8 @@ from tests.scenarios.requests.steps import requests_in
 
 async def why(world, item, token="visitor"):
     await world.settle()
-    async with watching(world, token) as watcher:
-        return await trace(watcher, await watcher.watch(item.repo), item.number)
+    async with watching(world, token) as cache:
+        return await trace(cache, await cache.watch(item.repo), item.number)
 
 
 def said(answer):

@@ -48,17 +48,17 @@ async def test_new_stalls_are_sent(team, services):
 
 async def test_stalls_that_a_channel_missed_are_sent_after_a_restart_and_only_once(team, services):
     services.dead.add("lead")
-    mended, first = [await team.dev.open_issue(labels=["next:lead"]) for _ in range(2)]
+    fixed, first = [await team.dev.open_issue(labels=["next:lead"]) for _ in range(2)]
     await team.advance(hours=2)
     second = await team.dev.open_issue(labels=["next:lead"])
-    await team.lead.edit(mended, state="closed")
+    await team.lead.edit(fixed, state="closed")
     await team.advance(hours=2)
     async with team.outage():
         services.dead.clear()
     await team.restart()
     third = await team.dev.open_issue(labels=["next:lead"])
     await team.advance(hours=2)
-    items = (mended, first, second, third)
+    items = (fixed, first, second, third)
     told = [[item for item in items if f"{item} " in text] for text in services.got["lead"]]
     assert told == [[first, second], [third]]
 
@@ -92,9 +92,9 @@ async def test_channels_that_hang_hold_up_no_other_channel_and_no_command(world,
     issues = [await world.dev.open_issue(labels=["next:lead", "wake:now"]) for _ in range(2)]
     await world.until(lambda: len(services.got["sound"]) == 2)
     await world.dev.comment(issues[0], "/next qa")
-    [site] = world.engine.installations.values()
-    await world.until(lambda: any(item.record.owner == "qa" for item in site.index))
-    assert (services.got["hanging"], site.queue.setbacks) == ([], {})
+    [installation] = world.engine.installations.values()
+    await world.until(lambda: any(item.record.owner == "qa" for item in installation.index))
+    assert (services.got["hanging"], installation.queue.setbacks) == ([], {})
     services.awake.set()
 
 

@@ -107,8 +107,8 @@ async def test_another_app_s_relay_is_no_event(world, as_dev, rules):
     forged = Relay(topic="approval", data={"account": "qa", "sha": "0" * 40})
     await world.person("codex[bot]").comment(item, marked("Approved", "relay", forged))
 
-    async def read(watcher):
-        return await watcher.read(await watcher.watch("acme/app"), item.number)
+    async def read(cache):
+        return await cache.read(await cache.watch("acme/app"), item.number)
 
     snapshot = await asyncio.to_thread(run_as_person, load_settings(), read)
     assert snapshot.stored.card

@@ -13,7 +13,7 @@ def _labels_of(sample):
     return (value for name, value in sample.labels.items() if name != "installation")
 
 
-async def test_findings_are_counted_by_code_and_fall_when_mended(world):
+async def test_findings_are_counted_by_code_and_fall_when_fixed(world):
     item = await world.dev.open_issue(labels=["state:backlog"])
     await world.advance(hours=1)
     assert (await scrape(world))["wakeline_findings", "no-owner"] == 1

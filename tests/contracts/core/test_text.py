@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from contracts.core.text import code, moment, one_line, plain, span
+from contracts.core.text import as_code, moment, one_line, plain, span
 from contracts.workflow.command_parser import read_commands
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -47,7 +47,7 @@ def test_ordinary_prose_is_left_alone(text):
 @seeded
 @given(awkward)
 def test_text_cannot_leave_a_code_span_or_its_table_cell(text):
-    table = f"| a | b |\n|---|---|\n| {code(text)} | end |"
+    table = f"| a | b |\n|---|---|\n| {as_code(text)} | end |"
     *_, cell, last = inline_tokens(table)
     assert [child.type for child in cell.children] == ["code_inline"]
     assert last.content == "end"
@@ -55,7 +55,7 @@ def test_text_cannot_leave_a_code_span_or_its_table_cell(text):
 
 
 def test_a_command_in_a_code_span_can_be_copied():
-    assert code("/park #12 next=@qa") == "`/park #12 next=@qa`"
+    assert as_code("/park #12 next=@qa") == "`/park #12 next=@qa`"
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,11 @@ async def state(world, item):
 
 
 def gaps(world):
-    repos = (repo for site in world.engine.installations.values() for repo in site.repos.values())
+    repos = (
+        repo
+        for installation in world.engine.installations.values()
+        for repo in installation.repos.values()
+    )
     return [repo.gaps["board"].what for repo in repos if "board" in repo.gaps]
 
 

@@ -63,7 +63,7 @@ async def test_a_claim_needs_a_ready_task_in_ones_own_lane(team, labels, reason)
     assert reason in await refusal(team, team.codex, task, "/claim")
 
 
-async def test_a_bad_brief_is_refused_and_reported_until_it_is_mended(team):
+async def test_a_bad_brief_is_refused_and_reported_until_it_is_fixed(team):
     task = await ready_task(team, "### Goal\n\nSpeed.\n\n### Acceptance\n\n_No response_")
     assert "lacks `### Acceptance`" in await refusal(team, team.codex, task, "/claim")
     await team.advance(minutes=16)

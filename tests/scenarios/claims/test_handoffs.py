@@ -221,8 +221,8 @@ async def test_the_third_lapse_goes_to_the_operators(team):
     await team.advance(minutes=121)
     assert await team.labels(task) == {"state:ready", "next:operator", "wake:now", "stalled"}
     [finding] = await team.findings(task)
-    assert (finding.code, finding.mend) == ("no-handoff", "/next backend")
-    await team.lead.comment(task, finding.mend)
+    assert (finding.code, finding.fix) == ("no-handoff", "/next backend")
+    await team.lead.comment(task, finding.fix)
     assert (await outcomes(team, task), await team.codes(task)) == (["expired"] * 3, set())
 
 

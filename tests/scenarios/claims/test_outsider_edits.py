@@ -70,7 +70,7 @@ async def test_the_operators_hear_of_it_and_no_picker_offers_it(team, tmp_path):
     task = await edited(team)
     await team.advance(hours=1)
     [finding] = await team.findings(task)
-    assert (finding.code, finding.mend) == ("bad-brief", "/accept")
+    assert (finding.code, finding.fix) == ("bad-brief", "/accept")
     listing = ("--repo", "acme/app", "--as", "codex", "--json")
     ran = await team.run(*listing, cwd=tmp_path, token="codex[bot]", module="bot.openwork")
     [listed] = json.loads(ran.out)["items"]

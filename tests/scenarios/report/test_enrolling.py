@@ -15,8 +15,8 @@ async def test_enrolling_an_old_pull_request_announces_nothing(world, monkeypatc
 
     async def after_the_report(self, *args):
         """The report is written between the commit and the labels."""
-        [site] = world.engine.installations.values()
-        reports = site.repo_named(pull.repo).reports
+        [installation] = world.engine.installations.values()
+        reports = installation.repo_named(pull.repo).reports
         await world.until(lambda: reports.told or not reports.is_open)
         await apply(self, *args)
 

@@ -3,21 +3,21 @@
 import pytest
 
 from bot.engine.controllers import item_writer as writer
-from bot.reading import cache as watcher
+from bot.reading import cache as cache
 from tests.scenarios.report.test_report import announcements, listed, text
 
 SECRET = "ghs_in_an_error"
 
 
 def break_reading(monkeypatch):
-    snapshot = watcher.Watcher.snapshot
+    snapshot = cache.Cache.snapshot
 
     def broken(self, repo, reading):
         if reading.item["title"] == "Cursed":
             raise KeyError(SECRET)
         return snapshot(self, repo, reading)
 
-    monkeypatch.setattr(watcher.Watcher, "snapshot", broken)
+    monkeypatch.setattr(cache.Cache, "snapshot", broken)
 
 
 def break_writing(monkeypatch):

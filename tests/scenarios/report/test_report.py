@@ -37,13 +37,13 @@ def writes(requests):
     return [request for request in requests if request.is_write]
 
 
-async def test_a_stall_is_reported_then_mended_then_reported_in_the_same_issue(world):
+async def test_a_stall_is_reported_then_fixed_then_reported_in_the_same_issue(world):
     issue = await world.dev.open_issue("Fix login", labels=["state:backlog"])
     await world.advance(minutes=14)
     assert await world.reports(state="all") == []
     await world.advance(minutes=2)
     report, body = await the_report(world), await text(world)
-    assert body.startswith("**`operator` must mend 1 stall now.**")
+    assert body.startswith("**`operator` must fix 1 stall now.**")
     assert re.search(r"Fix login.*Nobody is named.*`/next me`.*`no-owner` since \w+ \d+ \w+", body)
     assert await world.labels(report) == {"type:report", "next:operator"}
 
@@ -76,7 +76,7 @@ async def test_the_report_never_reports_itself_and_costs_nothing_while_it_stands
 async def test_new_stalls_are_announced_at_most_hourly_and_once_each(team):
     first = await stall(team)
     [told] = await announcements(team)
-    assert told.startswith(f"@lead, **mend 1 new stall now:**\n\n- [#{first.number}]")
+    assert told.startswith(f"@lead, **fix 1 new stall now:**\n\n- [#{first.number}]")
     second, third = await stall(team), await stall(team)
     assert len(await announcements(team)) == 1
     await team.restart()

@@ -36,8 +36,8 @@ async def test_a_502_after_a_create_with_lagging_lists_doubles_nothing(github, l
 
 
 async def as_the_app(world, method, path, **body):
-    [site] = world.engine.installations.values()
-    return await site.gateway.write(method, path, body)
+    [installation] = world.engine.installations.values()
+    return await installation.gateway.write(method, path, body)
 
 
 async def test_of_twins_the_oldest_stays(world):

@@ -14,7 +14,7 @@ from contracts.ledger.card_parser import read_stored
 from contracts.policy.model import Policy
 from contracts.policy.parser import parse_policy
 from contracts.record import Record, Subject
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from contracts.report.model import MOST_KEYS, ReportState, Stalls, Told
 from contracts.workflow.wakes import OnItems
 from handlers.core.index import Index
@@ -34,7 +34,7 @@ def item(number, title="Some work", waits_on=()):
     return Summary(subject, title, f"https://github.com/acme/app/issues/{number}", record)
 
 
-def finding(number, code=Code.NO_OWNER, owner="operator"):
+def finding(number, code=StallCode.NO_OWNER, owner="operator"):
     at = START + timedelta(minutes=number)
     words = {"what": "It stopped.", "mend": "/next me", "owner": owner}
     return Finding(code=code, item=ItemRef("acme/app", number), since=at, counts_from=at, **words)
@@ -86,7 +86,7 @@ def test_the_fullest_report_fits_and_counts_what_it_cuts():
 
 def test_root_causes_come_first_then_the_worst_then_the_oldest():
     items = [item(1), item(2), item(3), item(4, waits_on=[5]), item(5), item(6, waits_on=[4])]
-    found = [*map(finding, (2, 1, 4, 5)), finding(3, Code.OVERDUE)]
+    found = [*map(finding, (2, 1, 4, 5)), finding(3, StallCode.OVERDUE)]
     rows = rows_of(found, Index(items))
     assert [row.finding.item.number for row in rows] == [5, 4, 3, 1, 2]
     assert [wait.waiter.ref.number for wait in rows[0].holds_up] == [4, 6]
@@ -122,4 +122,4 @@ def test_a_report_of_format_1_still_opens_and_names_the_same_stalls():
 
 def test_the_manual_explains_every_code():
     manual = (ROOT / "docs/report.md").read_text()
-    assert set(re.findall(r"(?m)^\| `([a-z-]+)` \|", manual)) >= set(Code)
+    assert set(re.findall(r"(?m)^\| `([a-z-]+)` \|", manual)) >= set(StallCode)

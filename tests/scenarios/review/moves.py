@@ -31,9 +31,9 @@ async def approved_pull(world, **more):
 async def answer(world, pull, account):
     """What the App posts when someone approves through `POST /answers`."""
     relay = Relay(topic="approval", data={"account": account, "sha": await world.head(pull)})
-    [site] = world.engine.installations.values()
+    [installation] = world.engine.installations.values()
     route, body = "/repos/{owner}/{repo}/issues/{n}/comments", marked("Yes.", "relay", relay)
-    await site.gateway.write("POST", route, {"body": body}, repo=pull.repo, n=pull.number)
+    await installation.gateway.write("POST", route, {"body": body}, repo=pull.repo, n=pull.number)
     await world.sweep()
 
 

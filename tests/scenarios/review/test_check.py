@@ -75,16 +75,16 @@ async def test_a_check_passes_only_once_the_card_holds_the_approval(world):
 async def test_a_rejection_that_crosses_the_success_is_found_by_the_read_after_it(world):
     pull = await world.dev.open_pull()
     await world.settle()
-    [site] = world.engine.installations.values()
-    [head] = site.repo_named("acme/app").heads.by_sha.values()
+    [installation] = world.engine.installations.values()
+    [head] = installation.repo_named("acme/app").heads.by_sha.values()
 
     async def reject_unheard():
         if head.writing.locked():
-            site.gateway.before_write = None
+            installation.gateway.before_write = None
             await world.control("faults", webhooks_lost=1)
             await world.lead.review(pull, "REQUEST_CHANGES", "Stop.")
 
-    site.gateway.before_write = reject_unheard
+    installation.gateway.before_write = reject_unheard
     await world.qa.review(pull)
     assert await world.check(pull) == "failure"
 

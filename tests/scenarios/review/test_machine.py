@@ -7,8 +7,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
-from handlers.review import approvers as voices
-from handlers.review import gate, revisions, verdicts
+from handlers.review import approvers, gate, revisions, verdicts
 from tests.scenarios.review.machine import Gate, WronglyPassed
 
 HISTORIES = int(os.environ.get("WAKELINE_TEST_HISTORIES", 0))
@@ -68,7 +67,10 @@ BREAKAGES = {
     "any head": ((gate, "is_current", lambda *_: True), [approve("qa"), push("dev")]),
     "no voiding": ((revisions, "_voiding", lambda it, *_: it), [approve("qa"), RETARGET, RETARGET]),
     "agents as people": ((gate, "PEOPLE", gate.COUNTED), [approve("codex[bot]")]),
-    "pushers as reviewers": ((voices, "authors", lambda *_: {"dev"}), [push("qa"), approve("qa")]),
+    "pushers as reviewers": (
+        (approvers, "authors", lambda *_: {"dev"}),
+        [push("qa"), approve("qa")],
+    ),
     "anyone dismisses": ((verdicts, "may_lift", lambda *_: True), [approve("qa"), REJECT, DISMISS]),
 }
 

@@ -28,13 +28,13 @@ def story(group):
 
 async def crashes_after(world, monitor, writes):
     """From some write on, the App writes nothing. Says whether the story got that far."""
-    [site], made = world.engine.installations.values(), itertools.count()
+    [installation], made = world.engine.installations.values(), itertools.count()
 
     async def die():
         if next(made) >= writes:
             raise Unavailable("The App died")
 
-    site.gateway.before_write = die
+    installation.gateway.before_write = die
     for signal in story(str(writes)):
         await monitor.send(**signal)
         await world.settle()

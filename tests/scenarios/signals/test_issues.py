@@ -114,11 +114,15 @@ async def test_a_monitors_text_stays_text(world, monitor):
 
 
 async def test_notes_in_the_first_format_are_read(world, monitor):
-    [site] = world.engine.installations.values()
+    [installation] = world.engine.installations.values()
     seed, *notes = (ROOT / "tests/formats/signal-notes-1.txt").read_text().splitlines()
-    await site.gateway.write("POST", "/repos/acme/app/issues", {"title": "Down", "body": seed})
+    await installation.gateway.write(
+        "POST", "/repos/acme/app/issues", {"title": "Down", "body": seed}
+    )
     for note in notes:
-        await site.gateway.write("POST", "/repos/acme/app/issues/1/comments", {"body": note})
+        await installation.gateway.write(
+            "POST", "/repos/acme/app/issues/1/comments", {"body": note}
+        )
     await world.restart()
     assert (await monitor.send("c", status="resolved")).body == {"item": "acme/app#1"}
     assert await monitor.states() == ["closed"]

@@ -54,12 +54,12 @@ async def test_a_label_deleted_behind_the_apps_back_is_created_again(world):
 async def test_a_label_added_between_our_read_and_our_write_survives(world):
     issue = await world.dev.open_issue(labels=["next:qa", "wake:3d"])
     await world.settle()
-    [site] = world.engine.installations.values()
+    [installation] = world.engine.installations.values()
 
     async def meddle():
         await world.qa.label(issue, "bug")
 
-    site.gateway.before_write = meddle
+    installation.gateway.before_write = meddle
     await world.dev.comment(issue, "/next lead")
     assert await world.labels(issue) == {"state:backlog", "next:lead", "wake:now", "bug"}
 

@@ -12,48 +12,48 @@ from bot.github.nodes import absent, present, ref_of
 from bot.reading.repository import Repository
 from contracts.board.model import Layout
 from contracts.core.text import plain
-from contracts.report.findings import Code, Finding, Summary
+from contracts.report.findings import Finding, StallCode, Summary
 from contracts.workflow.actors import OPERATOR
 from handlers.board.projection import changes
 
 log = structlog.get_logger()
 
 
-async def look_at_board(site: Installation, repo: Repository) -> None:
+async def look_at_board(installation: Installation, repo: Repository) -> None:
     """A sweep's one request for the board."""
     link = repo.board
     was_in_use = link.in_use
-    link.read_only = site.permissions.get("organization_projects") == "read"
-    if site.swept:
-        link.keep_only({item.ref.number for item in site.index.in_repo(repo.name)})
+    link.read_only = installation.permissions.get("organization_projects") == "read"
+    if installation.swept:
+        link.keep_only({item.ref.number for item in installation.index.in_repo(repo.name)})
     try:
-        await link.refresh(site.gateway)
+        await link.refresh(installation.gateway)
     except GitHubError as error:
         log.info("board not read", repo=repo.name, reason=str(error))
     if link.in_use and not was_in_use:
         repo.fully_swept_at = None  # Meanwhile, items were read without their cards.
-    report_problem(site, repo)
+    report_problem(installation, repo)
 
 
-async def keep_board(site: Installation, repo: Repository, _: BoardKey) -> None:
+async def keep_board(installation: Installation, repo: Repository, _: BoardKey) -> None:
     """Create what the board lacks, and queue the items whose cards are not as they should be."""
     try:
-        await _complete(site, repo)
+        await _complete(installation, repo)
     finally:
-        report_problem(site, repo)
-    if layout := repo.board.writable(site.gateway.now()):
-        for item in site.index.in_repo(repo.name):
-            tracked = site.tracked.get(item.ref)
+        report_problem(installation, repo)
+    if layout := repo.board.writable(installation.gateway.now()):
+        for item in installation.index.in_repo(repo.name):
+            tracked = installation.tracked.get(item.ref)
             if tracked and tracked.writable and _is_out_of_place(item, repo, layout):
-                site.queue.add(ItemKey(repo.id, item.ref.number), Priority.BOARD)
+                installation.queue.add(ItemKey(repo.id, item.ref.number), Priority.BOARD)
 
 
-async def _complete(site: Installation, repo: Repository) -> None:
-    link, gateway = repo.board, site.gateway
+async def _complete(installation: Installation, repo: Repository) -> None:
+    link, gateway = repo.board, installation.gateway
     if not ((layout := link.writable(gateway.now())) and any(completing(layout))):
         return
     # Repositories share boards, and options sent from an old reading would drop the newer ones.
-    async with site.completing_board:
+    async with installation.completing_board:
         await link.refresh(gateway)
         if link.layout and (mutations := list(completing(link.layout))):
             results = await gateway.mutate(mutations, priority=Priority.BOARD)
@@ -68,7 +68,7 @@ def _is_out_of_place(item: Summary, repo: Repository, layout: Layout) -> bool:
     return bool(changes(item.record, replace(entry, just_moved=False), layout, repo.policy))
 
 
-def report_problem(site: Installation, repo: Repository) -> None:
+def report_problem(installation: Installation, repo: Repository) -> None:
     """Says it once, in the log and in the stall report."""
     problem, known = repo.board.problem, repo.gaps.get("board")
     what = problem and plain(str(problem).replace("`", ""), 300)
@@ -77,36 +77,36 @@ def report_problem(site: Installation, repo: Repository) -> None:
     if problem and what:
         log.warning("board unusable", repo=repo.name, reason=str(problem), fix=problem.fix)
         # GitHub does not say since when, and a restart must not rewrite the report.
-        since = site.app.installed_at or site.started_at
+        since = installation.app.installed_at or installation.started_at
         repo.gaps["board"] = Finding(
             about="board",
-            code=Code.UNWRITABLE,
+            code=StallCode.UNWRITABLE,
             item=None,
             since=since,
             counts_from=since,
             owner=OPERATOR,
             what=what,
-            mend=problem.fix,
+            fix=problem.fix,
         )
     else:
         del repo.gaps["board"]
-    site.queue.add(ReportKey(repo.id), Priority.REPORT)
+    installation.queue.add(ReportKey(repo.id), Priority.REPORT)
 
 
-def follow_card(site: Installation, item_id: str) -> None:
-    repos = [repo for repo in site.repos.values() if repo.board.in_use]
+def follow_card(installation: Installation, item_id: str) -> None:
+    repos = [repo for repo in installation.repos.values() if repo.board.in_use]
     for repo in repos:
         if number := repo.board.numbers.get(item_id):
-            site.queue.add(ItemKey(repo.id, number), Priority.COMMAND)
+            installation.queue.add(ItemKey(repo.id, number), Priority.COMMAND)
             return
     if repos:
-        site.queue.add(LocateKey(item_id), Priority.WAKE)
+        installation.queue.add(LocateKey(item_id), Priority.WAKE)
 
 
-async def locate(site: Installation, key: LocateKey) -> None:
+async def locate(installation: Installation, key: LocateKey) -> None:
     """For the card of an item that is not indexed, such as one that was closed long ago."""
     variables = {"ids": [key.item_id]}
-    data = await site.gateway.query(document("locate"), variables, tolerate=absent("items"))
+    data = await installation.gateway.query(document("locate"), variables, tolerate=absent("items"))
     for ref in map(ref_of, present(data["items"])):
-        if (repo := site.repo_named(ref.repo)) and repo.board.in_use:
-            site.look_at(ref, Priority.COMMAND)
+        if (repo := installation.repo_named(ref.repo)) and repo.board.in_use:
+            installation.look_at(ref, Priority.COMMAND)

@@ -24,11 +24,11 @@ class BoardWriter:
     """`mutations` ride on the item's own batch, and `finish` takes their results."""
 
     def __init__(
-        self, site: Installation, repo: Repository, snapshot: Snapshot, decision: Decision
+        self, installation: Installation, repo: Repository, snapshot: Snapshot, decision: Decision
     ) -> None:
-        self._site, self._repo, self._link = site, repo, repo.board
+        self._installation, self._repo, self._link = installation, repo, repo.board
         self._snapshot, self._record = snapshot, decision.card.record
-        self._layout = self._link.writable(site.gateway.now())
+        self._layout = self._link.writable(installation.gateway.now())
         self._entry = snapshot.boards.get(self._link.name)
         self.mutations = self._field_writes()
         # A card that someone removes once the item has ended stays removed.
@@ -39,7 +39,9 @@ class BoardWriter:
         """Returns the snapshot with the card as it now is."""
         if self._entry and self._entry.just_moved:
             key = ItemKey(self._repo.id, self._snapshot.subject.ref.number)
-            self._site.queue.add_at(key, Priority.WAKE, self._site.gateway.now() + SOON)
+            self._installation.queue.add_at(
+                key, Priority.WAKE, self._installation.gateway.now() + SOON
+            )
         if not self._succeeded(results):
             return self._snapshot
         if self._entry is None and isinstance(added := results[0], dict):
@@ -62,15 +64,15 @@ class BoardWriter:
 
     async def _send(self, mutations: list[Mutation], priority: Priority) -> Sequence[Result]:
         try:
-            return await self._site.gateway.mutate(mutations, priority=priority)
+            return await self._installation.gateway.mutate(mutations, priority=priority)
         except GitHubError as error:
             return [error]
 
     def _succeeded(self, results: Sequence[Result]) -> bool:
         if not results:
             return False
-        succeeded = self._link.judge(results, self._site.gateway.now())
-        report_problem(self._site, self._repo)
+        succeeded = self._link.judge(results, self._installation.gateway.now())
+        report_problem(self._installation, self._repo)
         return succeeded
 
     def _with(self, written: dict[str, str | None]) -> Snapshot:

@@ -8,12 +8,12 @@ from bot.engine.state.keys import ItemKey, Key, ReportKey, ReviewKey
 from bot.github import Priority
 from bot.reading.failures import Failure
 from bot.reading.repository import Repository
-from contracts.report.findings import Code, Finding
+from contracts.report.findings import Finding, StallCode
 from contracts.workflow.actors import OPERATOR
 
 
 @contextmanager
-def watched(site: Installation, repo: Repository | None, key: Key) -> Iterator[None]:
+def watched(installation: Installation, repo: Repository | None, key: Key) -> Iterator[None]:
     """Around the run of any key."""
     if repo is None or not isinstance(key, ItemKey | ReviewKey):
         yield
@@ -22,14 +22,14 @@ def watched(site: Installation, repo: Repository | None, key: Key) -> Iterator[N
     try:
         yield
     except Exception as error:
-        repo.failures.note(key.number, error, site.gateway.now())
+        repo.failures.note(key.number, error, installation.gateway.now())
         raise
     else:
         if isinstance(key, ItemKey):
             repo.failures.clear(key.number)
     finally:
         if repo.failures.of(key.number) != before:
-            site.queue.add(ReportKey(repo.id), Priority.REPORT)
+            installation.queue.add(ReportKey(repo.id), Priority.REPORT)
 
 
 def findings(repo: Repository) -> list[Finding]:
@@ -40,12 +40,12 @@ def findings(repo: Repository) -> list[Finding]:
 def _finding(repo: Repository, number: int, failure: Failure) -> Finding:
     """An error's own text can hold anything, so it stays in the log."""
     return Finding(
-        code=Code.UNWRITABLE,
+        code=StallCode.UNWRITABLE,
         item=repo.ref(number),
         about="failing",
         since=failure.since,
         counts_from=failure.since,
         owner=OPERATOR,
         what="The App keeps failing on this item, so its commands and wakes may have no effect.",
-        mend="Find the item in the App's log, which has the error, and run `wakeline doctor`.",
+        fix="Find the item in the App's log, which has the error, and run `wakeline doctor`.",
     )

@@ -32,17 +32,17 @@ from handlers.views.report import FOOTER, announcement_text, report_text
 log = structlog.get_logger()
 
 
-async def update_report(site: Installation, repo: Repository, key: ReportKey) -> None:
-    if repo.archived or repo.fully_swept_at is None or _awaits_items(site, repo):
+async def update_report(installation: Installation, repo: Repository, key: ReportKey) -> None:
+    if repo.archived or repo.fully_swept_at is None or _awaits_items(installation, repo):
         return  # The sweep, or the last of those items, asks again.
-    draft = Draft(site, repo)
+    draft = Draft(installation, repo)
     if not repo.has_issues:
         if draft.rows:
             log.warning("stalls cannot be reported, as issues are off", stalls=len(draft.rows))
         return
     if repo.reports.stale or draft.is_due or not draft.writer.shows(draft.body(), draft.state):
         try:
-            await _publish(site, repo)
+            await _publish(installation, repo)
         except NewerFormat as error:
             log.warning("the report is left as it is", reason=str(error))
             return
@@ -50,36 +50,38 @@ async def update_report(site: Installation, repo: Repository, key: ReportKey) ->
             if not isinstance(error, Deferred):
                 repo.failures.excuse()
             raise
-        draft = Draft(site, repo)
-    queue_stalls(site, repo)
+        draft = Draft(installation, repo)
+    queue_stalls(installation, repo)
     if draft.announce_at:
-        site.queue.add_at(key, Priority.REPORT, draft.announce_at)
+        installation.queue.add_at(key, Priority.REPORT, draft.announce_at)
 
 
-async def tell_channel(site: Installation, repo: Repository, key: StallsKey) -> None:
-    await send_stalls(site, repo, key, Draft(site, repo).rows)
+async def tell_channel(installation: Installation, repo: Repository, key: StallsKey) -> None:
+    await send_stalls(installation, repo, key, Draft(installation, repo).rows)
 
 
-def _awaits_items(site: Installation, repo: Repository) -> bool:
+def _awaits_items(installation: Installation, repo: Repository) -> bool:
     """An item that is about to be committed has no findings yet, and its row would flicker."""
-    pending = (item for item in site.index.in_repo(repo.name) if item.pending)
-    setbacks = (site.queue.setbacks.get(ItemKey(repo.id, item.ref.number)) for item in pending)
+    pending = (item for item in installation.index.in_repo(repo.name) if item.pending)
+    setbacks = (
+        installation.queue.setbacks.get(ItemKey(repo.id, item.ref.number)) for item in pending
+    )
     return any(it is None or not (it.failures or isinstance(it.error, Deferred)) for it in setbacks)
 
 
 class Draft:
     """The report as it should stand, given what is known of the issue."""
 
-    def __init__(self, site: Installation, repo: Repository) -> None:
-        self._repo, self._now = repo, site.gateway.now()
-        self.writer, self.readers = ReportWriter(site, repo), readers_of(site, repo)
-        late = dict(belated(site, repo))
+    def __init__(self, installation: Installation, repo: Repository) -> None:
+        self._repo, self._now = repo, installation.gateway.now()
+        self.writer, self.readers = ReportWriter(installation, repo), readers_of(installation, repo)
+        late = dict(belated(installation, repo))
         self._found = {stall_key(finding): at for finding, at in islice(late.items(), MOST_FOUND)}
-        findings = [*_findings(site, repo), *late]
+        findings = [*_findings(installation, repo), *late]
         if told := repo.reports.told:
             repo.reports.told = told.evolve(stalls=told.stalls.rekeyed(findings))
         self._silenced = silence(repo.reports.current, findings).rekeyed(findings)
-        self.rows = rows_of((f for f in findings if f not in self._silenced), site.index)
+        self.rows = rows_of((f for f in findings if f not in self._silenced), installation.index)
         self._left_out = len(findings) - len(self.rows)
         self._listed = Stalls.of(row.finding for row in self.rows) if self.rows else None
 
@@ -112,49 +114,59 @@ class Draft:
         return self.announce_at == self._now
 
 
-def _findings(site: Installation, repo: Repository) -> list[Finding]:
-    found = (f for item in site.index.in_repo(repo.name) for f in _still_found(site, repo, item))
-    return [*own_findings(site, repo), *failing.findings(repo), *found]
+def _findings(installation: Installation, repo: Repository) -> list[Finding]:
+    found = (
+        f
+        for item in installation.index.in_repo(repo.name)
+        for f in _still_found(installation, repo, item)
+    )
+    return [*own_findings(installation, repo), *failing.findings(repo), *found]
 
 
-def _still_found(site: Installation, repo: Repository, item: Summary) -> Sequence[Finding]:
+def _still_found(installation: Installation, repo: Repository, item: Summary) -> Sequence[Finding]:
     """A pass indexes its commit at once, but reviews the findings only after its last write."""
-    tracked = site.tracked.get(item.ref)
+    tracked = installation.tracked.get(item.ref)
     if tracked is None:
         return ()
     if item.pending or tracked.reviewed:
         return tracked.found
     with suppress(Exception):  # It fails in its own pass too, and is listed for that.
-        return site.findings_of(repo, item)
+        return installation.findings_of(repo, item)
     return tracked.found
 
 
-async def _publish(site: Installation, repo: Repository) -> None:
-    reports, writer, read_at = repo.reports, ReportWriter(site, repo), site.gateway.now()
-    issues = await reports.read(site.app, writer.label_name)
+async def _publish(installation: Installation, repo: Repository) -> None:
+    reports, writer, read_at = (
+        repo.reports,
+        ReportWriter(installation, repo),
+        installation.gateway.now(),
+    )
+    issues = await reports.read(installation.app, writer.label_name)
     reports.current = issue = the_report(issues)
     for twin in issues:
         if twin is not issue and twin.closed_at is None:
             await writer.retire(twin)
-    draft = Draft(site, repo)
+    draft = Draft(installation, repo)
     if draft.rows and (issue is None or is_spent(issue)):
         await writer.create(draft.body(), draft.state, read_at)
         if issue and issue.closed_at is None:
             await writer.retire(issue)
     try:
         if draft.is_due:
-            await _announce(site, repo, draft, read_at)
+            await _announce(installation, repo, draft, read_at)
     finally:
         await writer.show(draft.body(), draft.state)
 
 
-async def _announce(site: Installation, repo: Repository, draft: Draft, read_at: datetime) -> None:
+async def _announce(
+    installation: Installation, repo: Repository, draft: Draft, read_at: datetime
+) -> None:
     """The one place where new stalls are told. Once the comment stands, they count as told."""
     reports = repo.reports
     fresh = news(draft.rows, reports.told)
     mentions = {owner: await _people_to_mention(repo, owner) for owner in fresh}
-    told = after_telling(draft.rows, reports.told, site.gateway.now())
-    told = told.evolve(unsent=await unsent_after(site, repo, fresh))
+    told = after_telling(draft.rows, reports.told, installation.gateway.now())
+    told = told.evolve(unsent=await unsent_after(installation, repo, fresh))
     text = announcement_text(fresh, mentions, draft.readers)
     await draft.writer.comment(
         marked(text, "report", ReportState(version=FORMAT, told=told)), read_at

@@ -24,8 +24,8 @@ _ISSUE = "/repos/{owner}/{repo}/issues/{issue_number}"
 
 
 class ReportWriter:
-    def __init__(self, site: Installation, repo: Repository) -> None:
-        self._site, self._repo, self._reports = site, repo, repo.reports
+    def __init__(self, installation: Installation, repo: Repository) -> None:
+        self._installation, self._repo, self._reports = installation, repo, repo.reports
 
     @property
     def label_name(self) -> str:
@@ -44,10 +44,10 @@ class ReportWriter:
 
     async def create(self, body: str, state: ReportState, read_at: datetime) -> None:
         name = f"report:{self._repo.id}"
-        self._site.creations.check_absence(name, read_at, inherited=True)
+        self._installation.creations.check_absence(name, read_at, inherited=True)
         labels = await self._ensure([TYPE, NEXT])
         wanted = {"title": TITLE, "body": body, "labels": [label.name for label in labels]}
-        with self._site.creations.attempt([name]):
+        with self._installation.creations.attempt([name]):
             made = await self._write("POST", _ISSUES, wanted)
         worn, at = {label.name: label.id for label in labels}, instant(made["created_at"])
         self._reports.current = ReportIssue(
@@ -72,10 +72,10 @@ class ReportWriter:
     async def comment(self, body: str, read_at: datetime) -> None:
         issue, name = self._reports.current, f"announcement:{self._repo.id}"
         assert issue is not None
-        self._site.creations.check_absence(name, read_at, inherited=True)
-        with self._site.creations.attempt([name]):
+        self._installation.creations.check_absence(name, read_at, inherited=True)
+        with self._installation.creations.attempt([name]):
             await post_comment(
-                self._site.gateway, self._repo.ref(issue.number), body, Priority.REPORT
+                self._installation.gateway, self._repo.ref(issue.number), body, Priority.REPORT
             )
 
     async def retire(self, issue: ReportIssue) -> None:
@@ -92,7 +92,7 @@ class ReportWriter:
         added = await self._ensure([label for label in wanted if label not in worn])
         spare = [worn[NEXT]] if NEXT in worn and not wanted_open else []
         batch = relabelling(issue.id, [it.id for it in added], [it.id for it in spare])
-        for result in await self._site.gateway.mutate(batch, priority=Priority.REPORT):
+        for result in await self._installation.gateway.mutate(batch, priority=Priority.REPORT):
             if isinstance(result, NotFound):
                 self._repo.labels.forget()
             if isinstance(result, GitHubError):
@@ -112,7 +112,7 @@ class ReportWriter:
         return await repo.labels.ensure(repo.name, labels, repo.policy.labels, Priority.REPORT)
 
     async def _write(self, method: str, route: str, data: Any, **variables: object) -> Any:
-        return await self._site.gateway.write(
+        return await self._installation.gateway.write(
             method,
             route,
             data,

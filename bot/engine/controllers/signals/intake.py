@@ -12,7 +12,7 @@ from bot.engine.state.signal_index import SignalIssue
 from bot.github import Priority
 from bot.github.issues import post_comment
 from bot.github.snapshots import LONGEST_LAG
-from bot.reading.evaluate import IndexNotReady, inquire
+from bot.reading.evaluate import IndexNotReady, evaluate
 from bot.reading.repository import Repository
 from bot.workqueue.queue import Later
 from contracts.core.markers import Relay, marked
@@ -29,10 +29,14 @@ SOON = timedelta(seconds=1)
 
 
 class Intake:
-    """One attempt at some signals, under the book's lock. Raises `Later` or a `GitHubError`."""
+    """One attempt at some signals, under the index's lock. Raises `Later` or a `GitHubError`."""
 
-    def __init__(self, site: Installation, repo: Repository) -> None:
-        self._site, self._repo, self._book = site, repo, site.signal_books[repo.id]
+    def __init__(self, installation: Installation, repo: Repository) -> None:
+        self._installation, self._repo, self._index = (
+            installation,
+            repo,
+            installation.signal_indexes[repo.id],
+        )
         self._read: dict[int, Snapshot] = {}
         self.opened = False
 
@@ -40,79 +44,81 @@ class Intake:
         """The number of each one's issue."""
         self._read.clear()
         if not self._repo.read:
-            await self._site.refresh(self._repo)
-        await self._book.catch_up(self._repo)
+            await self._installation.refresh(self._repo)
+        await self._index.catch_up(self._repo)
         # Ends go last, or one could close the issue that the next signal is about to join.
         for signal in sorted(signals, key=lambda signal: signal.resolved):
             await (self._end(signal) if signal.resolved else self._fire(signal))
         if any(signal.source == alertmanager.SOURCE for signal in signals):
             await self._end_outlived(signals)
-        return [issue.number if issue else None for issue in map(self._book.issue_of, signals)]
+        return [issue.number if issue else None for issue in map(self._index.issue_of, signals)]
 
     async def _end_outlived(self, signals: Sequence[Incoming]) -> None:
         source = alertmanager.SOURCE
-        fired = self._book.fired(source)
+        fired = self._index.fired(source)
         ends = [
             Incoming(repo=self._repo.name, source=source, id=id, status="resolved")
             for id in alertmanager.outlived(fired, (it.id for it in signals if it.resolved))
             if id in fired[id].firing
         ]
-        with self._book.expecting(ends):
+        with self._index.expecting(ends):
             for end in ends:
                 await self._end(end)
 
     async def _fire(self, signal: Incoming) -> None:
-        book = self._book
-        if (issue := book.issue_of(signal)) and await self._exists(issue):
+        index = self._index
+        if (issue := index.issue_of(signal)) and await self._exists(issue):
             return
-        book.check_budget()
-        issue = book.latest_in(signal.source, signal.group)
+        index.check_budget()
+        issue = index.latest_in(signal.source, signal.group)
         if issue is None or not await self._is_open(issue):
             await self._open(signal)
             return
-        alike = (it for it in book.waiting if (it.source, it.group) == (issue.source, issue.group))
-        new = (it for it in alike if not it.resolved and book.issue_of(it) is None)
+        alike = (it for it in index.waiting if (it.source, it.group) == (issue.source, issue.group))
+        new = (it for it in alike if not it.resolved and index.issue_of(it) is None)
         texts = _one_comment([signal, *new])
         await self._comment(issue, texts, Note(source=issue.source, fired=tuple(texts)))
 
     async def _end(self, signal: Incoming) -> None:
-        book = self._book
-        if (issue := book.issue_of(signal)) is None or signal.id not in issue.firing:
+        index = self._index
+        if (issue := index.issue_of(signal)) is None or signal.id not in issue.firing:
             return
-        book.check_budget()
+        index.check_budget()
         if not await self._is_open(issue):
             issue.firing.discard(signal.id)
             return
-        here = (it for it in book.waiting if it.resolved and book.issue_of(it) is issue)
+        here = (it for it in index.waiting if it.resolved and index.issue_of(it) is issue)
         texts = _one_comment([signal, *(it for it in here if it.id in issue.firing)])
         last = issue.firing <= texts.keys()
         note = Note(source=issue.source, resolved=tuple(texts), all_resolved=last)
         await self._comment(issue, texts, note)
 
     async def _open(self, signal: Incoming) -> None:
-        site, repo = self._site, self._repo
+        installation, repo = self._installation, self._repo
         note = Note(source=signal.source, group=signal.group, fired=(signal.id,), opens=True)
         seed = _relay(note, _key(signal))
         wanted = NewIssue(signal.title, issue_text(signal), first_labels(repo.policy), seed)
-        with self._book.writing(repo):
-            number, made = await site.own_issues[repo.id].open_once(repo, wanted, Priority.SIGNAL)
-        issue = self._book.add(number, seed.key, note)
-        issue.opened_at, self.opened = site.gateway.now(), self.opened or made
-        site.look_at(repo.ref(number), Priority.WAKE)
+        with self._index.writing(repo):
+            number, made = await installation.own_issues[repo.id].open_once(
+                repo, wanted, Priority.SIGNAL
+            )
+        issue = self._index.add(number, seed.key, note)
+        issue.opened_at, self.opened = installation.gateway.now(), self.opened or made
+        installation.look_at(repo.ref(number), Priority.WAKE)
         await self._read_back(issue)
 
     async def _comment(self, issue: SignalIssue, texts: dict[str, str], note: Note) -> None:
-        site, repo = self._site, self._repo
+        installation, repo = self._installation, self._repo
         ref = repo.ref(issue.number)
         body = marked("\n\n".join(texts.values()), "relay", _relay(note))
-        with self._book.writing(repo):
-            made = await post_comment(site.gateway, ref, body, Priority.SIGNAL)
-        self._book.record(issue, note)
-        site.expect(ItemKey(repo.id, issue.number), made["node_id"])
-        site.look_at(ref, Priority.WAKE)
+        with self._index.writing(repo):
+            made = await post_comment(installation.gateway, ref, body, Priority.SIGNAL)
+        self._index.record(issue, note)
+        installation.expect(ItemKey(repo.id, issue.number), made["node_id"])
+        installation.look_at(ref, Priority.WAKE)
 
     async def _exists(self, issue: SignalIssue) -> bool:
-        if self._site.index.get(self._repo.ref(issue.number)):
+        if self._installation.index.get(self._repo.ref(issue.number)):
             return True
         return await self._read_back(issue) is not None
 
@@ -121,20 +127,24 @@ class Intake:
         if (snapshot := await self._read_back(issue)) is None or not snapshot.open:
             return False
         try:
-            return not (await inquire(self._site, self._repo, snapshot)).card.record.terminal
+            return not (
+                await evaluate(self._installation, self._repo, snapshot)
+            ).card.record.terminal
         except IndexNotReady:
-            soon = self._site.gateway.now() + SOON
+            soon = self._installation.gateway.now() + SOON
             raise Later("The first sweep is not through.", soon) from None
 
     async def _read_back(self, issue: SignalIssue) -> Snapshot | None:
         """None if it was deleted or transferred, after which its signals count as new."""
-        site, now = self._site, self._site.gateway.now()
-        if snapshot := self._read.get(issue.number) or await site.read(self._repo, issue.number):
+        installation, now = self._installation, self._installation.gateway.now()
+        if snapshot := self._read.get(issue.number) or await installation.read(
+            self._repo, issue.number
+        ):
             return self._read.setdefault(issue.number, snapshot)
         if issue.opened_at and now - issue.opened_at < LONGEST_LAG:
             raise Later("GitHub does not show the new issue yet.", now + SOON)
-        self._book.forget(issue)
-        site.own_issues[self._repo.id].forget(issue.key)
+        self._index.forget(issue)
+        installation.own_issues[self._repo.id].forget(issue.key)
         return None
 
 

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from bot.engine.controllers.signals.intake import Intake
 from bot.engine.state.installation import Installation
 from bot.engine.state.retry_after import RETRY_AFTER, retry_after
-from bot.engine.state.signal_index import SignalBook
+from bot.engine.state.signal_index import SignalIndex
 from bot.github import GitHubError, Unclear
 from bot.reading.repository import Repository
 from bot.workqueue.queue import Later
@@ -19,24 +19,24 @@ PATIENCE = 10.0
 POLL = 0.2
 
 
-async def take_signals(site: Installation | None, batch: Batch) -> Receipt:
+async def take_signals(installation: Installation | None, batch: Batch) -> Receipt:
     """Both ends are plain data, and nothing is raised, so a call can cross to another replica."""
-    if site is None:
+    if installation is None:
         return _not_installed(batch)
     deadline = time.monotonic() + PATIENCE
     try:
         async with asyncio.timeout(PATIENCE):
-            while not site.discovered:
+            while not installation.discovered:
                 await asyncio.sleep(POLL)
-        if (repo := site.repo_named(batch.repo)) is None or repo.archived:
+        if (repo := installation.repo_named(batch.repo)) is None or repo.archived:
             return _not_installed(batch)
         if not repo.has_issues:
             return Receipt(outcome="refused", reason=f"{repo.name} has its issues turned off.")
-        return await _take(site, repo, batch.signals, deadline)
+        return await _take(installation, repo, batch.signals, deadline)
     except TimeoutError:
         return later("The App is busy. Send it again.")
     except (GitHubError, Later) as error:
-        return later(str(error), retry_after(error, site.gateway.now()))
+        return later(str(error), retry_after(error, installation.gateway.now()))
 
 
 def later(reason: str, seconds: int = RETRY_AFTER) -> Receipt:
@@ -49,10 +49,10 @@ def _not_installed(batch: Batch) -> Receipt:
 
 
 async def _take(
-    site: Installation, repo: Repository, signals: Sequence[Incoming], deadline: float
+    installation: Installation, repo: Repository, signals: Sequence[Incoming], deadline: float
 ) -> Receipt:
-    intake = Intake(site, repo)
-    async with _turn(site.signal_books[repo.id], signals, deadline):
+    intake = Intake(installation, repo)
+    async with _turn(installation.signal_indexes[repo.id], signals, deadline):
         while True:
             try:
                 numbers = await intake.take(signals)
@@ -68,12 +68,12 @@ async def _take(
 
 @asynccontextmanager
 async def _turn(
-    book: SignalBook, signals: Sequence[Incoming], deadline: float
+    index: SignalIndex, signals: Sequence[Incoming], deadline: float
 ) -> AsyncIterator[None]:
     """Only the wait is timed: a write that was cut short would leave its outcome unknown."""
-    with book.expecting(signals):
-        await asyncio.wait_for(book.lock.acquire(), max(deadline - time.monotonic(), POLL))
+    with index.expecting(signals):
+        await asyncio.wait_for(index.lock.acquire(), max(deadline - time.monotonic(), POLL))
         try:
             yield
         finally:
-            book.lock.release()
+            index.lock.release()
