@@ -18,6 +18,7 @@ from contracts.signals.model import Signal
 from contracts.workflow.actors import Standing, is_bot
 from contracts.workflow.labels import TERMINAL, Kind, State
 from contracts.workflow.part import Part
+from contracts.workflow.reasons import Words
 from contracts.workflow.wakes import OnItems, Wake
 
 
@@ -71,8 +72,8 @@ class Record(Model):
     owner: str | None = None
     standing: Standing | None = None
     wake: Wake | None = None
-    action: str = ""
-    """What the owner is to do, as a user typed it."""
+    action: Words = ""
+    """What the owner is to do."""
 
     owner_since: datetime | None = None
     wake_since: datetime | None = None

@@ -9,6 +9,7 @@ from contracts.workflow.brief import Weight
 from contracts.workflow.evidence import Evidence
 from contracts.workflow.facts import Fact
 from contracts.workflow.part import Part
+from contracts.workflow.reasons import Words
 
 MOST_EXPIRIES = 3
 """After this many leases have run out, the task goes to the operators."""
@@ -43,10 +44,10 @@ class Handoff(Model):
 
 
 class Flaw(Model):
-    """What keeps a brief from being claimed, in safe Markdown."""
+    """What keeps a brief from being claimed."""
 
     since: datetime
-    what: str
+    what: Words
 
 
 class Edit(Model):

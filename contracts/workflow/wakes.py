@@ -7,6 +7,7 @@ from pydantic import Field
 
 from contracts.core.base import Model
 from contracts.core.refs import ItemRef
+from contracts.workflow.reasons import Words
 
 
 class Now(Model):
@@ -15,7 +16,7 @@ class Now(Model):
     kind: Literal["now"]
     since: datetime
     noticed_at: datetime
-    why: str = ""
+    why: Words = ""
 
 
 class At(Model):
@@ -53,7 +54,7 @@ class Dead(Model):
     kind: Literal["dead"]
     since: datetime
     spelling: str
-    why: str
+    why: Words
 
 
 Wake = Annotated[Now | At | OnEvent | OnItems | Dead, Field(discriminator="kind")]

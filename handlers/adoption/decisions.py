@@ -14,25 +14,26 @@ from contracts.adoption.model import (
 from contracts.core.base import InputError
 from contracts.core.text import as_code, one_line
 from contracts.record import Record
-from contracts.times.when import split_when
+from contracts.times.when import When, split_when
 from contracts.workflow.commands import MAX_TEXT
 from contracts.workflow.events import Due, Observed, Relayed
 from contracts.workflow.evidence import find_items
 from contracts.workflow.facts import BRIEF, ITEM
 from contracts.workflow.labels import Kind
+from contracts.workflow.reasons import because
 from contracts.workflow.wakes import At, Dead, OnItems, Wake
 from handlers.adoption.rules import begin_adopting
 from handlers.adoption.view import refusal_of, revisit_text, workstreams_text
 from handlers.core.actors import owner_named
 from handlers.core.context import Context
-from handlers.core.rule import Deadline, Outcome, Rules
-from handlers.core.wakes import make_wake
+from handlers.core.rule import Deadline, Outcome, Phase, Rules
+from handlers.core.wakes import DeadWake, make_wake
 from handlers.workflow.wakes import fire, items_close, time_set
 
 LONGEST_NAME = 80
 
 
-def take_seed(record: Record, event: Relayed, ctx: Context) -> Outcome:
+def open_as_decision(record: Record, event: Relayed, ctx: Context) -> Outcome:
     if event.topic != NEW_DECISION:
         return Outcome(record)
     merged = MergedFile.model_validate(event.data)
@@ -40,11 +41,10 @@ def take_seed(record: Record, event: Relayed, ctx: Context) -> Outcome:
     decision = record.evolve(
         enrolled=True,
         kind=Kind.DECISION,
-        owner=owner_named(merged.owner, ctx),
         adoption=Adoption(file=merged.file, proofs=(proof,)),
     )
     return Outcome(decision, f"Opened for {as_code(merged.file)}.").then(
-        begin_adopting(decision, event, ctx)
+        begin_adopting(decision, owner_named(merged.owner, ctx), event, ctx)
     )
 
 
@@ -108,14 +108,22 @@ def _is_known(typed: str, line: str, revisit: Revisit | None) -> bool:
 
 def _revisit_wake(typed: str, at: datetime, ctx: Context) -> Wake:
     try:
-        if len(typed) > MAX_TEXT:
-            raise InputError(f"Its line can hold {MAX_TEXT} characters.")
+        return make_wake(_revisit_time(typed, at, ctx), at, ctx)
+    except DeadWake as error:
+        return Dead(kind="dead", since=at, spelling=typed, why=error.reason)
+
+
+def _revisit_time(typed: str, at: datetime, ctx: Context) -> When:
+    if len(typed) > MAX_TEXT:
+        raise DeadWake(because("revisit-too-long", limit=MAX_TEXT))
+    try:
         when, _ = split_when(typed, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
-        if isinstance(when, str):
-            raise InputError("Give a time, such as `12w`, or an item to wait for.")
-        return make_wake(when, at, ctx)
-    except InputError as error:
-        return Dead(kind="dead", since=at, spelling=typed, why=str(error))
+    except InputError:
+        why = because("unreadable-wake-and-note", typed=typed, at=at, zone=ctx.policy.timezone)
+        raise DeadWake(why) from None
+    if isinstance(when, str):
+        raise DeadWake(because("revisit-on-event"))
+    return when
 
 
 def revisit_comes(record: Record, ctx: Context) -> datetime | None:
@@ -130,13 +138,15 @@ def revisit_comes(record: Record, ctx: Context) -> datetime | None:
 def revisit_came(record: Record, event: Due, ctx: Context) -> Outcome:
     assert record.adoption and record.adoption.revisit
     adoption = record.adoption.evolve(revisit=record.adoption.revisit.evolve(wake=None))
-    why = "It is time to revisit the decision."
+    why = because("revisit-due")
     return fire(record.evolve(adoption=adoption), event, ctx, why)
 
 
 RULES = Rules(
+    "decisions",
+    Phase.ADOPTION,
     reactions=(
-        (Relayed, take_seed),
+        (Relayed, open_as_decision),
         (Observed, reconcile_workstreams),
         (Observed, follow_revisit),
     ),

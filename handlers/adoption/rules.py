@@ -11,13 +11,15 @@ from contracts.workflow.events import Closed, Due, Event, Observed
 from contracts.workflow.evidence import Evidence
 from contracts.workflow.facts import AGE, BRIEF
 from contracts.workflow.labels import OPEN, Kind, State
+from contracts.workflow.reasons import because
 from contracts.workflow.wakes import At, OnItems
 from handlers.adoption.view import proof_text, what_is_missing
 from handlers.claims.state import work_of
 from handlers.core.context import Context
 from handlers.core.evidence import evidence_in, name_of
-from handlers.core.rule import Call, Command, Outcome, Rules
-from handlers.core.wakes import describe, wake_now
+from handlers.core.rule import Call, Command, Outcome, Phase, Rules
+from handlers.core.turn import pass_turn
+from handlers.core.wakes import describe
 from handlers.workflow.lifecycle import destination
 
 LONGEST_ADDRESS = 500
@@ -93,17 +95,15 @@ def adopt_on_merge(before: Record, after: Record, event: Event, ctx: Context) ->
     if before.state == State.ADOPTING:
         return Outcome(before.evolve(adoption=adoption), "It stays open until it is adopted.")
     owner = after.owner or before.owner or OPERATOR
-    return begin_adopting(after.evolve(adoption=adoption, owner=owner), event, ctx)
+    return begin_adopting(after.evolve(adoption=adoption), owner, event, ctx)
 
 
-def begin_adopting(record: Record, event: Event, ctx: Context) -> Outcome:
-    adopting = record.evolve(
-        state=State.ADOPTING,
-        adoption=(record.adoption or Adoption()).evolve(merged_at=event.at),
-        action="show that it is in use",
-        wake=wake_now(event.at, ctx, "It is merged. Post `/evidence behavior LINK` once it works."),
-    )
-    return Outcome(adopting, "Merged, and open until it is adopted.")
+def begin_adopting(record: Record, owner: str, event: Event, ctx: Context) -> Outcome:
+    adoption = (record.adoption or Adoption()).evolve(merged_at=event.at)
+    adopting = record.evolve(state=State.ADOPTING, adoption=adoption)
+    why, action = because("awaits-evidence"), because("to-show-use")
+    passed = pass_turn(adopting, owner, why, event.at, ctx, action=action)
+    return passed._replace(reason="Merged, and open until it is adopted.")
 
 
 def _is_merge(event: Event) -> bool:
@@ -135,7 +135,7 @@ def finish_adopting(before: Record, after: Record, _: Event, ctx: Context) -> Ou
     if not (after.state == State.ADOPTING and after.adoption and after.adoption.adopted):
         return None
     if isinstance(wake := after.adoption.revisit_wake, At | OnItems):
-        waiting = after.evolve(state=State.BACKLOG, wake=wake, action="revisit the decision")
+        waiting = after.evolve(state=State.BACKLOG, wake=wake, action=because("to-revisit"))
         return Outcome(waiting, f"Adopted. It wakes {describe(wake, ctx.repo, ctx.policy)}.")
     return Outcome(after.evolve(state=State.DONE), "Adopted.")
 
@@ -152,6 +152,8 @@ def doubt_again(before: Record, after: Record, _: Event, __: Context) -> Outcome
 
 
 RULES = Rules(
+    "adoption",
+    Phase.ADOPTION,
     commands=(
         Command(
             "evidence",

@@ -11,6 +11,7 @@ from contracts.workflow.brief import MOST_WORKSTREAM_ITEMS, MOST_WORKSTREAMS, TO
 from contracts.workflow.wakes import Dead, Wake
 from handlers.core.evidence import name_of
 from handlers.core.wakes import describe
+from handlers.core.wording import words
 
 LONGEST_LINE = 280
 _STATUS = {
@@ -58,7 +59,7 @@ def proof_text(proof: Proof, repo: str) -> str:
 
 def revisit_text(wake: Wake, repo: str, policy: Policy) -> str:
     if isinstance(wake, Dead):
-        return f"The `Revisit` cannot fire. {wake.why}"
+        return f"The `Revisit` cannot fire. {words(wake.why)}"
     return f"To be revisited {describe(wake, repo, policy)}."
 
 

@@ -7,10 +7,10 @@ from contracts.workflow.events import Event, StatusMoved
 from contracts.workflow.labels import TERMINAL
 from handlers.core.actors import actor_of, can_write
 from handlers.core.context import Context
-from handlers.core.rule import Outcome, Rules
+from handlers.core.rule import Outcome, Phase, Rules
 
 
-def follow_move(record: Record, event: StatusMoved, ctx: Context) -> Outcome:
+def follow_board(record: Record, event: StatusMoved, ctx: Context) -> Outcome:
     board = ctx.policy.board
     if event.automated or not board or event.project != board_name(board.org, board.number):
         return Outcome(record)
@@ -40,4 +40,6 @@ def leave_column(before: Record, after: Record, _: Event, __: Context) -> Outcom
     return Outcome(after.evolve(column=None))
 
 
-RULES = Rules(reactions=((StatusMoved, follow_move),), consequences=(leave_column,))
+RULES = Rules(
+    "board", Phase.MOVES, reactions=((StatusMoved, follow_board),), consequences=(leave_column,)
+)

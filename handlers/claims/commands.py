@@ -20,7 +20,7 @@ from handlers.claims.state import (
 )
 from handlers.core.actors import acts_for
 from handlers.core.context import Context
-from handlers.core.rule import Call, Command, Outcome, Rules
+from handlers.core.rule import Call, Command, Outcome, Phase, Rules
 
 SESSIONS_KEPT = 10
 LONGEST_SESSION = 80
@@ -120,6 +120,8 @@ def refuse_taking(record: Record, call: Call, ctx: Context) -> None:
 
 
 RULES = Rules(
+    "claims",
+    Phase.CLAIMS,
     commands=(
         Command(
             "claim",

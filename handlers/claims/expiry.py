@@ -9,13 +9,14 @@ from contracts.workflow.actors import OPERATOR
 from contracts.workflow.events import Due, Observed, Talked
 from contracts.workflow.facts import LINKED_PULLS
 from contracts.workflow.labels import State
+from contracts.workflow.reasons import because
 from contracts.workflow.wakes import Now
 from handlers.claims.leases import ended, renewed, until_claimed
 from handlers.claims.state import claim_on, with_work, work_of
 from handlers.core.actors import actor_of
 from handlers.core.context import Context
-from handlers.core.rule import Deadline, Outcome, Rules
-from handlers.core.wakes import wake_now
+from handlers.core.rule import Deadline, Outcome, Phase, Rules
+from handlers.core.turn import pass_turn
 from handlers.workflow.ownership import SNOOZES
 
 
@@ -71,16 +72,18 @@ def lease_ended(record: Record, event: Due, ctx: Context) -> Outcome:
     assert held is not None
     if (pushed_at := _last_push(record, held, held.until, ctx)) > held.renewed_at:
         return _after_push(record, held, pushed_at, ctx)
-    lapses = work_of(record).lapses + 1
-    lapsed = with_work(ended(record, "expired", event.at), lapses=lapses).evolve(state=State.READY)
-    why = f"The lease of {as_code(held.actor)} ran out with no handoff."
-    if lapses < MOST_EXPIRIES:
-        return Outcome(lapsed.evolve(owner=held.lane, wake=until_claimed(event.at)), why)
-    why += f" That has happened {lapses} times."
-    return Outcome(lapsed.evolve(owner=OPERATOR, wake=wake_now(event.at, ctx, why), action=""), why)
+    count = work_of(record).lapses + 1
+    expired = with_work(ended(record, "expired", event.at), lapses=count).evolve(state=State.READY)
+    why = because("lease-expired", actor=held.actor)
+    if count < MOST_EXPIRIES:
+        return pass_turn(expired, held.lane, why, event.at, ctx, wake=until_claimed(event.at))
+    why = why.evolve(also=(because("happened-again", count=count),))
+    return pass_turn(expired, OPERATOR, why, event.at, ctx, action="")
 
 
 RULES = Rules(
+    "expiry",
+    Phase.CLAIMS,
     reactions=((Talked, holder_spoke), (Observed, holder_pushed)),
     deadlines=(Deadline("lease", lease_ends, lease_ended),),
 )

@@ -10,22 +10,24 @@ from contracts.workflow.labels import State
 from contracts.workflow.wakes import Now
 from handlers.core.finding import gap, grace
 from handlers.core.index import Index
+from handlers.core.wording import words
 
 
 def bad_brief(item: Summary, _: Index, policy: Policy) -> Finding | None:
     """Only work that waits for a claim needs a brief."""
     record = item.record
     if record.work and (edited := record.work.edited) and record.standing in ("agent", "lane"):
-        since, what, after = edited.since, edited.what, grace(item, policy)
+        since, what, after = edited.since, words(edited.what), grace(item, policy)
         return gap(StallCode.BAD_BRIEF, item, since, what, "/accept", after=after, owner=OPERATOR)
     if record.state != State.READY or not (record.work and (flaw := record.work.flaw)):
         return None
     awaits_claim = record.wake is not None and record.wake.kind == "claim"
     if not (awaits_claim or record.standing in ("agent", "lane")):
         return None
+    what = words(flaw.what)
     since, fix = max(flaw.since, record.moved_at or flaw.since), "Edit the issue's body."
     return gap(
-        StallCode.BAD_BRIEF, item, since, flaw.what, fix, after=grace(item, policy), owner=OPERATOR
+        StallCode.BAD_BRIEF, item, since, what, fix, after=grace(item, policy), owner=OPERATOR
     )
 
 
@@ -37,7 +39,8 @@ def no_handoff(item: Summary, _: Index, __: Policy) -> Finding | None:
     unanswered = (record.state, record.owner) == (State.READY, OPERATOR)
     if handoff.outcome != "expired" or not unanswered or not isinstance(record.wake, Now):
         return None
-    what = f"{work.lapses} leases ran out with no handoff; the last was {as_code(handoff.claim.actor)}'s."
+    holder = as_code(handoff.claim.actor)
+    what = f"{work.lapses} leases ran out with no handoff; the last was {holder}'s."
     return gap(StallCode.NO_HANDOFF, item, handoff.at, what, f"/next {handoff.claim.lane}")
 
 

@@ -4,12 +4,13 @@ from typing import Literal, NamedTuple
 
 from contracts.claims.model import Claim
 from contracts.core.base import InputError
-from contracts.core.text import as_code, one_line, plain
+from contracts.core.text import as_code, one_line
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.evidence import Evidence
 from contracts.workflow.facts import ITEM
 from contracts.workflow.labels import STATES, State
+from contracts.workflow.reasons import Words, because
 from contracts.workflow.wakes import OnItems, Wake
 from handlers.claims.commands import own_claim
 from handlers.claims.leases import ended, until_claimed
@@ -19,7 +20,8 @@ from handlers.claims.state import claim_on, is_a_wait, under_research, with_work
 from handlers.core.actors import known_owner
 from handlers.core.context import Context
 from handlers.core.evidence import evidence_in, name_of
-from handlers.core.rule import Call, Command, Outcome, Rules
+from handlers.core.rule import Call, Command, Outcome, Phase, Rules
+from handlers.core.turn import pass_turn
 from handlers.core.wakes import describe, read_wake, take_wake, wake_now
 
 Written = Literal["done", "failed", "blocked", "released"]
@@ -32,7 +34,7 @@ class Turn(NamedTuple):
     state: State
     owner: str
     wake: Wake
-    action: str = ""
+    action: Words = ""
 
 
 def hand_off(record: Record, call: Call, ctx: Context) -> Outcome:
@@ -44,16 +46,16 @@ def hand_off(record: Record, call: Call, ctx: Context) -> Outcome:
     pulls = tuple(each.ref for each in evidence if _is_followed(each, held, call))
     if outcome == "done" and not evidence:  # Rework is handed back on the same pull request.
         pulls = tuple(ref for ref in work_of(record).pulls if ctx.fact(ITEM, ref).open_at(call.at))
-    said = f"{as_code(held.actor)} handed off as {outcome}: {plain(summary)}"
-    record = with_work(ended(record, outcome, call.at, one_line(summary), evidence), pulls=pulls)
-    turn = _turn(record, outcome, held, wake_now(call.at, ctx, said))
-    who = call.option("next")
+    summary = one_line(summary)
+    why = because("handed-off", actor=held.actor, outcome=outcome, summary=summary)
+    record = with_work(ended(record, outcome, call.at, summary, evidence), pulls=pulls)
+    turn = _turn(record, outcome, held, wake_now(call.at, ctx, why))
+    who, wake = call.option("next"), wake or turn.wake
     owner = turn.owner if who is None else known_owner(who, call.actor, ctx)
-    wake = wake or turn.wake
-    return Outcome(
-        record.evolve(state=turn.state, owner=owner, wake=wake, action=turn.action),
-        f"{said.rstrip('.')}. {as_code(owner)} wakes {describe(wake, ctx.repo, ctx.policy)}.",
-    )
+    moved = record.evolve(state=turn.state)
+    passed = pass_turn(moved, owner, why, call.at, ctx, wake=wake, action=turn.action)
+    when = describe(wake, ctx.repo, ctx.policy)
+    return passed._replace(reason=f"{passed.reason.rstrip('.')}. {as_code(owner)} wakes {when}.")
 
 
 def _read(call: Call, ctx: Context) -> tuple[Written, str, Wake | None]:
@@ -91,11 +93,11 @@ def _is_followed(evidence: Evidence, held: Claim, call: Call) -> bool:
 def _turn(record: Record, outcome: Written, held: Claim, now: Wake) -> Turn:
     if pulls := work_of(record).pulls:
         merge = OnItems(kind="pr", since=now.since, items=pulls)
-        return Turn(State.IN_REVIEW, OPERATOR, merge, "see the change through")
+        return Turn(State.IN_REVIEW, OPERATOR, merge, because("to-see-through"))
     if outcome == "done":
-        return Turn(State.IN_REVIEW, OPERATOR, now, "check the result, and /accept it")
+        return Turn(State.IN_REVIEW, OPERATOR, now, because("to-accept"))
     if outcome == "failed":
-        return Turn(State.BACKLOG, OPERATOR, now, "decide whether to try again")
+        return Turn(State.BACKLOG, OPERATOR, now, because("to-decide-on-retry"))
     if under_research(record):
         return Turn(State.RESEARCH, held.lane, now, record.action)
     return Turn(State.READY, held.lane, until_claimed(now.since))
@@ -120,6 +122,8 @@ def accept(record: Record, call: Call, ctx: Context) -> Outcome:
 
 
 RULES = Rules(
+    "handoffs",
+    Phase.CLAIMS,
     commands=(
         Command(
             "handoff",
@@ -139,5 +143,5 @@ RULES = Rules(
             on="issues",
             offered=lambda record: record.state == State.IN_REVIEW or work_of(record).edited,
         ),
-    )
+    ),
 )

@@ -3,17 +3,19 @@
 from datetime import datetime
 
 from contracts.claims.model import LAST_BUSY, Flaw
-from contracts.core.text import as_code, span
+from contracts.core.text import one_line, span
 from contracts.record import Record
-from contracts.workflow.brief import TOO_COMPLEX, Brief
+from contracts.workflow.brief import Brief
 from contracts.workflow.events import Commanded, Due, Event, LabelChanged, Observed
 from contracts.workflow.facts import BRIEF
 from contracts.workflow.labels import Kind, State
+from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import At, Now
 from handlers.claims.leases import until_claimed
 from handlers.claims.state import is_a_wait, with_work, work_of
 from handlers.core.context import Context
-from handlers.core.rule import Deadline, Outcome, Rules
+from handlers.core.rule import Deadline, Outcome, Phase, Rules
+from handlers.core.wording import words
 from handlers.workflow.wakes import fire
 
 
@@ -23,20 +25,19 @@ def read_terms(record: Record, event: Observed, ctx: Context) -> Outcome:
         return Outcome(record)
     work, brief = work_of(record), ctx.fact(BRIEF)
     what = _flaw_in(brief) if record.kind == Kind.TASK else None
-    if (work.weight, work.flaw and work.flaw.what) == (brief.weight, what):
+    if (work.weight, work.flaw and words(work.flaw.what)) == (brief.weight, what and words(what)):
         return Outcome(record)
     flaw = Flaw(since=work.flaw.since if work.flaw else event.at, what=what) if what else None
-    return Outcome(with_work(record, weight=brief.weight, flaw=flaw), what or "")
+    return Outcome(with_work(record, weight=brief.weight, flaw=flaw), words(what or ""))
 
 
-def _flaw_in(brief: Brief) -> str | None:
+def _flaw_in(brief: Brief) -> Reason | None:
     if brief.too_complex:
-        return TOO_COMPLEX
+        return because("brief-too-complex")
     if brief.missing:
-        headings = " and ".join(f"`### {heading}`" for heading in brief.missing)
-        return f"The brief lacks {headings}, which a claim needs."
+        return because("brief-lacks", headings=" ".join(brief.missing))
     if brief.bad_weight:
-        return f"The brief's weight is {as_code(brief.bad_weight, 40)}, not `light` or `heavy`."
+        return because("bad-weight", weight=one_line(brief.bad_weight, 40))
     return None
 
 
@@ -82,10 +83,13 @@ def lane_idles(record: Record, ctx: Context) -> datetime | None:
 
 
 def lane_idled(record: Record, event: Due, ctx: Context) -> Outcome:
-    return fire(record, event, ctx, f"Nobody claimed it in {span(ctx.policy.durations.idle_lane)}.")
+    waited = span(ctx.policy.durations.idle_lane)
+    return fire(record, event, ctx, because("lane-idle", length=waited))
 
 
 RULES = Rules(
+    "lanes",
+    Phase.QUEUES,
     reactions=((Observed, read_terms),),
     deadlines=(Deadline("idle-lane", lane_idles, lane_idled),),
     consequences=(join_queue, note_parking),

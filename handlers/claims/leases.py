@@ -6,9 +6,11 @@ from contracts.claims.model import Claim, Handoff, Result
 from contracts.record import Record
 from contracts.workflow.evidence import Evidence
 from contracts.workflow.labels import State
+from contracts.workflow.reasons import because
 from contracts.workflow.wakes import OnEvent
 from handlers.claims.state import with_work, work_of
 from handlers.core.context import Context
+from handlers.core.turn import pass_turn
 
 
 def begin(
@@ -18,7 +20,8 @@ def begin(
     assert work.claim is None
     number = work.latest.number + 1 if work.latest else 1
     claim = Claim(number=number, actor=actor, lane=lane, since=at, renewed_at=at, session=session)
-    return renewed(record.evolve(state=State.IN_PROGRESS, owner=actor), claim, at, ctx)
+    leased = renewed(record.evolve(state=State.IN_PROGRESS), claim, at, ctx)
+    return pass_turn(leased, actor, because("claimed"), at, ctx, wake=leased.wake).record
 
 
 def renewed(record: Record, claim: Claim, at: datetime, ctx: Context) -> Record:

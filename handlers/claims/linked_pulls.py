@@ -9,11 +9,12 @@ from contracts.record import Record
 from contracts.workflow.events import Due, Event
 from contracts.workflow.facts import ITEM, OtherItem
 from contracts.workflow.labels import State
+from contracts.workflow.reasons import because
 from contracts.workflow.wakes import OnItems
 from handlers.claims.leases import begin, renewed
 from handlers.claims.state import claim_on, with_work, work_of
 from handlers.core.context import Context
-from handlers.core.rule import Deadline, Outcome, Rules
+from handlers.core.rule import Deadline, Outcome, Phase, Rules
 from handlers.core.wakes import wake_now
 
 
@@ -60,14 +61,15 @@ def pull_rejected(record: Record, event: Due, ctx: Context) -> Outcome:
     rejected, last = _rejected(record, ctx), work_of(record).latest
     assert rejected and last
     name, rejection = rejected[0].seen_from(ctx.repo), rejected[1]
-    record = with_work(record, reworked=rejection.id).evolve(action=f"rework {name}")
+    record = with_work(record, reworked=rejection.id).evolve(action=because("to-rework", pull=name))
     record = begin(record, last.actor, last.lane, last.session, event.at, ctx)
     held = claim_on(record)
     assert held is not None
+    said = f"{as_code(rejection.by)} rejected {as_code(name)}"
     told_at = wake_now(event.at, ctx).noticed_at
     return Outcome(
         renewed(record, held.evolve(replaced=last.replaced), told_at, ctx),
-        f"{as_code(rejection.by)} rejected {as_code(name)}, so {as_code(last.actor)} has a fresh claim.",
+        f"{said}, so {as_code(last.actor)} has a fresh claim.",
     )
 
 
@@ -80,6 +82,8 @@ def stop_following(_: Record, after: Record, __: Event, ___: Context) -> Outcome
 
 
 RULES = Rules(
+    "linked-pulls",
+    Phase.QUEUES,
     deadlines=(
         Deadline("merge", pull_merges, pull_merged),
         Deadline("rework", pull_rejected_at, pull_rejected),

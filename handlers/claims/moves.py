@@ -1,25 +1,27 @@
 """What any other move means for a claim: a command, a label, the board, or closing the item."""
 
 from contracts.claims.model import Claim
-from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.events import Commanded, Event
 from contracts.workflow.labels import Kind, State
+from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import Dead, OnEvent, Wake
 from handlers.claims.leases import ended, renewed, until_claimed
 from handlers.claims.state import claim_on, is_a_wait, with_work
 from handlers.core.context import Context
-from handlers.core.rule import Outcome, Rules
+from handlers.core.rule import Outcome, Phase, Rules
+from handlers.core.turn import pass_turn
 from handlers.core.wakes import wake_after, wake_now
+from handlers.core.wording import words
 
 
-def follow_move(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
+def follow_claim(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
     if (held := claim_on(after)) is None:
         return Outcome(_without_lease(after))
     if after.terminal:
-        reason = f"That ends the claim of {as_code(held.actor)}."
-        return Outcome(ended(after, "closed", event.at), reason)
+        why = because("claim-ended", actor=held.actor)
+        return Outcome(ended(after, "closed", event.at), words(why))
     in_hand = after.state in (State.IN_PROGRESS, State.RESEARCH) and after.owner == held.actor
     if not in_hand or after.kind not in (Kind.TASK, Kind.SIGNAL):
         return _take_away(before, after, held, event, ctx)
@@ -31,26 +33,25 @@ def follow_move(before: Record, after: Record, event: Event, ctx: Context) -> Ou
 def _without_lease(record: Record) -> Record:
     if record.wake is None or record.wake.kind != "lease":
         return record
-    why = "Nobody holds a claim."
+    why = because("no-claim")
     return record.evolve(wake=Dead(kind="dead", since=record.wake.since, spelling="lease", why=why))
 
 
 def _take_away(before: Record, after: Record, held: Claim, event: Event, ctx: Context) -> Outcome:
     """The handoff keeps whatever owner and wake the move named, and supplies the rest."""
-    reason = f"That ends the claim of {as_code(held.actor)}."
+    why = because("claim-ended", actor=held.actor)
     state = State.READY if after.state == State.IN_PROGRESS else after.state
     owner = after.owner
     if owner in (None, held.actor):
         owner = OPERATOR if state in (State.IN_REVIEW, State.ADOPTING) else held.lane
     wake = after.wake
     if wake is None or (wake == before.wake and not is_a_wait(wake)):
-        wake = _wake_for(state, event, ctx, reason)
-    return Outcome(
-        ended(after, "moved", event.at).evolve(state=state, owner=owner, wake=wake), reason
-    )
+        wake = _wake_for(state, event, ctx, why)
+    moved = ended(after, "moved", event.at).evolve(state=state)
+    return pass_turn(moved, owner, why, event.at, ctx, wake=wake)
 
 
-def _wake_for(state: State, event: Event, ctx: Context, why: str) -> Wake:
+def _wake_for(state: State, event: Event, ctx: Context, why: Reason) -> Wake:
     if state == State.BACKLOG:
         return wake_after(event.at, ctx.policy.durations.backlog)
     return until_claimed(event.at) if state == State.READY else wake_now(event.at, ctx, why)
@@ -62,7 +63,7 @@ def _keep_lease(record: Record, event: Event, ctx: Context) -> Outcome:
     assert held is not None
     if record.state == State.RESEARCH or is_a_wait(wake):
         if wake is None or wake.kind == "lease":
-            record = record.evolve(wake=wake_now(event.at, ctx, "It is under research."))
+            record = record.evolve(wake=wake_now(event.at, ctx, because("under-research")))
         if held.until is None:
             return Outcome(record)
         suspended = held.evolve(until=None, renewed_at=event.at)
@@ -74,4 +75,4 @@ def _keep_lease(record: Record, event: Event, ctx: Context) -> Outcome:
     return Outcome(renewed(record, held, event.at, ctx).evolve(wake=wake), "A fresh lease starts.")
 
 
-RULES = Rules(consequences=(follow_move,))
+RULES = Rules("moves", Phase.CLAIMS, consequences=(follow_claim,))

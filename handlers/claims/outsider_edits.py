@@ -6,17 +6,18 @@ from datetime import datetime
 from contracts.board.model import state_of
 from contracts.claims.model import EDITS, HELD_FOR, Edit, Flaw
 from contracts.core.base import InputError
-from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.workflow.actors import is_bot
 from contracts.workflow.effects import Say
 from contracts.workflow.events import Commanded, Event, LabelChanged, Observed, StatusMoved
 from contracts.workflow.facts import PERMISSION
 from contracts.workflow.labels import Family, Label, State, read_label, slug
+from contracts.workflow.reasons import because
 from handlers.claims.state import claim_on, unready, why_held_back, with_work, work_of
 from handlers.core.actors import actor_of, can_write
 from handlers.core.context import Context
-from handlers.core.rule import Outcome, Rules, reply
+from handlers.core.rule import Outcome, Phase, Rules, reply
+from handlers.core.wording import words
 
 ACCEPTED = "The edit is accepted."
 TOO_EARLY = (
@@ -32,11 +33,12 @@ def hold_back(record: Record, event: Observed, ctx: Context) -> Outcome:
         return Outcome(record)
     held, edits = work_of(record).edited, _unaccepted(record, event, ctx)
     if edits and not held:
-        who = as_code(ctx.subject.author) if ctx.subject.author else "Its author"
-        what = f"{who}, who has no write access, edited it after it was made ready."
+        author = ctx.subject.author
+        what = because("edited", author=author) if author else because("edited-by-ghost")
         edited, since = Flaw(since=edits[0].at, what=what), _accepted_at(record, ctx)
         held_for = tuple(it for it in ctx.fact(EDITS)[-MOST_HELD_FOR:] if it.at == edits[-1].at)
-        return Outcome(with_work(record, accepted_at=since, edited=edited, held_for=held_for), what)
+        held_back = with_work(record, accepted_at=since, edited=edited, held_for=held_for)
+        return Outcome(held_back, words(what))
     if held and not edits and _has_a_writer_since(held.since, ctx):
         return _released(record, "Its text is now a writer's.")
     return Outcome(record)
@@ -186,4 +188,9 @@ def _is_writer(account: str | None, ctx: Context) -> bool:
     return not is_bot(account) and ctx.fact(PERMISSION, account) in ("admin", "write")
 
 
-RULES = Rules(reactions=((Observed, hold_back),), consequences=(follow_offer, warn_of_hold))
+RULES = Rules(
+    "outsider-edits",
+    Phase.QUEUES,
+    reactions=((Observed, hold_back),),
+    consequences=(follow_offer, warn_of_hold),
+)

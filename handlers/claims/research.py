@@ -9,12 +9,15 @@ from contracts.record import Record
 from contracts.workflow.events import Observed
 from contracts.workflow.facts import BRIEF
 from contracts.workflow.labels import Kind, State
+from contracts.workflow.reasons import Reason, because
 from handlers.claims.leases import renewed
 from handlers.claims.state import claim_on, under_research
 from handlers.core.actors import acts_for
 from handlers.core.context import Context
-from handlers.core.rule import Call, Command, Outcome, Rules
-from handlers.core.wakes import wake_after, wake_now
+from handlers.core.rule import Call, Command, Outcome, Phase, Rules
+from handlers.core.turn import AT_ONCE, pass_turn
+from handlers.core.wakes import wake_after
+from handlers.core.wording import words
 from handlers.workflow.lifecycle import destination
 
 _BEFORE_WORK = (State.BACKLOG, State.READY)
@@ -38,11 +41,12 @@ def research(record: Record, call: Call, ctx: Context) -> Outcome:
         raise InputError(f"Finish the open question first: {plain(inquiry.question)}")
     if record.state not in (*_BEFORE_WORK, State.IN_PROGRESS, State.RESEARCH):
         raise InputError(f"This item is in {record.state}, which is past research.")
-    said, shut = f"Research: {plain(call.text)}", begun(record, call.text, call.at, call.actor.name)
+    why = because("research-asked", question=one_line(call.text))
+    shut = begun(record, call.text, call.at, call.actor.name)
     if record.owner and not acts_for(call.actor, record.owner, ctx):
-        return Outcome(shut.evolve(wake=wake_now(call.at, ctx, said)), said)
+        return pass_turn(shut, record.owner, why, call.at, ctx)
     wake = wake_after(call.at, ctx.policy.durations.own)
-    return Outcome(shut.evolve(owner=call.actor.name, wake=wake), said)
+    return pass_turn(shut, call.actor.name, why, call.at, ctx, wake=wake)
 
 
 def begun(record: Record, question: str, at: datetime, asker: str | None) -> Record:
@@ -71,7 +75,7 @@ def _finish(record: Record, call: Call, ctx: Context) -> Outcome:
         )
     if not part.inquiry or not any(note.is_grounded for note in part.notes):
         raise InputError("At least one finding must be sourced or measured.")
-    return _opened(record, call.at, ctx, f"Research is done: {part.tally}.")
+    return _opened(record, call.at, ctx, because("research-done", tally=part.tally))
 
 
 def _withdraw(record: Record, call: Call, ctx: Context) -> Outcome:
@@ -79,25 +83,25 @@ def _withdraw(record: Record, call: Call, ctx: Context) -> Outcome:
         raise InputError("No question is open.")
     if call.actor.kind != "person" and call.actor.name != inquiry.asker:
         raise InputError("An agent can withdraw only a question that it asked.")
-    return _opened(record, call.at, ctx, "The question was withdrawn.")
+    return _opened(record, call.at, ctx, because("research-withdrawn"))
 
 
-def _opened(record: Record, at: datetime, ctx: Context, why: str) -> Outcome:
+def _opened(record: Record, at: datetime, ctx: Context, why: Reason) -> Outcome:
     part = research_of(record)
     assert part.inquiry is not None
     state, owner = part.inquiry.returns_to, part.inquiry.owner or record.owner
     record = record.evolve(research=part.evolve(inquiry=None))
     if record.state != State.RESEARCH:
-        return Outcome(record, why)
+        return Outcome(record, words(why))
     if record.waits_on:
         held = claim_on(record)
         state, owner = (State.IN_PROGRESS, held.actor) if held else (state, owner)
-        return Outcome(record.evolve(state=state, owner=owner), why)
+        return pass_turn(record.evolve(state=state), owner, why, at, ctx, wake=record.wake)
     if held := claim_on(record):
-        return Outcome(renewed(record.evolve(state=State.IN_PROGRESS), held, at, ctx), why)
+        return Outcome(renewed(record.evolve(state=State.IN_PROGRESS), held, at, ctx), words(why))
     queued = state == State.READY and ctx.policy.is_agent_or_lane(owner or "")
-    wake = None if queued else wake_now(at, ctx, why)
-    return Outcome(record.evolve(state=state, owner=owner, wake=wake), why)
+    wake = None if queued else AT_ONCE
+    return pass_turn(record.evolve(state=state), owner, why, at, ctx, wake=wake)
 
 
 def take_up_brief(record: Record, event: Observed, ctx: Context) -> Outcome:
@@ -120,6 +124,8 @@ def guard_gate(record: Record, call: Call, ctx: Context) -> None:
 
 
 RULES = Rules(
+    "research",
+    Phase.RESEARCH,
     commands=(
         Command(
             "research",

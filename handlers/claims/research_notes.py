@@ -12,7 +12,7 @@ from contracts.workflow.evidence import find_links
 from handlers.claims.research import begun, research_of
 from handlers.claims.state import under_research
 from handlers.core.context import Context
-from handlers.core.rule import Call, Command, Outcome, Rules
+from handlers.core.rule import Call, Command, Outcome, Phase, Rules
 
 EXCERPT = 200
 
@@ -94,6 +94,8 @@ def _with_notes(record: Record, notes: tuple[Note, ...], new: Note, call: Call) 
 
 
 RULES = Rules(
+    "research-notes",
+    Phase.RESEARCH,
     commands=(
         Command(
             "finding",
@@ -103,5 +105,5 @@ RULES = Rules(
             on="issues",
             offered=under_research,
         ),
-    )
+    ),
 )

@@ -14,6 +14,7 @@ from contracts.workflow.labels import Kind, State
 from contracts.workflow.wakes import At, Now, OnItems, Wake
 from handlers.core.index import Index
 from handlers.core.wakes import describe
+from handlers.core.wording import words
 from handlers.review.gate import tally
 
 _NO_WORK = Work()
@@ -81,7 +82,7 @@ def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Pol
     if work.edited:
         return why_held_back(work.edited)
     if work.flaw:
-        return work.flaw.what
+        return words(work.flaw.what)
     if record.wake and (work.parked or isinstance(record.wake, OnItems)):
         return f"It is waiting, and can be claimed {describe(record.wake, ref.repo, policy)}."
     if work.weight == "heavy" and agent and agent.role == "coordinator":
@@ -90,7 +91,8 @@ def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Pol
 
 
 def why_held_back(edited: Flaw) -> str:
-    return f"{edited.what} It cannot be claimed until a maintainer reads it and posts `/accept`."
+    what = words(edited.what)
+    return f"{what} It cannot be claimed until a maintainer reads it and posts `/accept`."
 
 
 def unready(record: Record) -> str | None:

@@ -8,6 +8,7 @@ from contracts.snapshot import Snapshot
 from contracts.workflow.labels import State
 from handlers.claims.state import holder_of, why_held_back
 from handlers.core.evidence import name_of
+from handlers.core.wording import words
 
 
 def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
@@ -22,7 +23,7 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
     if work.edited:
         lines.append(why_held_back(work.edited))
     if work.flaw and record.state == State.READY and record.standing in ("agent", "lane"):
-        lines.append(work.flaw.what)
+        lines.append(words(work.flaw.what))
     return lines
 
 

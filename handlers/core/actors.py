@@ -101,6 +101,7 @@ def known_owner(typed: str, actor: Actor, ctx: Context) -> str:
     owner = actor.name if typed.lower() == "me" else owner_named(typed, ctx)
     if standing_of(owner, ctx) == "unknown":
         raise InputError(
-            f"{as_code(owner)} is not a GitHub login, an actor or lane in the policy, or `operator`."
+            f"{as_code(owner)} is not a GitHub login, an actor or lane in the policy, "
+            "or `operator`."
         )
     return owner

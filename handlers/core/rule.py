@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from enum import Enum
+from enum import Enum, IntEnum, auto
 from typing import Any, Literal, NamedTuple
 
 from contracts.record import Record
@@ -23,6 +23,9 @@ class Outcome(NamedTuple):
     settles: tuple[str, ...] = ()
     """Ids of jobs that are no longer owed."""
     refused: bool = False
+
+    def adding(self, sentence: str) -> "Outcome":
+        return self.then(Outcome(self.record, sentence))
 
     def then(self, later: "Outcome") -> "Outcome":
         if later.record is self.record and not (
@@ -115,8 +118,38 @@ Guard = Callable[[Record, Call, Context], None]
 """May refuse any command, by raising `InputError`."""
 
 
+class Phase(IntEnum):
+    """The order in which rules see an event, and in which their consequences follow a change."""
+
+    STANDING = auto()
+    """What sort of owner it has is brought up to date, before any rule can name a new one."""
+    ENROLMENT = auto()
+    MOVES = auto()
+    """What people did by command, label or board is taken as they did it."""
+    VERDICTS = auto()
+    TURNS = auto()
+    """A pull request, a request or a signal gives the turn to whoever it now needs."""
+    RESEARCH = auto()
+    CLAIMS = auto()
+    QUEUES = auto()
+    """With the claim settled, a task waits for the next one, or for its pull requests."""
+    ADOPTION = auto()
+    """A merge that would end the item may keep it open."""
+    WAKES = auto()
+    DEFAULTS = auto()
+    """Routes fill what the other rules left empty."""
+    ENDINGS = auto()
+    BOOKKEEPING = auto()
+    """The turn is final, so it is dated and its owner is told."""
+    NOTIFICATIONS = auto()
+
+
 @dataclass(frozen=True)
 class Rules:
+    """One subject's rules. Those of one phase must not depend on which of them runs first."""
+
+    name: str
+    phase: Phase
     commands: tuple[Command, ...] = ()
     guards: tuple[Guard, ...] = ()
     reactions: tuple[tuple[type[Happening], Reaction], ...] = ()

@@ -10,11 +10,21 @@ from contracts.policy.model import Policy
 from contracts.times.when import When, parse_when
 from contracts.workflow.commands import CommandLine
 from contracts.workflow.facts import BLOCKERS, HIDDEN, ITEM, LINKED_PULLS, WAITS_ON, OtherItem
+from contracts.workflow.reasons import Reason, Words, because
 from contracts.workflow.wakes import At, Dead, Now, OnEvent, OnItems, Wake, label_value
 from handlers.core.context import Context
+from handlers.core.wording import words
 
 
-def wake_now(at: datetime, ctx: Context, why: str = "") -> Now:
+class DeadWake(InputError):
+    """It refuses a command. A label that sets such a wake stays, and the record keeps why."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(words(reason))
+        self.reason = reason
+
+
+def wake_now(at: datetime, ctx: Context, why: Words = "") -> Now:
     noticed_at = max(at, ctx.now) if ctx.mode == "live" else at
     return Now(kind="now", since=at, noticed_at=noticed_at, why=why)
 
@@ -24,8 +34,12 @@ def wake_after(at: datetime, length: timedelta) -> At:
 
 
 def read_wake(text: str, at: datetime, ctx: Context) -> Wake:
-    """The wake that `text` asked for at the time `at`. Raises `InputError` if it cannot fire."""
-    when = parse_when(text, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
+    """The wake that `text` asked for at the time `at`. Raises `DeadWake` if it cannot fire."""
+    try:
+        when = parse_when(text, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
+    except InputError:
+        why = because("unreadable-wake", typed=text, at=at, zone=ctx.policy.timezone)
+        raise DeadWake(why) from None
     return make_wake(when, at, ctx)
 
 
@@ -34,20 +48,20 @@ def take_wake(line: CommandLine, text: str, at: datetime, ctx: Context) -> tuple
 
     In `wake=friday 14:00` the time is part of the wake. With no option, all of `text` may be one.
     """
-    option, words = line.options.get("wake"), text.split()
-    start = max(len(words) - line.after_wake, 0) if option else 0
-    for end in range(min(start + 3, len(words)), start, -1) if option else [len(words)]:
-        joined = " ".join([option or "", *words[start:end]]).strip()
+    option, typed = line.options.get("wake"), text.split()
+    start = max(len(typed) - line.after_wake, 0) if option else 0
+    for end in range(min(start + 3, len(typed)), start, -1) if option else [len(typed)]:
+        joined = " ".join([option or "", *typed[start:end]]).strip()
         with suppress(InputError):
             parse_when(joined, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
-            return joined, " ".join(words[:start] + words[end:])
+            return joined, " ".join(typed[:start] + typed[end:])
     return option, text
 
 
 def make_wake(when: When, at: datetime, ctx: Context) -> Wake:
     if isinstance(when, datetime):
         if when <= at:
-            raise InputError(f"{ctx.moment(when)} has passed. Name a later time, such as `2d`.")
+            raise DeadWake(because("time-passed", time=ctx.moment(when)))
         return At(kind="time", since=at, at=when)
     if isinstance(when, tuple):
         items = tuple(_awaitable(ctx.fact(ITEM, ref), at, ctx) for ref in when)
@@ -57,7 +71,7 @@ def make_wake(when: When, at: datetime, ctx: Context) -> Wake:
     if when == "blockers" or when == "pr":
         return _on_links(OnItems(kind=when, since=at, items=(), linked=True), ctx)
     if when == "ci" and not ctx.subject.is_pull:
-        raise InputError("Only a pull request has checks to wait for. On an issue, try `pr`.")
+        raise DeadWake(because("no-checks"))
     return OnEvent(kind=when, since=at)
 
 
@@ -65,7 +79,7 @@ def _on_links(wake: OnItems, ctx: Context) -> OnItems:
     items = tuple(_awaitable(item, wake.since, ctx) for item in targets(wake, ctx))
     wake = wake.evolve(items=items, hidden=has_hidden_links(wake, ctx))
     if wake.is_empty:
-        raise InputError(nothing_to_wait_for(wake))
+        raise DeadWake(nothing_to_wait_for(wake))
     return wake
 
 
@@ -74,22 +88,20 @@ def has_hidden_links(wake: OnItems, ctx: Context) -> bool:
     return wake.linked and HIDDEN.name in ctx.facts and wake.kind in ctx.fact(HIDDEN)
 
 
-def nothing_to_wait_for(wake: OnItems) -> str:
-    if wake.kind == "pr":
-        return "No open pull request is linked to this item. Link one, or wait for it by number."
-    return "Nothing open blocks this item. Add a blocker, or wait for an item by its number."
+def nothing_to_wait_for(wake: OnItems) -> Reason:
+    return because(f"no-{wake.kind}")
 
 
 def _awaitable(item: OtherItem, at: datetime, ctx: Context) -> ItemRef:
-    name = as_code(item.ref.seen_from(ctx.repo))
+    name = item.ref.seen_from(ctx.repo)
     if item.status == "missing" or item.hidden:
-        raise InputError(f"{name} does not exist, or the App cannot see it.")
+        raise DeadWake(because("no-such-item", item=name))
     if not item.open_at(at):
-        raise InputError(f"{name} is already closed, so it cannot wake this item.")
+        raise DeadWake(because("already-closed", item=name))
     if item.ref == ctx.subject.ref:
-        raise InputError("An item cannot wait for itself.")
+        raise DeadWake(because("waits-for-itself"))
     if ctx.subject.ref in ctx.fact(WAITS_ON, item.ref):
-        raise InputError(f"{name} waits for this item, so neither would ever wake.")
+        raise DeadWake(because("waits-in-a-cycle", item=name))
     return item.ref
 
 

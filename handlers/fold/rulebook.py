@@ -1,32 +1,42 @@
-"""Every rule, in the order in which they run."""
+"""Every rule, in the order of its phase."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+import handlers.adoption.decisions
+import handlers.adoption.rules
+import handlers.board.rules
+import handlers.claims.commands
+import handlers.claims.expiry
+import handlers.claims.handoffs
+import handlers.claims.lanes
+import handlers.claims.linked_pulls
+import handlers.claims.moves
+import handlers.claims.outsider_edits
+import handlers.claims.research
+import handlers.claims.research_notes
+import handlers.notifications.rules
+import handlers.requests.answer
+import handlers.requests.ask
+import handlers.review.turns
+import handlers.review.verdicts
+import handlers.signals.rules
+import handlers.workflow.endings
+import handlers.workflow.enrolment
+import handlers.workflow.labels
+import handlers.workflow.lifecycle
+import handlers.workflow.ownership
+import handlers.workflow.routes
+import handlers.workflow.turns
+import handlers.workflow.wakes
 from contracts.workflow.events import Happening
-from handlers.adoption import decisions
-from handlers.adoption import rules as adoption
-from handlers.board import rules as board
-from handlers.claims import commands as claims
-from handlers.claims import expiry as lapses
-from handlers.claims import handoffs, lanes, research
-from handlers.claims import linked_pulls as delivery
-from handlers.claims import moves as holding
-from handlers.claims import outsider_edits as edits
-from handlers.claims import research_notes as notes
 from handlers.core.rule import Reaction, Rules
-from handlers.notifications import rules as notifications
-from handlers.requests import answer as requests
-from handlers.requests import ask as asking
-from handlers.review import turns as pulls
-from handlers.review import verdicts
-from handlers.signals import rules as signals
-from handlers.workflow import endings, enrolment, labels, lifecycle, ownership, routes, turns, wakes
 
 
 class Rulebook:
     def __init__(self, chapters: Iterable[Rules]) -> None:
-        self.chapters = tuple(chapters)
+        self.chapters = tuple(sorted(chapters, key=lambda rules: (rules.phase, rules.name)))
+        _refuse_shared_names(self.chapters)
         self.commands = {row.name: row for rules in self.chapters for row in rules.commands}
         self.guards = [guard for rules in self.chapters for guard in rules.guards]
         self.deadlines = {row.name: row for rules in self.chapters for row in rules.deadlines}
@@ -37,35 +47,47 @@ class Rulebook:
                 self.reactions[event_type].append(reaction)
 
 
+def _refuse_shared_names(chapters: Iterable[Rules]) -> None:
+    """A second command or deadline would replace the first, and ledgers name both."""
+    names: Counter[str] = Counter()
+    for rules in chapters:
+        functions = {*rules.guards, *rules.consequences, *(rule for _, rule in rules.reactions)}
+        names[f"chapter {rules.name}"] += 1
+        names.update(f"command {row.name}" for row in rules.commands)
+        names.update(f"deadline {row.name}" for row in rules.deadlines)
+        names.update(f"rule {function.__name__}" for function in functions)
+    if shared := [name for name, count in names.items() if count > 1]:
+        raise ValueError(f"Two rules cannot share a name: {', '.join(shared)}.")
+
+
 RULEBOOK = Rulebook(
     [
-        turns.FIRST,
-        enrolment.RULES,
-        labels.RULES,
-        board.RULES,
-        lifecycle.RULES,
-        ownership.RULES,
-        verdicts.RULES,
-        pulls.RULES,
-        signals.RULES,
-        requests.RULES,
-        asking.RULES,
-        research.RULES,
-        notes.RULES,
-        claims.RULES,
-        lapses.RULES,
-        handoffs.RULES,
-        holding.RULES,
-        delivery.RULES,
-        lanes.RULES,
-        edits.RULES,
-        decisions.RULES,
-        adoption.RULES,
-        wakes.RULES,
-        # These come last: they fill what the others left empty, and keep the books.
-        routes.RULES,
-        endings.RULES,
-        turns.RULES,
-        notifications.RULES,
+        handlers.adoption.decisions.RULES,
+        handlers.adoption.rules.RULES,
+        handlers.board.rules.RULES,
+        handlers.claims.commands.RULES,
+        handlers.claims.expiry.RULES,
+        handlers.claims.handoffs.RULES,
+        handlers.claims.lanes.RULES,
+        handlers.claims.linked_pulls.RULES,
+        handlers.claims.moves.RULES,
+        handlers.claims.outsider_edits.RULES,
+        handlers.claims.research.RULES,
+        handlers.claims.research_notes.RULES,
+        handlers.notifications.rules.RULES,
+        handlers.requests.answer.RULES,
+        handlers.requests.ask.RULES,
+        handlers.review.turns.RULES,
+        handlers.review.verdicts.RULES,
+        handlers.signals.rules.RULES,
+        handlers.workflow.endings.RULES,
+        handlers.workflow.enrolment.RULES,
+        handlers.workflow.labels.RULES,
+        handlers.workflow.lifecycle.RULES,
+        handlers.workflow.ownership.RULES,
+        handlers.workflow.routes.RULES,
+        handlers.workflow.turns.RULES,
+        handlers.workflow.wakes.RULES,
+        handlers.workflow.turns.STANDING,
     ]
 )

@@ -177,6 +177,8 @@ def _differs_in_substance(mismatch: Mismatch) -> bool:
 
 def _alike(one: JsonValue, other: JsonValue) -> bool:
     """But for the plain values that only one of two releases notes."""
+    if isinstance(one, str) and isinstance(other, dict):
+        return bool(one) and "code" in other  # Format 1 has a sentence in place of a reason.
     if not (isinstance(one, dict) and isinstance(other, dict)):
         return one == other
     lone = ((one | other)[name] for name in one.keys() ^ other.keys())

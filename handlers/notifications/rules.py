@@ -20,7 +20,7 @@ from contracts.workflow.events import Event, Relayed, Talked
 from contracts.workflow.wakes import Now
 from handlers.core.actors import actor_of, can_write
 from handlers.core.context import Context
-from handlers.core.rule import Outcome, Rules
+from handlers.core.rule import Outcome, Phase, Rules
 from handlers.notifications.state import turn_of
 from handlers.requests.state import question_of
 
@@ -106,6 +106,8 @@ def _not_taken(id: str, request_code: str, why: str) -> Say:
 
 
 RULES = Rules(
+    "notifications",
+    Phase.NOTIFICATIONS,
     reactions=((Relayed, delivered), (Talked, forward_replies), (Relayed, forwarded)),
     consequences=(notify,),
 )

@@ -17,6 +17,7 @@ from contracts.workflow.labels import Kind, State
 from contracts.workflow.wakes import At, Now
 from handlers.claims.state import claim_on, why_held_back, work_of
 from handlers.core.wakes import describe
+from handlers.core.wording import words
 from handlers.openwork.viewpoint import Viewpoint
 from handlers.requests.state import question_of
 
@@ -80,7 +81,7 @@ def open_item(
     holes = [gap for gap in case.gaps if gap.code in UNDISPOSED]
     status = _status(case, me, bool(stalls), bool(holes))
     told = min(stalls or holes, key=lambda gap: list(StallCode).index(gap.code), default=None)
-    note = told.what if told else wake.why if isinstance(wake, Now) else ""
+    note = told.what if told else words(wake.why) if isinstance(wake, Now) else ""
     return OpenItem(
         item=name,
         title=summary.title,
@@ -90,7 +91,7 @@ def open_item(
         state=record.state,
         next=record.owner,
         wake=wake and describe(wake, "", me.policy),
-        action=record.action,
+        action=words(record.action),
         note=_held_back(record) or note,
         since=wake.at if isinstance(wake, At) else wake and wake.since,
         overdue_at=min((gap.counts_from for gap in late), default=None),

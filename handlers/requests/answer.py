@@ -19,19 +19,20 @@ from contracts.workflow.effects import React, Say
 from contracts.workflow.events import Event, Observed, Relayed, Talked
 from contracts.workflow.facts import ITEM
 from contracts.workflow.labels import Kind, State
+from contracts.workflow.reasons import Reason, because
 from handlers.core.actors import actor_of, acts_for, owner_named
 from handlers.core.context import Context
 from handlers.core.evidence import links_in
 from handlers.core.room import require_room
-from handlers.core.rule import Authority, Call, Command, Outcome, Rules
-from handlers.core.wakes import wake_now
-from handlers.requests.state import asks_of, question_of, with_question
-from handlers.requests.view import answered, how_to_answer
+from handlers.core.rule import Authority, Call, Command, Outcome, Phase, Rules
+from handlers.core.turn import pass_turn
+from handlers.core.wording import words
+from handlers.requests.state import answered, asks_of, question_of, with_question
 
 _AS_A_REQUEST = {State.BACKLOG: State.PENDING, State.DONE: State.RESOLVED}
 
 
-def take_seed(record: Record, event: Relayed, ctx: Context) -> Outcome:
+def open_as_request(record: Record, event: Relayed, ctx: Context) -> Outcome:
     if event.topic != NEW_REQUEST:
         return Outcome(record)
     question = Question.model_validate(event.data)
@@ -59,12 +60,18 @@ def _turn_to_act(record: Record, event: Event, ctx: Context) -> Record:
     question = question_of(record)
     assert question is not None
     if question.answer is None:
-        owner, action, why = question.asked, "answer", how_to_answer(question)
+        owner, action, why = question.asked, "to-answer", _how_to_answer(question)
     else:
-        owner, action = question.asker, "use the answer, and resolve"
+        owner, action = question.asker, "to-use-answer"
         why = answered(question.code, question.answer)
-    return record.evolve(
-        owner=owner, action=f"{action} {question.code}".strip(), wake=wake_now(event.at, ctx, why)
+    to_do = because(action, request=question.code)
+    return pass_turn(record, owner, why, event.at, ctx, action=to_do).record
+
+
+def _how_to_answer(question: Question) -> Reason:
+    how = because("awaits-answer")
+    return (
+        because("asks", how, asker=question.asker, question=question.text) if question.text else how
     )
 
 
@@ -123,7 +130,7 @@ def _answered(
     changed = with_question(record, question.evolve(answer=given, consumed_at=None))
     changed = _turn_to_act(changed, event, ctx).moved(event.at)
     require_room(record, changed)
-    return Outcome(changed, answered(question.code, given))
+    return Outcome(changed, words(answered(question.code, given)))
 
 
 def _is_asked(actor: Actor, question: Question, ctx: Context) -> bool:
@@ -149,8 +156,8 @@ def consume(record: Record, call: Call, ctx: Context) -> Outcome:
         raise InputError("It is consumed already. What is left is `/resolve HOW`.")
     consumed = with_question(record, question.evolve(consumed_at=call.at))
     return Outcome(
-        consumed.evolve(action=f"resolve {question.code}".strip()).moved(call.at),
-        f"{as_code(call.actor.name)} has the answer. The request stays pending until it is resolved.",
+        consumed.evolve(action=because("to-resolve", request=question.code)).moved(call.at),
+        f"{as_code(call.actor.name)} has the answer. It stays pending until it is resolved.",
     )
 
 
@@ -207,6 +214,8 @@ def _revived(question: Question, ctx: Context) -> Question:
 
 
 RULES = Rules(
+    "answers",
+    Phase.TURNS,
     commands=(
         Command(
             "answer",
@@ -237,7 +246,7 @@ RULES = Rules(
         ),
     ),
     reactions=(
-        (Relayed, take_seed),
+        (Relayed, open_as_request),
         (Relayed, relayed_answer),
         (Observed, take_up),
         (Talked, take_up),

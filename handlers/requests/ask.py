@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
-from contracts.core.text import as_code, one_line, plain
+from contracts.core.text import as_code, one_line
 from contracts.record import Record
 from contracts.requests.model import (
     ANSWER,
@@ -19,19 +19,21 @@ from contracts.requests.model import (
     Question,
     RequestJob,
 )
-from contracts.workflow.effects import Job
+from contracts.workflow.effects import Effect, Job
 from contracts.workflow.events import Due, Observed, Relayed
 from contracts.workflow.facts import ITEM
+from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import At, Now, OnItems
 from handlers.core.actors import known_owner
 from handlers.core.context import Context
-from handlers.core.rule import Call, Command, Deadline, Outcome, Rules, reply
-from handlers.requests.state import asks_of, with_asks
-from handlers.requests.view import answered
+from handlers.core.rule import Call, Command, Deadline, Outcome, Phase, Rules, reply
+from handlers.core.turn import pass_turn
+from handlers.core.wording import words
+from handlers.requests.state import answered, asks_of, with_asks
 from handlers.workflow.wakes import fire
 
 TIME_TO_OPEN = timedelta(minutes=15)
-NOT_OPENED = "The request has not been opened yet. The App keeps trying."
+NOT_OPENED = because("request-not-opened")
 
 
 def ask(record: Record, call: Call, ctx: Context) -> Outcome:
@@ -48,13 +50,14 @@ def ask(record: Record, call: Call, ctx: Context) -> Outcome:
         restored=ctx.mode == "restoring",
     )
     wake = At(kind="time", since=call.at, at=made.stand_in)
-    parked = record.evolve(owner=record.owner or call.actor.name, wake=wake)
+    why = because("asked", who=made.asked, request=made.code, question=question.text)
+    asking, owner = with_asks(record, *_with_room(record), made), record.owner or call.actor.name
     fallback = reply(call.event, f"{home.why_not} So request {made.code} is opened here.")
-    return Outcome(
-        with_asks(parked, *_with_room(record), made),
-        f"Asked {as_code(made.asked)}, as {made.code}: {plain(question.text)}",
-        (_job(OPEN_REQUEST, made, question), *([fallback] if home.why_not else [])),
+    effects: tuple[Effect, ...] = (
+        _job(OPEN_REQUEST, made, question),
+        *([fallback] if home.why_not else []),
     )
+    return pass_turn(asking, owner, why, call.at, ctx, wake=wake)._replace(effects=effects)
 
 
 def _question(record: Record, call: Call, ctx: Context) -> Question:
@@ -160,7 +163,7 @@ def news_came(record: Record, event: Due, ctx: Context) -> Outcome:
         changed, why = _replaced(record, made), _ending(made, request, ctx)
     if request in record.waits_on or (made.answer and answer != made.answer and _is_woken(record)):
         return fire(changed, event, ctx, why)
-    return Outcome(changed, why)
+    return Outcome(changed, words(why))
 
 
 def _is_woken(record: Record) -> bool:
@@ -168,11 +171,10 @@ def _is_woken(record: Record) -> bool:
     return isinstance(record.wake, Now)
 
 
-def _ending(made: Ask, request: ItemRef, ctx: Context) -> str:
-    gone = ctx.fact(ITEM, request).status == "missing"
-    how = "was deleted or moved" if gone else "was closed"
-    unanswered = "" if made.answer else " without an answer"
-    return f"Request {made.code}, {_name(request, ctx)}, {how}{unanswered}."
+def _ending(made: Ask, request: ItemRef, ctx: Context) -> Reason:
+    how = "request-gone" if ctx.fact(ITEM, request).status == "missing" else "request-closed"
+    code = how if made.answer else f"{how}-unanswered"
+    return because(code, request=made.code, item=request.seen_from(ctx.repo))
 
 
 def keep_track(record: Record, _: Observed, ctx: Context) -> Outcome:
@@ -196,6 +198,8 @@ def _name(request: ItemRef, ctx: Context) -> str:
 
 
 RULES = Rules(
+    "asking",
+    Phase.TURNS,
     commands=(Command("ask", "WHO QUESTION", "Open a request, and wait for its answer.", ask),),
     reactions=((Relayed, request_opened), (Observed, keep_track)),
     deadlines=(

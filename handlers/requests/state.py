@@ -1,9 +1,11 @@
 """A record's requests, and finding one by its code."""
 
 from contracts.core.refs import ItemRef
+from contracts.core.text import one_line
 from contracts.record import Record
 from contracts.report.findings import Summary
-from contracts.requests.model import Ask, Question, Request
+from contracts.requests.model import QUOTED_ANSWER, Answer, Ask, Question, Request
+from contracts.workflow.reasons import Reason, because
 from handlers.core.index import Index
 
 
@@ -25,6 +27,11 @@ def with_asks(record: Record, *asks: Ask) -> Record:
 
 def _with(record: Record, part: Request) -> Record:
     return record.evolve(request=part if part.question or part.asks else None)
+
+
+def answered(request_code: str, answer: Answer) -> Reason:
+    text = one_line(answer.text, QUOTED_ANSWER)
+    return because("answered", by=answer.by, request=request_code, text=text)
 
 
 def open_request(index: Index, code: str) -> Summary | None:

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 
-from contracts.core.text import as_code, moment, one_line, plain
+from contracts.core.text import as_code, moment, plain
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.requests.model import (
     LONGEST_ANSWER,
     LONGEST_QUESTION,
-    QUOTED_ANSWER,
-    Answer,
     Ask,
     Question,
 )
 from contracts.snapshot import Snapshot
-from handlers.requests.state import asks_of, question_of
+from handlers.core.wording import words
+from handlers.requests.state import answered, asks_of, question_of
 
 
 def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
@@ -39,24 +38,11 @@ def _ask_line(ask: Ask, snapshot: Snapshot) -> str:
     if ask.request is None:
         return f"Request {ask.code} to {as_code(ask.asked)} is being opened."
     news = (
-        answered(ask.code, ask.answer) if ask.answer else f"{as_code(ask.asked)} has not answered."
+        words(answered(ask.code, ask.answer))
+        if ask.answer
+        else f"{as_code(ask.asked)} has not answered."
     )
     return f"Request {ask.code}, {ask.request.seen_from(snapshot.subject.ref.repo)}: {news}"
-
-
-def answered(request_code: str, answer: Answer) -> str:
-    start = f"{as_code(answer.by)} answered {request_code}".rstrip()
-    if not answer.text:
-        return f"{start}, in a private repository."
-    quoted = one_line(answer.text, QUOTED_ANSWER)
-    is_cut = quoted.endswith("…") and len(quoted) >= QUOTED_ANSWER - 1
-    rest = " Read the rest on the request before you act on it." if is_cut else ""
-    return f"{start}: \u201c{plain(quoted, QUOTED_ANSWER)}\u201d{rest}"
-
-
-def how_to_answer(question: Question) -> str:
-    asks = f"{as_code(question.asker)} asks: {plain(question.text)} " if question.text else ""
-    return f"{asks}Reply `yes`, `no` or `/answer TEXT`."
 
 
 def short_question(question: Question) -> str:

@@ -8,22 +8,17 @@ from contracts.workflow.actors import OPERATOR
 from contracts.workflow.events import Merged, Observed, Rebuilt, Reopened
 from contracts.workflow.facts import CI, PULL
 from contracts.workflow.labels import State
+from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import Now, Wake
 from handlers.core.actors import actor_of, acts_for, owner_named
 from handlers.core.context import Context
-from handlers.core.rule import Outcome, Rules
-from handlers.core.wakes import wake_after, wake_now
+from handlers.core.rule import Outcome, Phase, Rules
+from handlers.core.turn import AT_ONCE, Default, pass_turn
+from handlers.core.wakes import wake_after
 from handlers.review.approvers import voiced
 from handlers.review.authors import is_stranded, knows_pushers, with_pushers
 from handlers.review.gate import Tally, is_current, protected_paths, tally
 from handlers.review.reviewers import is_available, lost_approvers, reviewer_for
-
-_ACTIONS = {
-    "finish": "finish the draft",
-    "fix": "fix {head}",
-    "review": "review {head}",
-    "merge": "merge {head}",
-}
 
 
 def assess(record: Record, _: Observed, ctx: Context) -> Outcome:
@@ -75,7 +70,7 @@ def _status(count: Tally, ctx: Context) -> Status:
     return "approved" if count.passes else "waiting"
 
 
-def pass_turn(record: Record, event: Observed, ctx: Context) -> Outcome:
+def follow_turn(record: Record, event: Observed, ctx: Context) -> Outcome:
     """It passes only when something has changed, so `/next` and `/park` hold until then."""
     review = record.review
     if review is None or record.terminal or not record.enrolled:
@@ -84,7 +79,7 @@ def pass_turn(record: Record, event: Observed, ctx: Context) -> Outcome:
     if turn == last:
         return Outcome(record)
     noted = record.evolve(review=review.evolve(turn=turn))
-    action = _ACTIONS[turn.to].format(head=short(turn.head))
+    action = because(f"to-{turn.to}", head=short(turn.head))
     if last is None and record.owner:
         return Outcome(noted)  # Someone named the owner before the App first looked.
     if last and (last.to, last.owner) == (turn.to, turn.owner):
@@ -92,47 +87,46 @@ def pass_turn(record: Record, event: Observed, ctx: Context) -> Outcome:
         if is_theirs or turn.to in ("finish", "fix"):
             return Outcome(noted.evolve(action=action) if is_theirs else noted)
     state = State.IN_PROGRESS if turn.to in ("finish", "fix") else State.IN_REVIEW
-    wake = record.wake if last is None and record.wake else _wake(turn, why, event, ctx)
-    passed = noted.evolve(state=state, owner=turn.owner, wake=wake, action=action)
-    return Outcome(passed, f"{why} {as_code(turn.owner)} is next.")
+    wake = record.wake if last is None and record.wake else _wake(turn, event, ctx)
+    moved = noted.evolve(state=state)
+    passed = pass_turn(moved, turn.owner, why, event.at, ctx, wake=wake, action=action)
+    return passed.adding(f"{as_code(turn.owner)} is next.")
 
 
-def _wake(turn: Turn, why: str, event: Observed, ctx: Context) -> Wake:
+def _wake(turn: Turn, event: Observed, ctx: Context) -> Wake | Default:
     """The author of a draft knows that it is unfinished, and is left in peace for a while."""
-    if turn.to == "finish":
-        return wake_after(event.at, ctx.policy.durations.event_wake)
-    return wake_now(event.at, ctx, why)
+    return wake_after(event.at, ctx.policy.durations.event_wake) if turn.to == "finish" else AT_ONCE
 
 
-def _turn(record: Record, review: Review, ctx: Context) -> tuple[Turn, str]:
+def _turn(record: Record, review: Review, ctx: Context) -> tuple[Turn, Reason]:
     count, head = tally(review, ctx.policy), review.head
     if fault := _fault(count, review, ctx):
         return Turn(to="fix", owner=_author(record, ctx), head=head), fault
     if review.status == "draft":
-        return Turn(to="finish", owner=_author(record, ctx), head=head), "It is a draft."
+        return Turn(to="finish", owner=_author(record, ctx), head=head), because("draft")
     if review.status == "approved":
-        return Turn(to="merge", owner=OPERATOR, head=head), "It is approved."
+        return Turn(to="merge", owner=OPERATOR, head=head), because("approved")
     if review.no_policy:
-        return Turn(to="review", owner=OPERATOR, head=head), "It needs a valid policy."
+        return Turn(to="review", owner=OPERATOR, head=head), because("needs-policy")
     owner = reviewer_for(record, review, count, ctx)
     return Turn(to="review", owner=owner, head=head), _why_a_review(review, count)
 
 
-def _why_a_review(review: Review, count: Tally) -> str:
+def _why_a_review(review: Review, count: Tally) -> Reason:
     if review.stranded:
-        return "Those who could approve it have pushed to it. The card says what to do."
+        return because("only-authors-left")
     if lost_approvers(review):
-        return "Its approval was lost with the card, and must be given again."
-    return "It needs an operator's approval." if count.has_approvals else "It needs a review."
+        return because("approval-lost")
+    return because("needs-operator" if count.has_approvals else "needs-review")
 
 
-def _fault(count: Tally, review: Review, ctx: Context) -> str | None:
+def _fault(count: Tally, review: Review, ctx: Context) -> Reason | None:
     if count.rejections:
-        return f"{as_code(count.rejections[-1].by)} rejected it."
+        return because("rejected", by=count.rejections[-1].by)
     if count.breaks_policy:
-        return "It breaks the policy file."
+        return because("breaks-policy")
     if review.status != "draft" and _checks_failed(review, ctx):
-        return "Its other checks failed."
+        return because("checks-failed")
     return None
 
 
@@ -149,13 +143,13 @@ def _author(record: Record, ctx: Context) -> str:
     return author if author and is_available(author, record, ctx) else OPERATOR
 
 
-def reopened(record: Record, _: Reopened, __: Context) -> Outcome:
+def resume_turn(record: Record, _: Reopened, __: Context) -> Outcome:
     if (review := record.review) is None or review.turn is None:
         return Outcome(record)
     return Outcome(record.evolve(review=review.evolve(turn=review.turn.evolve(to="resume"))))
 
 
-def rebuilt(record: Record, _: Rebuilt, __: Context) -> Outcome:
+def ask_again(record: Record, _: Rebuilt, __: Context) -> Outcome:
     """Restoring tells nobody, and the labels that it goes by still say whose turn came after."""
     if (review := record.review) is None or not lost_approvers(review):
         return Outcome(record)
@@ -165,7 +159,7 @@ def rebuilt(record: Record, _: Rebuilt, __: Context) -> Outcome:
     return Outcome(record.evolve(review=review.evolve(turn=turn)))
 
 
-def merged(record: Record, event: Merged, ctx: Context) -> Outcome:
+def judge_merge(record: Record, event: Merged, ctx: Context) -> Outcome:
     if (review := record.review) is None:
         return Outcome(record)
     actor = actor_of(event, ctx)
@@ -192,11 +186,13 @@ def _check_was_stale(review: Review, ctx: Context) -> bool:
 
 
 RULES = Rules(
+    "pull-requests",
+    Phase.TURNS,
     reactions=(
         (Observed, assess),
-        (Observed, pass_turn),
-        (Reopened, reopened),
-        (Rebuilt, rebuilt),
-        (Merged, merged),
-    )
+        (Observed, follow_turn),
+        (Reopened, resume_turn),
+        (Rebuilt, ask_again),
+        (Merged, judge_merge),
+    ),
 )

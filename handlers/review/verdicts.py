@@ -19,7 +19,7 @@ from contracts.workflow.events import (
 )
 from handlers.core.actors import actor_of, can_write
 from handlers.core.context import Context
-from handlers.core.rule import Call, Command, Outcome, Rules, reply
+from handlers.core.rule import Call, Command, Outcome, Phase, Rules, reply
 from handlers.review import revisions
 from handlers.review.approvers import may_lift, voiced
 from handlers.review.authors import with_pushers
@@ -110,8 +110,8 @@ def reviewed(record: Record, event: Reviewed, ctx: Context) -> Outcome:
     if not (names_head and record.enrolled and outcome.record is not record):
         return outcome
     text = (
-        f"Nothing proves that `{short(review.head)}` was the head when {as_code(actor.name)} approved,"
-        f" so that review does not count. Review again, or post `/approve {review.head}`."
+        f"Nothing proves that `{short(review.head)}` was the head when {as_code(actor.name)} "
+        f"approved, so that review does not count. Review again, or post `/approve {review.head}`."
     )
     return outcome._replace(effects=(Say(kind="reply", id=f"reply:{event.id}", text=text),))
 
@@ -188,6 +188,8 @@ def _without(record: Record, gone: list[Verdict]) -> Outcome:
 
 
 RULES = Rules(
+    "verdicts",
+    Phase.VERDICTS,
     commands=(
         Command("approve", "SHA", "Approve exactly this commit.", approve, on="pull requests"),
         Command(

@@ -1,6 +1,5 @@
 """What monitors report: an issue starts with an owner and a wake, and ends with its signals."""
 
-from contracts.core.base import InputError
 from contracts.core.text import as_code
 from contracts.policy.model import Policy
 from contracts.record import Record
@@ -8,11 +7,13 @@ from contracts.signals.model import TOPIC, Note, Signal
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.events import Commanded, Event, Relayed
 from contracts.workflow.labels import Family, Kind, Label, State
+from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import Now, Wake
 from handlers.core.actors import owner_named
 from handlers.core.context import Context
-from handlers.core.rule import Outcome, Rules
-from handlers.core.wakes import read_wake, wake_now
+from handlers.core.rule import Outcome, Phase, Rules
+from handlers.core.turn import pass_turn
+from handlers.core.wakes import DeadWake, read_wake, wake_now
 
 _TYPE = Label(Family.TYPE, Kind.SIGNAL)
 
@@ -45,23 +46,18 @@ def _fire(record: Record, note: Note, event: Relayed, ctx: Context) -> Outcome:
     """A signal that joined just as the issue ended was acknowledged, so it brings that back."""
     if not (note.opens or record.terminal):
         return Outcome(record, f"{len(note.fired)} more from {as_code(note.source)} joined.")
-    why = f"{as_code(note.source)} sent a signal."
-    started = record.evolve(
-        enrolled=True,
-        kind=Kind.SIGNAL,
-        state=State.READY,
-        owner=record.owner or owner_named(_owner(ctx.policy), ctx),
-        wake=_first_wake(event, ctx, why),
-        action="look into this signal",
-    )
-    return Outcome(started, why)
+    why, action = because("signalled", source=note.source), because("to-look-into-signal")
+    started = record.evolve(enrolled=True, kind=Kind.SIGNAL, state=State.READY)
+    owner, wake = record.owner or owner_named(_owner(ctx.policy), ctx), _first_wake(event, ctx, why)
+    return pass_turn(started, owner, why, event.at, ctx, wake=wake, action=action)
 
 
-def _first_wake(event: Relayed, ctx: Context, why: str) -> Wake:
+def _first_wake(event: Relayed, ctx: Context, why: Reason) -> Wake:
     try:
         wake = read_wake(ctx.policy.signals.wake, event.at, ctx)
-    except InputError as error:
-        return wake_now(event.at, ctx, f"{why} The policy's wake cannot fire here: {error}")
+    except DeadWake as error:
+        dead = because("signal-wake-dead", error.reason)
+        return wake_now(event.at, ctx, why.evolve(also=(dead,)))
     return wake.evolve(why=why) if isinstance(wake, Now) else wake
 
 
@@ -81,4 +77,4 @@ def mark_taken(before: Record, after: Record, event: Event, _: Context) -> Outco
     return Outcome(after.evolve(signal=after.signal.evolve(taken=taken)))
 
 
-RULES = Rules(reactions=((Relayed, hear),), consequences=(mark_taken,))
+RULES = Rules("signals", Phase.TURNS, reactions=((Relayed, hear),), consequences=(mark_taken,))

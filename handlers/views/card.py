@@ -16,6 +16,7 @@ from handlers.claims import view as claims
 from handlers.claims.state import claim_on
 from handlers.core.overdue import answer_by
 from handlers.core.wakes import describe, nothing_to_wait_for
+from handlers.core.wording import words
 from handlers.requests import view as requests
 from handlers.review import view as verdicts
 from handlers.signals import view as signals
@@ -89,8 +90,8 @@ def headline(record: Record, repo: str, policy: Policy) -> str:
 
 def _why_dead(wake: Wake | None) -> str:
     if isinstance(wake, OnItems) and wake.is_empty:
-        return nothing_to_wait_for(wake)
-    return wake.why if isinstance(wake, Dead) else ""
+        return words(nothing_to_wait_for(wake))
+    return words(wake.why) if isinstance(wake, Dead) else ""
 
 
 def _duty(record: Record, wake: Wake, repo: str, policy: Policy) -> str:
@@ -106,7 +107,7 @@ def _duty(record: Record, wake: Wake, repo: str, policy: Policy) -> str:
 
 
 def _task(record: Record) -> str:
-    action = plain(record.action)
+    action = plain(words(record.action))
     if not action:
         return ".**"
     return f":** {action}{'' if action[-1] in '.?!…' else '.'}"

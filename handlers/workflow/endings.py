@@ -5,10 +5,11 @@ import re
 from contracts.record import Ending, Record
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.events import Closed, Commanded, Event, Reopened
+from contracts.workflow.reasons import because
 from handlers.core.actors import actor_of, can_write
 from handlers.core.context import Context
-from handlers.core.rule import Outcome, Rules
-from handlers.core.wakes import wake_now
+from handlers.core.rule import Outcome, Phase, Rules
+from handlers.core.turn import pass_turn
 from handlers.workflow.lifecycle import found_late, is_merged
 
 _POINTER = re.compile(r"https?://\S|#\d|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b")
@@ -17,7 +18,8 @@ _POINTER = re.compile(r"https?://\S|#\d|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b")
 def end_or_revive(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     if after.terminal:
         ending = after.ending or _ending(after, event, ctx)
-        return Outcome(after.evolve(owner=None, wake=None, action="", ending=ending))
+        ended = after.evolve(ending=ending)
+        return pass_turn(ended, None, because("ended"), event.at, ctx, wake=None, action="")
     if not before.terminal:
         return None
     if not isinstance(event, Reopened) and is_merged(before, ctx):
@@ -27,7 +29,7 @@ def end_or_revive(before: Record, after: Record, event: Event, ctx: Context) -> 
         return Outcome(revived)
     actor = actor_of(event, ctx)
     owner = actor.name if actor and can_write(actor, ctx) else OPERATOR
-    return Outcome(revived.evolve(owner=owner, wake=wake_now(event.at, ctx, "It was reopened.")))
+    return Outcome(pass_turn(revived, owner, because("reopened"), event.at, ctx).record)
 
 
 def _ending(record: Record, event: Event, ctx: Context) -> Ending:
@@ -49,4 +51,4 @@ def _points_to_work(record: Record, event: Event) -> bool:
     return isinstance(event, Commanded) and bool(_POINTER.search(event.line.text))
 
 
-RULES = Rules(consequences=(end_or_revive,))
+RULES = Rules("endings", Phase.ENDINGS, consequences=(end_or_revive,))

@@ -5,7 +5,7 @@ from contracts.workflow.events import Observed
 from contracts.workflow.facts import AGE, ISSUE_TYPE, LABELS
 from contracts.workflow.labels import KINDS, Kind, slug
 from handlers.core.context import Context
-from handlers.core.rule import Outcome, Rules
+from handlers.core.rule import Outcome, Phase, Rules
 
 
 def take_native_type(record: Record, _: Observed, ctx: Context) -> Outcome:
@@ -36,4 +36,6 @@ def enrol(record: Record, _: Observed, ctx: Context) -> Outcome:
     return Outcome(record.evolve(enrolled=True), "Enrolled by a route.")
 
 
-RULES = Rules(reactions=((Observed, take_native_type), (Observed, enrol)))
+RULES = Rules(
+    "enrolment", Phase.ENROLMENT, reactions=((Observed, take_native_type), (Observed, enrol))
+)

@@ -10,6 +10,7 @@ from handlers.core.finding import gap, grace, is_open
 from handlers.core.index import Index
 from handlers.core.overdue import answer_by
 from handlers.core.wakes import nothing_to_wait_for
+from handlers.core.wording import words
 from handlers.workflow.ownership import SNOOZES
 
 PASS_ON = "/next operator"
@@ -47,9 +48,9 @@ def unknown_owner(item: Summary, _: Index, policy: Policy) -> Finding | None:
 def dead_wake(item: Summary, index: Index, policy: Policy) -> Finding | None:
     wake = item.record.wake
     if isinstance(wake, Dead):
-        what = f"{as_code(f'{policy.labels.wake}:{wake.spelling}')} cannot fire. {wake.why}"
+        what = f"{as_code(f'{policy.labels.wake}:{wake.spelling}')} cannot fire. {words(wake.why)}"
     elif isinstance(wake, OnItems) and wake.is_empty:
-        what = nothing_to_wait_for(wake)
+        what = words(nothing_to_wait_for(wake))
     elif isinstance(wake, OnItems) and item.ref in index.reachable(item.ref):
         what = "It waits, through other items, for itself."
     else:

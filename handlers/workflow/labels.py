@@ -1,16 +1,17 @@
 """Labels as input. The App does not fight a move made by label: it records it."""
 
-from contracts.core.base import InputError
-from contracts.core.text import as_code
 from contracts.record import Contest, Record
 from contracts.workflow.actors import is_bot
 from contracts.workflow.events import LabelChanged
 from contracts.workflow.labels import Family, Kind, Label, State, read_label
+from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import At, Dead, OnEvent, OnItems, Wake, label_value
 from handlers.core.actors import owner_named
 from handlers.core.context import Context
-from handlers.core.rule import Outcome, Rules
-from handlers.core.wakes import read_wake
+from handlers.core.rule import Outcome, Phase, Rules
+from handlers.core.turn import pass_turn
+from handlers.core.wakes import DeadWake, read_wake
+from handlers.core.wording import words
 
 
 def follow_label(record: Record, event: LabelChanged, ctx: Context) -> Outcome:
@@ -18,13 +19,21 @@ def follow_label(record: Record, event: LabelChanged, ctx: Context) -> Outcome:
     if label is None:
         return Outcome(record)
     if event.kind == "labeled":
-        changed, verb = _with_label(record, label, event, ctx), "put on"
+        changed = _with_label(record, label, event, ctx)
     else:
-        changed, verb = _without_label(record, label, ctx), "taken off"
+        changed = _without_label(record, label, event, ctx)
     changed = changed.evolve(contest=_contest(record.contest, event))
-    return (
-        Outcome(record) if changed == record else Outcome(changed, f"{as_code(event.name)} {verb}.")
-    )
+    return Outcome(record) if changed == record else Outcome(changed, words(_why(event)))
+
+
+def _why(event: LabelChanged) -> Reason:
+    return because("labelled" if event.kind == "labeled" else "unlabelled", label=event.name)
+
+
+def _with_owner(record: Record, owner: str | None, event: LabelChanged, ctx: Context) -> Record:
+    """The wake has a label of its own."""
+    wake, action = record.wake, record.action if owner == record.owner else ""
+    return pass_turn(record, owner, _why(event), event.at, ctx, wake=wake, action=action).record
 
 
 def _with_label(record: Record, label: Label, event: LabelChanged, ctx: Context) -> Record:
@@ -35,21 +44,20 @@ def _with_label(record: Record, label: Label, event: LabelChanged, ctx: Context)
             return record.evolve(enrolled=True, state=State(label.value))
         case Family.NEXT:
             owner = owner_named(label.value, ctx)
-            action = record.action if owner == record.owner else ""
-            return record.evolve(enrolled=True, owner=owner, action=action)
+            return _with_owner(record.evolve(enrolled=True), owner, event, ctx)
         case Family.WAKE if not _wears(record, label):
             return record.evolve(enrolled=True, wake=_wake(label.value, event, ctx))
     return record
 
 
-def _without_label(record: Record, label: Label, ctx: Context) -> Record:
+def _without_label(record: Record, label: Label, event: LabelChanged, ctx: Context) -> Record:
     match label.family:
         case Family.TYPE if label.value == record.kind:
             return record.evolve(kind=record.native_kind or Kind.TASK)
         case Family.STATE if label.value == record.state and not record.terminal:
             return record.evolve(state=State.BACKLOG)
         case Family.NEXT if owner_named(label.value, ctx) == record.owner:
-            return record.evolve(owner=None, action="")
+            return _with_owner(record, None, event, ctx)
         case Family.WAKE if _wears(record, label):
             return record.evolve(wake=None)
     return record
@@ -67,10 +75,10 @@ def _wake(spelling: str, event: LabelChanged, ctx: Context) -> Wake:
         return OnItems(kind=spelling, since=event.at, items=(), linked=True)
     try:
         if spelling == "time":
-            raise InputError("The label names no time; only a command can set one.")
+            raise DeadWake(because("no-time"))
         wake = read_wake(spelling, event.at, ctx)
-    except InputError as error:
-        return Dead(kind="dead", since=event.at, spelling=spelling, why=str(error))
+    except DeadWake as error:
+        return Dead(kind="dead", since=event.at, spelling=spelling, why=error.reason)
     return wake.evolve(spelling=spelling) if isinstance(wake, At) else wake
 
 
@@ -84,4 +92,4 @@ def _contest(contest: Contest | None, event: LabelChanged) -> Contest | None:
     return contest if by_the_same_bot else None
 
 
-RULES = Rules(reactions=((LabelChanged, follow_label),))
+RULES = Rules("labels", Phase.MOVES, reactions=((LabelChanged, follow_label),))

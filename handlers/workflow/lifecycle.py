@@ -10,7 +10,7 @@ from contracts.workflow.events import Closed, Event, Merged, Rebuilt, Reopened
 from contracts.workflow.facts import PULL
 from contracts.workflow.labels import STATES, Kind, State, slug
 from handlers.core.context import Context
-from handlers.core.rule import Call, Command, Outcome, Rules
+from handlers.core.rule import Call, Command, Outcome, Phase, Rules
 
 REQUEST_STATES = (State.PENDING, State.RESOLVED, State.CANCELLED)
 WORK_STATES = tuple(state for state in State if state not in (State.PENDING, State.RESOLVED))
@@ -89,6 +89,8 @@ def rebuilt(record: Record, event: Rebuilt, ctx: Context) -> Outcome:
 
 
 RULES = Rules(
+    "lifecycle",
+    Phase.MOVES,
     commands=(
         Command(
             "close", "[done|failed] REASON", "End it, as cancelled unless you say otherwise.", close

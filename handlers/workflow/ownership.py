@@ -1,39 +1,42 @@
 """Passing, taking, putting off and declining the turn."""
 
 from contracts.core.base import InputError
-from contracts.core.text import as_code, one_line, plain
+from contracts.core.text import one_line
 from contracts.record import Record
 from contracts.times.when import split_when
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.facts import LABELS
+from contracts.workflow.reasons import because
 from contracts.workflow.wakes import Now
 from handlers.core.actors import acts_for, known_owner, owner_named
 from handlers.core.context import Context
-from handlers.core.rule import Authority, Call, Command, Outcome, Rules
-from handlers.core.wakes import describe, make_wake, read_wake, take_wake, wake_after, wake_now
+from handlers.core.rule import Authority, Call, Command, Outcome, Phase, Rules
+from handlers.core.turn import pass_turn
+from handlers.core.wakes import describe, make_wake, read_wake, take_wake, wake_after
+from handlers.core.wording import words
 
 SNOOZES = 3
 
 
-def pass_turn(record: Record, call: Call, ctx: Context) -> Outcome:
+def name_next(record: Record, call: Call, ctx: Context) -> Outcome:
     who, rest = call.split()
     if not who:
         raise InputError("Name who acts next.")
     when, action = take_wake(call.event.line, rest, call.at, ctx)
     owner = known_owner(who, call.actor, ctx)
     wake = read_wake("now" if when is None else when, call.at, ctx)
-    return Outcome(
-        _given_to(record, owner).evolve(wake=wake, action=one_line(action)),
-        f"Passed to {as_code(owner)}, who wakes {describe(wake, ctx.repo, ctx.policy)}.",
-    )
+    why = because("passed", to=owner, when=describe(wake, ctx.repo, ctx.policy))
+    willing = _no_longer_declined(record, owner)
+    return pass_turn(willing, owner, why, call.at, ctx, wake=wake, action=one_line(action))
 
 
 def own(record: Record, call: Call, ctx: Context) -> Outcome:
     if not call.text:
         raise InputError("Say what you will do next.")
     wake = wake_after(call.at, ctx.policy.durations.own)
-    taken = _given_to(record, call.actor.name).evolve(wake=wake, action=one_line(call.text))
-    return Outcome(_put_off(taken, call), f"Took the turn: {plain(call.text)}")
+    owner, action = call.actor.name, one_line(call.text)
+    taken, why = _put_off(_no_longer_declined(record, owner), call), because("taken", action=action)
+    return pass_turn(taken, owner, why, call.at, ctx, wake=wake, action=action)
 
 
 def park(record: Record, call: Call, ctx: Context) -> Outcome:
@@ -42,22 +45,20 @@ def park(record: Record, call: Call, ctx: Context) -> Outcome:
     wake = make_wake(when, call.at, ctx)
     if isinstance(wake, Now):
         raise InputError("`now` is no wait. Name a time or an event, such as `2d` or `reply`.")
-    parked = record.evolve(
-        owner=record.owner or call.actor.name, wake=wake, action=one_line(note) or record.action
-    )
-    return Outcome(_put_off(parked, call), f"Parked; wakes {describe(wake, ctx.repo, ctx.policy)}.")
+    owner, action = record.owner or call.actor.name, one_line(note) or record.action
+    why = because("parked", when=describe(wake, ctx.repo, ctx.policy))
+    return pass_turn(_put_off(record, call), owner, why, call.at, ctx, wake=wake, action=action)
 
 
 def decline(record: Record, call: Call, ctx: Context) -> Outcome:
     if not call.text:
         raise InputError("Say why, so that the next owner knows.")
-    reason = f"Declined by {as_code(call.actor.name)}: {plain(call.text)}"
+    why = because("declined", by=call.actor.name, text=one_line(call.text))
     if record.owner and not acts_for(call.actor, record.owner, ctx):
-        return Outcome(_declined_by(record, call.actor.name), reason)
+        return Outcome(_declined_by(record, call.actor.name), words(why))
     declined = _declined_by(record, call.actor.name, record.owner or call.actor.name)
     owner = _fallback(declined.declined, ctx)
-    passed = declined.evolve(owner=owner, wake=wake_now(call.at, ctx, reason), action="")
-    return Outcome(_put_off(passed, call), reason)
+    return pass_turn(_put_off(declined, call), owner, why, call.at, ctx, action="")
 
 
 def _fallback(declined: tuple[str, ...], ctx: Context) -> str:
@@ -70,8 +71,8 @@ def _fallback(declined: tuple[str, ...], ctx: Context) -> str:
     return OPERATOR
 
 
-def _given_to(record: Record, owner: str) -> Record:
-    return record.evolve(owner=owner, declined=tuple(n for n in record.declined if n != owner))
+def _no_longer_declined(record: Record, owner: str) -> Record:
+    return record.evolve(declined=tuple(n for n in record.declined if n != owner))
 
 
 def _declined_by(record: Record, *names: str) -> Record:
@@ -83,12 +84,14 @@ def _put_off(record: Record, call: Call) -> Record:
 
 
 RULES = Rules(
+    "ownership",
+    Phase.MOVES,
     commands=(
         Command(
             "next",
             "WHO [wake=WHEN]",
             "Pass the turn, now unless you give a wake.",
-            pass_turn,
+            name_next,
             Authority.OWNER,
             options=("wake",),
         ),
@@ -103,5 +106,5 @@ RULES = Rules(
             decline,
             Authority.OWNER,
         ),
-    )
+    ),
 )

@@ -1,29 +1,30 @@
 """An owner and a wake for an enrolled item that names none."""
 
-from contracts.core.base import InputError
-from contracts.core.text import as_code
 from contracts.policy.model import Route
 from contracts.record import Record
 from contracts.workflow.events import Observed
 from contracts.workflow.facts import ASSIGNEES, LABELS
 from contracts.workflow.labels import State
+from contracts.workflow.reasons import because
 from contracts.workflow.wakes import Wake
 from handlers.core.actors import owner_named
 from handlers.core.context import Context
-from handlers.core.rule import Outcome, Rules
-from handlers.core.wakes import describe, read_wake, wake_after, wake_now
+from handlers.core.rule import Outcome, Phase, Rules
+from handlers.core.turn import pass_turn
+from handlers.core.wakes import DeadWake, describe, read_wake, wake_after, wake_now
 
 
-def supply_owner(record: Record, _: Observed, ctx: Context) -> Outcome:
+def supply_owner(record: Record, event: Observed, ctx: Context) -> Outcome:
     if record.owner or record.terminal or not record.enrolled:
         return Outcome(record)
     assignees = ctx.fact(ASSIGNEES)
-    offers = [(assignees[0], "the sole assignee")] if len(assignees) == 1 else []
+    offers = [(assignees[0], "sole-assignee")] if len(assignees) == 1 else []
     if route := ctx.policy.route_for(ctx.fact(LABELS)):
-        offers.append((route.next, "by its route"))
-    for name, why in offers:
+        offers.append((route.next, "by-route"))
+    for name, code in offers:
         if (owner := owner_named(name, ctx)) not in record.declined:
-            return Outcome(record.evolve(owner=owner), f"{as_code(owner)} is next, {why}.")
+            why = because(code, owner=owner)
+            return pass_turn(record, owner, why, event.at, ctx, wake=record.wake)
     return Outcome(record)
 
 
@@ -41,11 +42,13 @@ def _route_wake(route: Route, record: Record, event: Observed, ctx: Context) -> 
     if route.wake:
         try:
             return read_wake(route.wake, event.at, ctx)
-        except InputError as error:
-            return wake_now(event.at, ctx, f"The route's wake cannot fire here: {error}")
+        except DeadWake as error:
+            return wake_now(event.at, ctx, because("route-wake-dead", error.reason))
     if record.state == State.BACKLOG:
         return wake_after(event.at, ctx.policy.durations.backlog)
-    return wake_now(event.at, ctx, "Its route names you.")
+    return wake_now(event.at, ctx, because("routed"))
 
 
-RULES = Rules(reactions=((Observed, supply_owner), (Observed, supply_wake)))
+RULES = Rules(
+    "routes", Phase.DEFAULTS, reactions=((Observed, supply_owner), (Observed, supply_wake))
+)

@@ -8,7 +8,7 @@ from contracts.workflow.facts import PERMISSION
 from contracts.workflow.wakes import Now
 from handlers.core.actors import actor_of, standing_of
 from handlers.core.context import Context
-from handlers.core.rule import Outcome, Rules
+from handlers.core.rule import Outcome, Phase, Rules
 from handlers.core.wakes import wake_now
 from handlers.workflow.notice import notice_text
 
@@ -56,7 +56,10 @@ def comment_deleted(record: Record, _: CommentDeleted, __: Context) -> Outcome:
     return Outcome(record, "A comment by the App was deleted.")
 
 
-FIRST = Rules(reactions=((Observed, recheck_owner),))
-"""Before any rule can name a new owner, whose standing `keep_time` has yet to set."""
-
-RULES = Rules(reactions=((CommentDeleted, comment_deleted),), consequences=(keep_time, give_notice))
+STANDING = Rules("standing", Phase.STANDING, reactions=((Observed, recheck_owner),))
+RULES = Rules(
+    "bookkeeping",
+    Phase.BOOKKEEPING,
+    reactions=((CommentDeleted, comment_deleted),),
+    consequences=(keep_time, give_notice),
+)

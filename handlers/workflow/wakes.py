@@ -2,27 +2,21 @@
 
 from datetime import datetime
 
-from contracts.core.text import as_code, span
+from contracts.core.text import span
 from contracts.record import Record
 from contracts.workflow.events import Due, Event, Observed, Talked
-from contracts.workflow.facts import CI, HEALTHY, OtherItem
+from contracts.workflow.facts import CI, HEALTHY
+from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import At, OnEvent, OnItems
 from handlers.core.actors import actor_of, acts_for
 from handlers.core.context import Context
-from handlers.core.rule import Deadline, Outcome, Rules
+from handlers.core.rule import Deadline, Outcome, Phase, Rules
 from handlers.core.wakes import awaited, has_hidden_links, targets, wake_now
-
-_ENDINGS = {
-    "completed": "was closed",
-    "not-planned": "was closed as not planned",
-    "merged": "was merged",
-    "unmerged": "was closed without merging",
-    "missing": "was deleted, transferred or put out of the App's sight",
-}
+from handlers.core.wording import words
 
 
-def fire(record: Record, event: Event, ctx: Context, why: str) -> Outcome:
-    return Outcome(record.evolve(wake=wake_now(event.at, ctx, why)), why)
+def fire(record: Record, event: Event, ctx: Context, why: Reason) -> Outcome:
+    return Outcome(record.evolve(wake=wake_now(event.at, ctx, why)), words(why))
 
 
 def _waits_for(record: Record, kind: str) -> OnEvent | None:
@@ -34,14 +28,14 @@ def time_set(record: Record, _: Context) -> datetime | None:
 
 
 def time_came(record: Record, event: Due, ctx: Context) -> Outcome:
-    return fire(record, event, ctx, "The time it waited for has come.")
+    return fire(record, event, ctx, because("time-came"))
 
 
 def someone_replied(record: Record, event: Talked, ctx: Context) -> Outcome:
     actor = actor_of(event, ctx) if _waits_for(record, "reply") else None
     if not actor or actor.kind not in ("person", "agent") or acts_for(actor, record.owner, ctx):
         return Outcome(record)
-    return fire(record, event, ctx, f"{as_code(actor.name)} replied.")
+    return fire(record, event, ctx, because("replied", by=actor.name))
 
 
 def checks_finish(record: Record, ctx: Context) -> datetime | None:
@@ -52,7 +46,7 @@ def checks_finish(record: Record, ctx: Context) -> datetime | None:
 
 
 def checks_finished(record: Record, event: Due, ctx: Context) -> Outcome:
-    return fire(record, event, ctx, f"The other checks {ctx.fact(CI).state}.")
+    return fire(record, event, ctx, because("checks-ended", result=ctx.fact(CI).state))
 
 
 def items_close(record: Record, ctx: Context) -> datetime | None:
@@ -71,12 +65,12 @@ def items_close(record: Record, ctx: Context) -> datetime | None:
 
 def items_closed(record: Record, event: Due, ctx: Context) -> Outcome:
     assert isinstance(record.wake, OnItems)
-    ended = [item for item in targets(record.wake, ctx) if item.status != "open"]
-    return fire(record, event, ctx, " ".join(_how_it_ended(item, ctx) for item in ended))
-
-
-def _how_it_ended(item: OtherItem, ctx: Context) -> str:
-    return f"{as_code(item.ref.seen_from(ctx.repo))} {_ENDINGS[item.status]}."
+    first, *others = (
+        because(f"item-{item.status}", item=item.ref.seen_from(ctx.repo))
+        for item in targets(record.wake, ctx)
+        if item.status != "open"
+    )
+    return fire(record, event, ctx, first.evolve(also=tuple(others)))
 
 
 def follow_targets(record: Record, event: Observed, ctx: Context) -> Outcome:
@@ -88,7 +82,7 @@ def follow_targets(record: Record, event: Observed, ctx: Context) -> Outcome:
     if followed == wake:
         return Outcome(record)
     if followed.is_empty:
-        return fire(record, event, ctx, "What it waited for was unlinked, moved or deleted.")
+        return fire(record, event, ctx, because("unlinked"))
     names = ", ".join(awaited(followed, ctx.repo))
     return Outcome(record.evolve(wake=followed), f"It waits for {names}.")
 
@@ -109,10 +103,12 @@ def patience_ends(record: Record, ctx: Context) -> datetime | None:
 
 def patience_ended(record: Record, event: Due, ctx: Context) -> Outcome:
     waited = span(ctx.policy.durations.event_wake)
-    return fire(record, event, ctx, f"What it waited for did not happen within {waited}.")
+    return fire(record, event, ctx, because("waited-too-long", length=waited))
 
 
 RULES = Rules(
+    "wakes",
+    Phase.WAKES,
     reactions=((Talked, someone_replied), (Observed, follow_targets)),
     deadlines=(
         Deadline("time", time_set, time_came),

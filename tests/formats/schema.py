@@ -51,7 +51,8 @@ def _spelt(kind, lines):
         if kind is KeptSignal:  # The same fields, read more kindly.
             kind = kind.__base__
         for name, field in kind.model_fields.items():
-            spelt = _spelt(field.annotation, lines)
+            is_recursive = kind in get_args(field.annotation)
+            spelt = f"tuple[{kind.__name__}]" if is_recursive else _spelt(field.annotation, lines)
             lines.add(f"{kind.__name__}.{name}: {spelt}{_default(field)}")
         return kind.__name__
     if isinstance(kind, type) and issubclass(kind, Enum):

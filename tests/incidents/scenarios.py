@@ -123,6 +123,6 @@ INCIDENTS = (
     Incident(research_detached, research.guard_gate),
     Incident(built_and_never_adopted, adoption.adopt_on_merge),
     Incident(signal_lost_at_dispatch, signals.hear),
-    Incident(ownership_gone_after_pull, pulls.pass_turn),
+    Incident(ownership_gone_after_pull, pulls.follow_turn),
     Incident(restart_forgot_work, claims.refuse_old_session),
 )

@@ -18,6 +18,8 @@ each_incident = pytest.mark.parametrize("incident", INCIDENTS, ids=lambda incide
 def without(rule):
     return Rulebook(
         Rules(
+            chapter.name,
+            chapter.phase,
             commands=tuple(row for row in chapter.commands if row.run is not rule),
             guards=tuple(guard for guard in chapter.guards if guard is not rule),
             reactions=tuple(row for row in chapter.reactions if row[1] is not rule),

@@ -106,7 +106,7 @@ def read_in_every_way(piece):
     filler = piece * (COMMENT // len(piece))
     answering_words(f"yes{filler}x?")
     read_commands(f"/next {filler}x")
-    for write in (plain, code, partial(fenced, limit=8000), read_marker):
+    for write in (plain, as_code, partial(fenced, limit=8000), read_marker):
         write(filler)
     body = f"/help\n\n### Goal\n\nFast\n\n### Workstreams\n\n{filler}x"
     return read_commands(body)[0].name, read_brief(body).goal

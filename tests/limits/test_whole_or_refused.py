@@ -7,6 +7,7 @@ from contracts.core.refs import ItemRef
 from contracts.workflow.brief import MOST_WORKSTREAM_ITEMS, MOST_WORKSTREAMS
 from contracts.workflow.evidence import MOST_LINKS, find_items
 from handlers.core.briefs import brief_of
+from handlers.core.wording import words
 from tests.scenarios.claims.steps import claimed_task, ready_task, refusal
 
 PADDING = "and so on " * 40
@@ -120,7 +121,7 @@ async def test_the_item_that_asked_is_told_that_it_has_only_the_start(team):
     await team.codex.comment(task, "/ask lead May I deploy?")
     [ask] = (await team.record(task)).request.asks
     await team.lead.comment(Item(*ask.request), f"yes, {PADDING}but only on staging")
-    assert "Read the rest on the request" in (await team.record(task)).wake.why
+    assert "Read the rest on the request" in words((await team.record(task)).wake.why)
 
 
 async def test_an_answer_that_is_too_long_to_keep_is_not_taken(team):

@@ -1,6 +1,7 @@
 """A reply from a phone is written on GitHub, and only then acknowledged."""
 
 from contracts.core.markers import Relay, marked
+from handlers.core.wording import words
 from tests.bot.notify.conftest import BOT_TOKEN, CHAT, post, restart_with
 from tests.scenarios.requests.steps import asked, question
 from tests.world import AGENTS
@@ -130,4 +131,4 @@ async def test_telegram_both_ways_and_through_an_outage(world, services, monkeyp
     assert services.got[CHAT][1:] == [f"{code}: written on {request}."]
     assert services.got[777] == []
     assert len(await world.app_comments(request, "relay")) == 1
-    assert "Yes" in (await world.record(task)).wake.why
+    assert "Yes" in words((await world.record(task)).wake.why)

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bot.github.http.connection import Channel
+from handlers.core.wording import words
 from tests.scenarios.requests.steps import asked, question, requests_in
 from tests.world import AGENTS
 
@@ -58,7 +59,7 @@ async def test_a_changed_answer_reaches_the_asker(team):
     await team.lead.comment(request, "yes")
     await team.settle()
     await team.lead.comment(request, "No, wait for Monday")
-    assert "wait for Monday" in (await team.record(task)).wake.why
+    assert "wait for Monday" in words((await team.record(task)).wake.why)
 
 
 async def test_a_plain_yes_from_a_shared_account_is_no_answer(world):
