@@ -1,0 +1,82 @@
+"""How the repository in memory answers the facts that rules ask for."""
+
+from contracts.claims.model import HELD, LAST_BUSY, LAST_PUSHES, REJECTION, Claimant, Pushes
+from contracts.core.refs import ItemRef
+from contracts.requests.answer_codes import free_code
+from contracts.requests.model import ANSWER, FREE_CODE, HOME, Home
+from contracts.review.model import CHANGES, IN_PLACE, PUSHERS, WRITERS, Changes
+from contracts.workflow.evidence import EVIDENCE, Evidence, Link
+from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
+from handlers.claims.state import held_by, last_busy, rejection_of
+from handlers.core.briefs import brief_of
+from handlers.fold.findings import is_healthy
+from handlers.requests.state import codes_in_use, question_of
+
+
+def other_item(item, name):
+    ref = ItemRef.parse(name)
+    if (other := item.repo.items.get(ref)) is None:
+        return OtherItem(ref=ref, status="missing")
+    unmerged = other.subject.is_pull and other.ending not in (None, "merged")
+    status = "unmerged" if unmerged else other.ending or "open"
+    return OtherItem(ref=ref, status=status, closed_at=other.closed_at)
+
+
+def evidence(item, spelt):
+    link = Link.parse(spelt)
+    other = item.repo.items.get(ItemRef(link.repo, int(link.id))) if link.kind == "item" else None
+    if other is None:
+        kind = "pull" if link.kind == "item" else link.kind
+        return Evidence(kind=kind, repo=link.repo, id=link.id, exists=False)
+    kind, merged = "pull" if other.subject.is_pull else "issue", other.ending == "merged"
+    return Evidence(kind=kind, repo=link.repo, id=link.id, merged=merged, closed_at=other.closed_at)
+
+
+def held(item, claimant):
+    tasks = held_by(item.repo.index, Claimant.parse(claimant).actor)
+    return sum(task.ref != item.ref for task in tasks)
+
+
+def last_pushes(item, which):
+    pull, until = Pushes.parse(which)
+    return {by: at for at, by in item.repo.items[pull].pushes if at <= (until or at)}
+
+
+def unused_code(item, about):
+    seed, *taken = about.split()
+    return free_code(seed, codes_in_use(item.repo.index, item.ref) | {*taken})
+
+
+def answer(item, name):
+    question = question_of(item.repo.items[ItemRef.parse(name)].record)
+    return question and question.answer
+
+
+def healthy(item, name):
+    repo = item.repo
+    return is_healthy(repo.index.get(ItemRef.parse(name)), repo.index, repo.policy, repo.now)
+
+
+def rejection(item, name):
+    return rejection_of(item.repo.index.get(ItemRef.parse(name)), item.repo.policy)
+
+
+ANSWERS = {
+    ANSWER.name: answer,
+    BRIEF.name: lambda item, _: brief_of(item.body, item.ref.repo),
+    CHANGES.name: lambda *_: Changes(),
+    EVIDENCE.name: evidence,
+    FREE_CODE.name: unused_code,
+    HEALTHY.name: healthy,
+    HELD.name: held,
+    HOME.name: lambda item, _: Home(repo=item.ref.repo),
+    IN_PLACE.name: lambda pull, _: pull.pushes[-1][0],
+    ITEM.name: other_item,
+    LAST_BUSY.name: lambda item, lane: last_busy(item.repo.index, lane, item.repo.now),
+    LAST_PUSHES.name: last_pushes,
+    PERMISSION.name: lambda item, login: item.repo.roles.get(login, "missing"),
+    PUSHERS.name: lambda pull, _: sorted({by for _, by in pull.pushes} - {pull.subject.author}),
+    REJECTION.name: rejection,
+    WAITS_ON.name: lambda item, name: item.repo.index.reachable(ItemRef.parse(name)),
+    WRITERS.name: lambda item, _: {n: it for n, it in item.repo.roles.items() if it != "read"},
+}
