@@ -4,10 +4,19 @@ from string import Formatter
 
 from contracts.core.text import as_code, plain
 from contracts.workflow.reasons import Reason, Words
-from handlers.core.sentences import adoption, claims, requests, review, signals, wakes, workflow
+from handlers.core.sentences import (
+    Sentences,
+    adoption,
+    claims,
+    requests,
+    review,
+    signals,
+    wakes,
+    workflow,
+)
 
 FEATURES = (wakes, workflow, review, claims, requests, adoption, signals)
-SENTENCES = {code: it for feature in FEATURES for code, it in feature.SENTENCES.items()}
+SENTENCES: Sentences = {code: it for feature in FEATURES for code, it in feature.SENTENCES.items()}
 
 
 class _Escaping(Formatter):

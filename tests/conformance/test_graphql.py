@@ -171,7 +171,7 @@ def test_no_query_hides_in_python():
     hidden = [
         module.place(node)
         for module in product()
-        # These are composed at run time, or are Linear's. tests/openwork checks them as sent.
+        # These are composed at run time, or are Linear's. tests/bot/openwork checks them as sent.
         if module.name not in ("bot/openwork/batch.py", "bot/openwork/linear.py")
         if module.name != "bot/github/http/rewriting.py"  # Its queries are checked above.
         for node in module.nodes
