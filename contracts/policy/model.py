@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -50,6 +51,15 @@ class Agent(Section):
         return accounts
 
 
+class Person(Section):
+    """What is known of a person."""
+
+    away_until: str | None = Field(
+        default=None,
+        description="The day they are back, as `2027-01-15`. Until then their turns pass on.",
+    )
+
+
 class Route(Section):
     """Who owns an item that names nobody."""
 
@@ -71,6 +81,10 @@ class Review(Section):
     self: Annotated[Literal["never", "attested"], AnyCase] = Field(
         default="never",
         description="With `attested`, someone who works alone can approve their own change.",
+    )
+    carry: Annotated[Literal["never", "same-change"], AnyCase] = Field(
+        default="never",
+        description="With `same-change`, approvals pass to a new head that makes the same change.",
     )
 
     @model_validator(mode="after")
@@ -203,6 +217,7 @@ class Policy(Section):
         default=(), description="Who `operator` stands for. With none, the repository's admins."
     )
     actors: dict[values.Name, Agent] = Field(default={}, description="The agents, by name.")
+    people: dict[values.Login, Person] = Field(default={}, description="People, by login.")
     routes: Annotated[tuple[Route, ...], values.one_or_many(Route)] = Field(
         default=(), description="Who owns an item that names nobody. The first match wins."
     )
@@ -243,6 +258,11 @@ class Policy(Section):
     def is_agent_or_lane(self, name: str) -> bool:
         return fold(name) in self.actors or fold(name) in self.lanes
 
+    def back_at(self, login: str) -> datetime | None:
+        """When this person's absence ends, if they have one."""
+        until = self.people[login].away_until if login in self.people else None
+        return values.instant_of(until, self.timezone) if until else None
+
     def route_for(self, labels: Iterable[str]) -> Route | None:
         present = _spellings(labels)
         for route in self.routes:
@@ -253,15 +273,24 @@ class Policy(Section):
     def ignores(self, labels: Iterable[str]) -> bool:
         return bool(_spellings(labels) & _spellings(self.ignore.labels))
 
-    @field_validator("actors", mode="before")
+    @field_validator("actors", "people", mode="before")
     @classmethod
-    def _no_twins(cls, actors: Any) -> Any:
+    def _no_twins(cls, named: Any) -> Any:
         seen: dict[str, object] = {}
-        for name in actors if isinstance(actors, dict) else ():
+        for name in named if isinstance(named, dict) else ():
             if seen.setdefault(fold(str(name)), name) != name:
                 fix = "Merge the two; letter case does not tell names apart."
                 raise Misfit(f"{as_code(name)} is listed twice.", fix, at=(name,))
-        return actors
+        return named
+
+    @model_validator(mode="after")
+    def _absences_end(self) -> Self:
+        for login in self.people:
+            try:
+                self.back_at(login)
+            except Misfit as misfit:
+                raise Misfit(misfit.message, misfit.fix, ("people", login, "away_until")) from None
+        return self
 
     @model_validator(mode="after")
     def _owners_fit_a_label(self) -> Self:

@@ -15,6 +15,7 @@ from contracts.core.base import InputError
 from contracts.core.refs import REPO_NAME
 from contracts.core.text import as_code
 from contracts.times.duration import format_duration, parse_duration
+from contracts.times.instant import match_instant
 from contracts.times.when import parse_when
 
 MAX_LABEL = 50
@@ -95,6 +96,25 @@ def _wake(text: str) -> str:
         fix = "Use a length of time such as `3d`, or `now`, `reply`, `blockers`, `pr` or `ci`."
         raise Misfit(f"{as_code(text)} is not a wake that suits every item.", fix)
     return text.strip().lower()
+
+
+@lru_cache(maxsize=1024)
+def instant_of(text: str, zone: str) -> datetime:
+    """A policy is read on any day, so its dates need a year."""
+    typed, fix = " ".join(text[:100].lower().split()), "Write it as `2027-01-15`."
+    if not re.search(r"\d{4}", typed):
+        raise Misfit(f"{as_code(text)} is not a date with a year.", fix)
+    try:
+        days = (datetime(year, 1, 1, tzinfo=ZoneInfo(zone)) for year in (1980, 1990))
+        instant, *others = {match_instant(typed, today) for today in days}
+    except OverflowError:
+        raise Misfit(f"{as_code(text)} is too far off.", fix) from None
+    except InputError as error:
+        message, _, advice = str(error).rpartition(". ")
+        raise Misfit(f"{message}.", advice) from None
+    if instant is None or others:
+        raise Misfit(f"{as_code(text)} is not a date with a year.", fix)
+    return instant
 
 
 def _path(text: str) -> str:
