@@ -62,6 +62,10 @@ class Closed(Happening):
     planned: bool = True
     closer: ItemRef | None = None
     commit: Sha | None = None
+    said: str = ""
+    """The sentences in which the closer names the issue, if both are in one repository."""
+    original: ItemRef | None = None
+    """The issue that it was closed as a duplicate of."""
 
 
 class Reopened(Happening):
@@ -78,6 +82,43 @@ class Reviewed(Happening):
     kind: Literal["review"]
     state: Literal["approved", "changes_requested", "dismissed"]
     commit: Sha | None = None
+    comments: int = 0
+    """On lines."""
+
+
+class Remarked(Happening):
+    """A review with no verdict. GitHub makes one of each lone line comment, and of each reply."""
+
+    kind: Literal["remarked"]
+    comments: int = 0
+    """On lines."""
+    reply: bool = False
+    """It answers in a thread that was there."""
+    commit: Sha | None = None
+
+
+class ReviewRequested(Happening):
+    """`reviewer` is an account, or a team such as `acme/core`. None is hidden or deleted."""
+
+    kind: Literal["review-requested", "review-unrequested"]
+    reviewer: str | None = None
+    team: bool = False
+
+
+class Assigned(Happening):
+    kind: Literal["assigned", "unassigned"]
+    assignee: str | None = None
+
+
+class DraftChanged(Happening):
+    kind: Literal["ready", "drafted"]
+
+
+class QueueChanged(Happening):
+    """`reason` is GitHub's for a removal from the merge queue, in lower case."""
+
+    kind: Literal["enqueued", "dequeued"]
+    reason: str = ""
 
 
 class Dismissed(Happening):
@@ -140,6 +181,9 @@ class Due(Happening):
     deadline: str
 
 
+Incidental = Remarked | ReviewRequested | Assigned | DraftChanged | QueueChanged
+"""Events that enrol nothing, and that the first revision of the rules did not read."""
+
 Event = Annotated[
     Opened
     | LabelChanged
@@ -150,6 +194,11 @@ Event = Annotated[
     | Reopened
     | Merged
     | Reviewed
+    | Remarked
+    | ReviewRequested
+    | Assigned
+    | DraftChanged
+    | QueueChanged
     | Dismissed
     | ForcePushed
     | BaseChanged

@@ -65,6 +65,10 @@ class Evidence(Model):
     """A run's, such as `success`. None while it is under way."""
     url: str | None = None
     """Of a commit or a run. A link to an item would leave a trace on that item."""
+    author: str | None = None
+    """A pull request's account."""
+    onward: ItemRef | None = None
+    """The open pull request of the side branch that this one was merged into."""
 
     @property
     def ref(self) -> ItemRef:

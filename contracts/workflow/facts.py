@@ -53,6 +53,14 @@ class OtherItem(Model):
     closed_at: datetime | None = None
     hidden: bool = False
     """It, or its whole repository, does not show, so it may well be there and open."""
+    author: str | None = None
+    """A pull request's account."""
+    original: ItemRef | None = None
+    """The issue that it was closed as a duplicate of."""
+    side_branch: bool = False
+    """It was merged into a branch that is not the default one."""
+    onward: ItemRef | None = None
+    """That side branch's own open pull request. Only the fact `ITEM` looks for it."""
 
     def open_at(self, moment: datetime) -> bool:
         return self.status == "open" or (self.closed_at is not None and self.closed_at > moment)
@@ -69,13 +77,54 @@ class Pull(Model):
     merged: bool = False
     requested: tuple[str, ...] = ()
     queued_as: Sha | None = None
+    teams: tuple[str, ...] = ()
+    """Those asked for a review, as `acme/core`."""
+    hidden_team: bool = False
+    """A team is asked that GitHub does not name."""
+    mergeable: Literal["mergeable", "conflicting", "unknown"] = "unknown"
+    auto_merge: bool = False
+    queued: bool = False
+    """It is in the merge queue, which may not have made its commit yet."""
+    stacked_on: ItemRef | None = None
+    """The open pull request whose branch is this one's base, unless that is the default branch."""
+    closes: tuple[ItemRef, ...] = ()
+    """The issues of this repository that it is linked to."""
+
+
+CheckState = Literal["failed", "held", "cancelled", "running", "missing", "passed"]
+"""Worst first. `held` waits for a maintainer's permission to run; `missing` has not reported."""
+
+
+class Check(Model):
+    """`at` is when it ended, or else when it started."""
+
+    name: str
+    state: CheckState
+    at: datetime | None = None
 
 
 class Ci(Model):
-    """The head's checks other than the App's own. `unknown` depends on what is hidden."""
+    """The head's checks other than the App's own. `unknown` depends on what is hidden.
+
+    `state` and `finished_at` cover them all. Those that count are the ones that the base branch
+    requires, or all if it requires none. Lists hold the worst and oldest few.
+    """
 
     state: Literal["none", "running", "passed", "failed", "unknown"]
     finished_at: datetime | None = None
+    required: bool = False
+    """The base branch requires checks other than the App's."""
+    blocking: tuple[Check, ...] = ()
+    """Those that count, and have not passed."""
+    optional: tuple[Check, ...] = ()
+    """Those that do not count, and have failed."""
+
+    @property
+    def standing(self) -> CheckState | Literal["none", "unknown"]:
+        """How the checks that count stand: as the worst of them does."""
+        if self.blocking:
+            return self.blocking[0].state
+        return "passed" if self.required and self.state != "unknown" else self.state
 
 
 # About the item itself. Every snapshot answers these.
@@ -94,6 +143,8 @@ AGE = Fact[Literal["new", "active", "old"]]("age", Literal["new", "active", "old
 
 # Fetched when asked for.
 PERMISSION = Fact[Permission]("permission", Permission)
+MEMBERS = Fact[tuple[str, ...] | None]("members", tuple[str, ...] | None)
+"""The accounts in a team such as `acme/core`. None if it is hidden, or there is no such team."""
 ITEM = Fact[OtherItem]("item", OtherItem)
 WAITS_ON = Fact[tuple[ItemRef, ...]]("waits-on", tuple[ItemRef, ...])
 """Every item that the given one waits for, directly or not."""

@@ -3,13 +3,14 @@
 from datetime import datetime
 
 from contracts.board.model import state_of
-from contracts.ledger.card import Seen
+from contracts.ledger.card import Card, Seen
 from contracts.policy.model import Policy
 from contracts.snapshot import Snapshot
 from contracts.workflow.events import (
     Closed,
     CommentDeleted,
     Event,
+    Incidental,
     LabelChanged,
     Opened,
     Rebuilt,
@@ -22,13 +23,20 @@ def unseen(snapshot: Snapshot, policy: Policy) -> list[Event]:
     """The timeline's order decides between events of the same second."""
     events = sorted(snapshot.timeline.events, key=lambda event: event.at)
     if card := snapshot.stored.card:
-        return [event for event in events if not card.seen.covers(event)]
+        return [e for e in events if not (card.seen.covers(e) or _was_passed_over(e, card))]
     opened = Opened(
         kind="opened", id="opened", at=snapshot.subject.created_at, account=snapshot.subject.author
     )
     if lost := snapshot.stored.lost:
         return [opened, *_around_loss(events, lost, snapshot, policy)]
     return [opened, *_first_sight(events, snapshot, policy)]
+
+
+def _was_passed_over(event: Event, card: Card) -> bool:
+    """Older rules decided without it, and taking it now would undo what came after it."""
+    return isinstance(event, Incidental) and any(
+        entry.rules == 1 and event.at <= entry.recorded_at for entry in card.ledger
+    )
 
 
 def covers_the_unseen(snapshot: Snapshot, policy: Policy) -> bool:

@@ -19,6 +19,13 @@ _WORDS = {
     "comment-deleted": "comment deleted",
     "rebuilt": "card rebuilt",
     "dismissed": "review dismissed",
+    "remarked": "review comments",
+    "review-requested": "review requested",
+    "review-unrequested": "review request removed",
+    "ready": "ready for review",
+    "drafted": "converted to draft",
+    "enqueued": "added to the merge queue",
+    "dequeued": "removed from the merge queue",
 }
 
 

@@ -16,6 +16,7 @@ from contracts.record import Record, Subject
 from contracts.review.model import CHECK_PASSED, NO_POLICY, REMARKED
 from contracts.snapshot import Snapshot, StoredCard, Timeline
 from contracts.workflow import events, facts
+from contracts.workflow.checks import summarise_checks
 from contracts.workflow.effects import Job, Say
 from contracts.workflow.facts import MissingFact
 from contracts.workflow.wakes import label_value
@@ -44,6 +45,7 @@ class Repo:
     def __init__(self, policy=AGENTS):
         self.policy, self.now, self.index, self.items = _parsed(policy), MONDAY, Index(), {}
         self.roles = {"lead": "admin", "dev": "write", "qa": "write", "visitor": "read"}
+        self.teams = {}
         self.ids = count(1)
 
     def issue(self, *labels, by="dev", body=BRIEF):
@@ -123,6 +125,14 @@ class Item:
         self.closed_at = self.ending = None
         return self.happen(events.Reopened, "reopened", by)
 
+    def assign(self, by, whom, **fields):
+        self.facts[facts.ASSIGNEES.name] = (*self.facts[facts.ASSIGNEES.name], whom)
+        return self.happen(events.Assigned, "assigned", by, assignee=whom, **fields)
+
+    def unassign(self, by, whom, **fields):
+        self.facts[facts.ASSIGNEES.name] = _without(self.facts[facts.ASSIGNEES.name], whom)
+        return self.happen(events.Assigned, "unassigned", by, assignee=whom, **fields)
+
     def set(self, fact, answer, about=""):
         self.repo.now += timedelta(seconds=1)
         self.facts[fact.question(about)] = answer
@@ -181,10 +191,20 @@ class Item:
             labels=dict(self.labels),
             timeline=Timeline(tuple(self.events)),
             stored=StoredCard(id="card", card=self.card) if self.card else StoredCard(),
-            facts=self.facts | {facts.LABELS.name: tuple(self.labels)},
+            facts=self.facts | self._links() | {facts.LABELS.name: tuple(self.labels)},
             head=getattr(self, "head", None),
             installed_at=MONDAY - timedelta(days=1),
         )
+
+    def _links(self):
+        """The pull requests whose `closes` names it."""
+        pulls = (item for item in self.repo.items.values() if item.subject.is_pull)
+        linked = tuple(
+            ANSWERS[facts.ITEM.name](self, str(pull.ref)).evolve(author=pull.subject.author)
+            for pull in pulls
+            if self.ref in pull.fact.closes
+        )
+        return {facts.LINKED_PULLS.name: linked} if linked else {}
 
     def decide(self):
         """Says whether the record changed."""
@@ -236,20 +256,75 @@ class Pull(Item):
 
     def change(self, **fields):
         """Of the fact `Pull`, such as `draft` or `requested`."""
-        return self.set(facts.PULL, self.facts[facts.PULL.name].evolve(**fields))
+        return self.set(facts.PULL, self.fact.evolve(**fields))
+
+    @property
+    def fact(self):
+        return self.facts[facts.PULL.name]
+
+    def _put(self, **fields):
+        self.facts[facts.PULL.name] = self.fact.evolve(**fields)
+
+    def request(self, by, whom):
+        """Of an account, of a team such as `acme/core`, or of None, which is a hidden team."""
+        return self._request("review-requested", by, whom, (whom,))
+
+    def unrequest(self, by, whom):
+        return self._request("review-unrequested", by, whom, ())
+
+    def _request(self, kind, by, whom, added):
+        team = whom is None or "/" in whom
+        if whom is None:
+            self._put(hidden_team=bool(added))
+        else:
+            field = "teams" if team else "requested"
+            self._put(**{field: _without(getattr(self.fact, field), whom) + added})
+        return self.happen(events.ReviewRequested, kind, by, reviewer=whom, team=team)
+
+    def remark(self, by, comments=1, reply=False):
+        """A review with no verdict."""
+        self._put(requested=_without(self.fact.requested, by))
+        self.facts[REMARKED.name] = tuple(sorted({*self.facts[REMARKED.name], by}))
+        fields = {"comments": comments, "reply": reply, "commit": self.head}
+        return self.happen(events.Remarked, "remarked", by, **fields)
+
+    def ready(self, by):
+        self._put(draft=False)
+        return self.happen(events.DraftChanged, "ready", by)
+
+    def to_draft(self, by):
+        self._put(draft=True)
+        return self.happen(events.DraftChanged, "drafted", by)
+
+    def enqueue(self, by):
+        self._put(queued=True)
+        return self.happen(events.QueueChanged, "enqueued", by)
+
+    def dequeue(self, reason, by="github-merge-queue[bot]"):
+        self._put(queued=False)
+        return self.happen(events.QueueChanged, "dequeued", by, reason=reason)
+
+    def checks(self, required=(), **states):
+        """All the head's checks, as in `checks(["build"], build="running", lint="failed")`."""
+        at = self.repo.now + timedelta(seconds=1)
+        found = [facts.Check(name=name, state=state, at=at) for name, state in states.items()]
+        return self.set(facts.CI, summarise_checks(found, required))
 
     def push(self, by):
         self.pushes.append((self.repo.now + timedelta(seconds=1), by))
         return self.change(head=self.head)
 
-    def review(self, by, state="approved"):
+    def review(self, by, state="approved", **fields):
         """GitHub ends the request for a review once it is given."""
-        pull = self.facts[facts.PULL.name]
-        self.facts[facts.PULL.name] = pull.evolve(requested=[n for n in pull.requested if n != by])
-        return self.happen(events.Reviewed, "review", by, state=state, commit=self.head)
+        self._put(requested=_without(self.fact.requested, by))
+        return self.happen(events.Reviewed, "review", by, state=state, commit=self.head, **fields)
 
     def merge(self, by):
         self._end("merged")
         self.facts[CHECK_PASSED.name] = self.passes
-        self.facts[facts.PULL.name] = self.facts[facts.PULL.name].evolve(merged=True)
+        self._put(merged=True, queued=False, auto_merge=False)
         return self.happen(events.Merged, "merged", by)
+
+
+def _without(names, name):
+    return tuple(each for each in names if each != name)
