@@ -8,10 +8,11 @@ from bot.github.http.errors import NotFound
 from bot.github.pushes import pushes_to
 from bot.reading.cache import Cache
 from bot.reading.repository import Repository
-from contracts.claims.model import Claimant, Pushes
+from contracts.claims.model import Blocking, Claimant, Pushes
 from contracts.core.refs import ItemRef
 from contracts.ledger.card import Card
 from contracts.snapshot import Snapshot
+from contracts.workflow.facts import BLOCKERS
 from contracts.workflow.labels import State
 from handlers.claims.state import claim_on, held_by
 
@@ -45,6 +46,19 @@ def _came_and_went(claimant: Claimant, card: Card) -> bool:
         for entry in card.ledger
     )
     return accepted and not (standing and standing.actor == claimant.actor)
+
+
+def blocking(cache: Cache, repo: Repository, snapshot: Snapshot) -> Blocking:
+    """The ledger keeps this unasked, so a public one must not name a private repository."""
+
+    def may_name(ref: ItemRef | None) -> bool:
+        home = cache.repo_named(ref.repo) if ref else None
+        return repo.private or home is None or not home.private
+
+    items = BLOCKERS.adapter.validate_python(snapshot.facts[BLOCKERS.name])
+    named = [item for item in items if may_name(item.ref) and may_name(item.duplicate_of)]
+    private = sum(item.status == "open" for item in items if item not in named)
+    return Blocking(items=tuple(named), private=private)
 
 
 async def last_pushes(cache: Cache, pushes: Pushes) -> dict[str, datetime]:

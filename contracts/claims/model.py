@@ -7,7 +7,7 @@ from contracts.core.base import Model
 from contracts.core.refs import ItemRef
 from contracts.workflow.brief import Weight
 from contracts.workflow.evidence import Evidence
-from contracts.workflow.facts import Fact
+from contracts.workflow.facts import Fact, OtherItem
 from contracts.workflow.part import Part
 from contracts.workflow.reasons import Words
 
@@ -58,6 +58,14 @@ class Edit(Model):
     account: str | None = None
 
 
+class Blocking(Model):
+    """An issue's "blocked by", less the names that its readers may not know."""
+
+    items: tuple[OtherItem, ...] = ()
+    private: int = 0
+    """How many more are open, in private repositories."""
+
+
 class Work(Part):
     claim: Claim | None = None
     handoff: Handoff | None = None
@@ -77,12 +85,21 @@ class Work(Part):
     lapses: int = 0
     pulls: tuple[ItemRef, ...] = ()
     """Pull requests that were handed off, and have yet to merge."""
+    carriers: tuple[ItemRef, ...] = ()
+    """Those of `pulls` that only carry the work onward, from a side branch that it merged into."""
+    blockers: tuple[ItemRef, ...] = ()
+    """What is open of the "blocked by" of a task that could otherwise be claimed."""
+    private_blockers: int = 0
     reworked: str | None = None
     """The id of the last rejection that led to rework."""
 
     @property
     def follows(self) -> tuple[ItemRef, ...]:
-        return self.pulls
+        return (*self.pulls, *self.blockers)
+
+    @property
+    def blocked(self) -> bool:
+        return bool(self.blockers or self.private_blockers)
 
     @property
     def latest(self) -> Claim | None:
@@ -130,6 +147,7 @@ EDITS = Fact[tuple[Edit, ...]]("edits", tuple[Edit, ...])
 """The latest to an issue's title and to its body, oldest first. Only an issue's snapshot has it."""
 HELD_FOR = Fact[tuple[Edit, ...]]("held-for", tuple[Edit, ...])
 """The stored card's `held_for`: edits that the App saw before any event that is new to it."""
+BLOCKING = Fact[Blocking]("blocking", Blocking)
 HELD = Fact[int]("held", int)
 """About a `Claimant`: how many other tasks it holds, in all repositories."""
 LAST_BUSY = Fact[datetime | None]("last-busy", datetime | None)

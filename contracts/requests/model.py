@@ -42,11 +42,31 @@ class Question(Model):
     answer: Answer | None = None
     consumed_at: datetime | None = None
     resolution: str = ""
+    inferred: bool = False
+    """Its last step was read from what the asker did on `origin`, and was not a command."""
+    asked_back: bool = False
+    """The one who was asked has a question of their own, which the asker has yet to answer."""
 
     @property
     def transport(self) -> Literal["asked", "answered", "consumed"]:
         """How far the message has come. It says nothing of whether the matter is settled."""
         return "consumed" if self.consumed_at else "answered" if self.answer else "asked"
+
+
+class Use(Model):
+    """What an agent did with an answer, on the item that asked. `how` says how that settled it."""
+
+    answered_at: datetime
+    consumed_at: datetime
+    settled_at: datetime | None = None
+    how: str = ""
+
+
+class Uptake(Model):
+    """What a request learns from the item that asked."""
+
+    use: Use | None = None
+    at_work: bool = False
 
 
 class Ask(Model):
@@ -60,6 +80,8 @@ class Ask(Model):
     """Until the request exists there is nothing to wait on, so the item waits for this time."""
     request: ItemRef | None = None
     answer: Answer | None = None
+    by: str | None = None
+    use: Use | None = None
     restored: bool = False
     """The card was rebuilt, so the request has to be found again."""
 
@@ -71,7 +93,9 @@ class Request(Part):
 
     @property
     def follows(self) -> tuple[ItemRef, ...]:
-        return tuple(ask.request for ask in self.asks if ask.request)
+        requests, own = tuple(ask.request for ask in self.asks if ask.request), self.question
+        in_use = own and own.answer and not own.resolution and own.origin
+        return (*requests, in_use) if in_use else requests
 
     @property
     def codes(self) -> tuple[str, ...]:
@@ -114,3 +138,5 @@ HOME = Fact[Home]("home", Home)
 """About the names that must be able to act on the request."""
 ANSWER = Fact[Answer | None]("answer", Answer | None)
 """The standing answer to the given request."""
+UPTAKE = Fact[Uptake]("uptake", Uptake)
+"""About the item that made this request, and then its asker."""

@@ -4,7 +4,7 @@ from contracts.core.refs import ItemRef
 from contracts.core.text import one_line
 from contracts.record import Record
 from contracts.report.findings import Summary
-from contracts.requests.model import QUOTED_ANSWER, Answer, Ask, Question, Request
+from contracts.requests.model import QUOTED_ANSWER, Answer, Ask, Question, Request, Uptake
 from contracts.workflow.reasons import Reason, because
 from handlers.core.index import Index
 
@@ -32,6 +32,19 @@ def _with(record: Record, part: Request) -> Record:
 def answered(request_code: str, answer: Answer) -> Reason:
     text = one_line(answer.text, QUOTED_ANSWER)
     return because("answered", by=answer.by, request=request_code, text=text)
+
+
+def uptake(index: Index, request: ItemRef, about: str) -> Uptake:
+    """An asker is at work while it holds the claim, or has used the answer and has the turn."""
+    name, asker = about.split()
+    if (origin := index.get(ItemRef.parse(name))) is None:
+        return Uptake()
+    record = origin.record
+    use = next((ask.use for ask in asks_of(record) if ask.request == request), None)
+    busy = bool(use or (record.work and record.work.claim))
+    return Uptake(
+        use=use, at_work=busy and record.owner == asker and request not in record.waits_on
+    )
 
 
 def open_request(index: Index, code: str) -> Summary | None:
