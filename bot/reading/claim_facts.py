@@ -56,7 +56,7 @@ def blocking(cache: Cache, repo: Repository, snapshot: Snapshot) -> Blocking:
         return repo.private or home is None or not home.private
 
     items = BLOCKERS.adapter.validate_python(snapshot.facts[BLOCKERS.name])
-    named = [item for item in items if may_name(item.ref) and may_name(item.duplicate_of)]
+    named = [item for item in items if may_name(item.ref) and may_name(item.original)]
     private = sum(item.status == "open" for item in items if item not in named)
     return Blocking(items=tuple(named), private=private)
 
