@@ -16,6 +16,7 @@ from contracts.requests.model import Request
 from contracts.review.model import Review
 from contracts.signals.model import Signal
 from contracts.workflow.actors import Standing, is_bot
+from contracts.workflow.escalation import Escalation, Silence
 from contracts.workflow.labels import TERMINAL, Kind, State
 from contracts.workflow.part import Part
 from contracts.workflow.reasons import Words
@@ -39,6 +40,8 @@ class Ending(Model):
     unverified: bool = False
     found_at: datetime | None = None
     """When the App came upon it, if that was much later. The report's time runs from then."""
+    owner: str | None = None
+    """Who gets it back if its reporter reopens it."""
 
 
 class Contest(Model):
@@ -82,6 +85,22 @@ class Record(Model):
     dispositions: tuple[datetime, ...] = ()
     """When the item was put off since it last moved; the first three times."""
     declined: tuple[str, ...] = ()
+    passed_over: tuple[str, ...] = ()
+    """Those who were silent, away or without access when the turn was theirs."""
+    lost_access: bool = False
+    """The owner could write when the turn became theirs, and no longer can."""
+    escalation: Escalation | None = None
+    silences: tuple[Silence, ...] = ()
+    given_back: bool = False
+    """A stopped agent has had it back once since it last moved."""
+    vouched: bool | None = None
+    """Whether a writer put on the label that routes it to an agent. With None, its author did."""
+    returns_to: str | None = None
+    """Who gave an outsider the turn, and gets it back with their answer."""
+    awaited: str | None = None
+    """The outsider for whose silence it was closed, until they answer."""
+    unassigned: str | None = None
+    """Its owner, if that was taken off the assignees and nobody has replaced them yet."""
     told_bots: tuple[str, ...] = ()
     ending: Ending | None = None
     contest: Contest | None = None

@@ -80,6 +80,10 @@ class Summary:
     pending: bool = False
     """The App has yet to commit a change, so the record is not one to judge the item by."""
     obstacle: Obstacle | None = None
+    acts: tuple[tuple[str, datetime], ...] = ()
+    """When each agent last did something here."""
+    passes_on: bool = False
+    """The App will pass the turn on when its time is up, so that is no stall."""
 
     @property
     def ref(self) -> ItemRef:

@@ -74,7 +74,7 @@ def note_parking(before: Record, after: Record, event: Event, _: Context) -> Out
 
 
 def lane_idles(record: Record, ctx: Context) -> datetime | None:
-    if record.wake is None or record.wake.kind != "claim":
+    if record.wake is None or record.wake.kind != "claim" or work_of(record).blocked:
         return None
     since, patience = record.wake.since, ctx.policy.durations.idle_lane
     if since + patience <= ctx.now and record.owner and record.state == State.READY:

@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from functools import lru_cache
 
 from contracts.core.base import Model
 from contracts.core.refs import ItemRef
 from contracts.report.findings import Summary
+from contracts.workflow.escalation import Silence
 
 
 class Index:
     def __init__(self, items: Iterable[Summary] = ()) -> None:
         self._items: defaultdict[str, dict[int, Summary]] = defaultdict(dict)
         self._waiters: defaultdict[ItemRef, set[ItemRef]] = defaultdict(set)
+        self._silences: defaultdict[str, dict[ItemRef, Silence]] = defaultdict(dict)
+        self._acted: dict[str, datetime] = {}
         for item in items:
             self.put(item)
 
@@ -31,6 +35,10 @@ class Index:
         self._items[item.ref.repo][item.ref.number] = item
         for target in item.record.follows:
             self._waiters[target].add(item.ref)
+        for silence in item.record.silences:
+            self._silences[silence.agent][item.ref] = silence
+        for agent, at in item.acts:
+            self._acted[agent] = max(at, self._acted.get(agent, at))
 
     def drop(self, ref: ItemRef) -> None:
         item = self._items.get(ref.repo, {}).pop(ref.number, None)
@@ -38,6 +46,15 @@ class Index:
             self._waiters[target].discard(ref)
             if not self._waiters[target]:
                 del self._waiters[target]
+        for silence in item.record.silences if item else ():
+            del self._silences[silence.agent][ref]
+
+    def last_acted(self, agent: str) -> datetime | None:
+        return self._acted.get(agent)
+
+    def silences(self, agent: str) -> dict[ItemRef, Silence]:
+        """Where the agent has let a lease or a turn run out, by the cards."""
+        return self._silences.get(agent, {})
 
     def waiters(self, ref: ItemRef) -> list[ItemRef]:
         """The items to look at again when `ref` changes."""
