@@ -19,6 +19,8 @@ Voice = Literal["person", "attested", "agent", "author", "shared", "nobody"]
 
 Doubt = Literal["unproven", "force-push", "base-change", "rebuilt"]
 
+Duty = Literal["finish", "fix", "answer", "permit", "review", "merge", "wait", "resume"]
+
 
 class Verdict(Model):
     """An actor's latest word. `id` is the review or comment that holds it."""
@@ -36,6 +38,10 @@ class Verdict(Model):
     """Why this approval can never count."""
     voice: Voice = "nobody"
     operator: bool = False
+    carried: tuple[Sha, ...] = ()
+    """Heads that it was bound to before `sha`. The first is the one that the reviewer read."""
+    compared: str | None = None
+    """The revision that was found to be another change, so that it is not compared again."""
 
 
 class Changes(Model):
@@ -56,9 +62,41 @@ class ForcePush(Model):
 class Turn(Model):
     """The turn as it last passed by itself. People may have passed it on since."""
 
-    to: Literal["finish", "fix", "review", "merge", "resume"]
+    to: Duty
     owner: str
     head: Sha
+    row: str | None = None
+    """The row of the table that gave it. The first revision of the rules had no table."""
+    cause: str = ""
+    """The id of what the owner is to answer, so that a second one passes the turn again."""
+    since: datetime | None = None
+    """When a wait for checks began."""
+
+
+class Remark(Model):
+    """A reviewer's words with no verdict. The author owes an answer while it is `open`."""
+
+    id: str
+    at: datetime
+    by: str
+    head: Sha
+    open: bool = True
+
+
+class Ejection(Model):
+    """The merge queue threw this head out."""
+
+    id: str
+    head: Sha
+    reason: str
+
+
+class Holders(Model):
+    """Who has worked on the tasks that a pull request is linked to."""
+
+    maker: str | None = None
+    """The one among them whose work it is, if it comes from that actor's account."""
+    all: tuple[str, ...] = ()
 
 
 class Bypass(Model):
@@ -89,7 +127,25 @@ class Review(Part):
     """The protected paths that `changes` was read for."""
     no_policy: bool = False
     """The policy file has never been valid, so who may approve is unknown."""
+    maker: str | None = None
+    """The actor whose work it is, where several share the account that opened it."""
+    holder: str | None = None
+    """The maker according to its task, which `/own` outranks until the task changes hands."""
+    holders: tuple[str, ...] = ()
+    """On a shared account, every actor that has been its maker or has held its task."""
+    remark: Remark | None = None
+    asked: tuple[str, ...] = ()
+    """Those asked for a review of this head since their last verdict."""
+    invited: tuple[str, ...] = ()
+    """The agents that a writer has asked to review this head."""
+    conflict: bool = False
+    """As GitHub last knew it."""
+    ejection: Ejection | None = None
+    failing: tuple[str, ...] = ()
+    """Checks that failed, and that the branch does not require."""
     turn: Turn | None = None
+    before_wait: Turn | None = None
+    """The turn that the present wait interrupted. Its owner need not be told of it again."""
     bypass: Bypass | None = None
 
 
@@ -136,3 +192,5 @@ PUSHERS = Fact[tuple[str, ...]]("pushers", tuple[str, ...])
 """Who pushed changes up to the given revision, other than the account that opened it."""
 WRITERS = Fact[dict[str, Permission]]("writers", dict[str, Permission])
 """The people with write access. Empty if they are hidden, or too many to list."""
+HOLDERS = Fact[Holders]("holders", Holders)
+"""Of the tasks that the pull request is linked to, or was handed off from."""

@@ -7,7 +7,7 @@ from contracts.claims.model import LAST_BUSY
 from contracts.history.past import History, Past
 from contracts.policy.model import Policy
 from contracts.record import Record
-from contracts.review.model import CHANGES, IN_PLACE, PUSHERS, Changes
+from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, Changes, Holders
 from contracts.snapshot import Snapshot, StoredCard
 from contracts.workflow.actors import Permission
 from contracts.workflow.effects import Say
@@ -72,6 +72,7 @@ def _decide(snapshot: Snapshot, item: Rewound, access: Access, policy: Policy) -
                 CHANGES.name: Changes(),
                 PUSHERS.name: (),  # History does not tell changes from merges of the base.
                 LAST_BUSY.name: None,
+                HOLDERS.name: Holders(),
             }
             if missing.name not in answers:
                 raise
