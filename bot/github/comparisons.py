@@ -1,6 +1,7 @@
 """What a commit would add to a base. A comparison names its SHAs, so its answer never changes."""
 
 import re
+from collections.abc import Iterable
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -23,12 +24,18 @@ class Diff(NamedTuple):
     """Old names too."""
     patch_id: str
     """Equal for the same change to another state of the base, like `git patch-id`."""
+    results: str
+    """Equal if the same files end as the same blobs."""
 
 
 def diff_of(files: list[Node]) -> Diff:
     names = (file.get(field) for file in files for field in ("filename", "previous_filename"))
-    edits = repr(sorted(map(_edit, files)))
-    return Diff(tuple(filter(None, names)), sha256(edits.encode()).hexdigest())
+    results = ((file["filename"], file["sha"] or "") for file in files)
+    return Diff(tuple(filter(None, names)), _digest(map(_edit, files)), _digest(results))
+
+
+def _digest(rows: Iterable[tuple[str, ...]]) -> str:
+    return sha256(repr(sorted(rows)).encode()).hexdigest()
 
 
 def _edit(file: Node) -> tuple[str, ...]:
@@ -37,24 +44,55 @@ def _edit(file: Node) -> tuple[str, ...]:
     return file["filename"], file.get("previous_filename", ""), file["status"], text or ""
 
 
+class Comparison(NamedTuple):
+    merge_base: Sha
+    tip: Sha | None
+    """None if the base has it."""
+    diff: Diff | None
+    before_merges: tuple[Sha, ...] | None
+
+
+def comparison_of(reply: Node) -> Comparison:
+    files, commits = reply.get("files"), reply["commits"]
+    return Comparison(
+        merge_base=reply["merge_base_commit"]["sha"],
+        tip=commits[-1]["sha"] if commits else None,
+        diff=None if files is None or len(files) >= MOST_FILES else diff_of(files),
+        before_merges=_before_merges(commits) if len(commits) == reply["total_commits"] else None,
+    )
+
+
+def _before_merges(commits: list[Node]) -> tuple[Sha, ...]:
+    """The list ends with the tip, and a parent that it lacks is in the base."""
+    parents = {commit["sha"]: [each["sha"] for each in commit["parents"]] for commit in commits}
+    chain = [commit["sha"] for commit in commits[-1:]]
+    while chain and len(merged := parents[chain[-1]]) > 1:
+        if len(own := [sha for sha in merged if sha in parents]) != 1:
+            break
+        chain += own
+    return tuple(chain[1:])
+
+
 class Comparisons:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
-        self._diffs: LRUCache[object, Diff | None] = LRUCache(500)
+        self._known: LRUCache[object, Comparison | None] = LRUCache(500)
 
     async def diff(self, pull: Snapshot, sha: Sha | None) -> Diff | None:
         """What the pull request would show with this head. None if GitHub cannot list it all."""
         if sha is None:
             return diff_of([])
-        key = pull.base_sha, sha
-        if key not in self._diffs:
-            self._diffs[key] = await self._read(pull.subject.ref.repo, f"{pull.base_sha}...{sha}")
-        return self._diffs[key]
+        comparison = await self.of(pull, sha)
+        return comparison.diff if comparison else None
 
-    async def _read(self, repo: str, span: str) -> Diff | None:
+    async def of(self, pull: Snapshot, sha: Sha) -> Comparison | None:
+        key = pull.base_sha, sha
+        if key not in self._known:
+            self._known[key] = await self._read(pull.subject.ref.repo, f"{pull.base_sha}...{sha}")
+        return self._known[key]
+
+    async def _read(self, repo: str, span: str) -> Comparison | None:
         try:
-            comparison = await self._gateway.get(COMPARE, repo=repo, basehead=span, per_page=1)
+            return comparison_of(await self._gateway.get(COMPARE, repo=repo, basehead=span))
         except (NotFound, Invalid):
             return None
-        files = comparison.get("files")
-        return None if files is None or len(files) >= MOST_FILES else diff_of(files)

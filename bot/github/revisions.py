@@ -14,6 +14,7 @@ from bot.github.nodes import AppIdentity, instant
 from bot.github.policies import parse_blob
 from bot.github.pushers import Pushers
 from bot.github.pushes import pushes_to
+from bot.github.same_change import SameChange
 from contracts.core.text import one_line
 from contracts.policy.model import POLICY_PATH, Policy, PolicyProblem
 from contracts.policy.parser import PolicyError
@@ -34,6 +35,7 @@ class Revisions:
         self._changes: LRUCache[object, Changes] = LRUCache(2000)
         self._comparisons = Comparisons(gateway)
         self.pushers = Pushers(gateway, self._comparisons)
+        self.same_change = SameChange(gateway, self._comparisons)
 
     async def in_place(
         self, snapshot: Snapshot, app: AppIdentity, after: datetime | None

@@ -19,10 +19,11 @@ from contracts.claims.model import (
     Pushes,
     Rejection,
 )
-from contracts.core.refs import ItemRef
+from contracts.core.refs import ItemRef, Sha
 from contracts.notifications.model import CHANNELS
 from contracts.requests.model import ANSWER, FREE_CODE, HOME
 from contracts.review.model import CHANGES, IN_PLACE, PUSHERS, WRITERS, Changes
+from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import Permission
 from contracts.workflow.brief import Brief
@@ -114,6 +115,19 @@ async def pushers(asked: Asked, revision: str) -> tuple[str, ...]:
     return await asked.repo.revisions.pushers.of(asked.snapshot, revision)
 
 
+async def same_change(asked: Asked, span: str) -> bool | None:
+    old, new = map(Sha, span.split(".."))
+    return await asked.repo.revisions.same_change.between(asked.snapshot, old, new)
+
+
+async def before_merges(asked: Asked, sha: str) -> tuple[Sha, ...] | None:
+    return await asked.repo.revisions.same_change.before_merges(asked.snapshot, Sha(sha))
+
+
+async def full_sha(asked: Asked, typed: str) -> Sha | None:
+    return await asked.repo.revisions.same_change.full_sha(asked.snapshot, typed)
+
+
 async def writers(asked: Asked, _: str) -> dict[str, Permission]:
     return await asked.repo.people.writers(asked.repo.name)
 
@@ -133,6 +147,9 @@ SOURCES: dict[str, Source] = {
     IN_PLACE.name: Source(in_place),
     CHANGES.name: Source(changes),
     PUSHERS.name: Source(pushers),
+    SAME_CHANGE.name: Source(same_change),
+    BEFORE_MERGES.name: Source(before_merges),
+    FULL_SHA.name: Source(full_sha),
     WRITERS.name: Source(writers),
     ITEM.name: Source(item, needs_index=True),
     HOME.name: Source(request_facts.home, needs_index=True),

@@ -5,6 +5,7 @@ from contracts.core.refs import ItemRef
 from contracts.requests.answer_codes import free_code
 from contracts.requests.model import ANSWER, FREE_CODE, HOME, Home
 from contracts.review.model import CHANGES, IN_PLACE, PUSHERS, WRITERS, Changes
+from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
 from contracts.workflow.evidence import EVIDENCE, Evidence, Link
 from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
 from handlers.claims.state import held_by, last_busy, rejection_of
@@ -63,10 +64,12 @@ def rejection(item, name):
 
 ANSWERS = {
     ANSWER.name: answer,
+    BEFORE_MERGES.name: lambda *_: (),
     BRIEF.name: lambda item, _: brief_of(item.body, item.ref.repo),
     CHANGES.name: lambda *_: Changes(),
     EVIDENCE.name: evidence,
     FREE_CODE.name: unused_code,
+    FULL_SHA.name: lambda *_: None,
     HEALTHY.name: healthy,
     HELD.name: held,
     HOME.name: lambda item, _: Home(repo=item.ref.repo),
@@ -77,6 +80,7 @@ ANSWERS = {
     PERMISSION.name: lambda item, login: item.repo.roles.get(login, "missing"),
     PUSHERS.name: lambda pull, _: sorted({by for _, by in pull.pushes} - {pull.subject.author}),
     REJECTION.name: rejection,
+    SAME_CHANGE.name: lambda *_: False,
     WAITS_ON.name: lambda item, name: item.repo.index.reachable(ItemRef.parse(name)),
     WRITERS.name: lambda item, _: {n: it for n, it in item.repo.roles.items() if it != "read"},
 }
