@@ -75,4 +75,6 @@ class SameChange:
             return None
         if listing["truncated"]:
             return None
-        return {(it["path"], it["mode"], it["sha"]) for it in listing["tree"] if it["type"] != "tree"}
+        return {
+            (it["path"], it["mode"], it["sha"]) for it in listing["tree"] if it["type"] != "tree"
+        }

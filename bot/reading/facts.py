@@ -7,31 +7,36 @@ from typing import Any
 
 from bot.reading import request_facts
 from bot.reading.cache import Cache
-from bot.reading.claim_facts import Preview, count_held, last_pushes
+from bot.reading.claim_facts import Preview, blocking, count_held, last_pushes
 from bot.reading.evidence_facts import read_evidence
+from bot.reading.holder_facts import read_holders
 from bot.reading.repository import Repository
 from contracts.claims.model import (
+    BLOCKING,
     HELD,
     LAST_BUSY,
     LAST_PUSHES,
     REJECTION,
+    Blocking,
     Claimant,
     Pushes,
     Rejection,
 )
 from contracts.core.refs import ItemRef, Sha
 from contracts.notifications.model import CHANNELS
-from contracts.requests.model import ANSWER, FREE_CODE, HOME
-from contracts.review.model import CHANGES, IN_PLACE, PUSHERS, WRITERS, Changes
+from contracts.requests.model import ANSWER, FREE_CODE, HOME, UPTAKE, Uptake
+from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, WRITERS, Changes, Holders
 from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import Permission
 from contracts.workflow.brief import Brief
+from contracts.workflow.escalation import LAST_ACTED
 from contracts.workflow.evidence import EVIDENCE, Evidence, Link
 from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
 from handlers.claims.state import last_busy, rejection_of
 from handlers.core.briefs import brief_of
 from handlers.fold.findings import is_healthy
+from handlers.requests.state import uptake
 
 
 @dataclass(frozen=True)
@@ -140,6 +145,22 @@ async def rejection(asked: Asked, name: str) -> Rejection | None:
     return rejection_of(asked.cache.index.get(ItemRef.parse(name)), asked.repo.policy)
 
 
+async def holders(asked: Asked, _: str) -> Holders:
+    return await read_holders(asked.cache, asked.repo, asked.snapshot, asked.preview)
+
+
+async def blocked_by(asked: Asked, _: str) -> Blocking:
+    return blocking(asked.cache, asked.repo, asked.snapshot)
+
+
+async def answer_used(asked: Asked, about: str) -> Uptake:
+    return uptake(asked.cache.index, asked.snapshot.subject.ref, about)
+
+
+async def last_acted(asked: Asked, agent: str) -> datetime | None:
+    return asked.cache.index.last_acted(agent)
+
+
 SOURCES: dict[str, Source] = {
     PERMISSION.name: Source(permission),
     BRIEF.name: Source(brief),
@@ -160,6 +181,10 @@ SOURCES: dict[str, Source] = {
     LAST_BUSY.name: Source(lane_busy, needs_index=True),
     LAST_PUSHES.name: Source(pushes),
     REJECTION.name: Source(rejection, needs_index=True),
+    HOLDERS.name: Source(holders, needs_index=True),
+    BLOCKING.name: Source(blocked_by),
+    UPTAKE.name: Source(answer_used, needs_index=True),
+    LAST_ACTED.name: Source(last_acted, needs_index=True),
     EVIDENCE.name: Source(evidence),
     HEALTHY.name: Source(healthy, needs_index=True),
 }

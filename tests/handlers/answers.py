@@ -1,17 +1,28 @@
 """How the repository in memory answers the facts that rules ask for."""
 
-from contracts.claims.model import HELD, LAST_BUSY, LAST_PUSHES, REJECTION, Claimant, Pushes
+from contracts.claims.model import (
+    BLOCKING,
+    HELD,
+    LAST_BUSY,
+    LAST_PUSHES,
+    REJECTION,
+    Blocking,
+    Claimant,
+    Pushes,
+)
 from contracts.core.refs import ItemRef
 from contracts.requests.answer_codes import free_code
-from contracts.requests.model import ANSWER, FREE_CODE, HOME, Home
-from contracts.review.model import CHANGES, IN_PLACE, PUSHERS, WRITERS, Changes
+from contracts.requests.model import ANSWER, FREE_CODE, HOME, UPTAKE, Home
+from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, WRITERS, Changes
 from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
+from contracts.workflow.escalation import LAST_ACTED
 from contracts.workflow.evidence import EVIDENCE, Evidence, Link
 from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
+from handlers.claims.holders import holders_of, linked_tasks
 from handlers.claims.state import held_by, last_busy, rejection_of
 from handlers.core.briefs import brief_of
 from handlers.fold.findings import is_healthy
-from handlers.requests.state import codes_in_use, question_of
+from handlers.requests.state import codes_in_use, question_of, uptake
 
 
 def other_item(item, name):
@@ -62,9 +73,15 @@ def rejection(item, name):
     return rejection_of(item.repo.index.get(ItemRef.parse(name)), item.repo.policy)
 
 
+def holders(pull, _):
+    tasks = linked_tasks(pull.repo.index, pull.ref, pull.fact.closes)
+    return holders_of(pull.subject, tasks, pull.repo.policy)
+
+
 ANSWERS = {
     ANSWER.name: answer,
     BEFORE_MERGES.name: lambda *_: (),
+    BLOCKING.name: lambda item, _: Blocking(items=item.facts["blockers"]),
     BRIEF.name: lambda item, _: brief_of(item.body, item.ref.repo),
     CHANGES.name: lambda *_: Changes(),
     EVIDENCE.name: evidence,
@@ -72,15 +89,18 @@ ANSWERS = {
     FULL_SHA.name: lambda *_: None,
     HEALTHY.name: healthy,
     HELD.name: held,
+    HOLDERS.name: holders,
     HOME.name: lambda item, _: Home(repo=item.ref.repo),
     IN_PLACE.name: lambda pull, _: pull.pushes[-1][0],
     ITEM.name: other_item,
+    LAST_ACTED.name: lambda item, agent: item.repo.index.last_acted(agent),
     LAST_BUSY.name: lambda item, lane: last_busy(item.repo.index, lane, item.repo.now),
     LAST_PUSHES.name: last_pushes,
     PERMISSION.name: lambda item, login: item.repo.roles.get(login, "missing"),
     PUSHERS.name: lambda pull, _: sorted({by for _, by in pull.pushes} - {pull.subject.author}),
     REJECTION.name: rejection,
     SAME_CHANGE.name: lambda *_: False,
+    UPTAKE.name: lambda item, about: uptake(item.repo.index, item.ref, about),
     WAITS_ON.name: lambda item, name: item.repo.index.reachable(ItemRef.parse(name)),
     WRITERS.name: lambda item, _: {n: it for n, it in item.repo.roles.items() if it != "read"},
 }
