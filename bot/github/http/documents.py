@@ -1,18 +1,17 @@
 """GraphQL documents: queries kept in files, and batches of mutations."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bot.github.http.syntax import Definition
 
 FOLDER = Path(__file__).parents[1] / "graphql"
-BOARD_LINE = re.compile(r"^.*# with a board$", re.M)
-"""Left out unless asked for: a token with no project scope, or an older server, refuses it."""
-STRING = r'"(?:\\.|[^"\\])*"'
-FRAGMENT = re.compile(r"\bfragment\s+(\w+)\s+on\b")
-SPREAD = re.compile(rf"{STRING}|\.\.\.\s*(?!on\b)(\w+)")
+BOARD_LINE = "# with a board"
+"""Ends a line that is left out by default: some tokens and older servers refuse it."""
 
 
 @dataclass(frozen=True)
@@ -30,33 +29,36 @@ class Library:
     """The operations in a folder, by file name, and the fragments that they share."""
 
     def __init__(self, folder: Path, board: bool = False) -> None:
-        self._fragments: dict[str, str] = {}
-        sources = {}
+        # Not at the top: a command that sends no query should not wait for graphql-core to load.
+        from bot.github.http.syntax import definitions
+
+        self._fragments: dict[str, Definition] = {}
+        operations = {}
         for file in sorted(folder.glob("*.graphql")):
-            text = file.read_text("utf-8")
-            text = text if board else BOARD_LINE.sub("", text)
-            sources[file.stem] = self._take_fragments(_without_comments(text))
-        self.documents = {name: self.complete(text) for name, text in sources.items() if text}
+            lines = file.read_text("utf-8").splitlines()
+            wanted = (line if board or not line.endswith(BOARD_LINE) else "" for line in lines)
+            for definition in definitions("\n".join(wanted), file.name):
+                if definition.fragment is None:
+                    operations[file.stem] = definition
+                elif self._fragments.setdefault(definition.fragment, definition) is not definition:
+                    raise ValueError(f"The fragment {definition.fragment} is defined twice.")
+        self.documents = {name: self._completed(it) for name, it in operations.items()}
 
     def complete(self, operation: str) -> str:
+        from bot.github.http.syntax import lexed
+
+        return self._completed(lexed(operation))
+
+    def _completed(self, operation: "Definition") -> str:
         """Append just the fragments that it needs: GitHub refuses a document with a spare one."""
         parts = [operation]
         for part in parts:
-            for name in filter(None, SPREAD.findall(part)):
+            for name in part.spreads:
                 if name not in self._fragments:
                     raise LookupError(f"No .graphql file defines the fragment {name}.")
                 if self._fragments[name] not in parts:
                     parts.append(self._fragments[name])
-        return "\n\n".join(parts)
-
-    def _take_fragments(self, text: str) -> str:
-        while found := FRAGMENT.search(text):
-            if found[1] in self._fragments:
-                raise ValueError(f"The fragment {found[1]} is defined twice.")
-            end = _end_of_block(text, found.end())
-            self._fragments[found[1]] = text[found.start() : end]
-            text = text[: found.start()] + text[end:]
-        return text.strip()
+        return "\n\n".join(part.text for part in parts)
 
 
 def document(name: str, board: bool = False) -> str:
@@ -90,16 +92,3 @@ def batch_document(batch: Sequence[Mutation]) -> str:
 @cache
 def _library(board: bool) -> Library:
     return Library(FOLDER, board)
-
-
-def _without_comments(text: str) -> str:
-    return re.sub(rf"({STRING})|#.*", lambda found: found[1] or "", text)
-
-
-def _end_of_block(text: str, start: int) -> int:
-    depth = 0
-    for token in re.compile(rf"{STRING}|[{{}}]").finditer(text, start):
-        depth += {"{": 1, "}": -1}.get(token[0], 0)
-        if token[0] == "}" and depth == 0:
-            return token.end()
-    raise ValueError("A fragment lacks its closing brace.")
