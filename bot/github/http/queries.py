@@ -14,8 +14,10 @@ Json = dict[str, Any]
 Variables = Mapping[str, Any]
 Tolerance = Callable[[QueryProblem], bool] | None
 
-NEWER_FIELD = re.compile(r"Field '(blockedBy|issueType)' doesn't exist on type 'Issue'")
-"""Older Enterprise Servers lack these, and no issue there can have what they would show."""
+NEWER_FIELD = re.compile(
+    r"'(blockedBy|duplicateOf|issueType|combinedSlug)' (?:doesn't exist on type|field requires one)"
+)
+"""Older Enterprise Servers lack the first three. A token without `read:org` may not name teams."""
 
 
 class Queries:
@@ -60,7 +62,7 @@ class Queries:
         payload = {"query": _without(document, left_out), "variables": dict(variables)}
         url = self._channel.settings.graphql_url
         reply = await self._channel.send(Request("POST", url, payload, graphql="query"))
-        refused = {found[1] for it in reply.problems if (found := NEWER_FIELD.match(it.message))}
+        refused = {found[1] for it in reply.problems if (found := NEWER_FIELD.search(it.message))}
         if refused <= left_out:
             return reply
         self.lacking |= refused
