@@ -17,6 +17,8 @@ class Now(Model):
     since: datetime
     noticed_at: datetime
     why: Words = ""
+    told: bool = False
+    """The owner knows already, so no notice is posted."""
 
 
 class At(Model):
