@@ -26,3 +26,9 @@ class Actor(NamedTuple):
     kind: Literal["person", "agent", "undeclared", "bot"]
     shared: bool = False
     session: str | None = None
+    vouched: bool = False
+    """A person who acted from outside GitHub, and so does not have the item before them."""
+
+    def saw_turn_go_to(self, owner: str | None) -> bool:
+        """Whether the turn is their own, and they need not be told."""
+        return self.name == owner and not self.vouched

@@ -46,6 +46,8 @@ class Commanded(Happening):
     comment: str
     line: CommandLine
     fault: Literal["edited", "too-many", "too-complex"] | None = None
+    vouched: bool = False
+    """The App relayed it for the person behind `account`, from a way that agents do not have."""
 
 
 class Talked(Happening):

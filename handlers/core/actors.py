@@ -17,6 +17,8 @@ def actor_of(event: Event, ctx: Context) -> Actor | None:
     account = event.account
     if account is None:
         return None
+    if isinstance(event, Commanded) and event.vouched:
+        return Actor(account, account, "person", vouched=True)
     agents = ctx.policy.agents_on(account)
     if not agents:
         return Actor(account, account, "bot" if is_bot(account) else "person")

@@ -30,11 +30,12 @@ def run_command(
     command = HELP if event.line.name == HELP.name else rulebook.commands.get(event.line.name)
     actor = actor_of(event, ctx)
     if command is None or actor is None:
-        return None
+        return _ignore(record, event, "There is no such command.")
     if actor.kind == "bot":
         return _tell_bot(record, event, actor)
     if not _authorised(command, record, actor, ctx):
-        return None
+        why = f"{as_code(actor.name)} has no write access, and cannot {command.name}."
+        return _ignore(record, event, why)
     enrolled, call = record, Call(event, actor)
     if record.contest or not record.enrolled:
         enrolled = record.evolve(enrolled=True, contest=None)
@@ -50,6 +51,8 @@ def run_command(
     except InputError as refusal:
         form = f"Use: `{command.usage}`" if " " in command.usage else ""
         return _refuse(enrolled, event, f"{refusal}", form)
+    if event.vouched:
+        return outcome  # The comment is the App's own, and needs no thumb.
     return outcome.then(Outcome(outcome.record, effects=(React(kind="react", id=event.comment),)))
 
 
@@ -65,6 +68,8 @@ def may_command(record: Record, actor: Actor, ctx: Context) -> bool:
 
 
 def _authorised(command: Command, record: Record, actor: Actor, ctx: Context) -> bool:
+    if actor.vouched and command.name == "answer":
+        return True  # It admits only the one asked, who may correct an answer after their turn.
     as_owner = command.authority is Authority.OWNER and acts_for(actor, record.owner, ctx)
     return as_owner or can_write(actor, ctx)
 
@@ -93,6 +98,11 @@ def _misfit(command: Command, record: Record, ctx: Context) -> str | None:
 def _refuse(record: Record, event: Commanded, reason: str, advice: str) -> Outcome:
     text = f"[`/{event.line.name}`]({event.url}) was refused. {reason}\n\n{advice}".rstrip()
     return Outcome(record, reason, (reply(event, text),), refused=True)
+
+
+def _ignore(record: Record, event: Commanded, reason: str) -> Outcome | None:
+    """Whoever sent a command from outside GitHub is waiting for an answer."""
+    return _refuse(record, event, reason, "") if event.vouched else None
 
 
 def _tell_bot(record: Record, event: Commanded, bot: Actor) -> Outcome | None:

@@ -22,6 +22,7 @@ from contracts.workflow.events import (
     Reviewed,
 )
 from contracts.workflow.facts import ASSIGNEES, LABELS, LINKED_PULLS
+from contracts.workflow.relays import unwrapped
 from handlers.core.actors import actor_of
 from handlers.core.context import Context
 from handlers.core.rule import Outcome
@@ -67,6 +68,7 @@ class Fold:
 
     def take(self, event: Event) -> None:
         """A step that lacks a fact leaves no trace, so the event can simply be taken again."""
+        event = unwrapped(event)
         self.pass_deadlines(event.at)
         if isinstance(event, Commanded | Reviewed | Closed | Merged):
             self.observe(event.at)

@@ -2,6 +2,7 @@
 
 from contracts.record import Record
 from contracts.workflow.events import Commanded, Due, Event, Talked
+from contracts.workflow.relays import unwrapped
 from handlers.core.context import Context
 from handlers.core.rule import Outcome
 from handlers.fold.commands import run_command
@@ -10,6 +11,7 @@ from handlers.fold.rulebook import RULEBOOK, Rulebook
 
 def step(record: Record, event: Event, ctx: Context, rulebook: Rulebook = RULEBOOK) -> Outcome:
     ctx.begin_step()
+    event = unwrapped(event)  # For a ledger of format 1, which holds the relay itself.
     outcome = _answer(record, event, ctx, rulebook)
     if outcome.record is not record:
         for consequence in rulebook.consequences:

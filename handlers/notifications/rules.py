@@ -32,7 +32,7 @@ def notify(before: Record, after: Record, event: Event, ctx: Context) -> Outcome
     if not (after.enrolled and after.owner and isinstance(after.wake, Now)):
         return None
     turn, actor = turn_of(after), actor_of(event, ctx)
-    took_it = actor is not None and actor.kind != "undeclared" and actor.name == after.owner
+    took_it = actor and actor.kind != "undeclared" and actor.saw_turn_go_to(after.owner)
     if took_it or turn == turn_of(before):
         return None
     jobs = (

@@ -9,10 +9,8 @@ from contracts.requests.model import (
     FREE_CODE,
     LONGEST_ANSWER,
     NEW_REQUEST,
-    RELAYED_ANSWER,
     Answer,
     Question,
-    RelayedAnswer,
 )
 from contracts.workflow.actors import OPERATOR, Actor
 from contracts.workflow.effects import React, Say
@@ -103,20 +101,6 @@ def plain_answer(record: Record, event: Talked, ctx: Context) -> Outcome:
     return outcome._replace(effects=(React(kind="react", id=event.id),))
 
 
-def relayed_answer(record: Record, event: Relayed, ctx: Context) -> Outcome:
-    """It came by a way that agents do not have, so it is the person's even on a shared account."""
-    if event.topic != RELAYED_ANSWER or (question := question_of(record)) is None:
-        return Outcome(record)
-    relayed = RelayedAnswer.model_validate(event.data)
-    person = Actor(name=relayed.account.lower(), account=relayed.account.lower(), kind="person")
-    if record.terminal:
-        return _not_taken(record, event, f"The request is already {record.state}.")
-    try:
-        return _answered(record, question, person, relayed.text, event, ctx)
-    except InputError as refusal:
-        return _not_taken(record, event, str(refusal))
-
-
 def _answered(
     record: Record, question: Question, actor: Actor, text: str, event: Event, ctx: Context
 ) -> Outcome:
@@ -139,7 +123,7 @@ def _is_asked(actor: Actor, question: Question, ctx: Context) -> bool:
     return not is_asker and acts_for(actor, question.asked, ctx)
 
 
-def _not_taken(record: Record, event: Talked | Relayed, why: str) -> Outcome:
+def _not_taken(record: Record, event: Talked, why: str) -> Outcome:
     text = f"[This]({event.url}) was not taken as the answer. {why}"
     return Outcome(
         record, why, (Say(kind="reply", id=f"reply:{event.id}", text=text),), refused=True
@@ -247,7 +231,6 @@ RULES = Rules(
     ),
     reactions=(
         (Relayed, open_as_request),
-        (Relayed, relayed_answer),
         (Observed, take_up),
         (Talked, take_up),
         (Talked, plain_answer),

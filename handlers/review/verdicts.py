@@ -14,7 +14,6 @@ from contracts.workflow.events import (
     Event,
     ForcePushed,
     Observed,
-    Relayed,
     Reviewed,
 )
 from handlers.core.actors import actor_of, can_write
@@ -33,7 +32,8 @@ _CANNOT_APPROVE = {
 
 
 def approve(record: Record, call: Call, ctx: Context) -> Outcome:
-    record = _knowing_authors(record, _named(record, call, approves=True), ctx)
+    if not call.actor.vouched:  # A person whom the App vouches for counts, author or not.
+        record = _knowing_authors(record, _named(record, call, approves=True), ctx)
     verdict = _commanded(record, call, ctx, approves=True)
     review = _review(record)
     withdraws = any(each.by == verdict.by for each in tally(review, ctx.policy).rejections)
@@ -64,7 +64,8 @@ def _review(record: Record) -> Review:
 
 
 def _named(record: Record, call: Call, approves: bool) -> Sha:
-    return revisions.revision_named(_typed_sha(call), _review(record), or_unseen=not approves)
+    or_unseen = call.actor.vouched or not approves
+    return revisions.revision_named(_typed_sha(call), _review(record), or_unseen)
 
 
 def _knowing_authors(record: Record, sha: Sha | None, ctx: Context) -> Record:
@@ -76,7 +77,8 @@ def _knowing_authors(record: Record, sha: Sha | None, ctx: Context) -> Record:
 
 def _commanded(record: Record, call: Call, ctx: Context, approves: bool) -> Verdict:
     review, sha = _review(record), _named(record, call, approves)
-    word = {"id": call.event.comment, "by": call.actor.name, "via": "command"}
+    via = "answer" if call.actor.vouched else "command"
+    word = {"id": call.event.comment, "by": call.actor.name, "via": via}
     return _bound(review, call.event, ctx, **word, approves=approves, sha=sha)
 
 
@@ -129,24 +131,6 @@ def dismissed(record: Record, event: Dismissed, ctx: Context) -> Outcome:
     reason = f"The rejection by {as_code(verdict.by)} stands: an author or agent cannot dismiss it."
     text = f"{reason} It ends when {as_code(verdict.by)} approves, or with a new commit."
     return Outcome(record, reason, (Say(kind="reply", id=f"reply:{event.id}", text=text),))
-
-
-def relayed(record: Record, event: Relayed, ctx: Context) -> Outcome:
-    """A verdict given with a credential that agents do not hold, so it is a person's."""
-    if event.topic not in ("approval", "rejection") or record.terminal:
-        return Outcome(record)
-    followed = revisions.follow_head(record, event, ctx)
-    account, sha = event.data.get("account"), event.data.get("sha")
-    review = followed.record.review
-    if review is None or not (isinstance(account, str) and isinstance(sha, str)):
-        return Outcome(record)
-    word = {"by": account.lower(), "account": account.lower(), "via": "answer"}
-    verdict = _bound(
-        review, event, ctx, **word, approves=event.topic == "approval", sha=sha.lower()
-    )
-    if verdict.voice != "person":
-        return Outcome(record, f"{as_code(account)} has no write access, and cannot approve.")
-    return followed.then(_recorded(followed.record, verdict, ctx))
 
 
 def _bound(review: Review, event: Event, ctx: Context, **word: Any) -> Verdict:
@@ -207,6 +191,5 @@ RULES = Rules(
         (BaseChanged, revisions.base_changed),
         (Reviewed, reviewed),
         (Dismissed, dismissed),
-        (Relayed, relayed),
     ),
 )

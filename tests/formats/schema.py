@@ -19,6 +19,7 @@ from contracts.report.model import ReportState
 from contracts.requests.model import Opening, RelayedAnswer, RequestJob
 from contracts.signals.model import Note
 from contracts.workflow.facts import Fact
+from contracts.workflow.relays import RelayedCommand
 
 MARKERS = {
     "card": Card,
@@ -29,7 +30,7 @@ MARKERS = {
     "tracker": Tracked,
 }
 DATA = (MergedFile, CodedReply, Delivery, Notification, ReplyReceipt)
-DATA += (Opening, RequestJob, RelayedAnswer, Note)
+DATA += (Opening, RequestJob, RelayedAnswer, RelayedCommand, Note)
 """Of jobs and relays."""
 REQUIRED = " (required)"
 
