@@ -1,0 +1,38 @@
+import pytest
+
+from contracts.ledger.export import Case, ItemHeading
+from tests.handlers.repo import AGENTS, Repo
+from tests.replaying import assert_replays
+
+
+class _Replayed(Repo):
+    """Entries here name no policy, so only a ledger that knew one policy can be replayed."""
+
+    older_than_policy = 0
+
+    def set_policy(self, text):
+        self.older_than_policy = len(self.items)
+        super().set_policy(text)
+
+    def cases(self):
+        for item in list(self.items.values())[self.older_than_policy :]:
+            if card := item.card:
+                heading = ItemHeading(
+                    kind="item", subject=item.subject, title="", url="", record=card.record
+                )
+                yield Case(heading, list(card.ledger), {}, {None: self.policy}, self.now)
+
+
+@pytest.fixture
+def repo():
+    """A repository in memory, with the default policy. A ledger that does not replay fails."""
+    repo = _Replayed("")
+    yield repo
+    assert_replays(repo.cases())
+
+
+@pytest.fixture
+def crew(repo):
+    """The same, with `lead` as operator and the agents `codex` and `droid` in lane `backend`."""
+    repo.set_policy(AGENTS)
+    return repo
