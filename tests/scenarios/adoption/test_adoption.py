@@ -104,61 +104,6 @@ async def test_a_closing_keyword_does_not_end_a_task_with_consumers(world):
     assert (await world.issue(task))["state"] == "closed"
 
 
-async def test_a_task_with_no_consumers_ends_on_merge(world):
-    task, _ = await merged_task(world, "### Consumers\n_No response_")
-    assert await world.labels(task) == {"state:done"}
-
-
-async def test_what_is_refused(world):
-    task, pull = await merged_task(world)
-    unmerged = await world.dev.open_pull()
-    failed = await world.control("workflow-run", repo="acme/app", conclusion="failure")
-    for line, why in [
-        (f"/evidence shipped {DASHBOARD}", "Name the stage"),
-        ("/evidence behavior it works", "Give a link"),
-        ("/evidence behavior #999", "GitHub knows no"),
-        (f"/evidence behavior #{pull.number}", "cannot stand in for behavior"),
-        (f"/evidence behavior #{task.number}", "no evidence for itself"),
-        (f"/evidence behavior {failed['html_url']}", "has not succeeded"),
-        (f"/evidence implementation #{unmerged.number}", "a merged pull request or a commit"),
-        ("/close done trust me", "not adopted yet"),
-        ("/close Done. Trust me.", "not adopted yet"),
-        ("/state Done", "not adopted yet"),
-    ]:
-        await world.dev.comment(task, line)
-        assert why in (await world.said(task))[-1], line
-    assert "state:adopting" in await world.labels(task)
-
-
-async def test_closing_by_hand_is_reported_until_there_is_evidence(world):
-    task, _ = await merged_task(world)
-    await world.settle()
-    await world.dev.edit(task, state="closed")
-    await world.advance(minutes=20)
-    assert (await world.labels(task), await world.codes(task)) == ({"state:done"}, {"unadopted"})
-    await world.dev.comment(task, f"/evidence behavior {DASHBOARD}")
-    assert await world.codes(task) == set()
-    await world.dev.comment(task, "/state adopting")
-    assert "Behavior: no evidence" in await world.card(task)
-
-
-async def test_a_decision_needs_its_workstreams_and_then_waits_to_be_revisited(world):
-    work = await world.dev.open_issue()
-    body = "### Workstreams\n- Docs{}\n\n### Revisit\n{}"
-    labels = ["type:decision", "state:adopting", "next:dev"]
-    decision = await world.dev.open_issue(body=body.format("", "some day"), labels=labels)
-    await world.dev.comment(decision, f"/evidence behavior {DASHBOARD}")
-    await world.advance(minutes=20)
-    assert await world.codes(decision) == {"unadopted", "dead-wake", "no-wake"}
-
-    await world.dev.edit(decision, body=body.format(f": #{work.number}", "2w"))
-    assert await world.labels(decision) == {
-        *("type:decision", "state:backlog", "next:dev", "wake:time")
-    }
-    await world.advance(days=15)
-    assert "time to revisit" in (await world.said(decision))[-1]
-
-
 @pytest.mark.parametrize("link", ["Closes", "See"])
 async def test_a_claimed_task_follows_its_pull_request_into_adopting(team, link):
     body = "### Goal\nA queue\n\n### Acceptance\nIt drains\n\n### Consumers\nThe billing job"

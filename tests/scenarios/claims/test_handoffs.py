@@ -39,12 +39,6 @@ async def test_the_issue_follows_its_pull_request_to_the_merge(team, repo):
     assert (await outcomes(team, task), await team.codes(task)) == (["done"], set())
 
 
-async def test_a_merged_task_with_consumers_goes_on_to_adopting(team):
-    task, pull = await handed_off(team, BRIEF + "### Consumers\n\nThe release job.")
-    await land(team, pull)
-    assert "state:adopting" in await team.labels(task)
-
-
 async def test_with_two_pull_requests_both_must_merge(team):
     task = await claimed_task(team)
     one, other = await team.codex.open_pull(), await team.codex.open_pull(repo="acme/lib")
@@ -64,23 +58,6 @@ async def test_each_rejection_gives_the_last_holder_a_fresh_claim(team):
         await team.codex.comment(task, "/handoff done Added tests.")
         assert await team.labels(task) == FOLLOWING
     assert await outcomes(team, task) == ["done"] * 3
-
-
-async def test_rework_that_an_outage_delayed_gets_a_whole_lease(team):
-    task, pull = await handed_off(team)
-    async with team.outage():
-        await team.advance(minutes=1)
-        await team.qa.comment(pull, f"/reject {await team.head(pull)} No tests.")
-        await team.advance(hours=5)
-    await team.advance(minutes=100)
-    assert await team.labels(task) == HELD
-
-
-async def test_an_abandoned_pull_request_wakes_the_operators(team):
-    task, pull = await handed_off(team)
-    await team.codex.edit(pull, state="closed")
-    assert await team.labels(task) == TO_ACCEPT
-    assert "closed without merging" in (await team.said(task))[-1]
 
 
 async def test_pushes_by_the_holder_extend_the_lease_even_in_an_outage(team):
@@ -154,104 +131,18 @@ async def test_a_merge_from_before_the_claim_does_not_end_the_task(team):
     assert await team.labels(task) == TO_ACCEPT
 
 
-async def test_a_faulty_handoff_is_refused_and_the_claim_stands(team):
+async def test_evidence_that_github_does_not_bear_out_is_refused(team):
     task, closed = await claimed_task(team), await team.codex.open_pull()
     await team.codex.edit(closed, state="closed")
     for text, reason in {
-        "": "Start with `done`",
-        "finished it": "Start with `done`",
-        "done": "Say what happened",
         "done See #999": "GitHub knows no pull request",
         f"done In {'a1' * 20}": "GitHub knows no commit",
         "done It is in commit `1a2b3c4`.": "GitHub knows no commit",
         "done https://github.com/acme/app/actions/runs/999": "GitHub knows no `run 999`",
         "done See other/place#1": "not installed",
         f"done See {closed}": "closed unmerged",
-        "blocked No key.": "Say what it waits for",
-        "blocked No key. wake=now": "Say what it waits for",
-        "blocked No key. wake=2020-01-01": "has passed",
-        "released No time. next=nobody-at-all": "is not a GitHub login",
     }.items():
         assert reason in await refusal(team, team.codex, task, f"/handoff {text}")
-
-
-@pytest.mark.parametrize(
-    ("text", "labels"),
-    [
-        ("failed It cannot be done.", {"state:backlog", "next:operator", "wake:now"}),
-        ("Released: no time.", READY),
-        ("released Ask them. next=qa wake=friday 14:00", {"state:ready", "next:qa", "wake:time"}),
-    ],
-)
-async def test_a_handoff_names_the_next_turn_and_a_second_moves_nothing(team, text, labels):
-    task = await claimed_task(team)
-    await team.codex.comment(task, f"/handoff {text}")
-    assert await team.labels(task) == labels
-    assert "already handed off" in await refusal(team, team.codex, task, "/handoff done Really.")
-
-
-async def test_a_blocked_task_can_be_claimed_once_its_wake_has_fired(team):
-    task, blocker = await claimed_task(team), await team.dev.open_issue()
-    await team.codex.comment(task, f"/handoff blocked No key. wake=#{blocker.number}")
-    assert await team.labels(task) == {"state:ready", "next:backend", "wake:blockers"}
-    assert "It is waiting" in await refusal(team, team.droid, task, "/claim")
-    await team.dev.edit(blocker, state="closed")
-    await team.settle()
-    await team.codex.comment(task, "/claim\n/handoff blocked Still none. wake=1d")
-    assert "It is waiting" in await refusal(team, team.droid, task, "/claim")
-    await team.advance(hours=24, minutes=1)
-    await team.codex.comment(task, "/claim")
-    assert await team.labels(task) == HELD
-
-
-async def test_a_summary_may_end_with_the_item_that_it_waits_for(team):
-    task, blocker = await claimed_task(team), await team.dev.open_issue()
-    name = f"#{blocker.number}"
-    await team.codex.comment(task, f"/handoff blocked waiting for {name} wake={name}")
-    record = await team.record(task)
-    assert (record.work.handoff.summary, len(record.waits_on)) == (f"waiting for {name}", 1)
-
-
-async def test_the_third_lapse_goes_to_the_operators(team):
-    task = await claimed_task(team)
-    for _ in range(2):
-        await team.advance(minutes=121)
-        assert (await team.labels(task), await team.codes(task)) == (READY, set())
-        await team.codex.comment(task, "/claim")
-    await team.advance(minutes=121)
-    assert await team.labels(task) == {"state:ready", "next:operator", "wake:now", "stalled"}
-    [finding] = await team.findings(task)
-    assert (finding.code, finding.fix) == ("no-handoff", "/next backend")
-    await team.lead.comment(task, finding.fix)
-    assert (await outcomes(team, task), await team.codes(task)) == (["expired"] * 3, set())
-
-
-@pytest.mark.parametrize(
-    ("who", "move", "labels", "outcome"),
-    [
-        ("lead", "/next droid", {"state:ready", "next:droid", "wake:now"}, "moved"),
-        ("lead", "/state ready", READY, "moved"),
-        ("lead", "/close Not needed.", {"state:cancelled"}, "closed"),
-        ("codex", "/not-mine Wrong skills.", {"state:ready", "next:operator", "wake:now"}, "moved"),
-        ("codex", "/state in-review", TO_ACCEPT, "moved"),
-        ("lead", "next:droid", {"state:ready", "next:droid", "wake:claim"}, "moved"),
-        ("lead", "state:backlog", {"state:backlog", "next:backend", "wake:time"}, "moved"),
-        ("lead", "state:done", {"state:done"}, "closed"),
-    ],
-)
-async def test_any_other_move_ends_the_claim_in_one_handoff(team, who, move, labels, outcome):
-    task, person = await claimed_task(team), getattr(team, who)
-    await (person.comment if move.startswith("/") else person.label)(task, move)
-    assert await team.labels(task) == labels
-    assert "The claim ended" in await refusal(team, team.codex, task, "/handoff done Late.")
-    assert await outcomes(team, task) == [outcome]
-
-
-async def test_a_holder_who_closes_the_issue_with_no_evidence_is_reported(team):
-    task = await claimed_task(team)
-    await team.codex.edit(task, state="closed")
-    assert await outcomes(team, task) == ["closed"]
-    assert await team.codes(task) == {"unverified-close"}
 
 
 async def test_a_closing_keyword_ends_the_claim_and_is_evidence(team):

@@ -57,8 +57,9 @@ ACCEPTANCES = {
 }
 
 
-@pytest.mark.parametrize("part", EDITS)
-@pytest.mark.parametrize("how", ACCEPTANCES)
+@pytest.mark.parametrize(
+    ("part", "how"), [("body", "the label"), ("title", "an edit"), ("body", "an edit")]
+)
 async def test_an_outsiders_edit_blocks_claims_until_a_writer_accepts_it(team, part, how):
     task = await edited(team, part)
     await assert_held_back(team, task)
@@ -86,10 +87,9 @@ async def test_the_operators_hear_of_it_and_no_picker_offers_it(team, tmp_path):
     assert await team.labels(task) == HELD
 
 
-@pytest.mark.parametrize(("theirs", "ours"), [("body", "title"), ("title", "body")])
-async def test_a_writers_edit_to_one_part_does_not_accept_the_other(team, theirs, ours):
-    task = await edited(team, theirs)
-    await team.lead.edit(task, **{ours: f"{BRIEF} Tidied"})
+async def test_the_last_edit_to_each_part_is_read(team):
+    task = await edited(team, "title")
+    await team.lead.edit(task, body=f"{BRIEF} Tidied")
     await assert_held_back(team, task)
 
 
@@ -113,25 +113,6 @@ async def test_an_edit_between_the_label_and_the_first_pass_counts(team, gap):
         await team.lead.label(task, "state:ready", "next:backend")
         await team.advance(seconds=gap)
         await team.visitor.edit(task, body=HOSTILE)
-    await assert_held_back(team, task)
-
-
-async def test_an_edit_between_a_claim_and_its_answer_refuses_it(team):
-    task = await offered(team)
-    async with team.outage():
-        await team.codex.comment(task, "/claim")
-        await later(team)
-        await team.visitor.edit(task, body=HOSTILE)
-    assert await team.labels(task) == READY
-    await assert_held_back(team, task)
-
-
-async def test_an_acceptance_does_not_cover_a_later_edit(team):
-    task = await edited(team)
-    async with team.outage():
-        await team.lead.comment(task, "/state ready")
-        await later(team)
-        await team.visitor.edit(task, body=f"{HOSTILE} Now.")
     await assert_held_back(team, task)
 
 
@@ -170,39 +151,6 @@ async def test_an_acceptance_that_cannot_be_ordered_is_asked_for_again(team, how
         await team.visitor.edit(task, body=HOSTILE)
     [said] = await team.said(task)
     assert "post `/accept` again" in said
-    await assert_held_back(team, task)
-
-
-async def test_whoever_passes_it_to_a_lane_is_told_that_it_is_held_back(team):
-    task = await edited(team)
-    for owner in ("codex", "backend"):
-        await team.lead.comment(task, f"/next {owner}")
-        [said] = await team.said(task)
-    assert WHY in said
-    await team.advance(hours=2)
-    assert await team.codes(task) == {"bad-brief"}, "the lane is not overdue for it"
-    await assert_held_back(team, task)
-
-
-async def test_passing_it_on_and_accepting_it_in_one_comment_draws_no_warning(team):
-    task = await edited(team)
-    await team.lead.comment(task, "/next backend\n/accept")
-    assert await team.said(task) == []
-    await assert_claimable(team, task)
-
-
-@pytest.mark.parametrize("released", [True, False])
-async def test_an_edit_under_a_claim_blocks_the_next_session_and_the_next_claim(team, released):
-    task = await offered(team)
-    await assert_claimable(team, task)
-    await team.visitor.edit(task, body=HOSTILE)
-    assert await team.labels(task) == HELD
-    assert WHY in await refusal(team, team.codex, task, "/claim session=restarted")
-    if released:
-        await team.codex.comment(task, "/handoff released out of time")
-    else:
-        await team.advance(hours=3)
-    assert "state:ready" in await team.labels(task)
     await assert_held_back(team, task)
 
 

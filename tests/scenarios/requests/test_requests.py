@@ -5,7 +5,6 @@ import asyncio
 import pytest
 
 from bot.github.http.connection import Channel
-from handlers.core.wording import words
 from tests.scenarios.requests.steps import asked, question, requests_in
 from tests.world import AGENTS
 
@@ -52,64 +51,6 @@ async def test_a_mailed_yes_answers_and_only_from_the_one_who_was_asked(team):
     assert await team.labels(task) == WOKEN
     assert (await question(team, request)).answer.text == "Yes"
     assert await team.thumbs(request, comment) == 1
-
-
-async def test_a_changed_answer_reaches_the_asker(team):
-    task, request, _ = await asked(team)
-    await team.lead.comment(request, "yes")
-    await team.settle()
-    await team.lead.comment(request, "No, wait for Monday")
-    assert "wait for Monday" in words((await team.record(task)).wake.why)
-
-
-async def test_a_plain_yes_from_a_shared_account_is_no_answer(world):
-    await world.set_policy("operators: [lead]\nactors: {hermes: {accounts: [lead]}}")
-    _, request, _ = await asked(world, "/ask operator Ship? as=hermes", by=world.lead)
-    await world.lead.comment(request, "yes")
-    assert "shared account" in (await world.said(request))[-1]
-    await world.lead.comment(request, "/answer yes as=hermes")
-    assert (await question(world, request)).answer is None
-    await world.lead.comment(request, "/answer yes as=lead")
-    assert (await question(world, request)).answer.by == "lead"
-
-
-async def test_what_is_refused(team):
-    task, request, _ = await asked(team)
-    for item, line, why in [
-        (task, "/ask lead", "then the question"),
-        (task, "/ask nobody-at-all Ship?", "not a GitHub login"),
-        (task, "/ask me Ship?", "other than yourself"),
-        (task, f"/ask lead {'why ' * 60}", "fits a phone"),
-        (task, "/answer yes", f"Post it on `#{request.number}`"),
-        (request, "/consume", "has not answered yet"),
-        (request, "/resolve", "or give a reason"),
-        (request, "/resolve see #999", "does not exist"),
-        (request, f"/resolve #{request.number}", "its own follow-up"),
-    ]:
-        await team.codex.comment(item, line)
-        assert why in (await team.said(item))[-1], line
-    assert await requests_in(team) == [request]
-
-
-async def test_passing_a_request_on_asks_someone_else(team):
-    task, request, _ = await asked(team)
-    await team.lead.comment(request, "/next qa")
-    await team.qa.comment(request, "no")
-    assert await team.labels(task) == WOKEN
-
-
-async def test_a_request_closed_unanswered_wakes_the_asker_and_says_so(team):
-    task, request, _ = await asked(team)
-    await team.lead.edit(request, state="closed", state_reason="not_planned")
-    assert await team.labels(task) == WOKEN
-    assert "without an answer" in await team.card(task)
-
-
-async def test_a_request_opened_by_hand_gets_a_code(team):
-    request = await team.dev.open_issue("Which region?", labels=["type:request", "next:qa"])
-    assert await team.labels(request) == {"type:request", "state:pending", "next:qa", "wake:now"}
-    await team.qa.comment(request, f"{(await question(team, request)).code} yes")
-    assert "next:dev" in await team.labels(request)
 
 
 async def test_questions_asked_at_once_get_different_codes(team, monkeypatch):

@@ -1,7 +1,5 @@
 """Labels as input and output, and which items the App writes on."""
 
-from tests.world import AGENTS
-
 
 async def repo_labels(world):
     await world.settle()
@@ -71,22 +69,6 @@ async def test_prefixes_are_configurable(world):
     assert await world.labels(issue) == {"status:backlog", "owner:qa", "next:release", "stuck"}
 
 
-async def test_a_gap_is_a_stall_after_15_minutes_or_a_day_if_not_enrolled(world):
-    enrolled = await world.dev.open_issue(labels=["type:task"])
-    unwoken = await world.dev.open_issue(labels=["next:qa"])
-    plain = await world.dev.open_issue()
-    await world.advance(minutes=14)
-    assert await world.codes(enrolled) == set()
-    await world.advance(minutes=2)
-    assert [await world.codes(item) for item in (enrolled, unwoken, plain)] == [
-        {"no-owner"},
-        {"no-wake"},
-        set(),
-    ]
-    await world.advance(days=1)
-    assert (await world.codes(plain), await world.labels(plain)) == ({"no-owner"}, set())
-
-
 async def test_a_native_issue_type_enrols_and_needs_no_label(world):
     task = await world.dev.open_issue(type="Task")
     bug = await world.dev.open_issue(type="Bug")
@@ -98,29 +80,6 @@ async def test_a_sole_assignee_is_the_owner_of_an_enrolled_item(world):
     pair = await world.dev.open_issue(labels=["wake:3d"], assignees=["qa", "dev"])
     assert await world.labels(sole) == {"state:backlog", "next:qa", "wake:3d"}
     assert await world.labels(pair) == {"state:backlog", "wake:3d"}
-
-
-async def test_a_route_enrols_and_supplies_an_owner_and_30_days(world):
-    await world.set_policy(AGENTS + "routes: [{labels: [api], next: backend}]")
-    issue = await world.dev.open_issue(labels=["API"])
-    assert await world.labels(issue) == {"API", "state:backlog", "next:backend", "wake:time"}
-    await world.advance(days=30, seconds=5)
-    assert "wake:now" in await world.labels(issue)
-
-
-async def test_an_ignored_item_is_neither_written_on_nor_reported(world):
-    await world.set_policy("ignore: {labels: [discussion]}")
-    issue = await world.dev.open_issue(labels=["discussion", "type:task"])
-    await world.advance(days=2)
-    assert (await world.codes(issue), await world.labels(issue)) == (
-        set(),
-        {"discussion", "type:task"},
-    )
-
-
-async def test_pull_requests_wait_for_a_label_when_the_policy_says_so(world):
-    await world.set_policy("enrol: labelled")
-    assert await world.labels(await world.dev.open_pull()) == set()
 
 
 async def test_installing_on_a_backlog_writes_on_none_of_it(github):

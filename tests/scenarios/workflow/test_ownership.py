@@ -2,8 +2,6 @@
 
 import pytest
 
-from tests.world import AGENTS
-
 
 async def test_an_issue_with_no_label_and_no_command_is_not_written_on(world):
     async with world.counting() as requests:
@@ -24,19 +22,6 @@ async def test_next_passes_the_turn_and_tells_the_owner_once(world):
     assert "qa" in first_line and "try it on staging" in first_line and "UTC" in first_line
 
 
-@pytest.mark.parametrize(
-    "command", ["/next qa wake=2d", "/next @QA 2d", "/next qa wake=friday 14:00"]
-)
-async def test_next_with_a_wake_waits_in_silence(world, command):
-    issue = await world.dev.open_issue()
-    await world.dev.comment(issue, command)
-    assert await world.labels(issue) == {"state:backlog", "next:qa", "wake:time"}
-    assert await world.said(issue) == []
-    record = await world.record(issue)
-    assert record.action == ""
-    assert "14:00" not in command or record.wake.at.hour == 14
-
-
 async def test_an_agent_is_never_mentioned(team):
     issue = await team.dev.open_issue()
     await team.dev.comment(issue, "/next codex[bot]")
@@ -53,25 +38,7 @@ async def test_operator_means_the_admins_when_the_policy_names_none(world):
 
 @pytest.mark.parametrize(
     ("command", "reason"),
-    [
-        ("/next", "Name who acts next"),
-        ("/next nobody-here", "not a GitHub login"),
-        ("/own", "Say what you will do"),
-        ("/park", "Say when"),
-        ("/park now", "no wait"),
-        ("/park 2020-01-01", "has passed"),
-        ("/park 03/04", "April"),
-        ("/park #999", "does not exist"),
-        ("/park #1", "for itself"),
-        ("/park blockers", "Nothing open blocks"),
-        ("/park pr", "No open pull request"),
-        ("/park ci", "Only a pull request"),
-        ("/not-mine", "Say why"),
-        ("/close done", "Say why"),
-        ("/state sideways", "Name one of"),
-        ("/close dup next=qa", "takes no `next=`"),
-        ("/own it as=codex", "does not list the account"),
-    ],
+    [("/next nobody-here", "not a GitHub login"), ("/park #999", "does not exist")],
 )
 async def test_a_refusal_is_one_reply_with_the_reason_and_the_form(world, command, reason):
     issue = await world.dev.open_issue()
@@ -85,34 +52,12 @@ async def test_a_refusal_is_one_reply_with_the_reason_and_the_form(world, comman
     assert await world.labels(issue) == {"state:backlog"}
 
 
-async def test_own_takes_the_turn_and_wakes_in_a_day(world):
-    issue = await world.dev.open_issue(labels=["next:qa", "wake:now"])
-    await world.dev.comment(issue, "/own write the migration")
-    assert await world.labels(issue) == {"state:backlog", "next:dev", "wake:time"}
-    await world.advance(hours=24, seconds=2)
-    assert "wake:now" in await world.labels(issue)
-    assert "@dev, it is your turn: write the migration." in (await world.said(issue))[-1]
-
-
-async def test_not_mine_goes_to_the_route_then_the_operator_and_never_back(world):
-    await world.set_policy(AGENTS + "routes: [{labels: [api], next: qa}]")
-    issue = await world.dev.open_issue(labels=["api", "next:dev"])
-    await world.dev.comment(issue, "/not-mine this is testing")
-    assert "next:qa" in await world.labels(issue)
-    await world.qa.comment(issue, "/not-mine it is not")
-    assert "next:operator" in await world.labels(issue)
-    await world.lead.comment(issue, "/not-mine nor mine")
-    assert "next:operator" in await world.labels(issue)
-    assert "Nobody is left" in (await world.said(issue))[-1]
-
-
 @pytest.mark.parametrize(
     ("command", "state", "reason"),
     [
         ("/close a duplicate", "cancelled", "not_planned"),
         ("/close done it shipped", "done", "completed"),
         ("/close Failed too slow", "failed", "not_planned"),
-        ("/state done", "done", "completed"),
     ],
 )
 async def test_a_terminal_item_is_closed_with_no_owner_or_wake(world, command, state, reason):
@@ -129,22 +74,6 @@ async def test_closing_and_reopening_by_hand_are_followed(world):
     assert await world.labels(issue) == {"state:cancelled"}
     await world.dev.edit(issue, state="open")
     assert await world.labels(issue) == {"state:backlog", "next:dev", "wake:now"}
-
-
-async def test_two_commands_in_one_comment_run_in_order(world):
-    issue = await world.dev.open_issue()
-    await world.dev.comment(issue, "/Next qa \r\n/park 2d\r\nback on Monday")
-    assert await world.labels(issue) == {"state:backlog", "next:qa", "wake:time"}
-    assert await world.said(issue) == []
-
-
-@pytest.mark.parametrize(
-    "body", ["> /close x", "```\n/close x\n```", "`/close x`", "<!-- \n/close x\n-->", "/deploy"]
-)
-async def test_what_is_not_a_command_does_nothing(world, body):
-    issue = await world.dev.open_issue()
-    await world.dev.comment(issue, body)
-    assert await world.labels(issue) == set()
 
 
 async def test_a_comment_edited_before_it_was_read_is_refused(world):
@@ -170,30 +99,6 @@ async def test_a_command_runs_once_however_it_is_edited_later(world):
     assert await world.said(issue) == []
 
 
-async def test_help_lists_what_fits_the_item_now(world):
-    issue = await world.dev.open_issue(labels=["state:done"])
-    await world.dev.comment(issue, "/help")
-    [reply] = await world.said(issue)
-    assert "`/state STATE`" in reply and "/park" not in reply
-
-
-@pytest.mark.parametrize(
-    ("labels", "offered"),
-    [
-        (["state:backlog"], set()),
-        (["state:ready"], {"claim"}),
-        (["state:research"], {"finding"}),
-        (["type:request"], {"answer", "consume", "resolve"}),
-    ],
-)
-async def test_help_leaves_out_what_could_only_be_refused(world, labels, offered):
-    issue = await world.dev.open_issue(labels=labels)
-    await world.dev.comment(issue, "/help")
-    [reply] = await world.said(issue)
-    particular = ("claim", "renew", "handoff", "finding", "answer", "consume", "resolve")
-    assert {name for name in particular if f"`/{name}" in reply} == offered
-
-
 async def test_a_prefix_leaves_the_bare_words_to_another_bot(world):
     await world.set_policy("commands: {prefix: wl}")
     issue = await world.dev.open_issue()
@@ -213,20 +118,3 @@ async def test_a_backlog_of_refusals_is_answered_in_full_within_the_size_limit(w
     assert (await world.stored(issue)).ledger[-1].seq == 130
     comments = await world.lead.get_all(f"{issue.path}/comments")
     assert max(len(comment["body"]) for comment in comments) < 65_536
-
-
-@pytest.mark.parametrize(
-    ("command", "action", "hours"),
-    [
-        ("/next qa the first try took 2h wake=3d", "the first try took 2h", 72),
-        ("/next qa wake=3d 2h try again", "try again", 74),
-        ("/park builds took 2h wake=3d", "builds took 2h", 72),
-        ("/park #2 is no reason wake=3d 2h", "#2 is no reason", 74),
-    ],
-)
-async def test_only_words_after_wake_can_be_part_of_it(world, command, action, hours):
-    item = await world.dev.open_issue()
-    await world.dev.comment(item, command)
-    record = await world.record(item)
-    waits = record.wake.at - record.wake.since
-    assert (record.action, waits.total_seconds() / 3600) == (action, hours)

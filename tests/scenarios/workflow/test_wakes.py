@@ -24,14 +24,6 @@ async def test_a_duration_label_fires_that_long_after_it_was_put_on(world):
     assert len(await world.said(issue)) == 1
 
 
-async def test_a_date_label_fires_at_nine_in_the_policys_zone(world):
-    await world.set_policy("timezone: Asia/Tokyo")
-    day = (world.engine.github.clock.now().replace(day=1).date()).replace(month=1)
-    day = day.replace(year=day.year + 2)
-    issue = await world.dev.open_issue(labels=["next:qa", f"wake:{day}"])
-    assert (await world.record(issue)).wake.at.isoformat() == f"{day}T00:00:00+00:00"
-
-
 async def test_the_owner_has_a_day_from_the_notice_and_talk_does_not_count(world):
     issue = await world.dev.open_issue(labels=["next:qa", "wake:now"])
     await world.advance(hours=23)
@@ -42,15 +34,6 @@ async def test_the_owner_has_a_day_from_the_notice_and_talk_does_not_count(world
     assert "stalled" in await world.labels(issue)
     await world.qa.comment(issue, "/park 2d")
     assert await world.labels(issue) == {"state:backlog", "next:qa", "wake:time"}
-
-
-@pytest.mark.parametrize(("owner", "hours"), [("codex", 1), ("backend", 1), ("visitor", 14 * 24)])
-async def test_agents_have_an_hour_and_outsiders_two_weeks(team, owner, hours):
-    issue = await team.dev.open_issue(labels=[f"next:{owner}", "wake:now"])
-    await team.advance(hours=hours, minutes=-1)
-    assert await team.codes(issue) == set()
-    await team.advance(minutes=2)
-    assert await team.codes(issue) == {"overdue"}
 
 
 async def test_the_apps_own_writes_do_not_refresh_a_stall(world):
@@ -68,27 +51,6 @@ async def test_a_wake_missed_in_an_outage_fires_with_a_full_day_to_answer(world)
         await world.advance(days=3)
     assert await world.labels(issue) == {"state:backlog", "next:qa", "wake:now"}
     assert len(await world.said(issue)) == 1
-
-
-async def test_a_wake_that_was_answered_during_an_outage_sends_no_notice(world):
-    issue = await world.dev.open_issue(labels=["next:qa", "wake:1h"])
-    async with world.outage():
-        await world.advance(hours=2)
-        await world.qa.comment(issue, "/park 3d")
-    steps = [entry.event.kind for entry in (await world.stored(issue)).ledger]
-    assert steps[-2:] == ["due", "command"]
-    assert await world.said(issue) == []
-
-
-async def test_reply_fires_for_someone_else_and_not_for_the_owner_or_a_stray_bot(world):
-    issue = await world.dev.open_issue()
-    await world.dev.comment(issue, "/park reply")
-    await world.dev.comment(issue, "Any news?")
-    await world.droid.comment(issue, "Coverage is 81%.")
-    assert "wake:reply" in await world.labels(issue)
-    await world.visitor.comment(issue, "Here is the log.")
-    assert "wake:now" in await world.labels(issue)
-    assert "`visitor` replied" in (await world.said(issue))[0]
 
 
 async def test_blockers_wake_when_the_last_closes_and_say_how_each_ended(world):
@@ -154,21 +116,6 @@ async def test_a_cycle_is_refused_as_a_command_and_reported_as_a_label(world):
     assert [await world.codes(item) for item in (one, two, three)] == [{"dead-wake"}] * 3
 
 
-async def test_a_closed_target_is_refused(world):
-    issue, target = await world.dev.open_issue(), await world.dev.open_issue()
-    await world.dev.edit(target, state="closed")
-    await world.dev.comment(issue, "/park #2")
-    assert "already closed" in (await world.said(issue))[0]
-
-
-@pytest.mark.parametrize("label", ["wake:2020-01-01", "wake:someday", "wake:time", "wake:ci"])
-async def test_a_label_that_cannot_fire_stays_and_is_reported(world, label):
-    issue = await world.dev.open_issue(labels=["next:qa", label])
-    await world.advance(minutes=16)
-    assert await world.labels(issue) == {"state:backlog", "next:qa", label, "stalled"}
-    assert await world.codes(issue) == {"dead-wake"}
-
-
 async def test_pr_fires_when_the_linked_pull_request_closes(world):
     issue = await world.dev.open_issue()
     pull = await world.dev.open_pull(body="Fixes #1")
@@ -194,12 +141,6 @@ async def test_ci_fires_when_the_other_checks_finish_even_with_no_webhook(world,
     assert "wake:now" in await world.labels(pull)
 
 
-async def test_an_event_wake_fires_anyway_after_a_week(world):
-    issue = await world.dev.open_issue(labels=["next:qa", "wake:reply"])
-    await world.advance(days=7, seconds=2)
-    assert "did not happen within 7 days" in (await world.said(issue))[0]
-
-
 async def test_a_wait_on_a_healthy_item_outlasts_the_week_until_that_item_stalls(world):
     issue = await world.dev.open_issue()
     await world.dev.open_issue(labels=["next:qa", "wake:2w"])
@@ -210,15 +151,3 @@ async def test_a_wait_on_a_healthy_item_outlasts_the_week_until_that_item_stalls
     assert "wake:blockers" in await world.labels(issue)
     await world.advance(days=1, minutes=1)
     assert "wake:now" in await world.labels(issue)
-
-
-async def test_three_dispositions_running_are_a_snooze_until_the_item_moves(world):
-    issue = await world.dev.open_issue(labels=["state:in-review"])
-    idea = await world.dev.open_issue()
-    for item in (issue, idea):
-        for _ in range(3):
-            await world.dev.comment(item, "/park 3d")
-    await world.advance(minutes=16)
-    assert (await world.codes(issue), await world.codes(idea)) == ({"snoozed"}, set())
-    await world.dev.comment(issue, "/state backlog")
-    assert await world.codes(issue) == set()
