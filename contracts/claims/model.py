@@ -70,6 +70,8 @@ class Work(Part):
     claim: Claim | None = None
     handoff: Handoff | None = None
     """The latest. The ledger has the earlier ones."""
+    former_holders: tuple[str, ...] = ()
+    """The actors of the claims before the latest."""
     weight: Weight | None = None
     flaw: Flaw | None = None
     accepted_at: datetime | None = None

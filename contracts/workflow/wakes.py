@@ -19,6 +19,8 @@ class Now(Model):
     why: Words = ""
     told: bool = False
     """The owner knows already, so no notice is posted."""
+    escalates: bool | None = None
+    """None on a turn that release 0.1 gave, which stays with its owner and counts every day."""
 
 
 class At(Model):

@@ -26,7 +26,7 @@ class DeadWake(InputError):
 
 def wake_now(at: datetime, ctx: Context, why: Words = "") -> Now:
     noticed_at = max(at, ctx.now) if ctx.mode == "live" else at
-    return Now(kind="now", since=at, noticed_at=noticed_at, why=why)
+    return Now(kind="now", since=at, noticed_at=noticed_at, why=why, escalates=True)
 
 
 def wake_after(at: datetime, length: timedelta) -> At:
