@@ -10,6 +10,7 @@ from contracts.core.refs import ItemRef
 
 OVERLAP = timedelta(minutes=1)
 """A read of changes starts this long before the last one did, since lists lag."""
+AS_DUPLICATE = {"state": "closed", "state_reason": "duplicate"}
 
 
 async def post_comment(
@@ -25,6 +26,24 @@ async def post_comment(
         issue_number=ref.number,
     )
     return made
+
+
+async def open_issue(
+    gateway: Gateway, repo: str, title: str, body: str, labels: list[str], priority: Priority
+) -> Node:
+    route, wanted = "/repos/{owner}/{repo}/issues", {"title": title, "body": body, "labels": labels}
+    made: Node = await gateway.write(
+        "POST", route, wanted, priority=priority, creates=True, repo=repo
+    )
+    return made
+
+
+async def edit_issue(gateway: Gateway, ref: ItemRef, change: Node, priority: Priority) -> Node:
+    route = "/repos/{owner}/{repo}/issues/{issue_number}"
+    edited: Node = await gateway.write(
+        "PATCH", route, change, priority=priority, repo=ref.repo, issue_number=ref.number
+    )
+    return edited
 
 
 def opened_by(

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from bot.github import Forbidden, NotFound, Unavailable, document
-from bot.github.nodes import Node, absent, instant, nodes, rest_account, timeline_of
+from bot.github.nodes import Node, absent, instant, rest_account, timeline_of
+from bot.github.paging import all_nodes
 from bot.github.people import writers_among
 from bot.github.reader import Listing
 from bot.history.pasts import past_of
@@ -84,12 +86,9 @@ class HistoryReader:
         if ended_before or began_after or item["number"] in self._seen:
             return
         self._seen.add(item["number"])
-        timeline, page = nodes(timeline_of(item)), timeline_of(item)["pageInfo"]
-        while page["hasNextPage"]:
-            if (more := await self._later_events(item["number"], page["endCursor"])) is None:
-                return
-            timeline, page = timeline + nodes(more), more["pageInfo"]
-        self._history.items.append(past_of(self._repo.name, item, timeline))
+        timeline = await all_nodes(timeline_of(item), partial(self._later_events, item["number"]))
+        if timeline is not None:
+            self._history.items.append(past_of(self._repo.name, item, timeline))
 
     async def _later_events(self, number: int, after: str) -> Node | None:
         self._spare("graphql")

@@ -3,7 +3,8 @@
 from collections.abc import AsyncIterator
 
 from bot.github import NotFound, TooSlow, document
-from bot.github.nodes import Node, absent, nodes
+from bot.github.nodes import Node, absent
+from bot.github.paging import all_nodes
 from bot.github.reader import SMALLEST_PAGE, Listing
 from bot.ledger.assembly import assemble
 from bot.reading.cache import Cache
@@ -45,13 +46,12 @@ async def _know_policy(cache: Cache, repo: Repository) -> None:
 
 
 async def _completed(cache: Cache, repo: Repository, item: Node) -> Ledger | None:
-    comments, page = nodes(item["comments"]), item["comments"]["pageInfo"]
-    while page["hasNextPage"]:
-        more = await _with_comments(cache, repo, item["number"], page["endCursor"])
-        if more is None:
-            return None
-        comments += nodes(more["comments"])
-        page = more["comments"]["pageInfo"]
+    async def comments_after(cursor: str) -> Node | None:
+        more = await _with_comments(cache, repo, item["number"], cursor)
+        return more["comments"] if more else None
+
+    if (comments := await all_nodes(item["comments"], comments_after)) is None:
+        return None
     await cache.recognise(repo, [*comments, item])
     return assemble(repo.name, item, comments, cache.app_in(repo))
 

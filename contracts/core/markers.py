@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, Field, JsonValue, TypeAdapter
+from pydantic import BaseModel, Field, JsonValue, TypeAdapter, ValidationError
 
 from contracts.core.base import Model
 
@@ -63,3 +63,11 @@ def read_marker(body: str) -> Marker | None:
     """Only the last line counts, so text that the App quotes cannot pose as a marker."""
     match = _MARKER.fullmatch(body.rstrip().rpartition("\n")[2])
     return Marker(match[1], match[2]) if match else None
+
+
+def read_relay(body: str) -> Relay | None:
+    marker = read_marker(body)
+    try:
+        return Relay.model_validate_json(marker.json) if marker and marker.kind == "relay" else None
+    except ValidationError:
+        return None

@@ -98,9 +98,8 @@ async def _commit(installation: Installation, repo: Repository, writer: ItemWrit
         try:
             await writer.commit()
         except Unclear:
-            _remember(
-                installation, repo, writer
-            )  # A limit must count what may have been committed.
+            # A limit must count what may have been committed.
+            _remember(installation, repo, writer)
             raise
         for entry in decision.card.ledger[len(writer.stored_ledger) :]:
             log.info("recorded", step=entry.event.kind, seq=entry.seq, refused=entry.refused)

@@ -6,15 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import ValidationError
-
 from bot.engine.state.creations import Creations
 from bot.github import Gateway, Priority
-from bot.github.issues import opened_by
-from bot.github.nodes import AppIdentity, Node
+from bot.github.issues import AS_DUPLICATE, edit_issue, open_issue, opened_by
+from bot.github.nodes import AppIdentity
 from bot.reading.repository import Repository
 from bot.workqueue.queue import Later
-from contracts.core.markers import Relay, marked, read_marker
+from contracts.core.markers import Relay, marked, read_marker, read_relay
 from contracts.workflow.labels import Label
 
 
@@ -48,15 +46,10 @@ class OwnIssues:
             if number := await self._find(repo, key, priority):
                 return number, False
             labels = await repo.labels.ensure(repo.name, issue.labels, repo.policy.labels, priority)
-            wanted = {
-                "title": issue.title,
-                "body": marked(issue.text, "relay", issue.seed),
-                "labels": [label.name for label in labels],
-            }
-            route = "/repos/{owner}/{repo}/issues"
+            body, names = marked(issue.text, "relay", issue.seed), [it.name for it in labels]
             with self._creations.attempt([f"{repo.id}:{key}"]):
-                made = await self._gateway.write(
-                    "POST", route, wanted, priority=priority, creates=True, repo=repo.name
+                made = await open_issue(
+                    self._gateway, repo.name, issue.title, body, names, priority
                 )
             self._numbers[key] = made["number"]
             return made["number"], True
@@ -86,32 +79,11 @@ class OwnIssues:
         started_at = self._gateway.now()
         async for issue in opened_by(self._gateway, self._app, repo.name, self._listed_at):
             number: int = issue["number"]
-            if key := _key_of(issue):
+            if (seed := read_relay(issue["body"] or "")) and (key := seed.key):
                 oldest = self._numbers[key] = min(self._numbers.get(key, number), number)
                 if number != oldest and issue["state"] == "open":
-                    await self._close_twin(repo, number, priority)
+                    await edit_issue(self._gateway, repo.ref(number), AS_DUPLICATE, priority)
             elif read_marker(issue["body"] or "") is None:
                 self.unmarked.add(number)
         self._listed_at = started_at
         return started_at
-
-    async def _close_twin(self, repo: Repository, number: int, priority: Priority) -> None:
-        route, closed = "/repos/{owner}/{repo}/issues/{issue_number}", {"state": "closed"}
-        await self._gateway.write(
-            "PATCH",
-            route,
-            closed | {"state_reason": "duplicate"},
-            priority=priority,
-            repo=repo.name,
-            issue_number=number,
-        )
-
-
-def _key_of(issue: Node) -> str:
-    marker = read_marker(issue["body"] or "")
-    if marker is None or marker.kind != "relay":
-        return ""
-    try:
-        return Relay.model_validate_json(marker.json).key
-    except ValidationError:
-        return ""

@@ -13,7 +13,7 @@ from bot.github import Deferred, Gateway, Unclear, document
 from bot.github.issues import opened_by
 from bot.github.nodes import AppIdentity, Node, absent, nodes
 from bot.reading.repository import Repository
-from contracts.core.markers import Relay, read_marker
+from contracts.core.markers import read_relay
 from contracts.signals.model import TOPIC, Incoming, Note
 
 ISSUES_PER_QUERY = 50
@@ -143,8 +143,7 @@ def _name(repo: Repository) -> str:
 
 def _notes(body: str) -> Iterator[tuple[str, Note]]:
     """On any line, since people add to the end of an issue. A monitor's text holds no marker."""
-    for marker in filter(None, map(read_marker, body.split("\n"))):
-        with suppress(ValidationError):
-            relay = Relay.model_validate_json(marker.json) if marker.kind == "relay" else None
-            if relay and relay.topic == TOPIC:
+    for relay in map(read_relay, body.split("\n")):
+        if relay and relay.topic == TOPIC:
+            with suppress(ValidationError):
                 yield relay.key, Note.model_validate(relay.data)

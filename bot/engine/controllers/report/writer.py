@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 from bot.engine.state.installation import Installation
 from bot.github import GitHubError, NotFound, Priority
-from bot.github.issues import post_comment
+from bot.github.issues import AS_DUPLICATE, edit_issue, open_issue, post_comment
 from bot.github.labels import RepoLabel, relabelling
-from bot.github.nodes import instant
+from bot.github.nodes import Node, instant
 from bot.reading.repository import Repository
 from contracts.core.markers import marked, text_of
 from contracts.ledger.card import FORMAT
@@ -18,9 +17,6 @@ from contracts.workflow.labels import Family, Kind, Label, read_label
 
 TYPE = Label(Family.TYPE, Kind.REPORT)
 NEXT = Label(Family.NEXT, OPERATOR)
-
-_ISSUES = "/repos/{owner}/{repo}/issues"
-_ISSUE = "/repos/{owner}/{repo}/issues/{issue_number}"
 
 
 class ReportWriter:
@@ -46,9 +42,9 @@ class ReportWriter:
         name = f"report:{self._repo.id}"
         self._installation.creations.check_absence(name, read_at, inherited=True)
         labels = await self._ensure([TYPE, NEXT])
-        wanted = {"title": TITLE, "body": body, "labels": [label.name for label in labels]}
+        gateway, names = self._installation.gateway, [label.name for label in labels]
         with self._installation.creations.attempt([name]):
-            made = await self._write("POST", _ISSUES, wanted)
+            made = await open_issue(gateway, self._repo.name, TITLE, body, names, Priority.REPORT)
         worn, at = {label.name: label.id for label in labels}, instant(made["created_at"])
         self._reports.current = ReportIssue(
             made["node_id"], made["number"], made["html_url"], body, at, labels=worn, state=state
@@ -63,7 +59,7 @@ class ReportWriter:
         change = {"body": body}
         if wanted_open != self._reports.is_open:
             change["state"] = "open" if wanted_open else "closed"
-        now = await self._write("PATCH", _ISSUE, change, issue_number=issue.number)
+        now = await self._edit(issue, change)
         closed_at = instant(now["closed_at"]) if now["state"] == "closed" else None
         self._reports.current = replace(
             issue, body=body, state=state, labels=labels, closed_at=closed_at
@@ -83,8 +79,7 @@ class ReportWriter:
         text = f"The stall report is #{self._reports.current.number}."
         body = marked(text, "report", ReportState(version=FORMAT))
         await self._relabel(issue, wanted_open=False)
-        change = {"body": body, "state": "closed", "state_reason": "duplicate"}
-        await self._write("PATCH", _ISSUE, change, issue_number=issue.number)
+        await self._edit(issue, {"body": body} | AS_DUPLICATE)
 
     async def _relabel(self, issue: ReportIssue, wanted_open: bool) -> dict[str, str]:
         worn = self._worn(issue)
@@ -111,13 +106,6 @@ class ReportWriter:
         repo = self._repo
         return await repo.labels.ensure(repo.name, labels, repo.policy.labels, Priority.REPORT)
 
-    async def _write(self, method: str, route: str, data: Any, **variables: object) -> Any:
-        return await self._installation.gateway.write(
-            method,
-            route,
-            data,
-            priority=Priority.REPORT,
-            creates=method == "POST",
-            repo=self._repo.name,
-            **variables,
-        )
+    async def _edit(self, issue: ReportIssue, change: Node) -> Node:
+        ref = self._repo.ref(issue.number)
+        return await edit_issue(self._installation.gateway, ref, change, Priority.REPORT)

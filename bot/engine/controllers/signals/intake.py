@@ -5,17 +5,16 @@ import json
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
+from bot.engine.controllers.relay import post_relay
 from bot.engine.state.installation import Installation
-from bot.engine.state.keys import ItemKey
 from bot.engine.state.own_issues import NewIssue
 from bot.engine.state.signal_index import SignalIssue
 from bot.github import Priority
-from bot.github.issues import post_comment
 from bot.github.snapshots import LONGEST_LAG
 from bot.reading.evaluate import IndexNotReady, evaluate
 from bot.reading.repository import Repository
 from bot.workqueue.queue import Later
-from contracts.core.markers import Relay, marked
+from contracts.core.markers import Relay
 from contracts.signals import alertmanager
 from contracts.signals.model import TOPIC, Incoming, Note
 from contracts.snapshot import Snapshot
@@ -32,11 +31,8 @@ class Intake:
     """One attempt at some signals, under the index's lock. Raises `Later` or a `GitHubError`."""
 
     def __init__(self, installation: Installation, repo: Repository) -> None:
-        self._installation, self._repo, self._index = (
-            installation,
-            repo,
-            installation.signal_indexes[repo.id],
-        )
+        self._installation, self._repo = installation, repo
+        self._index = installation.signal_indexes[repo.id]
         self._read: dict[int, Snapshot] = {}
         self.opened = False
 
@@ -109,13 +105,11 @@ class Intake:
 
     async def _comment(self, issue: SignalIssue, texts: dict[str, str], note: Note) -> None:
         installation, repo = self._installation, self._repo
-        ref = repo.ref(issue.number)
-        body = marked("\n\n".join(texts.values()), "relay", _relay(note))
+        text = "\n\n".join(texts.values())
         with self._index.writing(repo):
-            made = await post_comment(installation.gateway, ref, body, Priority.SIGNAL)
+            await post_relay(installation, repo, issue.number, text, _relay(note), Priority.SIGNAL)
         self._index.record(issue, note)
-        installation.expect(ItemKey(repo.id, issue.number), made["node_id"])
-        installation.look_at(ref, Priority.WAKE)
+        installation.look_at(repo.ref(issue.number), Priority.WAKE)
 
     async def _exists(self, issue: SignalIssue) -> bool:
         if self._installation.index.get(self._repo.ref(issue.number)):
