@@ -118,7 +118,7 @@ class Settings(EnvSettings):
     writes_per_hour: int = Field(
         default=500,
         ge=0,
-        description="Content-creating requests an hour for each installation. "
+        description="Content-creating requests per hour, per installation. "
         "0 means no limit, for Enterprise Server.",
     )
     list_lag: float = Field(

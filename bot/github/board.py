@@ -1,4 +1,4 @@
-"""Reading a project and its cards, and the mutations that change them."""
+"""Reading a project and its entries, and the mutations that change them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
@@ -91,7 +91,7 @@ def entry_of(node: Node) -> BoardEntry:
 
 
 def entries_of(item: Node, events: list[Node], recently: datetime) -> dict[str, BoardEntry]:
-    """An item's cards, by board."""
+    """An item's entries, by board."""
     announced = {_name(node["project"]): node["status"] for node in events if node.get("project")}
     entries = {}
     for node in nodes(item.get("projectItems") or None):
@@ -120,7 +120,7 @@ def is_about_a_board(problem: QueryProblem) -> bool:
 
 
 def completing(layout: Layout) -> Iterator[Mutation]:
-    """GitHub replaces all options at once, and clears the cards of any that is sent with no id."""
+    """GitHub replaces all options at once, and empties any column that is sent with no id."""
     for name, data_type in DATA_TYPES.items():
         if name not in layout.fields:
             input: Node = {"projectId": layout.id, "name": name, "dataType": data_type}

@@ -71,7 +71,7 @@ def _read(comment: Node, app: AppIdentity) -> Sheet | str | None:
 
 
 def _runs(pages: list[Sheet], card: Card | None) -> list[Run]:
-    """One run for each life of the card, the present one last."""
+    """One run per life of the card, the present one last."""
     lost_at = card.record.tampering.at if card and card.record.tampering else None
     before = [it.content.ledger for it in takewhile(lambda it: _predates(it, lost_at), pages)]
     since = [it.content.ledger for it in pages[len(before) :]] + ([card.ledger] if card else [])

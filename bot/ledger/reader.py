@@ -1,4 +1,4 @@
-"""Whole ledgers: one request for 100 items, and one more for each further 100 comments."""
+"""Whole ledgers: one request per 100 items, and one more per further 100 comments."""
 
 from collections.abc import AsyncIterator
 

@@ -67,7 +67,7 @@ class BoardLink:
         self.entries = {number: it for number, it in self.entries.items() if number in numbers}
 
     async def refresh(self, gateway: Gateway) -> None:
-        """One request. A move does not touch its item, so the cards are checked in turns."""
+        """One request. A move does not touch its item, so the entries are checked in turns."""
         if self.board is None:
             return
         due = dict(list(self.entries.items())[:MOST_ENTRIES])

@@ -15,7 +15,7 @@ MOST_UNMARKED = 500
 """Of the items to go through in search of a mark."""
 
 
-class Outage:
+class CatchUp:
     """Takes closed items by the page, the most recently changed first."""
 
     def __init__(self, app: AppIdentity, policy: Policy, recent_from: datetime) -> None:

@@ -26,7 +26,7 @@ async def evaluate(
     previews: dict[ItemRef, Card | None] = {}
 
     async def preview(ref: ItemRef) -> Card | None:
-        """Once for each item, however many claims a backlog holds."""
+        """Once per item, however many claims a backlog holds."""
         if ref not in previews:
             previews[ref] = await _preview(Asked(cache, repo, snapshot, None), ref)
         return previews[ref]

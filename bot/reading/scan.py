@@ -10,7 +10,7 @@ from bot.github.nodes import Node
 from bot.github.reader import Listing
 from bot.github.snapshots import Reading
 from bot.reading.cache import Cache
-from bot.reading.catch_up import Outage
+from bot.reading.catch_up import CatchUp
 from bot.reading.evaluate import IndexNotReady, evaluate
 from bot.reading.repository import Activity, Repository
 from contracts.core.refs import ItemRef
@@ -44,21 +44,22 @@ class Scan:
 
     async def _all_lists(self, repo: Repository, activity: Activity) -> None:
         since, installed_at = self._recent_from(repo), self.cache.app.installed_at
-        outage = None
+        catch_up = None
         if repo.swept_at is None and installed_at and installed_at < since:
-            outage, since = Outage(self.cache.app, repo.policy, since), installed_at
+            catch_up, since = CatchUp(self.cache.app, repo.policy, since), installed_at
         if activity.open_count:
             async for page in self._pages(repo, Listing("open")):
-                if outage:
-                    outage.note_marks(page)
+                if catch_up:
+                    catch_up.note_marks(page)
                 await self._examine_all(repo, page)
         if activity.closed_changed_at is None:
             return
         if activity.closed_changed_at >= since:
             closed = Listing("closed", since=since)
-            await (
-                self._look_back(repo, closed, outage) if outage else self.go_through(repo, closed)
-            )
+            if catch_up:
+                await self._look_back(repo, closed, catch_up)
+            else:
+                await self.go_through(repo, closed)
         labels = (await repo.labels.existing(repo.policy.labels)).items()
         names = [
             it.name for label, it in labels if label.family == Family.STATE and label.value in OPEN
@@ -86,12 +87,12 @@ class Scan:
         since = self.cache.gateway.now() - days
         return min(since, repo.swept_at - OVERLAP) if repo.swept_at else since
 
-    async def _look_back(self, repo: Repository, listing: Listing, outage: Outage) -> None:
+    async def _look_back(self, repo: Repository, listing: Listing, catch_up: CatchUp) -> None:
         async for page in self._pages(repo, listing):
-            await self._examine_all(repo, outage.take(page))
-            if not outage.goes_past(page):
+            await self._examine_all(repo, catch_up.take(page))
+            if not catch_up.goes_past(page):
                 break
-        await self._examine_all(repo, outage.missed())
+        await self._examine_all(repo, catch_up.missed())
 
     def _pages(self, repo: Repository, listing: Listing) -> AsyncIterator[list[Node]]:
         board = self.cache.reads_board(repo)

@@ -107,7 +107,7 @@ def _subject(payload: Payload, hints: list[Hint]) -> str:
 
 
 class _AcceptedLog:
-    """A line for each delivery, but one for a whole burst: a line costs more than a delivery."""
+    """A line per delivery, but one for a whole burst: a line costs more than a delivery."""
 
     WINDOW = 0.5  # Seconds.
     SINGLE_LINES = 5  # In one window.

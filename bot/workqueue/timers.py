@@ -12,7 +12,7 @@ K = TypeVar("K", bound=Hashable)
 
 
 class Timers(Generic[K]):
-    """A key has one timer for each priority, so that an outsider's never replaces a wake."""
+    """A key has one timer per priority, so that an outsider's never replaces a wake."""
 
     def __init__(self) -> None:
         self._arrivals = itertools.count()

@@ -1,4 +1,4 @@
-"""The project board: its fields, and an item's card on it."""
+"""The project board: its fields, and an item's entry on it."""
 
 import re
 from collections.abc import Mapping

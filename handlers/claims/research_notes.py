@@ -24,7 +24,7 @@ _ADDRESS = re.compile(r"https?://[^\s/]", re.IGNORECASE)
 _SETTLING = re.compile(r"#?(?P<number>[0-9]{1,9})[.:,]?(?:\s+(?P<how>not found|[\w-]+))?", re.I)
 
 
-def finding(record: Record, call: Call, ctx: Context) -> Outcome:
+def take_note(record: Record, call: Call, ctx: Context) -> Outcome:
     if not under_research(record):
         raise InputError("No research is open. Start with `/research QUESTION`.")
     if research_of(record).inquiry is None:  # A label put it in research, and asked nothing.
@@ -57,7 +57,7 @@ def _excerpt(text: str) -> str:
 
 
 def _require_room(notes: tuple[Note, ...], note: Note) -> None:
-    """The last place is kept for a finding that can open the gate."""
+    """The last place is kept for a note that can open the gate."""
     grounded = any(each.is_grounded for each in (*notes, note))
     if note.number > MOST_NOTES - (not grounded):
         raise InputError(f"A question can hold {MOST_NOTES} findings, one sourced or measured.")
@@ -101,7 +101,7 @@ RULES = Rules(
             "finding",
             "BASIS TEXT",
             "Record a source, measured, model or inference finding, or settle a lead by number.",
-            finding,
+            take_note,
             on="issues",
             offered=under_research,
         ),

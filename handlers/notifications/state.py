@@ -30,7 +30,7 @@ def turn_of(record: Record) -> str:
 
 
 def is_outdated(effect: Effect, record: Record) -> bool:
-    """A notification lapses with its turn, so those for a dead channel cannot pile up."""
+    """A notification expires with its turn, so those for a dead channel cannot pile up."""
     if not (isinstance(effect, Job) and effect.topic == NOTIFY):
         return False
     return effect.data["turn"] != turn_of(record)

@@ -14,7 +14,7 @@ from handlers.adoption import view as adoption
 from handlers.claims import research_view as research
 from handlers.claims import view as claims
 from handlers.requests import view as requests
-from handlers.review import view as verdicts
+from handlers.review import view as review
 from handlers.views import hidden
 from handlers.views.card import headline
 from handlers.why.known import Known
@@ -103,7 +103,7 @@ def _no_check(item: Known) -> str:
 
 
 def _on_the_card(item: Known) -> Iterator[str]:
-    for part in (verdicts, claims, research, requests, adoption, hidden):
+    for part in (review, claims, research, requests, adoption, hidden):
         yield from map(_without_bold, part.details(item.record, item.snapshot, item.policy))
 
 

@@ -10,8 +10,7 @@ from bot.demo.people import Item
 from contracts.core.refs import ItemRef
 from handlers.adoption import rules as adoption
 from handlers.claims import commands as claims
-from handlers.claims import expiry as lapses
-from handlers.claims import research
+from handlers.claims import expiry, research
 from handlers.requests import answer as requests
 from handlers.review import turns as pulls
 from handlers.signals import rules as signals
@@ -118,7 +117,7 @@ class Incident(NamedTuple):
 
 
 INCIDENTS = (
-    Incident(completion_with_no_handoff, lapses.lease_ended),
+    Incident(completion_with_no_handoff, expiry.lease_ended),
     Incident(answer_consumed_and_left, requests.consume),
     Incident(research_detached, research.guard_gate),
     Incident(built_and_never_adopted, adoption.adopt_on_merge),

@@ -1,1 +1,1 @@
-"""One function for each kind of key. Each rereads, and writes the difference."""
+"""One function per kind of key. Each rereads, and writes the difference."""

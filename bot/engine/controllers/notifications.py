@@ -55,7 +55,7 @@ def queue_stalls(installation: Installation, repo: Repository) -> None:
 async def send_stalls(
     installation: Installation, repo: Repository, key: StallsKey, rows: Sequence[Row]
 ) -> None:
-    """Stalls that were fixed in the meantime are left out, so a dead channel's debt lapses."""
+    """Stalls that were fixed in the meantime are left out, so a dead channel's debt ends."""
     reports, told = repo.reports, repo.reports.told
     owed = [
         it

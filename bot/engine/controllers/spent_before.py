@@ -17,7 +17,7 @@ def recall_creations(installation: Installation, snapshot: Snapshot) -> None:
 
 
 def _checks_made(snapshot: Snapshot) -> list[datetime]:
-    """One for each head, when the ledger first names it."""
+    """One per head, when the ledger first names it."""
     ledger = snapshot.stored.card.ledger if snapshot.stored.card else ()
     firsts = {entry.revision: entry.recorded_at for entry in reversed(ledger) if entry.revision}
     return list(firsts.values())

@@ -43,7 +43,7 @@ class Timetable:
             sweep_soon(installation)
 
     def _interval(self, installation: Installation) -> float:
-        """An idle sweep costs a request for each repository, so many of them are polled slower."""
+        """An idle sweep costs a request per repository, so many of them are polled slower."""
         if len(installation.repos) <= FEW_REPOSITORIES:
             return self._wanted
         return max(self._wanted, len(installation.repos) * 3600 / REQUESTS_PER_HOUR_FOR_POLLS)

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.engine.controllers import item as reconcile
+from bot.engine.controllers import item as item_controller
 
 SETTLED = {"state:in-review", "next:lead", "wake:now"}
 
@@ -130,14 +130,14 @@ async def test_closing_items_while_paging_skips_none(github):
 
 async def test_one_bad_item_does_not_stop_a_sweep(github, monkeypatch):
     bad, good = [await github.dev.open_issue(labels=["next:qa"]) for _ in range(2)]
-    evaluate = reconcile.evaluate
+    evaluate = item_controller.evaluate
 
     async def failing(installation, repo, snapshot, locks):
         if snapshot.subject.ref.number == bad.number:
             raise ValueError("cannot be decided")
         return await evaluate(installation, repo, snapshot, locks)
 
-    monkeypatch.setattr(reconcile, "evaluate", failing)
+    monkeypatch.setattr(item_controller, "evaluate", failing)
     monkeypatch.setattr("bot.engine.app.MOST_FAILURES", 1)
     [failure] = await github.sweep_once()
     assert str(failure) == "acme/app#1: cannot be decided"

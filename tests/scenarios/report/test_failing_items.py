@@ -2,29 +2,29 @@
 
 import pytest
 
-from bot.engine.controllers import item_writer as writer
-from bot.reading import cache as cache
+from bot.engine.controllers.item_writer import ItemWriter
+from bot.reading.cache import Cache
 from tests.scenarios.report.test_report import announcements, listed, text
 
 SECRET = "ghs_in_an_error"
 
 
 def break_reading(monkeypatch):
-    snapshot = cache.Cache.snapshot
+    snapshot = Cache.snapshot
 
     def broken(self, repo, reading):
         if reading.item["title"] == "Cursed":
             raise KeyError(SECRET)
         return snapshot(self, repo, reading)
 
-    monkeypatch.setattr(cache.Cache, "snapshot", broken)
+    monkeypatch.setattr(Cache, "snapshot", broken)
 
 
 def break_writing(monkeypatch):
     async def broken(self):
         raise KeyError(SECRET)
 
-    monkeypatch.setattr(writer.ItemWriter, "commit", broken)
+    monkeypatch.setattr(ItemWriter, "commit", broken)
 
 
 @pytest.mark.parametrize("fault", [break_reading, break_writing])

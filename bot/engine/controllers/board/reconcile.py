@@ -31,12 +31,12 @@ async def look_at_board(installation: Installation, repo: Repository) -> None:
     except GitHubError as error:
         log.info("board not read", repo=repo.name, reason=str(error))
     if link.in_use and not was_in_use:
-        repo.fully_swept_at = None  # Meanwhile, items were read without their cards.
+        repo.fully_swept_at = None  # Meanwhile, items were read without their entries.
     report_problem(installation, repo)
 
 
 async def keep_board(installation: Installation, repo: Repository, _: BoardKey) -> None:
-    """Create what the board lacks, and queue the items whose cards are not as they should be."""
+    """Create what the board lacks, and queue the items whose entries are not as they should be."""
     try:
         await _complete(installation, repo)
     finally:
@@ -104,7 +104,7 @@ def follow_card(installation: Installation, item_id: str) -> None:
 
 
 async def locate(installation: Installation, key: LocateKey) -> None:
-    """For the card of an item that is not indexed, such as one that was closed long ago."""
+    """For the entry of an item that is not indexed, such as one that was closed long ago."""
     variables = {"ids": [key.item_id]}
     data = await installation.gateway.query(document("locate"), variables, tolerate=absent("items"))
     for ref in map(ref_of, present(data["items"])):

@@ -31,12 +31,12 @@ class BoardWriter:
         self._layout = self._link.writable(installation.gateway.now())
         self._entry = snapshot.boards.get(self._link.name)
         self.mutations = self._field_writes()
-        # A card that someone removes once the item has ended stays removed.
+        # An entry that someone removes once the item has ended stays removed.
         if self._layout and not self._entry and (snapshot.open or decision.changed):
             self.mutations = [adding(self._layout, snapshot.id)]
 
     async def finish(self, results: Sequence[Result], priority: Priority) -> Snapshot:
-        """Returns the snapshot with the card as it now is."""
+        """Returns the snapshot with the entry as it now is."""
         if self._entry and self._entry.just_moved:
             key = ItemKey(self._repo.id, self._snapshot.subject.ref.number)
             self._installation.queue.add_at(
