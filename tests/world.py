@@ -3,15 +3,18 @@
 import asyncio
 import os
 import sys
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 from bot.config.settings import Settings
 from bot.demo.people import Item
 from bot.demo.stage import Stage
 from bot.engine.app import Engine
 from bot.github import GitHub
+from bot.sandbox.clock import Clock
 from contracts.core.markers import read_marker
 from contracts.ledger.card import Card
 from contracts.ledger.card_parser import read_stored
@@ -32,7 +35,23 @@ class Ran(NamedTuple):
     err: str
 
 
+def _next_monday():
+    """Weekends stretch a person's time, so every test starts on the same weekday and hour."""
+    clock, now = Clock(), datetime.now(UTC)
+    monday = datetime.combine(now.date() + timedelta(7 - now.weekday()), time(10), UTC)
+    clock.advance((monday - now).total_seconds())
+    return clock
+
+
 class World(Stage):
+    @classmethod
+    @asynccontextmanager
+    async def set(cls, env=None):
+        async with AsyncExitStack() as stack:
+            with patch("bot.sandbox.world.Clock", _next_monday):
+                world = await stack.enter_async_context(super().set(env))
+            yield world
+
     async def serve_also(self, *accounts):
         """Besides the App's owner. A running App is restarted."""
         self.env["WAKELINE_ACCOUNTS"] = ",".join(accounts)

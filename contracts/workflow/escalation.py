@@ -26,3 +26,5 @@ class Escalation(Model):
 
 LAST_ACTED = Fact[datetime | None]("last-acted", datetime | None)
 """When the given agent last did anything, in any repository."""
+MAKER = Fact[str | None]("maker", str | None)
+"""The actor whose work the given pull request is, if it comes from a shared account."""

@@ -4,6 +4,8 @@ from datetime import datetime
 
 from contracts.policy.model import Policy
 from contracts.record import Record
+from contracts.times.working_days import after_working_time
+from contracts.workflow.actors import OPERATOR
 from contracts.workflow.wakes import Now
 
 
@@ -16,4 +18,11 @@ def answer_by(record: Record, policy: Policy) -> datetime | None:
         return start + policy.durations.respond_agent
     if record.standing == "outsider":
         return start + policy.durations.respond_outsider
-    return start + policy.durations.respond
+    if not record.wake.escalates:
+        return start + policy.durations.respond
+    return after_working_time(start, policy.durations.respond, policy.zone)
+
+
+def left_by(record: Record) -> tuple[str, ...]:
+    """The silent agents whose turn the operators have. Their stall says so, and nothing else."""
+    return record.escalation.agents if record.escalation and record.owner == OPERATOR else ()
