@@ -8,6 +8,7 @@ from pydantic import JsonValue
 from contracts.core.markers import hidden_size
 from contracts.core.refs import Sha
 from contracts.ledger.card import RULES, Entry
+from contracts.notifications.relays import unwrapped
 from contracts.record import Record, field_adapter
 from contracts.workflow.effects import Effect, React, Say
 from contracts.workflow.events import (
@@ -22,7 +23,6 @@ from contracts.workflow.events import (
     Reviewed,
 )
 from contracts.workflow.facts import ASSIGNEES, LABELS, LINKED_PULLS
-from contracts.workflow.relays import unwrapped
 from handlers.core.actors import actor_of
 from handlers.core.context import Context
 from handlers.core.rule import Outcome

@@ -1,8 +1,8 @@
 """One step of the fold. Webhooks, sweeps, audits and replays all come through here."""
 
+from contracts.notifications.relays import unwrapped
 from contracts.record import Record
 from contracts.workflow.events import Commanded, Due, Event, Talked
-from contracts.workflow.relays import unwrapped
 from handlers.core.context import Context
 from handlers.core.rule import Outcome
 from handlers.fold.commands import run_command

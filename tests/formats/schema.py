@@ -14,12 +14,12 @@ from contracts.core.markers import Relay, Said
 from contracts.ledger.card import Card, Page
 from contracts.ledger.export import AnyLine
 from contracts.notifications.model import CodedReply, Delivery, Notification, ReplyReceipt
+from contracts.notifications.relays import RelayedCommand
 from contracts.openwork.model import Tracked
 from contracts.report.model import ReportState
 from contracts.requests.model import Opening, RelayedAnswer, RequestJob
 from contracts.signals.model import Note
 from contracts.workflow.facts import Fact
-from contracts.workflow.relays import RelayedCommand
 
 MARKERS = {
     "card": Card,

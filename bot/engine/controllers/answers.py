@@ -14,12 +14,12 @@ from bot.workqueue.queue import Later
 from contracts.core.refs import ItemRef, short
 from contracts.core.text import as_code, one_line, plain
 from contracts.notifications.model import CodedReply, ReplyReceipt
+from contracts.notifications.relays import RelayedCommand
 from contracts.report.findings import Summary
 from contracts.requests.answer_codes import is_approval
 from contracts.requests.model import LONGEST_ANSWER
 from contracts.workflow.commands import CommandLine
 from contracts.workflow.effects import Job
-from contracts.workflow.relays import RelayedCommand
 from handlers.requests.state import open_request, question_of
 
 UNKNOWN = "Nothing open has this code. An approval's code works once, and ends with a push."

@@ -2,10 +2,10 @@
 
 import pytest
 
+from contracts.notifications.relays import RelayedCommand
 from contracts.requests.model import NEW_REQUEST
 from contracts.workflow.commands import CommandLine
 from contracts.workflow.events import Relayed
-from contracts.workflow.relays import RelayedCommand
 from tests.handlers.repo import Repo
 
 SHARED = "operators: [lead]\nactors: {claude: {accounts: [lead]}, codex: {accounts: [dev]}}\n"
