@@ -1,6 +1,6 @@
 """Whether two heads make the same change.
 
-A comparison lists neither modes nor old blobs, so it can only show that they differ. Trees show the rest.
+A comparison lists neither modes nor old blobs, so only trees can prove it.
 """
 
 from contextlib import suppress
@@ -21,7 +21,7 @@ Tree = set[tuple[str, str, str]]
 
 
 class SameChange:
-    """A token may be refused the contents. Any other failure ends the pass, which is tried again."""
+    """A token may be refused the contents. Any other failure ends the pass, to be tried again."""
 
     def __init__(self, gateway: Gateway, comparisons: Comparisons) -> None:
         self._gateway, self._comparisons = gateway, comparisons

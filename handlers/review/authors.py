@@ -26,7 +26,14 @@ def authors(review: Review, ctx: Context) -> set[str]:
 
 
 def agent_authors(review: Review, ctx: Context) -> set[str]:
-    return {agent for account in authors(review, ctx) for agent in ctx.policy.agents_on(account)}
+    """The agents whose approval cannot count.
+
+    GitHub does not tell those on one account apart, so that takes their word and a known maker.
+    """
+    opening = set(ctx.policy.agents_on(ctx.subject.author or ""))
+    if review.maker and ctx.policy.review.self == "attested":
+        opening &= {review.maker, *review.holders}
+    return opening.union(*map(ctx.policy.agents_on, review.pushers))
 
 
 def possible_approvers(review: Review, count: Tally, ctx: Context) -> dict[str, bool]:

@@ -9,11 +9,13 @@ from contracts.core.refs import Sha, short
 from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.review.model import IN_PLACE, Doubt, ForcePush, Review, Verdict
+from contracts.review.same_change import FULL_SHA
 from contracts.workflow.events import BaseChanged, Event, ForcePushed
 from contracts.workflow.facts import AGE, PULL
 from handlers.core.context import Context
 from handlers.core.rule import Outcome
 from handlers.review.authors import knows_pushers, revision_of
+from handlers.review.carrying import as_read, carries_approvals
 
 MOST_EARLIER = 30
 FULL = 40
@@ -50,7 +52,7 @@ def force_pushed(record: Record, event: ForcePushed, ctx: Context) -> Outcome:
 
     def is_affected(verdict: Verdict) -> bool:
         came_after = verdict.at > event.at and verdict.sha == event.after
-        return verdict.via == "review" and not came_after
+        return verdict.via == "review" and not (came_after or _may_be_carried(verdict, event, ctx))
 
     review = _remembering(_voiding(review, "force-push", is_affected), event.before, event.after)
     review = review.evolve(seen_at=ctx.now, forced=ForcePush(at=event.at, to=event.after))
@@ -58,6 +60,12 @@ def force_pushed(record: Record, event: ForcePushed, ctx: Context) -> Outcome:
         review = review.evolve(pushers_of=revision_of(review))
     to = f" to `{short(event.after)}`" if event.after else ""
     return Outcome(record.evolve(review=review), f"Force-pushed{to}.")
+
+
+def _may_be_carried(verdict: Verdict, event: ForcePushed, ctx: Context) -> bool:
+    """A review can have been bound wrongly only to a head that left and came back."""
+    came_back = as_read(verdict) in (event.after, ctx.fact(PULL).head)
+    return carries_approvals(ctx) and (verdict.sha == event.before or not came_back)
 
 
 def _adds_no_author(event: ForcePushed, former: Review, review: Review, ctx: Context) -> bool:
@@ -105,7 +113,7 @@ def was_in_place(review: Review, at: datetime, ctx: Context) -> bool:
     return since is not None and since < at
 
 
-def revision_named(typed: str, review: Review, or_unseen: bool) -> Sha:
+def revision_named(typed: str, review: Review, ctx: Context, or_unseen: bool) -> Sha:
     """A head that came and went during an outage, or that a lost card knew, is unseen."""
     head = f"The head is `{review.head}`."
     if not _SHA.fullmatch(typed):
@@ -115,6 +123,6 @@ def revision_named(typed: str, review: Review, or_unseen: bool) -> Sha:
         raise InputError(f"`{typed}` fits more than one revision. Give the full SHA. {head}")
     if matches:
         return matches[0]
-    if or_unseen and len(typed) == FULL:
-        return Sha(typed)
+    if or_unseen and (sha := Sha(typed) if len(typed) == FULL else ctx.fact(FULL_SHA, typed)):
+        return sha
     raise InputError(f"`{typed}` is not a head that this pull request is known to have had. {head}")

@@ -1,4 +1,4 @@
-"""Verdicts. Each is bound to a head and a base when it is first seen, and never again."""
+"""Verdicts. Each is bound to a head and a base when first seen. Only `carrying` moves it."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ from contracts.workflow.events import (
 from handlers.core.actors import actor_of, can_write
 from handlers.core.context import Context
 from handlers.core.rule import Call, Command, Outcome, Phase, Rules, reply
-from handlers.review import revisions
+from handlers.review import carrying, revisions
 from handlers.review.approvers import may_lift, voiced
 from handlers.review.authors import with_pushers
 from handlers.review.gate import is_current, tally
@@ -33,16 +33,18 @@ _CANNOT_APPROVE = {
 
 def approve(record: Record, call: Call, ctx: Context) -> Outcome:
     if not call.actor.vouched:  # A person whom the App vouches for counts, author or not.
-        record = _knowing_authors(record, _named(record, call, approves=True), ctx)
+        record = _knowing_authors(record, _named(record, call, ctx, approves=True), ctx)
     verdict = _commanded(record, call, ctx, approves=True)
     review = _review(record)
     withdraws = any(each.by == verdict.by for each in tally(review, ctx.policy).rejections)
     if call.actor.kind == "person" and verdict.voice in _CANNOT_APPROVE and not withdraws:
         raise InputError(_CANNOT_APPROVE[verdict.voice])
     # Seven characters are few enough to forge, in a commit pushed after the comment.
-    abbreviated = _typed_sha(call) != verdict.sha and is_current(verdict, review)
-    if abbreviated and not revisions.was_in_place(review, call.at, ctx):
+    abbreviated, names_head = _typed_sha(call) != verdict.sha, is_current(verdict, review)
+    if abbreviated and names_head and not revisions.was_in_place(review, call.at, ctx):
         raise InputError("The head may be newer than the comment. Give the full SHA.")
+    if abbreviated and not names_head and carrying.carries_approvals(ctx):
+        verdict = verdict.evolve(void=verdict.void or "unproven")
     return _answered(record, verdict, call, ctx)
 
 
@@ -63,9 +65,9 @@ def _review(record: Record) -> Review:
     return record.review
 
 
-def _named(record: Record, call: Call, approves: bool) -> Sha:
+def _named(record: Record, call: Call, ctx: Context, approves: bool) -> Sha:
     or_unseen = call.actor.vouched or not approves
-    return revisions.revision_named(_typed_sha(call), _review(record), or_unseen)
+    return revisions.revision_named(_typed_sha(call), _review(record), ctx, or_unseen)
 
 
 def _knowing_authors(record: Record, sha: Sha | None, ctx: Context) -> Record:
@@ -76,7 +78,7 @@ def _knowing_authors(record: Record, sha: Sha | None, ctx: Context) -> Record:
 
 
 def _commanded(record: Record, call: Call, ctx: Context, approves: bool) -> Verdict:
-    review, sha = _review(record), _named(record, call, approves)
+    review, sha = _review(record), _named(record, call, ctx, approves)
     via = "answer" if call.actor.vouched else "command"
     word = {"id": call.event.comment, "by": call.actor.name, "via": via}
     return _bound(review, call.event, ctx, **word, approves=approves, sha=sha)
@@ -84,7 +86,8 @@ def _commanded(record: Record, call: Call, ctx: Context, approves: bool) -> Verd
 
 def _answered(record: Record, verdict: Verdict, call: Call, ctx: Context, why: str = "") -> Outcome:
     outcome, head = _recorded(record, verdict, ctx, why), _review(record).head
-    if verdict.sha == head:
+    kept = _review(outcome.record).verdicts
+    if verdict.sha == head or any((it.id, it.sha) == (verdict.id, head) for it in kept):
         return outcome
     opening = "Nothing changes:" if outcome.record is record else "Recorded, but"
     text = f"{opening} the head is now `{head}`, and only a verdict on the head counts."
@@ -129,7 +132,7 @@ def dismissed(record: Record, event: Dismissed, ctx: Context) -> Outcome:
     if not (is_current(verdict, review) and record.enrolled) or record.terminal:
         return Outcome(record)
     reason = f"The rejection by {as_code(verdict.by)} stands: an author or agent cannot dismiss it."
-    text = f"{reason} It ends when {as_code(verdict.by)} approves, or with a new commit."
+    text = f"{reason} It ends when {as_code(verdict.by)} approves, or with new work."
     return Outcome(record, reason, (Say(kind="reply", id=f"reply:{event.id}", text=text),))
 
 
@@ -147,11 +150,16 @@ def _recorded(record: Record, verdict: Verdict, ctx: Context, why: str = "") -> 
     if verdict.approves and any(_says_less(verdict, old, review, ctx) for old in standing):
         return Outcome(record)
     others = (old for old in review.verdicts if old.by != verdict.by)
-    changed = record.evolve(review=review.evolve(verdicts=(*others, verdict)))
+    bound = carrying.carried(verdict, review, ctx)
+    if bound.approves and bound.carried:
+        review = with_pushers(review, ctx)
+        bound = voiced(bound, review, ctx)
+    changed = record.evolve(review=review.evolve(verdicts=(*others, bound)))
     deed = "approved" if verdict.approves else "rejected"
     what = f"`{short(verdict.sha)}`" if verdict.sha else "an unknown commit"
     ending = f": {plain(why)}" if why else "."
-    return Outcome(changed, f"{as_code(verdict.by)} {deed} {what}{ending}")
+    said = Outcome(changed, f"{as_code(verdict.by)} {deed} {what}{ending}")
+    return said.adding(carrying.account_of(verdict, bound))
 
 
 def _says_less(new: Verdict, old: Verdict, review: Review, ctx: Context) -> bool:
@@ -187,7 +195,9 @@ RULES = Rules(
     ),
     reactions=(
         (Observed, revisions.follow_head),
+        (Observed, carrying.carry_verdicts),
         (ForcePushed, revisions.force_pushed),
+        (ForcePushed, carrying.carry_through),
         (BaseChanged, revisions.base_changed),
         (Reviewed, reviewed),
         (Dismissed, dismissed),

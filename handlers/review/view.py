@@ -8,6 +8,7 @@ from contracts.policy.model import POLICY_PATH, Policy
 from contracts.record import Record
 from contracts.review.model import Review, Verdict
 from contracts.snapshot import Snapshot
+from handlers.review.carrying import as_read
 from handlers.review.gate import Tally, tally
 
 _VOICES = {
@@ -88,8 +89,18 @@ def _why_an_operator(review: Review) -> str:
 def _deed(verdict: Verdict) -> str:
     deed = "approved" if verdict.approves else "rejected"
     linked = f"[{deed}]({verdict.url})" if verdict.url else deed
-    what = as_code(short(verdict.sha)) if verdict.sha else "an unknown commit"
-    return f"{as_code(verdict.by)} {linked} {what}{_VOICES[verdict.voice]}"
+    read = as_read(verdict)
+    what = as_code(short(read)) if read else "an unknown commit"
+    return f"{as_code(verdict.by)} {linked} {what}{_VOICES[verdict.voice]}{_since(verdict)}"
+
+
+def _since(verdict: Verdict) -> str:
+    if verdict.sha is None or verdict.sha == as_read(verdict):
+        return ""
+    now = as_code(short(verdict.sha))
+    if verdict.approves:
+        return f", and {now} makes the same change"
+    return f", and {now} adds no work of its own"
 
 
 def _stale(verdict: Verdict, review: Review, pull_url: str) -> str:

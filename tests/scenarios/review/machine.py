@@ -3,12 +3,14 @@
 import asyncio
 import functools
 from contextlib import AsyncExitStack
+from dataclasses import replace
+from itertools import count
 
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from tests.scenarios.review.moves import dismiss, make_branch, move_branch, update_branch
-from tests.scenarios.review.oracle import Truth
+from tests.scenarios.review.oracle import Commit, Truth
 from tests.world import AGENTS, World
 
 ENV = {"WAKELINE_LIST_LAG": "0", "WAKELINE_WRITES_PER_HOUR": "0"}
@@ -46,18 +48,21 @@ class Gate(RuleBasedStateMachine):
         self.runner, self.stack, self.sound = asyncio.Runner(), AsyncExitStack(), False
         self.deaf = self.missed = False
 
-    @initialize(approved=st.booleans())
-    def begin(self, approved):
-        self.runner.run(self._begin(approved))
+    @initialize(approved=st.booleans(), carries=st.booleans())
+    def begin(self, approved, carries):
+        self.runner.run(self._begin(approved, carries))
 
-    async def _begin(self, approved):
+    async def _begin(self, approved, carries):
         self.world = world = await self.stack.enter_async_context(World.set(ENV))
         await world.faults(rate_limits=False)
-        await world.set_policy(AGENTS)
+        await world.set_policy(AGENTS + "review: {carry: same-change}" * carries)
         await make_branch(world, "release")
-        self.pulls = [await world.dev.open_pull() for _ in range(2)]
+        self.lengths, self.edits = {"main": 0, "release": 1}, count()
+        work = [{f"{n}.txt": "first"} for n in range(2)]
+        self.pulls = [await world.dev.open_pull(files=files) for files in work]
         self.shas = [await world.head(pull) for pull in self.pulls]
-        self.truths = [Truth(sha) for sha in self.shas]
+        self.commits = {sha: Commit(work[n], {}) for n, sha in enumerate(self.shas)}
+        self.truths = [Truth(sha, self.commits, carries) for sha in self.shas]
         if approved:
             await self._approve(self.pulls[0], self.truths[0], "qa", "review")
         self.sound = True
@@ -92,6 +97,9 @@ class Gate(RuleBasedStateMachine):
         self.missed = False
         await self.world.settle()
         assert self.world.engine.setbacks() == []
+        for truth in self.truths:
+            if truth.open:
+                truth.caught_up()
 
     async def judge(self):
         await self.catch_up()
@@ -121,6 +129,22 @@ class Gate(RuleBasedStateMachine):
             if word.is_review and word.approves:
                 await self.world.control("repoint-review", review_id=word.id, sha=sha)
 
+    def _edited(self, pull, truth):
+        return self.commits[truth.head].work | {f"{pull.branch}.txt": str(next(self.edits))}
+
+    async def _push(self, pull, truth, who="dev", force=False, repoint=False):
+        """A forced push amends the head, which stays a merge if it was one."""
+        last, work = self.commits[truth.head], self._edited(pull, truth)
+        sha = await self.world.person(who).push(pull, work, force=force)
+        self.commits[sha] = replace(last, work=work) if force else Commit(work, last.holds)
+        await self._move(truth, sha, repoint, who)
+
+    async def _merged(self, truth, sha, work, by):
+        self.lengths[truth.base] += 1
+        holds = self.commits[truth.head].holds | {truth.base: self.lengths[truth.base]}
+        self.commits[sha] = Commit(work, holds, truth.base, truth.head)
+        await self._move(truth, sha, repoint=True, by=by)
+
     @deed(who=PEOPLE)
     async def approve_by_review(self, pull, truth, who):
         await self._approve(pull, truth, who, "review")
@@ -132,7 +156,7 @@ class Gate(RuleBasedStateMachine):
     @deed(who=PEOPLE, force=st.booleans())
     async def approve_just_before_a_push(self, pull, truth, who, force):
         await self._approve(pull, truth, who, "review")
-        await self._move(truth, await self.world.dev.push(pull, force=force), repoint=True)
+        await self._push(pull, truth, force=force, repoint=True)
 
     @deed(who=PEOPLE, is_review=st.booleans())
     async def reject(self, pull, truth, who, is_review):
@@ -145,17 +169,31 @@ class Gate(RuleBasedStateMachine):
 
     @deed(who=PUSHERS, force=st.booleans(), repoint=st.booleans())
     async def push(self, pull, truth, who, force, repoint):
-        await self._move(truth, await self.world.person(who).push(pull, force=force), repoint, who)
+        await self._push(pull, truth, who, force, repoint)
 
     @deed(who=st.sampled_from(["qa", "lead"]), how=st.sampled_from(["review", "command"]))
     async def push_and_approve(self, pull, truth, who, how):
-        await self._move(truth, await self.world.person(who).push(pull), repoint=False, by=who)
+        await self._push(pull, truth, who)
         await self._approve(pull, truth, who, how)
 
     @deed(who=st.sampled_from(["qa", "lead"]))
     async def update_the_branch(self, pull, truth, who):
         await update_branch(self.world, self.world.person(who), pull)
-        await self._move(truth, await self.world.head(pull), repoint=True, by=None)
+        await self._merged(truth, await self.world.head(pull), self.commits[truth.head].work, None)
+
+    @deed()
+    async def merge_the_base_and_edit(self, pull, truth):
+        await make_branch(self.world, truth.base)
+        work = self._edited(pull, truth)
+        sha = await self.world.dev.push(pull, work, merge=truth.base)
+        await self._merged(truth, sha, work, "dev")
+
+    @deed()
+    async def rebase(self, pull, truth):
+        work = self.commits[truth.head].work
+        sha = await self.world.dev.push(pull, work, force=True, **{"from": truth.base})
+        self.commits[sha] = Commit(work, {truth.base: self.lengths[truth.base]})
+        await self._move(truth, sha, repoint=True)
 
     @deed(pick=PICK, repoint=st.booleans())
     async def move_to_an_old_or_shared_commit(self, pull, truth, pick, repoint):
@@ -172,9 +210,9 @@ class Gate(RuleBasedStateMachine):
 
     @deed()
     async def retarget(self, pull, truth):
-        base = (await self.world.dev.send("GET", pull.pull_path))["base"]["ref"]
-        await self.world.dev.edit(pull, base="release" if base == "main" else "main")
-        truth.retargeted()
+        base = "release" if truth.base == "main" else "main"
+        await self.world.dev.edit(pull, base=base)
+        truth.retargeted(base)
 
     @deed(pick=PICK, method=st.sampled_from(["PATCH", "DELETE"]))
     async def deface_a_command(self, pull, truth, pick, method):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
-from handlers.review import approvers, gate, revisions, verdicts
+from handlers.review import approvers, carrying, gate, revisions, verdicts
 from tests.scenarios.review.machine import Gate, WronglyPassed
 
 HISTORIES = int(os.environ.get("WAKELINE_TEST_HISTORIES", 0))
@@ -36,10 +36,10 @@ def test_the_check_passes_only_for_an_approved_head_and_does_pass_for_one():
     assert seen["success"] and seen["pending"]
 
 
-def play(history):
+def play(history, carries=False):
     machine = Gate(Counter())
     try:
-        machine.begin(approved=False)
+        machine.begin(approved=False, carries=carries)
         for deed, app, drawn in history:
             getattr(machine, deed)(app=app, number=0, **drawn)
     finally:
@@ -57,6 +57,13 @@ def push(who, app="settles", repoint=False):
 RETARGET = "retarget", "settles", {}
 REJECT = "reject", "settles", {"who": "lead", "is_review": True}
 DISMISS = "dismiss_a_review", "settles", {"who": "dev", "pick": 0}
+UPDATE = "update_the_branch", "settles", {"who": "qa"}
+REBASE = "rebase", "settles", {}
+
+
+def unseen(deed):
+    return deed, "is down", {}
+
 
 # Each rule, a way to break it, and a history in which only that rule keeps the check from passing.
 BREAKAGES = {
@@ -72,6 +79,12 @@ BREAKAGES = {
         [push("qa"), approve("qa")],
     ),
     "anyone dismisses": ((verdicts, "may_lift", lambda *_: True), [approve("qa"), REJECT, DISMISS]),
+    "a merge lifts": ((carrying, "_stands_on", lambda *_: False), [REJECT, UPDATE, approve("qa")]),
+    "no chain": (
+        (carrying, "_through", lambda verdict, *_: verdict),
+        [REJECT, unseen("merge_the_base_and_edit"), unseen("rebase"), approve("qa")],
+    ),
+    "always carried": ((carrying, "carries_approvals", lambda _: True), [approve("qa"), UPDATE]),
 }
 
 
@@ -81,3 +94,11 @@ def test_the_machine_notices_a_broken_rule(monkeypatch, breakage, history):
     monkeypatch.setattr(*breakage)
     with pytest.raises(WronglyPassed):
         play(history)
+
+
+def test_the_machine_notices_an_approval_carried_to_another_change(monkeypatch):
+    history = [approve("qa"), UPDATE, REBASE, push("dev")]
+    play(history, carries=True)
+    monkeypatch.setattr(carrying, "_same", lambda *_: True)
+    with pytest.raises(WronglyPassed):
+        play(history, carries=True)
