@@ -30,7 +30,7 @@ from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import Permission
 from contracts.workflow.brief import Brief
-from contracts.workflow.escalation import LAST_ACTED
+from contracts.workflow.escalation import LAST_ACTED, MAKER
 from contracts.workflow.evidence import EVIDENCE, Evidence, Link
 from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
 from handlers.claims.state import last_busy, rejection_of
@@ -161,6 +161,11 @@ async def last_acted(asked: Asked, agent: str) -> datetime | None:
     return asked.cache.index.last_acted(agent)
 
 
+async def maker(asked: Asked, name: str) -> str | None:
+    pull = asked.cache.index.get(ItemRef.parse(name))
+    return pull.record.review.maker if pull and pull.record.review else None
+
+
 SOURCES: dict[str, Source] = {
     PERMISSION.name: Source(permission),
     BRIEF.name: Source(brief),
@@ -185,6 +190,7 @@ SOURCES: dict[str, Source] = {
     BLOCKING.name: Source(blocked_by),
     UPTAKE.name: Source(answer_used, needs_index=True),
     LAST_ACTED.name: Source(last_acted, needs_index=True),
+    MAKER.name: Source(maker, needs_index=True),
     EVIDENCE.name: Source(evidence),
     HEALTHY.name: Source(healthy, needs_index=True),
 }

@@ -15,7 +15,7 @@ from contracts.requests.answer_codes import free_code
 from contracts.requests.model import ANSWER, FREE_CODE, HOME, UPTAKE, Home
 from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, WRITERS, Changes
 from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
-from contracts.workflow.escalation import LAST_ACTED
+from contracts.workflow.escalation import LAST_ACTED, MAKER
 from contracts.workflow.evidence import EVIDENCE, Evidence, Link
 from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
 from handlers.claims.holders import holders_of, linked_tasks
@@ -78,6 +78,11 @@ def holders(pull, _):
     return holders_of(pull.subject, tasks, pull.repo.policy)
 
 
+def maker(item, name):
+    pull = item.repo.index.get(ItemRef.parse(name))
+    return pull.record.review.maker if pull and pull.record.review else None
+
+
 ANSWERS = {
     ANSWER.name: answer,
     BEFORE_MERGES.name: lambda *_: (),
@@ -96,6 +101,7 @@ ANSWERS = {
     LAST_ACTED.name: lambda item, agent: item.repo.index.last_acted(agent),
     LAST_BUSY.name: lambda item, lane: last_busy(item.repo.index, lane, item.repo.now),
     LAST_PUSHES.name: last_pushes,
+    MAKER.name: maker,
     PERMISSION.name: lambda item, login: item.repo.roles.get(login, "missing"),
     PUSHERS.name: lambda pull, _: sorted({by for _, by in pull.pushes} - {pull.subject.author}),
     REJECTION.name: rejection,
