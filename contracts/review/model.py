@@ -5,6 +5,8 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Literal
 
+from pydantic import Field
+
 from contracts.core.base import Model
 from contracts.core.refs import Sha
 from contracts.policy.model import PolicyProblem
@@ -134,18 +136,18 @@ class Review(Part):
     holders: tuple[str, ...] = ()
     """On a shared account, every actor that has been its maker or has held its task."""
     remark: Remark | None = None
-    asked: tuple[str, ...] = ()
-    """Those asked for a review of this head since their last verdict."""
-    invited: tuple[str, ...] = ()
-    """The agents that a writer has asked to review this head."""
+    asked: dict[str, datetime] = Field(default_factory=dict)
+    """When each reviewer was last asked, if that was on a draft or after somebody's review."""
+    invited: dict[str, Sha] = Field(default_factory=dict)
+    """The head of an outsider's pull request that a writer has asked each agent to review."""
     conflict: bool = False
     """As GitHub last knew it."""
     ejection: Ejection | None = None
     failing: tuple[str, ...] = ()
     """Checks that failed, and that the branch does not require."""
     turn: Turn | None = None
-    before_wait: Turn | None = None
-    """The turn that the present wait interrupted. Its owner need not be told of it again."""
+    interrupted: Turn | None = None
+    """The turn that a wait or a remark put on hold. Its owner need not be told of it again."""
     bypass: Bypass | None = None
 
 

@@ -20,6 +20,8 @@ def begin(
     assert work.claim is None
     number = work.latest.number + 1 if work.latest else 1
     claim = Claim(number=number, actor=actor, lane=lane, since=at, renewed_at=at, session=session)
+    if work.latest and work.latest.actor not in (actor, *work.former_holders):
+        record = with_work(record, former_holders=(*work.former_holders, work.latest.actor))
     leased = renewed(record.evolve(state=State.IN_PROGRESS), claim, at, ctx)
     return pass_turn(leased, actor, because("claimed"), at, ctx, wake=leased.wake).record
 

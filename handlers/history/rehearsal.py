@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from contracts.claims.model import LAST_BUSY
+from contracts.claims.model import BLOCKING, LAST_BUSY, Blocking
 from contracts.history.past import History, Past
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, Changes, Holders
+from contracts.review.same_change import UNANSWERED
 from contracts.snapshot import Snapshot, StoredCard
 from contracts.workflow.actors import Permission
 from contracts.workflow.effects import Say
+from contracts.workflow.escalation import LAST_ACTED
 from contracts.workflow.facts import PERMISSION, MissingFact
 from handlers.fold.decide import Deciding, Decision
 from handlers.history.heads import SECOND, Heads, heads_of
@@ -72,7 +74,10 @@ def _decide(snapshot: Snapshot, item: Rewound, access: Access, policy: Policy) -
                 CHANGES.name: Changes(),
                 PUSHERS.name: (),  # History does not tell changes from merges of the base.
                 LAST_BUSY.name: None,
+                LAST_ACTED.name: None,
                 HOLDERS.name: Holders(),
+                BLOCKING.name: Blocking(),
+                **UNANSWERED,
             }
             if missing.name not in answers:
                 raise

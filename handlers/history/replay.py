@@ -5,11 +5,14 @@ from typing import Any, NamedTuple
 
 from pydantic import JsonValue, ValidationError
 
+from contracts.claims.model import BLOCKING
 from contracts.ledger.card import RULES, Entry, Unfamiliar
 from contracts.ledger.export import Case
 from contracts.policy.model import Policy
 from contracts.record import Record
+from contracts.requests.model import UPTAKE
 from contracts.review.model import HOLDERS, PUSHERS
+from contracts.review.same_change import UNANSWERED
 from contracts.workflow.events import Commanded, Event
 from contracts.workflow.facts import MissingFact
 from handlers.core.actors import actor_of
@@ -20,7 +23,9 @@ from handlers.fold.invariants import INVARIANTS
 from handlers.fold.rulebook import RULEBOOK, Rulebook
 from handlers.fold.step import step
 
-NEVER_ASKED: dict[int, dict[str, JsonValue]] = {1: {PUSHERS.name: [], HOLDERS.name: {}}}
+NEVER_ASKED: dict[int, dict[str, JsonValue]] = {
+    1: {PUSHERS.name: [], HOLDERS.name: {}, BLOCKING.name: {}, UPTAKE.name: {}, **UNANSWERED}
+}
 """By revision: the facts that only later rules ask for, with the answer that changes nothing."""
 _WORDING = ("why", "what", "message", "fix")
 

@@ -1,26 +1,36 @@
 """Who gets the turn when a pull request waits for a review."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from contracts.record import Record
 from contracts.review.model import REMARKED, Review
 from contracts.workflow.actors import OPERATOR
-from contracts.workflow.facts import PULL
+from contracts.workflow.facts import PERMISSION, PULL
 from handlers.core.actors import is_operator, owner_named, standing_of
 from handlers.core.context import Context
 from handlers.review.authors import agent_authors, authors, possible_approvers
-from handlers.review.gate import COUNTED, PEOPLE, Tally
+from handlers.review.gate import COUNTED, PEOPLE, Tally, tally
+from handlers.review.makers import AGENTS, is_available, is_outsiders
 
 
 def reviewer_for(record: Record, review: Review, count: Tally, ctx: Context) -> str:
-    names = _candidates(review, count, ctx)
-    able = (name for name in names if _can_review(name, record, review, count, ctx))
-    chosen = next(able, OPERATOR)
+    chosen = next(_able(record, review, count, ctx), OPERATOR)
     return _operator_or_stand_in(record, review, count, ctx) if chosen == OPERATOR else chosen
 
 
-def is_available(name: str, record: Record, ctx: Context) -> bool:
-    return name not in record.declined and standing_of(name, ctx) != "unknown"
+def next_reviewers(record: Record, ctx: Context) -> list[str]:
+    """Who else could review it now, best first. The operators come after them all."""
+    if (review := record.review) is None:
+        return []
+    able = _able(record, review, tally(review, ctx.policy), ctx)
+    return [name for name in able if name not in (record.owner, OPERATOR)]
+
+
+def requested(ctx: Context) -> list[str]:
+    """Those whom GitHub lists as owing a review. A review of any sort ends the request."""
+    pull = ctx.fact(PULL)
+    return [*(owner_named(name, ctx) for name in pull.requested), *pull.teams]
 
 
 def lost_approvers(review: Review) -> list[str]:
@@ -29,39 +39,75 @@ def lost_approvers(review: Review) -> list[str]:
     return [verdict.by for verdict in lost if verdict.voice in COUNTED]
 
 
+def critics(review: Review) -> dict[str, datetime]:
+    """Those who asked something of the author and have not approved since, the latest first."""
+    said = [(verdict.at, verdict.by) for verdict in review.verdicts if not verdict.approves]
+    if remark := review.remark:
+        answered = any(v.by == remark.by and v.at >= remark.at for v in review.verdicts)
+        said += [] if answered else [(remark.at, remark.by)]
+    return dict(reversed({name: at for at, name in sorted(said)}.items()))
+
+
+def _able(record: Record, review: Review, count: Tally, ctx: Context) -> Iterator[str]:
+    names = dict.fromkeys(_candidates(review, count, ctx))
+    return (name for name in names if _can_review(name, record, review, count, ctx))
+
+
 def _candidates(review: Review, count: Tally, ctx: Context) -> Iterator[str]:
-    """Lost approvers, whoever has it now, those requested, earlier ones, and the policy's."""
     wanted = COUNTED if count.others_missing else PEOPLE
     earlier = [verdict.by for verdict in reversed(count.stale) if verdict.voice in wanted]
     yield from (name for name in earlier if name in lost_approvers(review))
-    requested = [owner_named(name, ctx) for name in ctx.fact(PULL).requested]
-    if (last := review.turn) and last.to == "review":
-        remarked = [owner_named(name, ctx) for name in ctx.fact(REMARKED)]
-        if last.owner in (requested or remarked):
-            yield last.owner
-    yield from requested
+    yield from _in_conversation(review, ctx)
+    last = next((t for t in (review.turn, review.interrupted) if t and t.to == "review"), None)
+    remarked = [owner_named(name, ctx) for name in ctx.fact(REMARKED)]
+    if last and last.owner in (requested(ctx) or remarked):
+        yield last.owner
+    yield from requested(ctx)
     yield from earlier
     yield from (owner_named(name, ctx) for name in ctx.policy.review.reviewers)
+
+
+def _in_conversation(review: Review, ctx: Context) -> list[str]:
+    """An answer goes back to whoever asked for it, unless only others have been asked since."""
+    if not (spoke := critics(review)):
+        return []
+    since = max(spoke.values())
+    anew = [name for name in requested(ctx) if name in review.asked and review.asked[name] >= since]
+    return [*(name for name in spoke if name in anew), *anew, *spoke]
 
 
 def _can_review(name: str, record: Record, review: Review, count: Tally, ctx: Context) -> bool:
     policy = ctx.policy
     spoken = {verdict.by for verdict in count.approvals + count.unheard}
     lanes = {lane for by in spoken & policy.actors.keys() for lane in policy.actors[by].lanes}
-    if name in spoken | lanes or _wrote_it(name, review, ctx):
+    if name in spoken | lanes or name in record.passed_over or _wrote_it(name, review, ctx):
         return False
-    if not is_available(name, record, ctx):
+    if not is_available(name, record, ctx) or _card_knows_better(name, review, ctx):
         return False
-    is_person = standing_of(name, ctx) == "person"
-    return not count.has_approvals or (is_person and is_operator(name, ctx))
+    standing = standing_of(name, ctx)
+    if standing == "outsider":
+        return False
+    if standing in AGENTS and is_outsiders(ctx) and review.invited.get(name) != review.head:
+        return False
+    return not count.has_approvals or (standing == "person" and is_operator(name, ctx))
+
+
+def _card_knows_better(name: str, review: Review, ctx: Context) -> bool:
+    """A personal token may not see the access for which the App passed someone over."""
+    turn = review.turn
+    if ctx.mode != "watching" or turn is None or (turn.to, turn.head) != ("review", review.head):
+        return False
+    is_other_person = name != turn.owner and standing_of(name, ctx) == "person"
+    return is_other_person and ctx.fact(PERMISSION, name) == "hidden"
 
 
 def _wrote_it(name: str, review: Review, ctx: Context) -> bool:
-    """A lane did, once pushes have made authors of all its agents."""
+    """A lane did if none of its agents' approvals would count."""
     if name in {owner_named(account, ctx) for account in authors(review, ctx)}:
         return True
     agents = {each for each, agent in ctx.policy.actors.items() if name in (each, *agent.lanes)}
-    return bool(review.pushers and agents) and agents <= agent_authors(review, ctx)
+    is_known = bool(review.pushers or review.maker)
+    return is_known and bool(agents) and agents <= agent_authors(review, ctx)
 
 
 def _operator_or_stand_in(record: Record, review: Review, count: Tally, ctx: Context) -> str:
@@ -73,4 +119,5 @@ def _operator_or_stand_in(record: Record, review: Review, count: Tally, ctx: Con
     people = possible_approvers(review, count, ctx)
     if any(people.values()):
         return OPERATOR
-    return next((name for name in people if name not in record.declined), OPERATOR)
+    unwilling = (*record.declined, *record.passed_over)
+    return next((name for name in people if name not in unwilling), OPERATOR)

@@ -1,73 +1,48 @@
-"""How a pull request stands, and the turn that passes by itself as that changes."""
+"""Passing a pull request's turn as its row of the table changes."""
 
 from contracts.core.refs import short
 from contracts.core.text import as_code
 from contracts.record import Record
-from contracts.review.model import CHANGES, CHECK_PASSED, NO_POLICY, Bypass, Review, Status, Turn
+from contracts.review.model import Review, Turn
 from contracts.workflow.actors import OPERATOR
-from contracts.workflow.events import Merged, Observed, Rebuilt, Reopened
+from contracts.workflow.events import (
+    DraftChanged,
+    Merged,
+    Observed,
+    QueueChanged,
+    Rebuilt,
+    Remarked,
+    Reopened,
+    ReviewRequested,
+    Talked,
+)
 from contracts.workflow.facts import CI, PULL
 from contracts.workflow.labels import State
 from contracts.workflow.reasons import Reason, because
-from contracts.workflow.wakes import Now, Wake
-from handlers.core.actors import actor_of, acts_for, owner_named
+from contracts.workflow.wakes import Now
 from handlers.core.context import Context
 from handlers.core.rule import Outcome, Phase, Rules
-from handlers.core.turn import AT_ONCE, Default, pass_turn
-from handlers.core.wakes import wake_after
-from handlers.review.approvers import voiced
-from handlers.review.authors import is_stranded, knows_pushers, with_pushers
-from handlers.review.gate import Tally, is_current, protected_paths, tally
-from handlers.review.reviewers import is_available, lost_approvers, reviewer_for
+from handlers.core.turn import pass_turn
+from handlers.core.wakes import wake_now
+from handlers.core.wording import words
+from handlers.review import conversation, makers, standing
+from handlers.review.reviewers import lost_approvers
+from handlers.review.situation import Situation
+from handlers.review.table import whose_turn
+
+_INTERRUPTIONS = ("wait", "answer")
 
 
-def assess(record: Record, _: Observed, ctx: Context) -> Outcome:
-    review = record.review
-    if review is None or record.terminal:
+def note_obstacles(record: Record, _: Observed, ctx: Context) -> Outcome:
+    """GitHub forgets whether it conflicts after each push, and that is no news."""
+    if (review := record.review) is None or record.terminal:
         return Outcome(record)
-    # A personal token may not see who has access, and the card knows better.
-    if ctx.mode != "watching":
-        if not knows_pushers(review) and _authors_matter(record, review, ctx):
-            review = with_pushers(review, ctx)
-        review = review.evolve(verdicts=tuple(voiced(v, review, ctx) for v in review.verdicts))
-    review = _with_changes(review, record.enrolled and ctx.mode != "watching", ctx)
-    review = review.evolve(no_policy=NO_POLICY.name in ctx.facts and ctx.fact(NO_POLICY))
-    count = tally(review, ctx.policy)
-    review = review.evolve(status=_status(count, ctx))
-    if ctx.mode != "watching":
-        review = review.evolve(
-            stranded=review.status == "waiting" and is_stranded(review, count, ctx)
-        )
-    return Outcome(record if review == record.review else record.evolve(review=review))
-
-
-def _authors_matter(record: Record, review: Review, ctx: Context) -> bool:
-    """They cost a request, so they wait for an approval to judge or a reviewer to choose."""
-    if any(verdict.approves and is_current(verdict, review) for verdict in review.verdicts):
-        return True
-    if not record.enrolled or ctx.fact(PULL).draft or tally(review, ctx.policy).rejections:
-        return False
-    turn = review.turn
-    is_chosen = turn is not None and (turn.to, turn.head) == ("review", review.head)
-    return not is_chosen or review.pushers_of is not None
-
-
-def _with_changes(review: Review, has_card: bool, ctx: Context) -> Review:
-    """With no card to keep the answer, the files are read only once they can matter."""
-    paths = protected_paths(ctx.policy)
-    if review.changes and review.guarded == paths:
-        return review
-    if has_card or tally(review, ctx.policy).has_approvals:
-        return review.evolve(changes=ctx.fact(CHANGES, review.head), guarded=paths)
-    return review.evolve(changes=None)
-
-
-def _status(count: Tally, ctx: Context) -> Status:
-    if count.fails:
-        return "rejected"
-    if ctx.fact(PULL).draft:
-        return "draft"
-    return "approved" if count.passes else "waiting"
+    mergeable, ci = ctx.fact(PULL).mergeable, ctx.fact(CI)
+    conflict = review.conflict if mergeable == "unknown" else mergeable == "conflicting"
+    failing = tuple(check.name for check in ci.optional)
+    if (conflict, failing) == (review.conflict, review.failing):
+        return Outcome(record)
+    return Outcome(record.evolve(review=review.evolve(conflict=conflict, failing=failing)))
 
 
 def follow_turn(record: Record, event: Observed, ctx: Context) -> Outcome:
@@ -75,78 +50,92 @@ def follow_turn(record: Record, event: Observed, ctx: Context) -> Outcome:
     review = record.review
     if review is None or record.terminal or not record.enrolled:
         return Outcome(record)
-    last, (turn, why) = review.turn, _turn(record, review, ctx)
-    if turn == last:
+    it, last = Situation(record, review, ctx), review.turn
+    row, turn, why = whose_turn(it)
+    if last and _is_same(turn, last):
         return Outcome(record)
-    noted = record.evolve(review=review.evolve(turn=turn))
-    action = because(f"to-{turn.to}", head=short(turn.head))
+    noted = record.evolve(review=review.evolve(turn=turn, interrupted=_interrupted(turn, it)))
+    action = because(row.action, head=short(turn.head))
     if last is None and record.owner:
         return Outcome(noted)  # Someone named the owner before the App first looked.
-    if last and (last.to, last.owner) == (turn.to, turn.owner):
-        is_theirs = record.owner == turn.owner and isinstance(record.wake, Now)
-        if is_theirs or turn.to in ("finish", "fix"):
-            return Outcome(noted.evolve(action=action) if is_theirs else noted)
-    state = State.IN_PROGRESS if turn.to in ("finish", "fix") else State.IN_REVIEW
-    wake = record.wake if last is None and record.wake else _wake(turn, event, ctx)
-    moved = noted.evolve(state=state)
+    if last and last.to == turn.to and turn.to != "wait":
+        if _is_woken(turn.owner, record):
+            return Outcome(noted.evolve(action=action), "" if turn.row == last.row else words(why))
+        if _holds(turn, last, record):
+            return Outcome(noted)
+    if last is None and record.wake:
+        wake = record.wake
+    elif row.waking.wake:
+        wake = row.waking.wake(it, event.at)
+    else:
+        told = why.evolve(also=_what_changed(turn, review))
+        wake = wake_now(event.at, ctx, told).evolve(told=_knows(turn, it))
+    moved = noted.evolve(
+        state=State.IN_PROGRESS if turn.to in ("finish", "fix") else State.IN_REVIEW
+    )
     passed = pass_turn(moved, turn.owner, why, event.at, ctx, wake=wake, action=action)
     return passed.adding(f"{as_code(turn.owner)} is next.")
 
 
-def _wake(turn: Turn, event: Observed, ctx: Context) -> Wake | Default:
-    """The author of a draft knows that it is unfinished, and is left in peace for a while."""
-    return wake_after(event.at, ctx.policy.durations.event_wake) if turn.to == "finish" else AT_ONCE
+def _is_same(turn: Turn, last: Turn) -> bool:
+    if last.row is None:
+        return (turn.to, turn.owner, turn.head) == (last.to, last.owner, last.head)
+    return turn == last
 
 
-def _turn(record: Record, review: Review, ctx: Context) -> tuple[Turn, Reason]:
-    count, head = tally(review, ctx.policy), review.head
-    if fault := _fault(count, review, ctx):
-        return Turn(to="fix", owner=_author(record, ctx), head=head), fault
-    if review.status == "draft":
-        return Turn(to="finish", owner=_author(record, ctx), head=head), because("draft")
-    if review.status == "approved":
-        return Turn(to="merge", owner=OPERATOR, head=head), because("approved")
-    if review.no_policy:
-        return Turn(to="review", owner=OPERATOR, head=head), because("needs-policy")
-    owner = reviewer_for(record, review, count, ctx)
-    return Turn(to="review", owner=owner, head=head), _why_a_review(review, count)
+def _is_woken(owner: str, record: Record) -> bool:
+    return record.owner == owner and isinstance(record.wake, Now)
 
 
-def _why_a_review(review: Review, count: Tally) -> Reason:
-    if review.stranded:
-        return because("only-authors-left")
-    if lost_approvers(review):
-        return because("approval-lost")
-    return because("needs-operator" if count.has_approvals else "needs-review")
+def _holds(turn: Turn, last: Turn, record: Record) -> bool:
+    """Whether what somebody arranged by hand outlasts a change within one duty."""
+    if turn.owner != last.owner:
+        return record.owner == turn.owner and turn.head == last.head
+    is_same_fault = turn.to == "fix" and last.row in (None, turn.row) and turn.cause == last.cause
+    return turn.to == "finish" or (is_same_fault and record.owner == turn.owner)
 
 
-def _fault(count: Tally, review: Review, ctx: Context) -> Reason | None:
-    if count.rejections:
-        return because("rejected", by=count.rejections[-1].by)
-    if count.breaks_policy:
-        return because("breaks-policy")
-    if review.status != "draft" and _checks_failed(review, ctx):
-        return because("checks-failed")
-    return None
+def _interrupted(turn: Turn, it: Situation) -> Turn | None:
+    last, remark = it.review.turn, it.review.remark
+    if last is None or turn.to not in _INTERRUPTIONS:
+        return None
+    if last.to in _INTERRUPTIONS:
+        return it.review.interrupted
+    has_acted = turn.to == "answer" and remark is not None and remark.by == last.owner
+    return last if it.record.owner == last.owner and not has_acted else None
 
 
-def _checks_failed(review: Review, ctx: Context) -> bool:
-    """A reader who cannot see the checks goes by the card."""
-    state, last = ctx.fact(CI).state, review.turn
-    if state == "unknown" and ctx.mode == "watching":
-        return last is not None and (last.to, last.head) == ("fix", review.head)
-    return state == "failed"
+def _knows(turn: Turn, it: Situation) -> bool:
+    """Whether the owner has heard of this turn: from GitHub, or from the App before a wait."""
+    last, before, remark = it.review.turn, it.review.interrupted, it.review.remark
+    if turn.to == "answer":
+        return True
+    if last and last.to == "answer" and remark:
+        if (turn.to, turn.owner) == ("review", remark.by):
+            return True
+        if turn.to == "fix" and _is_woken(turn.owner, it.record):
+            return turn.row == "rejected"
+    if before is None or (before.to, before.owner) != (turn.to, turn.owner):
+        return False
+    return turn.to == "review" or (before.head == turn.head and before.row in (None, turn.row))
 
 
-def _author(record: Record, ctx: Context) -> str:
-    author = ctx.subject.author and owner_named(ctx.subject.author, ctx)
-    return author if author and is_available(author, record, ctx) else OPERATOR
+def _what_changed(turn: Turn, review: Review) -> tuple[Reason, ...]:
+    """Two dots compare the trees, which shows what a force-push changed too."""
+    return tuple(
+        because("changed-since", url=f"{repo}/compare/{verdict.sha}..{review.head}")
+        for verdict in review.verdicts
+        if (turn.to, turn.owner) == ("review", verdict.by)
+        and verdict.sha not in (None, review.head)
+        and (repo := (verdict.url or "").rpartition("/pull/")[0])
+    )
 
 
 def resume_turn(record: Record, _: Reopened, __: Context) -> Outcome:
     if (review := record.review) is None or review.turn is None:
         return Outcome(record)
-    return Outcome(record.evolve(review=review.evolve(turn=review.turn.evolve(to="resume"))))
+    turn = Turn(to="resume", owner=review.turn.owner, head=review.turn.head)
+    return Outcome(record.evolve(review=review.evolve(turn=turn, interrupted=None)))
 
 
 def ask_again(record: Record, _: Rebuilt, __: Context) -> Outcome:
@@ -159,40 +148,22 @@ def ask_again(record: Record, _: Rebuilt, __: Context) -> Outcome:
     return Outcome(record.evolve(review=review.evolve(turn=turn)))
 
 
-def judge_merge(record: Record, event: Merged, ctx: Context) -> Outcome:
-    if (review := record.review) is None:
-        return Outcome(record)
-    actor = actor_of(event, ctx)
-    by = actor and actor.name
-    if not ctx.fact(CHECK_PASSED) or _check_was_stale(review, ctx):
-        bypass, reason = Bypass(at=event.at, by=by, how="unchecked"), "The gate had not passed."
-    elif actor and actor.kind == "agent":
-        if any(acts_for(actor, owner_named(name, ctx), ctx) for name in ctx.policy.merge.by):
-            return Outcome(record)
-        bypass, reason = Bypass(at=event.at, by=by, how="by-agent"), "That agent may not merge."
-    else:
-        return Outcome(record)
-    return Outcome(record.evolve(review=review.evolve(bypass=bypass)), reason)
-
-
-def _check_was_stale(review: Review, ctx: Context) -> bool:
-    """An outage can leave a check passing over a rejection, or with no approval left.
-
-    Too few approvals prove nothing, since the merge itself may have changed the policy.
-    """
-    count = tally(review, ctx.policy)
-    unapproved = not (count.has_approvals or count.approvals or count.unheard)
-    return bool(count.rejections) or (unapproved and ctx.mode != "restoring")
-
-
 RULES = Rules(
     "pull-requests",
     Phase.TURNS,
     reactions=(
-        (Observed, assess),
+        (Observed, makers.follow_holder),
+        (Observed, standing.assess),
+        (Observed, note_obstacles),
         (Observed, follow_turn),
+        (Remarked, conversation.remarked),
+        (Talked, conversation.talked),
+        (ReviewRequested, conversation.review_requested),
+        (DraftChanged, conversation.drafted),
+        (QueueChanged, conversation.queue_changed),
         (Reopened, resume_turn),
         (Rebuilt, ask_again),
-        (Merged, judge_merge),
+        (Merged, standing.judge_merge),
     ),
+    consequences=(makers.take_over,),
 )

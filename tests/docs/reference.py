@@ -12,8 +12,11 @@ from bot.cli.main import COMMANDS
 from bot.config.environment import EnvSettings
 from contracts.policy.model import Policy, Section
 from contracts.workflow.labels import OPEN, STATES
+from contracts.workflow.reasons import because
 from handlers.core.rule import Authority
+from handlers.core.wording import words
 from handlers.fold.commands import command_table
+from handlers.review.table import ROWS
 from tests.processes import ROOT
 
 _TABLE = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -31,6 +34,13 @@ def _where(command):
     if command.states in (OPEN, STATES):
         return items
     return f"{items} in {', '.join(f'`{state}`' for state in sorted(command.states))}"
+
+
+def turns():
+    yield "The pull request", "Next", "Wakes", "To"
+    for row in ROWS:
+        action = words(because(row.action, head="the head"))
+        yield row.text, row.party.text, row.waking.text, action
 
 
 def program_commands():
@@ -89,7 +99,9 @@ def settings():
             yield ", ".join(f"`{name}`" for name in names), _default(field), field.description
 
 
-_TABLES = {rows.__name__: rows for rows in (comment_commands, program_commands, policy, settings)}
+_TABLES = {
+    rows.__name__: rows for rows in (comment_commands, program_commands, turns, policy, settings)
+}
 
 
 def _table(rows):

@@ -37,7 +37,7 @@ def test_each_reason_is_given_with_the_values_of_its_sentence():
 def test_each_sentence_is_used_and_has_a_code_of_its_own():
     assert len(SENTENCES) == sum(len(feature.SENTENCES) for feature in FEATURES)
     spelt = {n.value for n in NODES if isinstance(n, ast.Constant) and isinstance(n.value, str)}
-    composed = r"item-.*|no-(pr|blockers)|to-(finish|fix|review|merge)|.*-unanswered"
+    composed = r"item-.*|no-(pr|blockers)|.*-unanswered"
     assert [it for it in SENTENCES if it not in spelt and not re.fullmatch(composed, it)] == []
 
 
