@@ -11,6 +11,7 @@ default_permissions:
   checks: write                 # Post the check wakeline/verdict, and read the head's other checks.
   contents: read                # Read the policy, decision records, memory and commits.
   issues: write                 # Keep labels, cards, replies and the stall report.
+  members: read                 # Name the teams that are asked for reviews, and list their members.
   merge_queues: read            # Hear of merge groups, which need the check too.
   metadata: read                # Read collaborators' roles and branch rules. Every App has this.
   organization_projects: write  # Keep the board's Status, Next owner and Wake date.

@@ -9,7 +9,9 @@ from bot.doctor.result import Result, ok, problem, skipped, warning
 Json = Mapping[str, Any]
 
 _LEVELS = {"read": 1, "write": 2, "admin": 3}
-_ONLY_ORGANISATIONS = {"organization_projects", "projects_v2_item"}
+_ONLY_ORGANISATIONS = {"members", "organization_projects", "projects_v2_item"}
+_WITHOUT = {"members": "A team's turn falls to `review.reviewers`."}
+"""The permissions that the App can do without, and what happens then."""
 
 
 def settings_url(app: Json, web_url: str) -> str:
@@ -30,11 +32,12 @@ def check_permissions(app: Json, installation: Json, settings: str) -> Iterator[
             fix = f"Accept the App's request for it at {installation['html_url']}"
         else:
             fix = f"Add it at {settings}/permissions, then accept it in the installation."
-        yield problem(f"The App lacks `{name}: {level}`.", fix)
+        lack = f"The App lacks `{name}: {level}`."
+        yield warning(f"{lack} {_WITHOUT[name]}", fix) if name in _WITHOUT else problem(lack, fix)
     if _covers(granted.get("contents"), "write"):
         fix = f"Lower Contents to read at {settings}/permissions"
         yield problem("The App has `contents: write`, with which its key could merge.", fix)
-    elif not lacking:
+    elif lacking.keys() <= _WITHOUT.keys():
         yield ok("The App has all that it needs, and cannot write to the code.")
 
 

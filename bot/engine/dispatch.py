@@ -7,7 +7,7 @@ from typing import Any
 import structlog
 from pydantic import JsonValue
 
-from bot.engine.controllers import checks
+from bot.engine.controllers import checks, conflicts
 from bot.engine.controllers.answers import forward_answer
 from bot.engine.controllers.board.reconcile import follow_card, keep_board, locate
 from bot.engine.controllers.decisions import open_decisions
@@ -22,6 +22,7 @@ from bot.engine.metrics import PASS_SECONDS
 from bot.engine.state import hints
 from bot.engine.state.installation import Hinted, Installation
 from bot.engine.state.keys import (
+    BaseKey,
     BoardKey,
     DecisionsKey,
     DiscoverKey,
@@ -89,6 +90,8 @@ def follow(installation: Installation, hint: hints.Hint, delivery: str | None) -
         case hints.PushHint():
             holds_defaults = repo.name.endswith("/.github")
             installation.queue.add(SweepKey(None if holds_defaults else repo.id), Priority.COMMAND)
+        case hints.BranchHint():
+            conflicts.base_moved(installation, repo, hint.branch)
         case hints.RunHint():
             installation.queue.add(RunsKey(repo.id, hint.run_id), Priority.SIGNAL)
         case hints.LabelsHint():
@@ -204,6 +207,7 @@ _OWN: dict[type[Key], Callable[[Installation, Any], Awaitable[None]]] = {
     SweepKey: sweep,
 }
 _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaitable[None]]] = {
+    BaseKey: conflicts.find_conflicts,
     BoardKey: keep_board,
     ItemKey: reconcile,
     HeadKey: checks.write_check,

@@ -1,4 +1,4 @@
-"""Whether a branch requires the check, and from whom."""
+"""Which checks a branch requires, and from whom it wants ours."""
 
 from dataclasses import dataclass
 
@@ -19,11 +19,26 @@ class Gate:
 
 
 def gate_of(branch: Node) -> Gate:
-    required = (
+    ours = (check for check in _by_rulesets(branch) if check["context"] == CHECK_NAME)
+    apps = frozenset(check["integrationId"] for check in ours)
+    return Gate(branch["name"], apps, CHECK_NAME in _classic(branch), bool(hidden_in(branch)))
+
+
+def others_required(branch: Node | None) -> frozenset[str]:
+    """The names of the checks that it requires besides ours, as far as its rules show."""
+    if not branch:
+        return frozenset()
+    names = [*(check["context"] for check in _by_rulesets(branch)), *_classic(branch)]
+    return frozenset(names) - {CHECK_NAME}
+
+
+def _by_rulesets(branch: Node) -> list[Node]:
+    return [
         check
         for rule in nodes(branch["rules"] or None)
         for check in (rule["parameters"] or {}).get("requiredStatusChecks", ())
-    )
-    apps = frozenset(check["integrationId"] for check in required if check["context"] == CHECK_NAME)
-    classic = (branch["refUpdateRule"] or {}).get("requiredStatusCheckContexts") or ()
-    return Gate(branch["name"], apps, CHECK_NAME in classic, bool(hidden_in(branch)))
+    ]
+
+
+def _classic(branch: Node) -> list[str]:
+    return (branch["refUpdateRule"] or {}).get("requiredStatusCheckContexts") or []

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from bot.github.branch_rules import others_required
+from bot.github.check_states import held_workflows, read_check, result_of
 from bot.github.http.hidden import Hidden
 from bot.github.nodes import AppIdentity, Node, present
 from contracts.snapshot import CHECK_NAME, CheckRun
+from contracts.workflow.checks import summarise_checks
 from contracts.workflow.facts import Ci
-
-_PASSING = ("SUCCESS", "NEUTRAL", "SKIPPED")
-_UNFINISHED = (None, "PENDING", "EXPECTED")
 
 
 def own_check(item: Node, app: AppIdentity) -> CheckRun | None:
@@ -24,22 +24,16 @@ def may_have_passed(item: Node, app: AppIdentity) -> bool:
     """Whether the App's check passed, or is hidden, which leaves a merge to its verdicts."""
     if check := own_check(item, app):
         return check.conclusion == "success"
-    return hides_checks(item) or any(_result(run) == "SUCCESS" for run in unattributed(item))
+    return hides_checks(item) or any(result_of(run) == "SUCCESS" for run in unattributed(item))
 
 
 def ci_of(item: Node, app: AppIdentity) -> Ci:
     seen = present(_checks(item))
     others = _newest([it for it in seen if not (_is_own(it, app) or _may_be_own(it))])
-    if any(_result(check) in _UNFINISHED for check in others):
-        return Ci(state="running")
-    failed = [check for check in others if _result(check) not in _PASSING]
-    in_doubt = failed or hides_checks(item)
-    if in_doubt and all(_may_be_superseded(check, others) for check in failed):
-        return Ci(state="unknown")
-    if not others:
-        return Ci(state="none")
-    ends = filter(None, (check.get("completedAt") or check.get("createdAt") for check in others))
-    return Ci(state="failed" if failed else "passed", finished_at=max(ends, default=None))
+    sure = [it for it in others if _has_passed(it) or not _may_be_superseded(it, others)]
+    checks = [*map(read_check, sure), *held_workflows(item, seen)]
+    in_doubt = hides_checks(item) or len(sure) < len(others)
+    return summarise_checks(checks, others_required(item["baseRef"]), in_doubt)
 
 
 def hides_checks(item: Node) -> bool:
@@ -64,8 +58,8 @@ def _checks(item: Node) -> Iterator[Node | None]:
                 yield from rollup["contexts"]["nodes"]
 
 
-def _result(check: Node) -> str | None:
-    return check.get("conclusion") or check.get("state")
+def _has_passed(check: Node) -> bool:
+    return read_check(check).state == "passed"
 
 
 def _is_own(check: Node, app: AppIdentity) -> bool:

@@ -109,14 +109,49 @@ def timeline_of(item: Node) -> Node:
 
 def other_item(node: Node) -> OtherItem:
     state = node.get("issueState") or node["pullState"]
+    item = OtherItem(ref=ref_of(node), status="open", author=account(node.get("author")))
     if state == "OPEN":
-        return OtherItem(ref=ref_of(node), status="open")
+        return item
     status: Literal["merged", "unmerged", "completed", "not-planned"]
     if "pullState" in node:
         status = "merged" if state == "MERGED" else "unmerged"
     else:
         status = "completed" if was_planned(node) else "not-planned"
-    return OtherItem(ref=ref_of(node), status=status, closed_at=node["closedAt"])
+    return item.evolve(
+        status=status,
+        closed_at=node["closedAt"],
+        original=original_of(node),
+        side_branch=status == "merged" and _has_side_base(node),
+        onward=onward_of(node) if status == "merged" else None,
+    )
+
+
+def original_of(issue: Node) -> ItemRef | None:
+    return ref_of(original) if (original := issue.get("duplicateOf")) else None
+
+
+def onward_of(pull: Node) -> ItemRef | None:
+    """The open pull request whose branch is this one's base. The default branch has arrived."""
+    if not (pull.get("baseRef") and _has_side_base(pull)):
+        return None
+    others = map(ref_of, nodes(pull["baseRef"]["associatedPullRequests"] or None))
+    own = ref_of(pull)
+    return next((ref for ref in others if ref.repo == own.repo and ref != own), None)
+
+
+def _has_side_base(pull: Node) -> bool:
+    default = pull["repository"]["defaultBranchRef"]
+    return bool(default) and default["name"] != pull["baseRefName"]
+
+
+def reviewer_of(who: Node | None) -> str | None:
+    """An account, or a team as `acme/core`."""
+    return team.lower() if who and (team := who.get("combinedSlug")) else account(who)
+
+
+def is_team(who: Node | None) -> bool:
+    """Of those who can be asked for a review, only a team is ever hidden."""
+    return isinstance(who, Hidden) or (who is not None and who.get("__typename") == "Team")
 
 
 def was_planned(node: Node) -> bool:

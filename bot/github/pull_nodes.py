@@ -3,7 +3,16 @@
 from typing import Any
 
 from bot.github.check_nodes import ci_of, may_have_passed
-from bot.github.nodes import AppIdentity, Node, account, nodes
+from bot.github.nodes import (
+    AppIdentity,
+    Node,
+    account,
+    is_team,
+    nodes,
+    onward_of,
+    ref_of,
+    reviewer_of,
+)
 from contracts.core.refs import Sha
 from contracts.review.model import CHECK_PASSED, REMARKED
 from contracts.snapshot import StoredCard
@@ -31,6 +40,15 @@ def pull_lags(item: Node, stored: StoredCard) -> bool:
     return bool(dismissed) or base != item["baseRefName"]
 
 
+def replies_in(item: Node) -> set[str]:
+    """Which of the latest reviews with no verdict answer in a thread."""
+    return {
+        review["id"]
+        for review in nodes(item.get("remarks") or None)
+        if any(comment["replyTo"] for comment in nodes(review["firstComment"] or None))
+    }
+
+
 def merge_group(item: Node) -> Sha | None:
     commit = (item.get("mergeQueueEntry") or {}).get("headCommit")
     return Sha(commit["oid"]) if commit else None
@@ -42,7 +60,9 @@ def _reviews(item: Node, state: str) -> list[Node]:
 
 def _pull(item: Node) -> facts.Pull:
     requests = nodes(item["reviewRequests"] or None)
-    requested = (account(node["requestedReviewer"]) for node in requests)
+    asked = [node["requestedReviewer"] for node in requests]
+    teams = [reviewer_of(who) for who in asked if is_team(who)]
+    linked = map(ref_of, nodes(item["closingIssuesReferences"] or None))
     return facts.Pull(
         head=item["headRefOid"],
         branch=item["headRefName"],
@@ -50,8 +70,15 @@ def _pull(item: Node) -> facts.Pull:
         head_repo=head_repo(item),
         draft=item["isDraft"],
         merged=item["merged"],
-        requested=tuple(filter(None, requested)),
+        requested=tuple(filter(None, map(account, asked))),
         queued_as=merge_group(item),
+        teams=tuple(filter(None, teams)),
+        hidden_team=None in teams,
+        mergeable=item["mergeable"].lower(),
+        auto_merge=bool(item["autoMergeRequest"]),
+        queued=bool(item["mergeQueueEntry"]),
+        stacked_on=onward_of(item),
+        closes=tuple(ref for ref in linked if ref.repo == ref_of(item).repo),
     )
 
 

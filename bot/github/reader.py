@@ -148,6 +148,11 @@ class Reader:
             for (reading, _), comment in zip(batch, data["cards"], strict=True):
                 reading.fetched += present([comment])
 
+    async def mergeability(self, repo_id: str, base: str) -> dict[int, str]:
+        """Of the open pull requests on a branch, by number."""
+        data = await self._gateway.query(document("mergeability"), {"repo": repo_id, "base": base})
+        return {it["number"]: it["mergeable"].lower() for it in nodes(data["repo"]["pullRequests"])}
+
     async def other_item(self, ref: ItemRef) -> OtherItem:
         try:
             repository = await self._repository_with(ref)

@@ -1,5 +1,6 @@
 """From timeline nodes to events. What the App did itself is no input, only a trace."""
 
+import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
@@ -7,21 +8,33 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from bot.github.board import read_move
-from bot.github.nodes import AppIdentity, Node, account, instant, ref_of, was_planned
-from bot.github.pull_nodes import merge_group
+from bot.github.nodes import (
+    AppIdentity,
+    Node,
+    account,
+    instant,
+    is_team,
+    original_of,
+    ref_of,
+    reviewer_of,
+    was_planned,
+)
+from bot.github.pull_nodes import merge_group, replies_in
 from contracts.core.markers import Relay, Said, read_marker
 from contracts.snapshot import Timeline
 from contracts.workflow.events import Event
 
 UNDO_WINDOW = timedelta(minutes=2)
 LABEL_EVENTS = {"LabeledEvent": "labeled", "UnlabeledEvent": "unlabeled"}
+LEAD, MOST_MENTIONS = 100, 5
+"""Of a closer's text: the characters before each mention of the issue, and how many are kept."""
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
 Fields = dict[str, Any]
 
 
 def read_timeline(item: Node, nodes: list[Node], whole: bool, app: AppIdentity) -> Timeline:
-    found = [*_relayed(item, app), *_by_others(_as_submitted(nodes), app)]
+    found = [*_relayed(item, app), *_by_others(_in_context(item, _as_submitted(nodes)), app)]
     return Timeline(
         events=tuple(map(_EVENT.validate_python, found)),
         starts_at=None if whole else min(map(time_of, nodes), default=instant(item["updatedAt"])),
@@ -57,6 +70,30 @@ def _as_submitted(nodes: list[Node]) -> list[Node]:
     was = "CHANGES_REQUESTED"
     ids = {n["review"]["id"] for n in nodes if n.get("previousReviewState") == was and n["review"]}
     return [node | {"state": was} if node["id"] in ids else node for node in nodes]
+
+
+def _in_context(item: Node, nodes: list[Node]) -> list[Node]:
+    """With what only the item knows of them."""
+    known: dict[str, Node] = {id: {"reply": True} for id in replies_in(item)}
+    if item["__typename"] == "Issue":
+        closings = [node for node in nodes if node["__typename"] == "ClosedEvent"]
+        known |= {node["id"]: {"said": _mentions(node["closer"], item)} for node in closings}
+        for node in closings[-1:]:
+            known[node["id"]]["original"] = original_of(item)
+    return [node | known[node["id"]] if node["id"] in known else node for node in nodes]
+
+
+def _mentions(closer: Node | None, issue: Node) -> str:
+    """Another repository's text may be private."""
+    if not closer or not (text := closer.get("body") or closer.get("message")):
+        return ""
+    if not issue["url"].endswith(
+        f"/{closer['repository']['nameWithOwner']}/issues/{issue['number']}"
+    ):
+        return ""
+    parts = re.split(rf"((?:#|/issues/){issue['number']}\b)", text, maxsplit=MOST_MENTIONS)
+    pairs = zip(parts[::2], parts[1::2], strict=False)
+    return "\n".join(lead[-LEAD:] + mention for lead, mention in pairs)
 
 
 def _by_others(nodes: list[Node], app: AppIdentity) -> Iterator[Fields]:
@@ -127,17 +164,27 @@ def _comment(node: Node, _: AppIdentity) -> list[Fields]:
 def _review(node: Node, app: AppIdentity) -> list[Fields]:
     if node["state"] == "PENDING":
         return []
-    verdict = {"kind": "review", "state": node["state"].lower(), "commit": _oid(node["commit"])}
-    verdicts = [] if node["state"] == "COMMENTED" else [verdict]
-    return verdicts + (_comment(node, app) if node["body"] else [])
+    review = {
+        "commit": _oid(node["commit"]),
+        "comments": (node["comments"] or {}).get("totalCount", 0),
+    }
+    if node["state"] == "COMMENTED":
+        review |= {"kind": "remarked", "reply": "reply" in node}
+    else:
+        review |= {"kind": "review", "state": node["state"].lower()}
+    return [review, *(_comment(node, app) if node["body"] else [])]
+
+
+def _request(kind: str, node: Node) -> list[Fields]:
+    who = node["requestedReviewer"]
+    return [{"kind": kind, "reviewer": reviewer_of(who), "team": is_team(who)}]
 
 
 def _closed(node: Node, _: AppIdentity) -> list[Fields]:
     closer = node["closer"] or {}
     pull = ref_of(closer) if "number" in closer else None
-    return [
-        {"kind": "closed", "planned": was_planned(node), "closer": pull, "commit": _oid(closer)}
-    ]
+    how = {"kind": "closed", "planned": was_planned(node), "closer": pull, "commit": _oid(closer)}
+    return [how | {"said": node.get("said", ""), "original": node.get("original")}]
 
 
 def _deleted(node: Node, app: AppIdentity) -> list[Fields]:
@@ -156,6 +203,18 @@ _READERS: dict[str, Callable[[Node, AppIdentity], list[Fields]]] = {
     "ProjectV2ItemStatusChangedEvent": read_move,
     "ReopenedEvent": lambda node, _: [{"kind": "reopened"}],
     "MergedEvent": lambda node, _: [{"kind": "merged"}],
+    "AssignedEvent": lambda node, _: [{"kind": "assigned", "assignee": account(node["assignee"])}],
+    "UnassignedEvent": lambda node, _: [
+        {"kind": "unassigned", "assignee": account(node["assignee"])}
+    ],
+    "ReviewRequestedEvent": lambda node, _: _request("review-requested", node),
+    "ReviewRequestRemovedEvent": lambda node, _: _request("review-unrequested", node),
+    "ReadyForReviewEvent": lambda node, _: [{"kind": "ready"}],
+    "ConvertToDraftEvent": lambda node, _: [{"kind": "drafted"}],
+    "AddedToMergeQueueEvent": lambda node, _: [{"kind": "enqueued"}],
+    "RemovedFromMergeQueueEvent": lambda node, _: [
+        {"kind": "dequeued", "reason": (node["reason"] or "").lower()}
+    ],
     "ReviewDismissedEvent": lambda node, _: [
         {"kind": "dismissed", "review": (node["review"] or {}).get("id")}
     ],

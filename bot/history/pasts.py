@@ -6,7 +6,7 @@ from bot.github.nodes import AppIdentity, Node, account, closed_at, instant, nod
 from bot.github.pull_nodes import head_repo
 from bot.github.timeline import actor_node, read_timeline, time_of
 from contracts.history.past import Commit, Past, Shift, ShiftKind
-from contracts.workflow.events import Closed, Event, Merged
+from contracts.workflow.events import Closed, Event, Incidental, Merged
 from contracts.workflow.facts import Pull
 
 _SHIFTS: dict[str, ShiftKind] = {
@@ -25,6 +25,7 @@ _NO_TEXT = {"body": "", "lastEditedAt": None}
 def past_of(repo: str, item: Node, timeline: list[Node]) -> Past:
     is_pull = item["__typename"] == "PullRequest"
     commits = (node["commit"] for node in nodes(item.get("commits")))
+    events = _events(item, timeline)
     members = (node for node in (item, *timeline) if _is_by_a_member(node))
     return Past(
         subject=subject_of(repo, item),
@@ -34,7 +35,8 @@ def past_of(repo: str, item: Node, timeline: list[Node]) -> Past:
         labels=frozenset(label["name"] for label in nodes(item["labels"])),
         assignees=frozenset(user["login"].lower() for user in nodes(item["assignees"])),
         pull=_pull(item) if is_pull else None,
-        events=_events(item, timeline),
+        events=tuple(event for event in events if not isinstance(event, Incidental)),
+        incidental=tuple(event for event in events if isinstance(event, Incidental)),
         shifts=tuple(_shifts(timeline)),
         commits=tuple(Commit(each["oid"], instant(each["committedDate"])) for each in commits),
         members=frozenset(filter(None, (account(node["author"]) for node in members))),
@@ -43,7 +45,7 @@ def past_of(repo: str, item: Node, timeline: list[Node]) -> Past:
 
 def _events(item: Node, timeline: list[Node]) -> tuple[Event, ...]:
     """An imported item can be closed with no event that says so."""
-    known = [node | _NO_TEXT for node in _as_given(timeline) if node["__typename"] not in _SHIFTS]
+    known = [node | _NO_TEXT for node in _as_given(timeline)]
     events = read_timeline(item | _NO_TEXT, known, True, AppIdentity()).events
     if item["closed"] and not any(isinstance(event, Closed | Merged) for event in events):
         return (*events, Closed(kind="closed", id="closed", at=item["closedAt"]))

@@ -21,13 +21,16 @@ async def read_evidence(cache: Cache, link: Link) -> Evidence:
 async def _item(cache: Cache, link: Link) -> Evidence | None:
     if not (found := await cache.reader.other_node(ItemRef(link.repo, int(link.id)))):
         return None
+    other = other_item(found)
     return Evidence(
         kind="pull" if "pullState" in found else "issue",
         repo=link.repo,
         id=link.id,
         merged=found.get("pullState") == "MERGED",
         twin=(found.get("mergeCommit") or {}).get("oid"),
-        closed_at=other_item(found).closed_at,
+        closed_at=other.closed_at,
+        author=other.author,
+        onward=other.onward,
     )
 
 

@@ -12,6 +12,7 @@ from bot.github.policies import PolicyInForce, policy_in_force
 from bot.github.policy_places import PolicyPlace
 from bot.github.reports import Reports
 from bot.github.revisions import Revisions
+from bot.github.teams import Teams
 from bot.reading.board import BoardLink
 from bot.reading.failures import Failures
 from bot.reading.heads import Heads
@@ -68,11 +69,13 @@ class Repository:
         self.failures = Failures()
         self.labels = LabelCatalog(gateway, self.node_id)
         self.people = People(gateway)
+        self.teams = Teams(gateway)
         self.revisions = Revisions(gateway, self.node_id)
         self.heads = Heads()
         self.reports = Reports(gateway, self.node_id)
         self.board = BoardLink()
         self.swept_at: datetime | None = None
+        self.swept_head: Sha | None = None
         self.fully_swept_at: datetime | None = None
         """None asks for a full sweep."""
 

@@ -10,7 +10,7 @@ JSON, and need no token. `as` names the account that acts.
     GET    delivered       answers once no webhook is queued or in flight
     POST   clock           advance (seconds)
     POST   push            repo, branch, files? (null deletes), force?, from?, sha?, message?,
-                           merge? (a branch or SHA)
+                           merge? (a branch or SHA; files resolve its conflicts)
     POST   accounts        login (x[bot] makes an App), type? (User, Organization)
     POST   accounts/delete login
     POST   permission      repo, login, permission (none, read, triage, write, maintain, admin)
@@ -20,7 +20,8 @@ JSON, and need no token. `as` names the account that acts.
     POST   ruleset         repo, rules? (as GitHub's; [] drops it), branches?, admins_bypass?
     POST   projects        owner, title?
     POST   repoint-review  review_id, sha (or null)
-    POST   workflow-run    repo, name?, conclusion?, branch?, sha?, jobs? (name to conclusion)
+    POST   workflow-run    repo, name?, conclusion?, branch?, sha?, jobs? (name to conclusion).
+                           With the conclusion action_required, the run awaits approval
     POST   issues          repo, count, title? (with {n}), body?, labels?; sends no webhooks
     POST   faults          merges the keys below; GET shows them and DELETE clears them
 
@@ -37,7 +38,7 @@ JSON, and need no token. `as` names the account that acts.
     superseded_runs        true: a rollup keeps the runs that later ones of their name replaced
     most_pulls_with_checks a query that could read more rollups than this answers 502
     graphql_blocked        true: 403 for all GraphQL, as from a proxy
-    enterprise_version     such as "3.18.0". Before 3.19 there are no issue dependencies
+    enterprise_version     such as "3.18.0". Before 3.19 there are no dependencies or duplicates
     next                   rules, replacing earlier ones, each for the next matching requests:
       fault                lost_reply, status, primary_limit or secondary_limit
       match?               a method, the end of a route or path, both ("POST /comments"),

@@ -11,7 +11,9 @@ LEVELS = (None, "read", "write", "admin")
 def role_of(account: Account, repo: Repository) -> str:
     if account.kind == "Bot":
         return "none"
-    return repo.roles.get(account, "none" if repo.is_private else "read")
+    own = repo.roles.get(account, "none" if repo.is_private else "read")
+    by_teams = (role for team, role in repo.teams.items() if account in team.members)
+    return max([own, *by_teams], key=ROLES.index)
 
 
 def has_role(account: Account, repo: Repository, role: str) -> bool:
@@ -76,6 +78,16 @@ class Caller:
     def must_manage(self, item: Item, role: str = "triage") -> None:
         """An author needs no role to edit or close their own item."""
         self.must_write(item.repo, item.scope, "read" if item.author is self.account else role)
+
+    def sees_teams(self, owner: Account) -> bool:
+        if self.token:
+            return owner is self.token.installation.account and "members" in self.token.permissions
+        owned = (repo for repo in self.world.repos if repo.owner is owner)
+        return (
+            self.account.kind == "Bot"
+            or any(has_role(self.account, repo, "triage") for repo in owned)
+            or any(self.account in team.members for team in owner.teams.values())
+        )
 
     def may_use_projects(self, owner: Account, level: str = "read") -> bool:
         if self.token:

@@ -11,7 +11,7 @@ from aiohttp import web
 
 from bot.sandbox import auth, graph, rest
 from bot.sandbox.access import Caller
-from bot.sandbox.actions import merge_queue
+from bot.sandbox.actions import auto_merge
 from bot.sandbox.errors import Json, Refusal, found
 from bot.sandbox.faults import Request, Rule
 from bot.sandbox.limits import PrimaryLimit, SecondaryLimit, quota_headers
@@ -101,7 +101,7 @@ class Api:
         except Refusal as refusal:
             reply = refused(refusal)
         if entry.is_write:
-            merge_queue.advance(self.world)
+            auto_merge.advance(self.world)
         reply.headers |= quota_headers(resource, limits.quota(caller.payer, resource))
         return _failure(fault.status or 502) if fault else reply
 

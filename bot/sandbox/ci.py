@@ -22,12 +22,20 @@ class CheckSuite(Node):
         return list({run.name: run for run in self.runs}.values())
 
     @property
+    def is_held(self) -> bool:
+        return self.workflow_run is not None and self.workflow_run.held_jobs is not None
+
+    @property
     def status(self) -> str:
+        if self.is_held:
+            return "completed"
         statuses = {run.status for run in self.latest} or {"queued"}
         return statuses.pop() if len(statuses) == 1 else "in_progress"
 
     @property
     def conclusion(self) -> str | None:
+        if self.is_held:
+            return "action_required"
         if self.status != "completed":
             return None
         return "success" if all(run.outcome == "success" for run in self.latest) else "failure"
@@ -77,4 +85,5 @@ class WorkflowRun(Node):
     commit: Commit
     actor: Account
     event: str = "push"
+    held_jobs: dict[str, str | None] | None = None  # until a maintainer lets it run
     conclusion: str | None = None

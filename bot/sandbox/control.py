@@ -9,7 +9,7 @@ from pydantic import Field
 
 from bot.sandbox import auth, git, shapes
 from bot.sandbox.access import Caller
-from bot.sandbox.actions import checks, hosting, items, merge_queue, projects, pushes, timeline
+from bot.sandbox.actions import auto_merge, checks, hosting, items, projects, pushes, timeline
 from bot.sandbox.actions.labels import named as labels_named
 from bot.sandbox.api import Api, read_json, refused, respond
 from bot.sandbox.ci import WorkflowRun
@@ -46,7 +46,7 @@ def routes_for(api: Api) -> list[web.RouteDef]:
             result = route(_acting(api.world, given.pop("as", None), route.template), given)
         except Refusal as refusal:
             return respond(refused(refusal))
-        merge_queue.advance(api.world)
+        auto_merge.advance(api.world)
         return respond(Reply({} if result is None else result))
 
     return [
@@ -113,6 +113,7 @@ def push(
     """A forced push with neither `from` nor `sha` amends the branch's last commit.
 
     With `merge`, the new commit merges that branch or SHA, and `files` are changed on top.
+    That resolves any conflict in them.
     """
     target = caller.world.repo(repo)
     if target.is_archived:
@@ -124,7 +125,7 @@ def push(
     amends = force and tip is not None and from_ is None
     parents = start.parents if amends and start.parents else [start]
     merged = [_commit(target, merge)] if merge else []
-    before = git.merged_files(start, *merged) if merged else start.files
+    before = git.merged_files(start, *merged, settled=files or ()) if merged else start.files
     if before is None:
         raise Refusal(422, "Merge conflict")
     parents = [*parents, *merged]
@@ -226,7 +227,7 @@ def set_ruleset(
     branches: list[str] | None = None,
     admins_bypass: bool = True,
 ) -> None:
-    """Without `rules`, the starting rule. An empty list drops the ruleset."""
+    """Without `rules`, the starting rule. It replaces all of the rulesets."""
     target = caller.world.repo(repo)
     check = {"context": REQUIRED_CHECK, "integration_id": caller.world.app.id}
     parameters = {"required_status_checks": [check], "strict_required_status_checks_policy": False}
@@ -237,7 +238,7 @@ def set_ruleset(
         branches=branches or [target.default_branch],
         admins_bypass=admins_bypass,
     )
-    target.ruleset = caller.world.add(ruleset) if ruleset.rules else None
+    target.rulesets = [caller.world.add(ruleset)] if ruleset.rules else []
 
 
 @routes.on("POST /projects")
@@ -262,7 +263,10 @@ def finish_workflow_run(
     sha: str | None = None,
     jobs: dict[str, str | None] | None = None,
 ) -> Json:
-    """Each of `jobs` is a check run with its conclusion, in a suite of this run's own."""
+    """Each of `jobs` is a check run with its conclusion, in a suite of this run's own.
+
+    With `action_required`, they start only when a maintainer approves the run.
+    """
     target = caller.world.repo(repo)
     branch = branch or target.default_branch
     commit, actor = _commit(target, sha or branch), caller.account
@@ -270,7 +274,9 @@ def finish_workflow_run(
         repo=target, name=name, branch=branch, commit=commit, actor=actor, conclusion=conclusion
     )
     shape = shapes.workflow_run(caller.world.add(run))
-    if jobs:
+    if conclusion == "action_required":
+        checks.hold(caller.world, run, jobs or {})
+    elif jobs:
         checks.run_jobs(caller.world, run, jobs)
     action = "completed" if conclusion else "in_progress"
     emit(caller, f"workflow_run.{action}", target, lambda: {"workflow_run": shape})

@@ -20,6 +20,7 @@ PERMISSION_TO_HEAR = {
     "projects_v2_item": "organization_projects",
     "pull_request": "pull_requests",
     "pull_request_review": "pull_requests",
+    "pull_request_review_comment": "pull_requests",
     "push": "contents",
     "repository": "metadata",
     "status": "statuses",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import hashlib
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -124,13 +125,13 @@ def proposed(base: Commit, head: Commit) -> list[Change]:
     return diff(_common_files(base, head), head.files)
 
 
-def merged_files(ours: Commit, theirs: Commit) -> Files | None:
-    """None is a conflict: both sides changed one file, differently."""
+def merged_files(ours: Commit, theirs: Commit, settled: Container[str] = ()) -> Files | None:
+    """None is a conflict: both sides changed one file differently, and nobody settled it."""
     common = _common_files(ours, theirs)
     merged = {}
     for path in ours.files | theirs.files:
         was, mine, yours = common.get(path), ours.files.get(path), theirs.files.get(path)
-        if len({was, mine, yours}) == 3:
+        if len({was, mine, yours}) == 3 and path not in settled:
             return None
         if (text := yours if mine == was else mine) is not None:
             merged[path] = text

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 from bot.sandbox.clock import Stamp
 from bot.sandbox.errors import Json
-from bot.sandbox.git import Commit
+from bot.sandbox.git import Commit, merged_files
 
 if TYPE_CHECKING:
     from bot.sandbox.board import ProjectV2, ProjectV2Item
@@ -68,6 +68,7 @@ class Team(Node):
     prefix = "T"
     organization: Account
     slug: str
+    members: list[Account] = field(default_factory=list)
 
 
 class App(Node):
@@ -107,7 +108,8 @@ class Token(Entity):
 class Ruleset(Node):
     prefix = "RRS"
     rules: list[Json]
-    branches: list[str]
+    branches: list[str]  # names, patterns, ~ALL or ~DEFAULT_BRANCH
+    excluded: list[str] = field(default_factory=list)
     admins_bypass: bool = True
 
 
@@ -121,7 +123,9 @@ class Repository(Node):
     parent: Repository | None = None
     default_branch: str = "main"
     roles: dict[Account, str] = field(default_factory=dict)
-    ruleset: Ruleset | None = None
+    teams: dict[Team, str] = field(default_factory=dict)  # and the role of each
+    rulesets: list[Ruleset] = field(default_factory=list)
+    protected: dict[str, list[str]] = field(default_factory=dict)  # classic required checks
     commits: dict[str, Commit] = field(default_factory=dict)  # shared with forks
     branches: dict[str, Commit] = field(default_factory=dict)
     activity: list[Activity] = field(default_factory=list)
@@ -139,6 +143,11 @@ class Repository(Node):
     @property
     def url(self) -> str:
         return f"{self.owner.site.url}/{self.name_with_owner}"
+
+    @property
+    def collaborators(self) -> list[Account]:
+        members = (member for team in self.teams for member in team.members)
+        return list(dict.fromkeys([*self.roles, *members]))
 
     @property
     def pulls(self) -> list[PullRequest]:
@@ -214,10 +223,17 @@ class Issue(Item):
     prefix = "I"
     scope = "issues"
     state_reason: str | None = None
+    duplicate_of: Issue | None = None
     issue_type: IssueType | None = None
     blocked_by: list[Issue] = field(default_factory=list)
     blocking: list[Issue] = field(default_factory=list)
     closers: list[PullRequest] = field(default_factory=list)
+
+
+class AutoMergeRequest(Entity):
+    enabled_by: Account
+    enabled_at: Stamp
+    merge_method: str
 
 
 class PullRequest(Item):
@@ -235,6 +251,20 @@ class PullRequest(Item):
     reviews: list[PullRequestReview] = field(default_factory=list)
     requested: list[Account | Team] = field(default_factory=list)
     closes: list[Issue] = field(default_factory=list)
+    auto_merge_request: AutoMergeRequest | None = None
+    test_merge: tuple[Commit, Commit] | None = None  # the base and head that were last tried
+
+    @property
+    def conflicts(self) -> bool:
+        return merged_files(self.repo.branches[self.base_ref_name], self.head) is None
+
+    def ask_if_mergeable(self) -> bool | None:
+        """Once the base or the head has moved, the first to ask only starts the test merge."""
+        tried, self.test_merge = (
+            self.test_merge,
+            (self.repo.branches[self.base_ref_name], self.head),
+        )
+        return not self.conflicts if tried == self.test_merge and not self.closed else None
 
     @property
     def merged(self) -> bool:
@@ -263,10 +293,23 @@ class PullRequestReview(Writing):
     pull_request: PullRequest
     state: str
     commit: Commit | None
+    comments: list[PullRequestReviewComment] = field(default_factory=list)
 
     @property
     def url(self) -> str:
         return f"{self.pull_request.url}#pullrequestreview-{self.id}"
+
+
+class PullRequestReviewComment(Writing):
+    prefix = "PRRC"
+    pull_request_review: PullRequestReview
+    path: str
+    line: int
+    reply_to: PullRequestReviewComment | None = None
+
+    @property
+    def url(self) -> str:
+        return f"{self.pull_request_review.pull_request.url}#discussion_r{self.id}"
 
 
 class Event(Node):

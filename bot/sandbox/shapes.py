@@ -36,7 +36,7 @@ def association(account: model.Account, repo: model.Repository) -> str:
     """Every membership here is private, so even an admin shows as a mere contributor."""
     if account is repo.owner:
         return "OWNER"
-    if account not in repo.roles:
+    if account not in repo.collaborators:
         return "NONE"
     return "CONTRIBUTOR" if repo.owner.kind == "Organization" else "COLLABORATOR"
 
@@ -166,9 +166,14 @@ def listed_pull(pull: model.PullRequest) -> Json:
         "draft": pull.is_draft,
         "head": _branch(pull.head_repository, pull.head_ref_name, pull.head),
         "base": _branch(pull.repo, pull.base_ref_name, pull.base),
+        "auto_merge": pull.auto_merge_request and _auto_merge(pull.auto_merge_request),
         "merged_at": pull.merged_at,
         "merge_commit_sha": pull.merge_commit and pull.merge_commit.sha,
     }
+
+
+def _auto_merge(request: model.AutoMergeRequest) -> Json:
+    return {"enabled_by": user(request.enabled_by), "merge_method": request.merge_method.lower()}
 
 
 def pull(pull: model.PullRequest) -> Json:
@@ -218,6 +223,21 @@ def review(review: model.PullRequestReview) -> Json:
         "commit_id": review.commit and review.commit.sha,
         "html_url": review.url,
         "submitted_at": review.created_at,
+    }
+
+
+def line_comment(comment: model.PullRequestReviewComment) -> Json:
+    review = comment.pull_request_review
+    return {
+        **dated(comment),
+        **_authorship(comment),
+        **({"in_reply_to_id": comment.reply_to.id} if comment.reply_to else {}),
+        "pull_request_review_id": review.id,
+        "commit_id": (review.commit or review.pull_request.head).sha,
+        "path": comment.path,
+        "line": comment.line,
+        "body": comment.body,
+        "html_url": comment.url,
     }
 
 

@@ -55,6 +55,8 @@ class MergeGroup(TypedDict):
 
 class Run(TypedDict, total=False):
     id: int
+    conclusion: str | None
+    head_sha: str
     head_branch: str | None
     head_repository: Identified | None
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bot.engine.state.hints import (
     BoardHint,
+    BranchHint,
     HeadHint,
     Hint,
     InstallationHint,
@@ -118,8 +119,11 @@ def _merge_group(delivery: _Delivery) -> Iterator[Hint]:
 
 
 def _push(delivery: _Delivery) -> Iterator[Hint]:
-    if delivery.payload["ref"] == f"refs/heads/{delivery.default_branch}":
-        yield PushHint(*delivery.place)
+    ref = delivery.payload["ref"]
+    if (branch := ref.removeprefix("refs/heads/")) == ref:
+        return
+    is_default = branch == delivery.default_branch
+    yield PushHint(*delivery.place) if is_default else BranchHint(*delivery.place, branch)
 
 
 def _run(delivery: _Delivery) -> Iterator[Hint]:
@@ -130,6 +134,8 @@ def _run(delivery: _Delivery) -> Iterator[Hint]:
     origin = source and source["id"], run["head_branch"]
     if delivery.action == "completed" and origin == (repo_id, delivery.default_branch):
         yield RunHint(installation, repo_id, run["id"])
+    if run.get("conclusion") == "action_required":  # It has no check run to tell of it.
+        yield HeadHint(*delivery.place, run["head_sha"])
 
 
 def _labels(delivery: _Delivery) -> Iterator[Hint]:

@@ -55,6 +55,8 @@ class Past:
     commits: tuple[Commit, ...]
     members: frozenset[str]
     """Authors here who can push today, or whom GitHub calls members or collaborators."""
+    incidental: tuple[Event, ...] = ()
+    """Events for the rules alone. Statistics go by `shifts`."""
 
 
 @dataclass

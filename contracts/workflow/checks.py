@@ -10,10 +10,18 @@ LONGEST_NAME = 80
 _WORST_FIRST = get_args(CheckState)
 
 
-def summarise_checks(checks: Sequence[Check], required: Collection[str] = ()) -> Ci:
-    return _overall([check for check in checks if check.state != "held"]).evolve(
+def summarise_checks(
+    checks: Sequence[Check], required: Collection[str] = (), in_doubt: bool = False
+) -> Ci:
+    """`in_doubt` says that there may be others, which are hidden."""
+    overall, counted = _overall(checks), _counted(checks, required) if required else checks
+    if in_doubt:
+        known = [check for check in counted if check.state != "missing"]
+        if overall.state in ("none", "passed") or len(known) < len(counted):
+            overall, counted = Ci(state="unknown"), known
+    return overall.evolve(
         required=bool(required),
-        blocking=_worst(_counted(checks, required) if required else checks),
+        blocking=_worst(counted),
         optional=_worst(
             it for it in checks if required and it.name not in required and it.state == "failed"
         ),
@@ -24,7 +32,7 @@ def _overall(checks: Sequence[Check]) -> Ci:
     states = {check.state for check in checks}
     if not states:
         return Ci(state="none")
-    if "running" in states:
+    if states & {"running", "held"}:
         return Ci(state="running")
     ended = max((check.at for check in checks if check.at), default=None)
     return Ci(state="passed" if states == {"passed"} else "failed", finished_at=ended)

@@ -13,6 +13,7 @@ from contracts.workflow.events import (
     BaseChanged,
     Closed,
     Event,
+    Incidental,
     LabelChanged,
     Merged,
     Reopened,
@@ -35,7 +36,8 @@ class Rewound:
             *past.events,
         ]
         self.occurrences = sorted(occurrences, key=lambda occurrence: occurrence.at)
-        self._ahead = deque(self.occurrences)
+        everything = [*self.occurrences, *past.incidental]
+        self._ahead = deque(sorted(everything, key=lambda occurrence: occurrence.at))
         self._labels, self._assignees = set(past.labels), set(past.assignees)
         self._requested: dict[str, None] = {}
         self._remarked: set[str] = set()
@@ -98,7 +100,9 @@ class Rewound:
                 self._pull["base"] = base
 
     def _do(self, occurrence: Occurrence) -> None:
-        is_activity = occurrence.at >= self._installed_at and not isinstance(occurrence, Shift)
+        is_activity = occurrence.at >= self._installed_at and not isinstance(
+            occurrence, Shift | Incidental
+        )
         if self._age == "old" and is_activity:
             self._age = "active"
         match occurrence:

@@ -14,7 +14,7 @@ from bot.sandbox.graph.schema import schema as sandbox_schema
 from tests.conformance.references import graphql_schema
 from tests.conformance.source import Module, argument, product
 
-MOST_POINTS = 17
+MOST_POINTS = 25
 
 
 def document_faults(text):
@@ -113,6 +113,7 @@ def test_github_would_run_each_query(name):
         ("page", "PullRequest", "reviewRequests"),
         ("page", "StatusCheckRollup", "contexts"),
         ("repository", "Ref", "rules"),
+        ("mergeability", "Repository", "pullRequests"),
         ("head", "Commit", "associatedPullRequests"),
         ("file_history", "Commit", "history"),
     ],
@@ -124,7 +125,9 @@ def test_github_would_give_the_next_page_of_each_list(name, holder, key):
 
 @pytest.mark.parametrize("name", ["item", "page"])
 def test_a_query_stays_valid_without_the_newer_fields(name):
-    cut = without(all_documents()[name], frozenset({"blockedBy", "issueType"}))
+    cut = without(
+        all_documents()[name], frozenset({"blockedBy", "combinedSlug", "duplicateOf", "issueType"})
+    )
     assert "blockedBy" not in cut
     assert document_faults(cut) == []
 

@@ -13,8 +13,8 @@ class Tour:
 
     async def run(self):
         self.app = await self.hub.app()
-        legs = (self.issues, self.pulls, self.checks, self.board, self.reads, self.endings)
-        for leg in (*legs, self.hosting):
+        legs = (self.issues, self.teams, self.pulls, self.checks, self.rules, self.board)
+        for leg in (*legs, self.reads, self.endings, self.hosting):
             await leg()
 
     async def do(self, line, by=None, /, **body):
@@ -52,6 +52,13 @@ class Tour:
         await do(f"PATCH {item}", state="closed")
         await do(f"PATCH {item}", state="open")
 
+    async def teams(self):
+        team = "/orgs/acme/teams/x"
+        await self.do("POST /orgs/acme/teams", name="X", maintainers=["lead"])
+        await self.do(f"PUT {team}/memberships/dev")
+        await self.do(f"DELETE {team}/memberships/dev")
+        await self.do(f"PUT {team}/repos/acme/app", permission="push")
+
     async def pulls(self):
         hub, do = self.hub, self.do
         await hub.push("main", {"old.txt": "text"})
@@ -68,6 +75,12 @@ class Tour:
         self.review = await do("POST pulls/3/reviews", hub.qa, event="APPROVE", body="Fine")
         await do(f"PUT pulls/3/reviews/{self.review['id']}", hub.qa, body="Good")
         await do(f"PUT pulls/3/reviews/{self.review['id']}/dismissals", message="Stale")
+        line = {"path": "new.txt", "line": 1, "body": "Why?"}
+        await do("POST pulls/3/reviews", hub.qa, event="COMMENT", comments=[line])
+        first = await do("POST pulls/3/comments", hub.qa, **line)
+        await do(f"POST pulls/3/comments/{first['id']}/replies", hub.dev, body="Because")
+        for name in ("enablePullRequestAutoMerge", "disablePullRequestAutoMerge"):
+            await hub.dev.mutate(name, pullRequestId=self.pull["node_id"])
         await hub.push("main", {"other.txt": "text"})
         await do("PUT pulls/3/update-branch")
         self.sha = await hub.push(force=True)
@@ -82,6 +95,16 @@ class Tour:
         await do(f"POST statuses/{self.sha}", state="success", description="Built")
         await self.hub.control("workflow-run", repo="acme/app", conclusion=None)
         self.workflow = await self.hub.control("workflow-run", repo="acme/app", branch="topic")
+
+    async def rules(self):
+        do, held = self.do, {"repo": "acme/app", "branch": "topic", "conclusion": "action_required"}
+        run = await self.hub.control("workflow-run", **held)
+        await do(f"POST actions/runs/{run['id']}/approve")
+        await do("PUT branches/release/protection", required_status_checks={"contexts": ["build"]})
+        ruleset = await do(
+            "POST rulesets", name="A", enforcement="active", rules=[{"type": "deletion"}]
+        )
+        await do(f"DELETE rulesets/{ruleset['id']}")
 
     async def board(self):
         lead = self.hub.lead
@@ -106,6 +129,7 @@ class Tour:
             **{"owner": "acme", "org": "acme", "repo": "app", "username": "dev", "name": "bug"},
             **{"issue_number": 1, "pull_number": 3, "branch": "main", "path": "old.txt"},
             **{"ref": self.sha, "commit_sha": self.sha, "basehead": "main...topic"},
+            **{"team_slug": "x", "tree_sha": self.sha},
             "installation_id": (await signed.get("/app/installations"))[0]["id"],
             "comment_id": self.comment["id"],
             "review_id": self.review["id"],

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import structlog
 
-from bot.engine.controllers import approvers, checks
+from bot.engine.controllers import approvers, checks, conflicts
 from bot.engine.controllers.board.reconcile import look_at_board
 from bot.engine.controllers.report import ungated
 from bot.engine.controllers.spent_before import recall_creations
@@ -84,6 +84,7 @@ class _Sweep:
                 installation.queue.add(RunsKey(repo.id), Priority.SIGNAL)
             ungated.after_sweep(installation, repo)
             checks.after_sweep(installation, repo)
+            conflicts.after_sweep(installation, repo)
             if repo.decisions_unseen and not repo.archived:
                 installation.queue.add(DecisionsKey(repo.id), Priority.WAKE)
             if full:

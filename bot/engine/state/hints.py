@@ -49,6 +49,13 @@ class PushHint(_InRepository):
 
 
 @dataclass(frozen=True, slots=True)
+class BranchHint(_InRepository):
+    """Another branch moved, which may be the base of pull requests."""
+
+    branch: str
+
+
+@dataclass(frozen=True, slots=True)
 class LabelsHint(_InRepository):
     """One of the repository's labels was created, edited or deleted."""
 
@@ -77,6 +84,7 @@ Hint = (
     | HeadHint
     | MergeGroupHint
     | PushHint
+    | BranchHint
     | LabelsHint
     | RunHint
     | BoardHint

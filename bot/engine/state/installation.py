@@ -11,7 +11,7 @@ from cachetools import TTLCache
 from bot.config.settings import Settings
 from bot.engine.state.charging import Cause
 from bot.engine.state.creations import Creations
-from bot.engine.state.keys import ItemKey, Key, ReportKey, ReviewKey
+from bot.engine.state.keys import BaseKey, ItemKey, Key, ReportKey, ReviewKey
 from bot.engine.state.outsiders import Outsiders
 from bot.engine.state.own_issues import OwnIssues
 from bot.engine.state.presence import Presence
@@ -27,7 +27,9 @@ from contracts.core.refs import ItemRef
 from contracts.report.findings import Summary
 from contracts.snapshot import Snapshot
 from contracts.workflow.events import Relayed
+from contracts.workflow.facts import PULL
 from contracts.workflow.labels import STALLED, read_label
+from handlers.claims.holders import pulls_to_tell
 from handlers.fold.findings import next_change
 from handlers.fold.projection import project
 
@@ -121,13 +123,45 @@ class Installation(Cache):
             read_label(name, repo.policy.labels) == STALLED for name in snapshot.labels
         )
         tracked.follow_checks(snapshot, summary, self.gateway.now())
+        if summary.subject.is_pull:
+            self._follow_branches(repo, snapshot, summary, tracked)
         if before is None or (before.record, before.closed_at) != (
             summary.record,
             summary.closed_at,
         ):
             self._tell_waiters(ref)
+        for pull in pulls_to_tell(before, summary, snapshot, repo.policy) if self.swept else ():
+            self.look_at(pull, Priority.WAKE)
         if before and _as_reported(before) != _as_reported(summary):
             self.queue.add(ReportKey(repo.id), Priority.REPORT)
+
+    def based_on(self, repo: Repository, branch: str) -> dict[ItemRef, Tracked]:
+        """The open pull requests with this base that the App writes on."""
+        return {
+            item.ref: tracked
+            for item in self.index.in_repo(repo.name)
+            if (tracked := self.tracked.get(item.ref)) and tracked.writable
+            if tracked.merging.pull and tracked.merging.pull.base == branch
+        }
+
+    def ask_again_if_unknown(self, repo: Repository, tracked: Tracked) -> None:
+        pull, pause = tracked.merging.pull, tracked.merging.pause
+        if pull and pause and tracked.writable:
+            key = BaseKey(repo.id, pull.base)
+            self.queue.add_at(key, tracked.checks, self.gateway.now() + pause)
+
+    def _follow_branches(
+        self, repo: Repository, snapshot: Snapshot, summary: Summary, tracked: Tracked
+    ) -> None:
+        """Nothing happens to a stacked pull request when the one under it opens or closes."""
+        pull, review = snapshot.facts[PULL.name], summary.record.review
+        was_open = tracked.merging.pull is not None
+        tracked.merging.read(pull if snapshot.open else None, bool(review and review.conflict))
+        self.ask_again_if_unknown(repo, tracked)
+        is_side_branch = pull.head_repo == repo.name and pull.branch != repo.default_branch
+        if self.swept and is_side_branch and was_open != snapshot.open:
+            for stacked in self.based_on(repo, pull.branch):
+                self.look_at(stacked, Priority.WAKE)
 
     def review(self, repo: Repository, ref: ItemRef) -> None:
         """Work out an item's findings again, with no request, and queue what they call for."""

@@ -94,6 +94,13 @@ class HeadKey(RepoKey):
 
 
 @dataclass(frozen=True, slots=True)
+class BaseKey(RepoKey):
+    """Find which of the open pull requests on a branch have gained or lost a conflict."""
+
+    branch: str
+
+
+@dataclass(frozen=True, slots=True)
 class ReviewKey(RepoKey):
     """Time has passed that may change an item's findings."""
 

@@ -1,8 +1,9 @@
 """What the index does not hold about an item, since no rule needs it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from bot.engine.state.merging import Merging
 from bot.github import Priority
 from contracts.core.refs import Sha
 from contracts.report.findings import Finding, Summary
@@ -33,6 +34,7 @@ class Tracked:
     waits_since: datetime | None = None
     waits_for: Awaited | None = None
     """Only a change in this starts a new wait. A comment, such as our own reminder, does not."""
+    merging: Merging = field(default_factory=Merging)
 
     def follow_checks(self, snapshot: Snapshot, summary: Summary, now: datetime) -> None:
         ci, wake = snapshot.facts.get(CI.question()), summary.record.wake

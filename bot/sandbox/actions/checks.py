@@ -46,17 +46,45 @@ def create(caller: Caller, repo: Repository, sha: str, name: str, changes: Json)
 
 
 def run_jobs(world: World, workflow: WorkflowRun, jobs: dict[str, str | None]) -> None:
+    _run(world, _new_suite(world, workflow), jobs)
+
+
+def hold(world: World, workflow: WorkflowRun, jobs: dict[str, str | None]) -> None:
+    """A run that awaits permission has a suite and no check runs, so no rollup shows it."""
+    workflow.held_jobs = jobs
+    _new_suite(world, workflow)
+
+
+def approve(caller: Caller, workflow: WorkflowRun) -> None:
+    caller.must_write(workflow.repo, "actions")
+    if (held := workflow.held_jobs) is None:
+        raise Refusal(403, "This run is not waiting for approval.")
+    suites = workflow.repo.suites[workflow.commit.sha]
+    suite = next(each for each in suites if each.workflow_run is workflow)
+    workflow.held_jobs = None
+    jobs = {name: None if end == "action_required" else end for name, end in held.items()}
+    _run(caller.world, suite, jobs or {workflow.name: None})
+    workflow.conclusion = suite.conclusion
+
+
+def _new_suite(world: World, workflow: WorkflowRun) -> CheckSuite:
     """Every run of a workflow has a new suite, and the earlier ones stay on the commit."""
     repo, commit = workflow.repo, workflow.commit
     known = next((app for app in world.apps if app.slug == "github-actions"), None)
     app = known or hosting.create_app(world, "GitHub Actions", repo.owner)
-    caller = Caller(world, app.bot)
     suite = world.add(CheckSuite(repo=repo, commit=commit, app=app, workflow_run=workflow))
     repo.suites.setdefault(commit.sha, []).append(suite)
+    return suite
+
+
+def _run(world: World, suite: CheckSuite, jobs: dict[str, str | None]) -> None:
+    caller = Caller(world, suite.app.bot)
     for name, conclusion in jobs.items():
-        run = world.add(CheckRun(repo=repo, check_suite=suite, name=name, started_at=caller.now))
-        suite.runs.append(run)
+        run = CheckRun(repo=suite.repo, check_suite=suite, name=name, started_at=caller.now)
+        suite.runs.append(world.add(run))
         _apply(caller, run, {"conclusion": conclusion})
+    if not suite.runs[-1].conclusion:
+        _announce(caller, suite.runs[-1], "created")
     _announce_completion(caller, suite.runs[-1])
 
 

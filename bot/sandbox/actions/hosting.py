@@ -7,7 +7,7 @@ from bot.sandbox import shapes
 from bot.sandbox.access import Caller
 from bot.sandbox.errors import Invalid, Json, Refusal
 from bot.sandbox.events import emit, emit_installation
-from bot.sandbox.model import Account, App, Installation, Repository
+from bot.sandbox.model import Account, App, Installation, Repository, Team
 from bot.sandbox.world import World
 
 
@@ -22,12 +22,21 @@ def create_account(world: World, login: str, kind: str = "User") -> Account:
 def delete_account(world: World, account: Account) -> None:
     account.deleted = True
     del world.accounts[account.login.lower()], world.nodes[account.node_id]
+    for team in (team for owner in world.accounts.values() for team in owner.teams.values()):
+        team.members = [each for each in team.members if each is not account]
     for repo in world.repos:
         repo.roles.pop(account, None)
         for item in repo.items.values():
             item.assignees = [each for each in item.assignees if each is not account]
         for pull in repo.pulls:
             pull.requested = [each for each in pull.requested if each is not account]
+
+
+def team_named(world: World, owner: Account, slug: str) -> Team:
+    """A team exists from when it is first named."""
+    if slug not in owner.teams:
+        owner.teams[slug] = world.add(Team(organization=owner, slug=slug))
+    return owner.teams[slug]
 
 
 def slug_of(name: str) -> str:

@@ -64,6 +64,9 @@ def delete(caller: Caller, issue: Issue) -> None:
         blocker.blocking.remove(issue)
     for waiter in issue.blocking:
         waiter.blocked_by.remove(issue)
+    for other in caller.world.nodes.values():
+        if isinstance(other, Issue) and other.duplicate_of is issue:
+            other.duplicate_of = None
     for pull in issue.closers:
         pull.closes.remove(issue)
     for card in list(issue.project_items):

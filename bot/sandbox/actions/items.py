@@ -56,6 +56,14 @@ def close(caller: Caller, item: Item, reason: str | None = None) -> None:
     mark_closed(caller, item, reason)
 
 
+def close_as_duplicate(caller: Caller, issue: Issue, original: Issue) -> None:
+    caller.must_manage(issue)
+    if original is issue:
+        raise Invalid("Issue", "duplicate_issue_id", "An issue cannot be a duplicate of itself")
+    issue.duplicate_of, issue.state_reason = original, "DUPLICATE"
+    mark_closed(caller, issue, "DUPLICATE")
+
+
 def mark_closed(
     caller: Caller,
     item: Item,
@@ -66,6 +74,8 @@ def mark_closed(
         return
     if isinstance(item, Issue):
         item.state_reason = reason = reason or "COMPLETED"
+    elif isinstance(item, PullRequest):
+        item.auto_merge_request = None
     item.closed_at = caller.now
     timeline.record(caller, item, "ClosedEvent", state_reason=reason, closer=closer)
     emit_item(caller, item, "closed")
@@ -79,6 +89,7 @@ def reopen(caller: Caller, item: Item) -> None:
     item.closed_at = reason = None
     if isinstance(item, Issue):
         item.state_reason = reason = "REOPENED"
+        item.duplicate_of = None
     timeline.record(caller, item, "ReopenedEvent", state_reason=reason)
     emit_item(caller, item, "reopened")
 
@@ -138,4 +149,4 @@ def link_closed_issues(world: World, pull: PullRequest) -> None:
 
 def _is_assignable(account: Account, item: Item) -> bool:
     participants = [item.author, *(comment.author for comment in item.comments)]
-    return account.kind == "User" and (account in item.repo.roles or account in participants)
+    return account.kind == "User" and (account in [*item.repo.collaborators, *participants])

@@ -2,11 +2,14 @@
 
 from bot.sandbox import git, shapes
 from bot.sandbox.access import Caller
-from bot.sandbox.actions import checks, merges, pushes
+from bot.sandbox.actions import checks, merges, pushes, timeline
 from bot.sandbox.errors import Refusal
 from bot.sandbox.events import emit, emit_item
 from bot.sandbox.model import MergeQueueEntry, PullRequest, Repository
 from bot.sandbox.world import World
+
+IN_TIMELINES = {"CI_FAILURE": "failed_checks", "MERGE": "merged"}
+"""The reasons that a timeline spells otherwise than a webhook."""
 
 
 def enqueue(caller: Caller, pull: PullRequest, expected_head: str | None) -> MergeQueueEntry:
@@ -17,7 +20,7 @@ def enqueue(caller: Caller, pull: PullRequest, expected_head: str | None) -> Mer
         raise Refusal(422, " ".join(unmet))
     entry = MergeQueueEntry(repo=pull.repo, pull_request=pull, enqueuer=caller.account)
     pull.repo.queue.append(caller.world.add(entry))
-    pull.updated_at = caller.now
+    timeline.record(caller, pull, "AddedToMergeQueueEvent")
     emit_item(caller, pull, "enqueued")
     _regroup(caller, pull.repo)
     return entry
@@ -83,6 +86,8 @@ def _build_group(caller: Caller, entry: MergeQueueEntry, base: git.Commit) -> No
 def _remove(caller: Caller, entry: MergeQueueEntry, reason: str) -> None:
     entry.repo.queue.remove(entry)
     _announce(caller, entry, "destroyed", reason="merged" if reason == "MERGE" else "dequeued")
+    spelt = IN_TIMELINES.get(reason, reason.lower())
+    timeline.record(caller, entry.pull_request, "RemovedFromMergeQueueEvent", reason=spelt)
     emit_item(caller, entry.pull_request, "dequeued", reason=reason)
 
 

@@ -1,19 +1,36 @@
 """Merging, and the branch rules that stand in its way."""
 
+from fnmatch import fnmatchcase
+
 from bot.sandbox import git
 from bot.sandbox.access import Caller, has_role
 from bot.sandbox.actions import checks, pulls, pushes
 from bot.sandbox.errors import Json, Refusal
-from bot.sandbox.model import PullRequest, Repository
+from bot.sandbox.model import PullRequest, Repository, Ruleset
+
+
+def rulesets_for(repo: Repository, branch: str) -> list[Ruleset]:
+    aliases = {"~ALL": "*", "~DEFAULT_BRANCH": repo.default_branch}
+
+    def is_among(patterns: list[str]) -> bool:
+        spelt = (aliases.get(each, each).removeprefix("refs/heads/") for each in patterns)
+        return any(fnmatchcase(branch, pattern) for pattern in spelt)
+
+    return [it for it in repo.rulesets if is_among(it.branches) and not is_among(it.excluded)]
 
 
 def rules_for(repo: Repository, branch: str) -> list[Json]:
-    return repo.ruleset.rules if repo.ruleset and branch in repo.ruleset.branches else []
+    return [rule for ruleset in rulesets_for(repo, branch) for rule in ruleset.rules]
+
+
+def has_queue(pull: PullRequest) -> bool:
+    return bool(_parameters(pull, "merge_queue"))
 
 
 def required_checks(pull: PullRequest, commit: git.Commit) -> dict[str, str]:
     """How each check that the base branch requires stands on a commit."""
-    return {
+    classic = pull.repo.protected.get(pull.base_ref_name, [])
+    return {name: _outcome(pull.repo, commit, name, None) for name in classic} | {
         check["context"]: _outcome(pull.repo, commit, check["context"], check.get("integration_id"))
         for rule in _parameters(pull, "required_status_checks")
         for check in rule.get("required_status_checks", [])
@@ -81,11 +98,11 @@ def update_branch(caller: Caller, pull: PullRequest, expected_head: str | None) 
 
 
 def _must_obey_rules(caller: Caller, pull: PullRequest) -> None:
-    ruleset = pull.repo.ruleset
-    if ruleset and ruleset.admins_bypass and has_role(caller.account, pull.repo, "admin"):
+    may_bypass = all(each.admins_bypass for each in rulesets_for(pull.repo, pull.base_ref_name))
+    if may_bypass and has_role(caller.account, pull.repo, "admin"):
         return
     unmet = violations(pull)
-    if _parameters(pull, "merge_queue"):
+    if has_queue(pull):
         unmet.append("Changes must be made through the merge queue")
     if unmet:
         raise Refusal(405, "\n\n".join(["Repository rule violations found", *unmet]))

@@ -44,6 +44,15 @@ def synchronize(caller: Caller, pull: PullRequest, tip: git.Commit, forced: bool
         timeline.record(caller, pull, "HeadRefForcePushedEvent", **commits)
         carry_approvals(pull, before, tip)
     emit_item(caller, pull, "synchronize", before=before.sha, after=tip.sha)
+    if not caller.may_write(pull.repo, "contents"):
+        cancel_auto_merge(caller, pull, "Head branch was pushed to by a user without write access")
+
+
+def cancel_auto_merge(caller: Caller, pull: PullRequest, reason: str) -> None:
+    if pull.auto_merge_request:
+        pull.auto_merge_request = None
+        timeline.record(caller, pull, "AutoMergeDisabledEvent", reason=reason)
+        emit_item(caller, pull, "auto_merge_disabled", reason=reason)
 
 
 def carry_approvals(pull: PullRequest, before: git.Commit, after: git.Commit) -> None:
@@ -68,6 +77,7 @@ def retarget(caller: Caller, pull: PullRequest, base: str) -> None:
     names = {"previous_ref_name": previous, "current_ref_name": base}
     timeline.record(caller, pull, "BaseRefChangedEvent", **names)
     emit_item(caller, pull, "edited", changes=changes)
+    cancel_auto_merge(caller, pull, "Base branch was modified")
 
 
 def reopen(caller: Caller, pull: PullRequest) -> None:
@@ -91,6 +101,7 @@ def set_draft(caller: Caller, pull: PullRequest, draft: bool) -> None:
         pull.is_draft = draft
         timeline.record(caller, pull, "ConvertToDraftEvent" if draft else "ReadyForReviewEvent")
         emit_item(caller, pull, "converted_to_draft" if draft else "ready_for_review")
+        cancel_auto_merge(caller, pull, "Pull request was converted to draft")
 
 
 def _catch_up(caller: Caller, pull: PullRequest, tip: git.Commit) -> None:

@@ -2,15 +2,58 @@
 
 from bot.sandbox import git, shapes
 from bot.sandbox.access import Caller
-from bot.sandbox.actions import comments, timeline
+from bot.sandbox.actions import comments, line_comments, timeline
+from bot.sandbox.actions.line_comments import Draft
 from bot.sandbox.errors import Json, Refusal
 from bot.sandbox.events import emit, emit_item
-from bot.sandbox.model import Account, PullRequest, PullRequestReview, Team
+from bot.sandbox.model import (
+    Account,
+    PullRequest,
+    PullRequestReview,
+    PullRequestReviewComment,
+    Team,
+)
 
 STATES = {"APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED"}
 
 
 def submit(
+    caller: Caller,
+    pull: PullRequest,
+    event: str,
+    body: str,
+    commit: git.Commit,
+    drafts: list[Draft],
+) -> PullRequestReview:
+    line_comments.validate(pull, commit, drafts)
+    review = _add(caller, pull, event, body, commit)
+    for draft in drafts:
+        line_comments.add(caller, review, draft)
+    pull.requested = [each for each in pull.requested if not _is_answered(each, review)]
+    _announce(caller, review, "submitted")
+    return review
+
+
+def reply(caller: Caller, earlier: PullRequestReviewComment, body: str) -> PullRequestReviewComment:
+    """It makes a review of its own, which answers no request."""
+    pull, draft = (
+        earlier.pull_request_review.pull_request,
+        Draft(path=earlier.path, line=earlier.line, body=body),
+    )
+    comments.check_length("PullRequestReviewComment", body)
+    review = _add(caller, pull, "COMMENT", "", pull.head)
+    comment = line_comments.add(caller, review, draft, earlier.reply_to or earlier)
+    _announce(caller, review, "submitted")
+    return comment
+
+
+def _is_answered(asked: Account | Team, review: PullRequestReview) -> bool:
+    if isinstance(asked, Account):
+        return asked is review.author
+    return review.author in asked.members and review.author is not review.pull_request.author
+
+
+def _add(
     caller: Caller, pull: PullRequest, event: str, body: str, commit: git.Commit
 ) -> PullRequestReview:
     caller.must_write(pull.repo, "pull_requests", "read")
@@ -29,8 +72,6 @@ def submit(
     pull.reviews.append(caller.world.add(review))
     pull.timeline.append(review)
     pull.updated_at = review.created_at
-    pull.requested = [each for each in pull.requested if each is not caller.account]
-    _announce(caller, review, "submitted")
     return review
 
 
@@ -57,7 +98,7 @@ def request(caller: Caller, pull: PullRequest, reviewers: list[Account | Team]) 
     caller.must_write(pull.repo, "pull_requests", "triage")
     if pull.author in reviewers:
         raise Refusal(422, "Review cannot be requested from pull request author.")
-    if any(each.typename == "User" and each not in pull.repo.roles for each in reviewers):
+    if any(each.typename == "User" and each not in pull.repo.collaborators for each in reviewers):
         raise Refusal(422, "Reviews may only be requested from collaborators.")
     for reviewer in reviewers:
         if reviewer not in pull.requested:

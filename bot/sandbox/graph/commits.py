@@ -50,7 +50,26 @@ def ref(caller: Caller, repo: Repository, qualified_name: str) -> Json | None:
         return None
     rules = [{"parameters": _parameters(rule)} for rule in merges.rules_for(repo, name)]
     named = {"__typename": "Ref", "id": f"REF_{repo.id}_{name}", "name": name}
-    return named | {"prefix": "refs/heads/", "target": Revision(repo, tip), "rules": rules}
+    classic = repo.protected.get(name)
+    return named | {
+        "repo": repo,
+        "prefix": "refs/heads/",
+        "target": Revision(repo, tip),
+        "rules": rules,
+        "refUpdateRule": None if classic is None else {"requiredStatusCheckContexts": classic},
+    }
+
+
+@resolves("Ref", "associatedPullRequests")
+def pulls_from(caller: Caller, branch: Json, states: list[str] | None = None) -> list[PullRequest]:
+    repo: Repository = branch["repo"]
+    caller.must_read(repo, "pull_requests")
+    return [
+        pull
+        for pull in repo.pulls + (repo.parent.pulls if repo.parent else [])
+        if (pull.head_repository, pull.head_ref_name) == (repo, branch["name"])
+        and (not states or pull.state in states)
+    ]
 
 
 def _parameters(rule: Json) -> Json | None:

@@ -8,17 +8,21 @@ from bot.sandbox.graph.hiding import linked
 from bot.sandbox.graph.paging import Ordered
 from bot.sandbox.graph.repos import moment, ordered_labels
 from bot.sandbox.model import (
+    Account,
+    Event,
     Issue,
     IssueComment,
     Item,
     Node,
     PullRequest,
     PullRequestReview,
+    Team,
     Writing,
 )
 
 ITEMS = "Issue PullRequest"
 WRITINGS = "Issue PullRequest IssueComment PullRequestReview"
+MERGEABLE = {True: "MERGEABLE", False: "CONFLICTING", None: "UNKNOWN"}
 
 derive(WRITINGS, authorAssociation=lambda it: shapes.association(it.author, it.repo))
 derive(
@@ -37,6 +41,8 @@ derive(
     isCrossRepository=lambda pull: pull.head_repository is not pull.repo,
     changedFiles=lambda pull: len(git.proposed(pull.base, pull.head)),
     files=lambda pull: git.proposed(pull.base, pull.head),
+    mergeable=lambda pull: MERGEABLE[pull.ask_if_mergeable()],
+    isInMergeQueue=lambda pull: pull.merge_queue_entry is not None,
     reviewRequests=lambda pull: [{"requestedReviewer": each} for each in pull.requested],
 )
 derive(
@@ -87,6 +93,23 @@ def timeline_items(
         for entry in caller.world.listed(item.timeline)
         if entry.created_at >= start and (not kinds or entry.typename.upper() in kinds)
     ]
+
+
+@resolves("ReviewRequest ReviewRequestedEvent ReviewRequestRemovedEvent", "requestedReviewer")
+def requested_reviewer(caller: Caller, request: Json | Event) -> Account | Team:
+    asked: Account | Team = (
+        request.details["requested_reviewer"]
+        if isinstance(request, Event)
+        else request["requestedReviewer"]
+    )
+    if isinstance(asked, Team) and not caller.sees_teams(asked.organization):
+        raise caller.forbidden()
+    return asked
+
+
+@resolves("Issue", "duplicateOf")
+def duplicate_of(caller: Caller, issue: Issue) -> Issue | None:
+    return next(iter(linked(caller, [issue.duplicate_of] if issue.duplicate_of else [])), None)
 
 
 @resolves("Issue", "blockedBy")

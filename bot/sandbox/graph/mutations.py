@@ -3,7 +3,17 @@
 from collections.abc import Callable
 
 from bot.sandbox.access import Caller
-from bot.sandbox.actions import comments, issues, items, labels, merge_queue, projects, pulls
+from bot.sandbox.actions import (
+    auto_merge,
+    comments,
+    issues,
+    items,
+    labels,
+    merge_queue,
+    merges,
+    projects,
+    pulls,
+)
 from bot.sandbox.board import ProjectV2, ProjectV2Field, ProjectV2Item
 from bot.sandbox.errors import Json, Refusal
 from bot.sandbox.graph.fields import resolves
@@ -75,7 +85,10 @@ def remove_labels(caller: Caller, given: Json) -> Json:
 
 @mutation("closeIssue")
 def close_issue(caller: Caller, given: Json) -> Json:
-    items.close(caller, issue := lookup(caller, given["issueId"], Issue), given.get("stateReason"))
+    issue = lookup(caller, given["issueId"], Issue)
+    if original := given.get("duplicateIssueId"):
+        items.close_as_duplicate(caller, issue, lookup(caller, original, Issue))
+    items.close(caller, issue, given.get("stateReason"))
     return {"issue": issue}
 
 
@@ -135,6 +148,26 @@ def mark_ready(caller: Caller, given: Json) -> Json:
 @mutation("convertPullRequestToDraft")
 def convert_to_draft(caller: Caller, given: Json) -> Json:
     pulls.set_draft(caller, pull := _pull(caller, given), True)
+    return {"pullRequest": pull}
+
+
+@mutation("mergePullRequest")
+def merge(caller: Caller, given: Json) -> Json:
+    pull, method = _pull(caller, given), given.get("mergeMethod") or "MERGE"
+    merges.merge(caller, pull, method.lower(), given.get("expectedHeadOid"))
+    return {"pullRequest": pull}
+
+
+@mutation("enablePullRequestAutoMerge")
+def enable_auto_merge(caller: Caller, given: Json) -> Json:
+    pull, method = _pull(caller, given), given.get("mergeMethod") or "MERGE"
+    auto_merge.enable(caller, pull, method, given.get("expectedHeadOid"))
+    return {"pullRequest": pull}
+
+
+@mutation("disablePullRequestAutoMerge")
+def disable_auto_merge(caller: Caller, given: Json) -> Json:
+    auto_merge.disable(caller, pull := _pull(caller, given))
     return {"pullRequest": pull}
 
 

@@ -19,10 +19,7 @@ from bot.sandbox.graph.cost import Cost
 from bot.sandbox.graph.schema import schema, typename
 
 MOST_TOKENS = 50_000
-NO_DEPENDENCIES = {
-    "message": "Field 'blockedBy' doesn't exist on type 'Issue'",
-    "extensions": {"code": "undefinedField", "typeName": "Issue", "fieldName": "blockedBy"},
-}
+NEWER_ISSUE_FIELDS = ("blockedBy", "duplicateOf")
 
 
 class Operation:
@@ -48,8 +45,9 @@ class Operation:
     def run(self, caller: Caller) -> Json:
         if self._errors or self._document is None:
             return {"errors": self._errors}
-        if "blockedBy" in self.reads and not caller.world.faults.settings.has_dependencies:
-            return {"errors": [NO_DEPENDENCIES]}
+        newer = [name for name in NEWER_ISSUE_FIELDS if name in self.reads]
+        if newer and not caller.world.faults.settings.has_dependencies:
+            return {"errors": list(map(_undefined, newer))}
         if "addComment" in self.fields:
             caller.creates_content()
         result = execute_sync(
@@ -64,6 +62,13 @@ class Operation:
         errors = [_formatted(error) for error in result.errors or []]
         did_start = result.data is not None or any("path" in error for error in errors)
         return ({"data": result.data} if did_start else {}) | ({"errors": errors} if errors else {})
+
+
+def _undefined(field: str) -> Json:
+    return {
+        "message": f"Field '{field}' doesn't exist on type 'Issue'",
+        "extensions": {"code": "undefinedField", "typeName": "Issue", "fieldName": field},
+    }
 
 
 @lru_cache(maxsize=512)

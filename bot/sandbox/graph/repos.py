@@ -25,7 +25,9 @@ def collaborators(caller: Caller, repo: Repository) -> Ordered:
     if not caller.token and not caller.may_write(repo, "metadata"):
         message = "Must have push access to view repository collaborators."
         raise Refusal(403, message, graphql_type="FORBIDDEN")
-    people = [each for each in repo.roles if each.kind == "User" and role_of(each, repo) != "none"]
+    people = [
+        each for each in repo.collaborators if each.kind == "User" and role_of(each, repo) != "none"
+    ]
     return Ordered(
         people, lambda it: (it.id,), edge=lambda it: {"permission": role_of(it, repo).upper()}
     )

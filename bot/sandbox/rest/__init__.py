@@ -1,11 +1,22 @@
 """GitHub's REST routes."""
 
-from bot.sandbox.rest import apps, checks, comments, issues, labels, pulls, repos
+from bot.sandbox.rest import (
+    apps,
+    checks,
+    comments,
+    issues,
+    labels,
+    line_comments,
+    pulls,
+    repos,
+    rules,
+    teams,
+)
 from bot.sandbox.routing import Routes
 
 _all = (
     route
-    for part in (apps, checks, comments, issues, labels, pulls, repos)
+    for part in (apps, checks, comments, issues, labels, line_comments, pulls, repos, rules, teams)
     for route in part.routes
 )
 

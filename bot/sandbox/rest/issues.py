@@ -77,6 +77,7 @@ def update_issue(
     body: str | None = None,
     state: State | None = None,
     state_reason: Literal["completed", "not_planned", "duplicate", "reopened"] | None = None,
+    duplicate_issue_id: int | None = None,
     assignees: list[str] | None = None,
     type: str | None = None,
 ) -> Json:
@@ -89,6 +90,8 @@ def update_issue(
     if "type" in call.given:
         kind = issues.type_named(caller, call.repo, type) if type else None
         issues.set_type(caller, call.issue, kind)
+    if state_reason == "duplicate" and duplicate_issue_id is not None:
+        items.close_as_duplicate(caller, call.issue, _issue_by_id(call, duplicate_issue_id))
     set_state(call, state, state_reason and state_reason.upper())
     return shapes.issue(item)
 
@@ -121,10 +124,8 @@ def list_blockers(call: Call) -> list[Json]:
 @routes.on("POST /repos/{owner}/{repo}/issues/{issue_number}/dependencies/blocked_by", 201)
 @routes.on("DELETE /repos/{owner}/{repo}/issues/{issue_number}/dependencies/blocked_by/{issue_id}")
 def change_blocker(call: Call, issue_id: int) -> Json:
-    blocker = call.world.by_id(Issue, issue_id)
-    blocker = found(blocker if blocker and call.caller.sees(blocker.repo) else None)
     change = issues.block if call.method == "POST" else issues.unblock
-    change(call.caller, call.issue, blocker)
+    change(call.caller, call.issue, _issue_by_id(call, issue_id))
     return shapes.issue(call.issue)
 
 
@@ -139,6 +140,11 @@ def set_state(call: Call, state: State | None, reason: str | None = None) -> Non
         pulls.reopen(call.caller, call.item)
     elif state == "open":
         items.reopen(call.caller, call.item)
+
+
+def _issue_by_id(call: Call, number: int) -> Issue:
+    issue = call.world.by_id(Issue, number)
+    return found(issue if issue and call.caller.sees(issue.repo) else None)
 
 
 def _accounts(call: Call, logins: list[str]) -> list[Account]:

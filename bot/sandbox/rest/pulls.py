@@ -3,7 +3,8 @@
 from typing import Literal
 
 from bot.sandbox import git, listing, shapes
-from bot.sandbox.actions import items, merges, pulls, reviews
+from bot.sandbox.actions import hosting, items, merges, pulls, reviews
+from bot.sandbox.actions.line_comments import Draft
 from bot.sandbox.errors import Invalid, Json, Refusal, found
 from bot.sandbox.model import Account, PullRequestReview, Team
 from bot.sandbox.rest.issues import State, is_in_state, set_state
@@ -51,7 +52,7 @@ def list_commit_pulls(call: Call, commit_sha: str) -> list[Json]:
 
 @routes.on("GET /repos/{owner}/{repo}/pulls/{pull_number}")
 def get_pull(call: Call) -> Json:
-    return shapes.pull(call.pull)
+    return shapes.pull(call.pull) | {"mergeable": call.pull.ask_if_mergeable()}
 
 
 @routes.on("PATCH /repos/{owner}/{repo}/pulls/{pull_number}")
@@ -107,7 +108,10 @@ def change_requested_reviewers(
     if any(login.lower() not in call.world.accounts for login in reviewers or []):
         raise Refusal(422, "Reviews may only be requested from collaborators.")
     chosen: list[Account | Team] = [call.world.account(login) for login in reviewers or []]
-    chosen += [_team(call, slug) for slug in team_reviewers or []]
+    chosen += [
+        hosting.team_named(call.world, call.repo.owner, slug.lower())
+        for slug in team_reviewers or []
+    ]
     change = reviews.request if call.method == "POST" else reviews.withdraw
     change(call.caller, call.pull, chosen)
     return shapes.listed_pull(call.pull)
@@ -119,11 +123,14 @@ def create_review(
     event: Literal["APPROVE", "REQUEST_CHANGES", "COMMENT"],
     body: str = "",
     commit_id: str | None = None,
+    comments: list[Draft] | None = None,
 ) -> Json:
-    if event != "APPROVE" and not body.strip():
+    if event != "APPROVE" and not (body.strip() or comments):
         raise Invalid("PullRequestReview", "body", f"A body is required with {event}")
     commit = commit_at(call, commit_id) if commit_id else call.pull.head
-    return shapes.review(reviews.submit(call.caller, call.pull, event, body, commit))
+    return shapes.review(
+        reviews.submit(call.caller, call.pull, event, body, commit, comments or [])
+    )
 
 
 @routes.on("GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews")
@@ -133,29 +140,21 @@ def list_reviews(call: Call) -> list[Json]:
 
 @routes.on("GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}")
 def get_review(call: Call) -> Json:
-    return shapes.review(_review(call))
+    return shapes.review(review_named(call))
 
 
 @routes.on("PUT /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}")
 def edit_review(call: Call, body: str) -> Json:
-    reviews.edit(call.caller, _review(call), body)
+    reviews.edit(call.caller, review_named(call), body)
     return get_review(call)
 
 
 @routes.on("PUT /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}/dismissals")
 def dismiss_review(call: Call, message: str) -> Json:
-    reviews.dismiss(call.caller, _review(call), message)
+    reviews.dismiss(call.caller, review_named(call), message)
     return get_review(call)
 
 
-def _review(call: Call) -> PullRequestReview:
+def review_named(call: Call) -> PullRequestReview:
     wanted = int(call.path["review_id"])
     return found(next((review for review in call.pull.reviews if review.id == wanted), None))
-
-
-def _team(call: Call, slug: str) -> Team:
-    """A team exists from when it is first named."""
-    owner = call.repo.owner
-    if slug not in owner.teams:
-        owner.teams[slug] = call.world.add(Team(organization=owner, slug=slug))
-    return owner.teams[slug]

@@ -1,11 +1,12 @@
 """Repositories: their settings, people, rules and git data."""
 
 import base64
+from collections.abc import Iterator
 from typing import Literal
 
 from bot.sandbox import git, shapes
 from bot.sandbox.access import has_role, role_of
-from bot.sandbox.actions import hosting, merges, pushes
+from bot.sandbox.actions import checks, hosting, pushes
 from bot.sandbox.ci import WorkflowRun
 from bot.sandbox.errors import Json, Refusal, found
 from bot.sandbox.model import Account, Activity, Repository
@@ -20,6 +21,7 @@ ROLE_FOR = {
 }
 LEGACY_PERMISSION = {"triage": "read", "maintain": "write"}
 MOST_COMPARED_FILES = 300
+MOST_TREE_ENTRIES = 100_000
 
 routes = Routes()
 
@@ -57,7 +59,9 @@ def list_collaborators(
     call: Call, permission: Literal["pull", "triage", "push", "maintain", "admin"] = "pull"
 ) -> list[Json]:
     _must_see_collaborators(call)
-    people = [each for each in call.repo.roles if has_role(each, call.repo, ROLE_FOR[permission])]
+    people = [
+        each for each in call.repo.collaborators if has_role(each, call.repo, ROLE_FOR[permission])
+    ]
     return call.page(people, lambda account: _collaborator(account, call.repo))
 
 
@@ -75,14 +79,12 @@ def get_permission(call: Call, username: str) -> Json:
     }
 
 
-@routes.on("GET /repos/{owner}/{repo}/rules/branches/{branch}")
-def list_rules(call: Call, branch: str) -> list[Json]:
-    source = {
-        "ruleset_source_type": "Repository",
-        "ruleset_source": call.repo.name_with_owner,
-        "ruleset_id": call.repo.ruleset and call.repo.ruleset.id,
-    }
-    return call.page(merges.rules_for(call.repo, branch), lambda rule: rule | source)
+@routes.on("GET /repos/{owner}/{repo}/git/trees/{tree_sha}", scope="contents")
+def get_tree(call: Call, tree_sha: str, recursive: str | None = None) -> Json:
+    files = found(pushes.resolve(call.repo, tree_sha)).files
+    listed = list(_tree_entries(files, recursive is not None))
+    is_cut = len(listed) > MOST_TREE_ENTRIES
+    return {"sha": git.content_id(files), "tree": listed[:MOST_TREE_ENTRIES], "truncated": is_cut}
 
 
 @routes.on("GET /repos/{owner}/{repo}/commits/{ref}", scope="contents")
@@ -155,9 +157,18 @@ def list_workflow_runs(call: Call, branch: str | None = None, status: str | None
 
 @routes.on("GET /repos/{owner}/{repo}/actions/runs/{run_id}", scope="actions")
 def get_workflow_run(call: Call, run_id: int) -> Json:
-    run = call.world.by_id(WorkflowRun, run_id)
-    shape = shapes.workflow_run(found(run if run and run.repo is call.repo else None))
-    return shape | {"repository": shapes.repository(call.repo)}
+    return shapes.workflow_run(_run(call, run_id)) | {"repository": shapes.repository(call.repo)}
+
+
+@routes.on("POST /repos/{owner}/{repo}/actions/runs/{run_id}/approve", 201)
+def approve_workflow_run(call: Call, run_id: int) -> Json:
+    checks.approve(call.caller, _run(call, run_id))
+    return {}
+
+
+def _run(call: Call, number: int) -> WorkflowRun:
+    run = call.world.by_id(WorkflowRun, number)
+    return found(run if run and run.repo is call.repo else None)
 
 
 def commit_at(call: Call, ref: str) -> git.Commit:
@@ -191,6 +202,14 @@ def _entry(path: str, content: str | git.Files) -> Json:
         "sha": git.content_id(content),
         "size": len(content.encode()) if isinstance(content, str) else 0,
     }
+
+
+def _tree_entries(files: git.Files, recursive: bool, folder: str = "") -> Iterator[Json]:
+    for name, content in git.entries(files).items():
+        mode, kind = ("100644", "blob") if isinstance(content, str) else ("040000", "tree")
+        yield {"path": folder + name, "mode": mode, "type": kind, "sha": git.content_id(content)}
+        if recursive and not isinstance(content, str):
+            yield from _tree_entries(content, recursive, f"{folder}{name}/")
 
 
 def _activity(activity: Activity) -> Json:

@@ -4,7 +4,7 @@ import re
 
 from bot.sandbox import shapes
 from bot.sandbox.errors import Json
-from bot.sandbox.model import Account, Event, IssueComment, Node, PullRequestReview
+from bot.sandbox.model import Account, Event, IssueComment, Node, PullRequestReview, Team
 
 IRREGULAR_NAMES = {"PullRequestCommit": "committed", "RenamedTitleEvent": "renamed"}
 
@@ -34,6 +34,8 @@ def _details(details: Json) -> Json:
     for key in ("assignee", "requested_reviewer"):
         if isinstance(details.get(key), Account):
             shown[key] = shapes.user(details[key])
+    if isinstance(team := details.get("requested_reviewer"), Team):
+        shown["requested_team"] = shapes.team(team)
     return shown
 
 

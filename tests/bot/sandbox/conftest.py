@@ -20,7 +20,7 @@ MANIFEST = {
     "default_permissions": dict.fromkeys(
         ["checks", "issues", "pull_requests", "organization_projects"], "write"
     )
-    | dict.fromkeys(["contents", "merge_queues", "statuses", "actions"], "read"),
+    | dict.fromkeys(["contents", "merge_queues", "statuses", "actions", "members"], "read"),
     "default_events": [event for event in PERMISSION_TO_HEAR if event != "label"],
 }
 
