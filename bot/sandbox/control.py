@@ -125,7 +125,7 @@ def push(
     amends = force and tip is not None and from_ is None
     parents = start.parents if amends and start.parents else [start]
     merged = [_commit(target, merge)] if merge else []
-    before = git.merged_files(start, *merged, settled=files or ()) if merged else start.files
+    before = git.merged_files(start, merged[0], files or ()) if merged else start.files
     if before is None:
         raise Refusal(422, "Merge conflict")
     parents = [*parents, *merged]
