@@ -4,7 +4,7 @@ import io
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 
-from bot.cli.personal import personal_cache
+from bot.client.connection import personal_cache
 from bot.config.settings import Settings
 from bot.demo.stage import APP
 from bot.github import GitHub

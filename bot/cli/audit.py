@@ -11,20 +11,22 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
-from bot.cli.exits import FOUND_OR_REFUSED
-from bot.cli.personal import run_as_person, say_unread
+from bot.cli.arguments import JsonOption, OptionalRepoArgument
 from bot.cli.progress import reading_progress
-from bot.cli.terminal import readable
+from bot.cli.warnings import say_unread
+from bot.client.connection import run_as_person
+from bot.client.names import read_repo
 from bot.config.settings import load_settings
 from bot.reading.cache import Cache
 from bot.reading.stalls import Audit, audit_of
+from bot.terminal.exits import FOUND_OR_REFUSED
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
 from contracts.core.text import moment, one_line
 from contracts.policy.model import Policy
 from handlers.report.rows import Row
 from handlers.views.commands import with_prefix
+from handlers.views.plain_text import readable
 from handlers.views.report import counted, report_text
 
 WIDTH_OF_A_PIPE = 200

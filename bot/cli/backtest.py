@@ -6,15 +6,17 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
-from bot.cli.exits import NO_ANSWER
-from bot.cli.personal import policy_with_warning, run_as_person
+from bot.cli.arguments import JsonOption, OptionalRepoArgument
 from bot.cli.policy import read_policy
 from bot.cli.progress import reading_progress
+from bot.cli.warnings import policy_with_warning
+from bot.client.connection import run_as_person
+from bot.client.names import read_repo
 from bot.config.settings import load_settings
 from bot.history.backtest_view import backtest_view
 from bot.history.reader import HistoryReader
 from bot.reading.cache import Cache
+from bot.terminal.exits import NO_ANSWER
 from contracts.history.past import History
 from contracts.policy.model import Policy
 from contracts.times.since import parse_since

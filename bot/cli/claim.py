@@ -5,25 +5,28 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.arguments import JsonOption, read_item, read_repo
+from bot.cli.answers import show
+from bot.cli.arguments import JsonOption
 from bot.cli.comment_commands import (
     ActorOption,
     AgainOption,
     SessionOption,
     TimeoutOption,
-    command_line,
 )
-from bot.cli.exits import FOUND_OR_REFUSED, WRONG_USAGE
-from bot.cli.personal import run_as_person, say_unread
-from bot.cli.posting.answers import EXIT_CODES, show
-from bot.cli.posting.next_task import Picker
-from bot.cli.posting.poster import TIMEOUT, Answer, Poster
-from bot.cli.terminal import printable
+from bot.cli.warnings import say_unread
+from bot.client.client import Client
+from bot.client.connection import run_as_person
+from bot.client.lines import command_line
+from bot.client.names import read_item, read_repo, read_repos
+from bot.client.next_task import Picker
+from bot.client.poster import TIMEOUT, Answer, Poster
 from bot.config.settings import load_settings
 from bot.reading.cache import Cache
+from bot.terminal.exits import EXIT_CODES, FOUND_OR_REFUSED, WRONG_USAGE
 from contracts.core.base import InputError
 from contracts.core.markdown import without_comments
 from contracts.workflow.brief_parser import read_brief
+from handlers.views.plain_text import printable
 
 
 def claim(
@@ -60,8 +63,8 @@ def claim(
         return await _tell(poster, await poster.give(line, timeout, again=again), as_json)
 
     async def take_next(cache: Cache) -> int:
-        picker = Picker(cache, line, settings.list_lag)
-        names = list(map(read_repo, repos or settings.repos)) or [read_repo(None)]
+        picker = Picker(Client(cache, line.options.get("as")), line, settings.list_lag)
+        names = read_repos(repos or settings.repos) or [read_repo(None)]
         failures = await picker.load(names)
         try:
             found = await picker.claim(timeout)

@@ -1,21 +1,20 @@
 """Every comment command as a subcommand, made from the table that the App itself runs."""
 
 import inspect
-import re
-from collections.abc import Callable, Mapping, Sequence
-from itertools import dropwhile
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
 
-from bot.cli.arguments import ItemArgument, JsonOption, read_item
-from bot.cli.personal import run_as_person
-from bot.cli.posting.answers import EXIT_CODES, show
-from bot.cli.posting.poster import TIMEOUT, Poster
-from bot.config.settings import Settings, load_settings
+from bot.cli.answers import show
+from bot.cli.arguments import ItemArgument, JsonOption
+from bot.client.connection import run_as_person
+from bot.client.lines import command_line
+from bot.client.names import read_item
+from bot.client.poster import TIMEOUT, Poster
+from bot.config.settings import load_settings
 from bot.reading.cache import Cache
-from contracts.core.base import InputError
-from contracts.workflow.commands import MAX_TEXT, OPTIONS, CommandLine, is_plain
+from bot.terminal.exits import EXIT_CODES
 from handlers.core.rule import Command
 from handlers.fold.commands import command_table
 
@@ -35,33 +34,11 @@ AgainOption = Annotated[
 ]
 EXITS = "Exits with 0 if accepted, 1 if refused, and 3 if posted but not yet answered."
 
-_OPTION_WORD = re.compile(rf"({'|'.join(OPTIONS)})=(.*)", re.IGNORECASE)
-
 
 def add_comment_commands(app: typer.Typer, *, taken: Sequence[str] = ()) -> None:
     for name, command in command_table().items():
         if name not in taken:
             app.command(name, help=f"{command.summary}\n\n{EXITS}")(_subcommand(command))
-
-
-def command_line(
-    name: str, words: Sequence[str], options: Mapping[str, str | None], settings: Settings
-) -> CommandLine:
-    """A word such as `next=qa` is an option. Inside a longer argument it is only text."""
-    found = [(word, _OPTION_WORD.fullmatch(word)) for word in words]
-    chosen = {"as": settings.actor, "session": settings.session}
-    chosen |= {match[1].lower(): match[2] for _, match in found if match}
-    chosen |= {key: value for key, value in options.items() if value is not None}
-    text = " ".join(word for word, match in found if not match)
-    if len(text) > MAX_TEXT:
-        raise InputError(f"A command can hold {MAX_TEXT} characters. Post the rest as a comment.")
-    given = {key: value for key, value in chosen.items() if value}
-    later = dropwhile(lambda word: not word.lower().startswith("wake="), words)
-    after_wake = sum(len(word.split()) for word in later if not _OPTION_WORD.fullmatch(word))
-    after_wake = after_wake if is_plain(given.get("wake", "")) else 0
-    typed = CommandLine(name=name, text=text, options=given, after_wake=after_wake)
-    # As the App will read it, which is also how a retry recognises it.
-    return CommandLine.of(name, typed.line().partition(" ")[2])
 
 
 def _subcommand(command: Command) -> Callable[..., None]:

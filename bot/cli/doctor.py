@@ -4,13 +4,14 @@ import json
 
 import typer
 
-from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
-from bot.cli.exits import FOUND_OR_REFUSED
-from bot.cli.running import run_with_github
+from bot.cli.arguments import JsonOption, OptionalRepoArgument
+from bot.client.connection import run_with_github
+from bot.client.names import read_repo
 from bot.config.settings import load_app_settings
 from bot.doctor.examination import examine
 from bot.doctor.result import Result
 from bot.github import GitHub
+from bot.terminal.exits import FOUND_OR_REFUSED
 
 _COLOURS = {"ok": "green", "skipped": "bright_black", "warning": "yellow", "problem": "red"}
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.arguments import read_item, read_repo
-from bot.cli.personal import run_as_person
+from bot.client.connection import run_as_person
+from bot.client.names import read_item, read_repo
 from bot.config.settings import load_settings
 from bot.ledger.export import export_lines
 from bot.reading.cache import Cache

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.arguments import clone_root
 from bot.cli.policy import read_policy
+from bot.client.names import clone_root
 from bot.config.env_files import app_file, read_own, read_project
 from contracts.core.base import InputError
 from contracts.policy.model import POLICY_PATH, Policy

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.dispatch import Commands, dispatch, new_program
+from bot.terminal.dispatch import Commands, dispatch, new_program
 
 COMMANDS: Commands = {
     "demo": ("bot.cli.demo:demo", "Watch the App at work on a local stand-in for GitHub."),

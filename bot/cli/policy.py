@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.arguments import JsonOption, clone_root
-from bot.cli.exits import FOUND_OR_REFUSED
+from bot.cli.arguments import JsonOption
+from bot.client.names import clone_root
+from bot.terminal.exits import FOUND_OR_REFUSED
 from contracts.core.base import InputError
 from contracts.policy.misnamed import FOLDER, is_like_folder, is_lookalike, is_misnamed_policy
 from contracts.policy.model import POLICY_PATH, Policy, PolicyProblem

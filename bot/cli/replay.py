@@ -10,14 +10,14 @@ from typing import Annotated
 import typer
 
 from bot.cli.arguments import JsonOption
-from bot.cli.exits import FOUND_OR_REFUSED
 from bot.cli.policy import read_policy
-from bot.cli.terminal import readable
 from bot.ledger.replays import Change, Failure, Replays, replay_paths
+from bot.terminal.exits import FOUND_OR_REFUSED
 from contracts.core.text import moment, one_line
 from contracts.policy.model import Policy
 from handlers.history.what_if import Step
 from handlers.views.cause import cause_of
+from handlers.views.plain_text import readable
 
 
 def replay(

@@ -1,27 +1,10 @@
-"""Running coroutines from a command."""
+"""Running a service until it is stopped."""
 
 import asyncio
 import signal
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
-
-from bot.config.logs import configure_logging
-from bot.config.settings import Settings
-from bot.github import GitHub
-
-Result = TypeVar("Result")
-
-
-def run_with_github(settings: Settings, work: Callable[[GitHub], Awaitable[Result]]) -> Result:
-    """Set up the logs, connect, do `work` and disconnect."""
-
-    async def connected() -> Result:
-        async with GitHub(settings) as github:
-            return await work(github)
-
-    configure_logging(settings, retries=False)
-    return asyncio.run(connected())
+from typing import Any
 
 
 def run_until_stopped(service: Coroutine[Any, Any, None]) -> None:

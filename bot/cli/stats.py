@@ -3,9 +3,11 @@
 import typer
 from rich.console import Console
 
-from bot.cli.arguments import JsonOption, OptionalRepoArgument, SinceOption, read_repo
-from bot.cli.personal import policy_with_warning, run_as_person
+from bot.cli.arguments import JsonOption, OptionalRepoArgument, SinceOption
 from bot.cli.progress import reading_progress
+from bot.cli.warnings import policy_with_warning
+from bot.client.connection import run_as_person
+from bot.client.names import read_repo
 from bot.config.settings import load_settings
 from bot.github.reader import Listing
 from bot.history.stats_view import stats_view

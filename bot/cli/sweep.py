@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.arguments import read_repo
-from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
 from bot.cli.machine_lock import machine_lock
-from bot.cli.running import run_with_github
+from bot.client.connection import run_with_github
+from bot.client.names import read_repo
 from bot.config.settings import Settings, load_app_settings
 from bot.engine.app import Engine
 from bot.github import GitHub, Unavailable
+from bot.terminal.exits import FOUND_OR_REFUSED, NO_ANSWER
 
 
 def sweep(

@@ -5,14 +5,15 @@ from datetime import tzinfo
 
 import typer
 
-from bot.cli.arguments import ItemArgument, JsonOption, read_item
-from bot.cli.personal import run_as_person
-from bot.cli.terminal import readable
+from bot.cli.arguments import ItemArgument, JsonOption
+from bot.client.connection import run_as_person
+from bot.client.names import read_item
 from bot.config.settings import load_settings
 from bot.ledger.tracing import trace
 from bot.reading.cache import Cache
 from contracts.core.text import moment, one_line
 from contracts.why.model import Answer, Explanation, Hop, Told
+from handlers.views.plain_text import readable
 
 STEPS_SHOWN = 12
 _MARGIN = 10

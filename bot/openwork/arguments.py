@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from bot.cli.arguments import read_item, read_repo
+from bot.client.names import read_item, read_repo
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
 from contracts.times.when import split_when

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.dispatch import dispatch, new_program
 from bot.openwork.state import Scope
+from bot.terminal.dispatch import dispatch, new_program
 
 Actor = Annotated[
     str | None, typer.Option("--as", metavar="ACTOR", help="Whose work. Default: WAKELINE_ACTOR.")
@@ -104,7 +104,7 @@ def install(
     undo: Annotated[bool, typer.Option("--undo", help="Take the hooks out again.")] = False,
 ) -> None:
     """Merge the hooks into the settings of Claude Code or Codex."""
-    from bot.cli.arguments import clone_root, read_repo
+    from bot.client.names import clone_root, read_repo
     from bot.openwork.install import Agent, set_hooks
 
     if agent.lower() not in list(Agent):

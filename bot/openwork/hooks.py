@@ -6,7 +6,7 @@ import sys
 import time
 from typing import Any, NoReturn
 
-from bot.openwork.state import Scope, State, editing
+from bot.openwork.state import Scope, State, editing, read_state
 from bot.openwork.worker import Failed, within
 
 TIME_LIMIT = 25.0
@@ -62,8 +62,10 @@ def stop(scope: Scope) -> dict[str, Any] | None:
     given = _input()
     if given is None or given.get("stop_hook_active"):
         return None
+    if _is_quiet(saved := read_state(scope.path)) and _overdue(saved) == saved.noticed:
+        return None
     with editing(scope.path) as state:
-        if 0 <= time.time() - state.tried_at < FRESH_FOR and not _neglected(state):
+        if _is_quiet(state):
             _notice(state)
             return None
         # Saved first, so that while GitHub is down only one stop in a while waits for it.
@@ -92,6 +94,15 @@ def _check_afresh(scope: Scope, noticed: dict[str, float]) -> dict[str, Any] | N
     return {"systemMessage": stop_notice(listing)} if unsure else None
 
 
+def _is_quiet(state: State) -> bool:
+    return 0 <= time.time() - state.tried_at < FRESH_FOR and not _neglected(state)
+
+
+def _overdue(state: State) -> dict[str, float]:
+    now = state.now()
+    return {item: at for item, at in state.overdue_at.items() if at <= now}
+
+
 def _neglected(state: State) -> list[str]:
     """A disposition or a move changes when an item is overdue, so an equal time is no touch."""
     return [
@@ -104,7 +115,7 @@ def _neglected(state: State) -> list[str]:
 
 def _notice(state: State) -> None:
     now = state.now()
-    state.noticed = {item: at for item, at in state.overdue_at.items() if at <= now}
+    state.noticed = _overdue(state)
     state.blocked_at = {item: at for item, at in state.blocked_at.items() if now - at < BLOCK_EVERY}
 
 

@@ -4,15 +4,14 @@ import asyncio
 import time
 from contextlib import suppress
 
-from bot.cli.arguments import clone_repo, read_repo
-from bot.cli.personal import personal_cache
-from bot.cli.running import run_with_github
+from bot.client.client import Client
+from bot.client.connection import personal_cache, run_with_github
+from bot.client.linear import Linear, LinearSettings
+from bot.client.listing import Lister
+from bot.client.memory import read_memory
+from bot.client.names import read_actor, read_repo, read_repos
 from bot.config.settings import Settings, load_settings
 from bot.github import GitHub
-from bot.openwork.linear import Linear, LinearSettings
-from bot.openwork.listing import Lister
-from bot.openwork.memory import read_memory
-from bot.openwork.repositories import Places
 from bot.openwork.state import Scope, State, editing
 from contracts.openwork.model import Memory, OpenWork
 from handlers.openwork.items import compared
@@ -23,13 +22,11 @@ PATIENCE = 18.0
 
 
 def actor_in(scope: Scope, settings: Settings) -> str | None:
-    return (scope.actor or settings.actor or "").strip().lower().removeprefix("@") or None
+    return read_actor(scope.actor or settings.actor)
 
 
-def repos_in(scope: Scope, settings: Settings) -> list[str]:
-    if named := scope.repos or settings.repos:
-        return list(dict.fromkeys(map(read_repo, named)))
-    return [here] if (here := clone_repo()) else []
+def client_for(scope: Scope, settings: Settings, github: GitHub) -> Client:
+    return Client(personal_cache(settings, github), actor_in(scope, settings))
 
 
 async def gather(
@@ -41,14 +38,17 @@ async def gather(
     memory: list[Memory] | None = None,
 ) -> OpenWork:
     """If `memory` is given, the actor's memory files are added to it."""
-    places = Places(personal_cache(settings, github), actor_in(scope, settings))
-    linear, repos = Linear(settings.section(LinearSettings)), repos_in(scope, settings)
+    client = client_for(scope, settings, github)
+    linear, repos = (
+        Linear(settings.section(LinearSettings)),
+        read_repos(scope.repos or settings.repos),
+    )
     deadline = within and asyncio.get_running_loop().time() + within
     narrow, usual = bool(scope.repos), list(map(read_repo, settings.repos))
-    lister = Lister(places, linear, repos, narrow=narrow, usual=usual, deadline=deadline)
+    lister = Lister(client, linear, repos, narrow=narrow, usual=usual, deadline=deadline)
 
     async def files(name: str) -> list[Memory]:
-        return await read_memory(places.batch, await places.named(name))
+        return await read_memory(client.batch, await client.access(name))
 
     wanted = () if memory is None else repos
     reading = asyncio.gather(*(lister.attempt(name, files(name)) for name in wanted))

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import os
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from bot.client.state_folder import state_folder
 
 FORMAT = 1
 
@@ -29,7 +30,7 @@ class Scope(NamedTuple):
         clone = next((str(at) for at in (here, *here.parents) if (at / ".git").exists()), None)
         dotenv = str(here) if (here / ".env").exists() else None
         key = json.dumps([env.get("GITHUB_API_URL"), who, repos or clone, dotenv])
-        return folder() / f"open-work-{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+        return state_folder() / f"open-work-{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
 
 
 class State:
@@ -66,10 +67,6 @@ def _names(saved: list[Any] | None) -> list[str] | None:
     return None if saved is None else list(map(str, saved))
 
 
-def folder() -> Path:
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "wakeline"
-
-
 def read_state(path: Path) -> State:
     """A file that is missing, damaged or of another format is an empty one."""
     with suppress(OSError, ValueError, TypeError, AttributeError, RecursionError):
@@ -82,26 +79,13 @@ def read_state(path: Path) -> State:
 @contextmanager
 def editing(path: Path) -> Iterator[State]:
     """Raises `OSError` if the state cannot be kept."""
-    with locked(path.with_suffix(".lock")):
+    from filelock import FileLock  # It is slow to import, and most stops write nothing.
+
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with FileLock(path.with_suffix(".lock")):
         state = read_state(path)
         yield state
         replace_file(path, state.as_json())
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """One process at a time. The system lets go of the lock if its holder dies."""
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with path.open("a") as file:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX)
-        yield
 
 
 def replace_file(path: Path, text: str, mode: int = 0o600) -> None:

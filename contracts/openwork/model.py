@@ -13,7 +13,9 @@ UNNAMED = "your repositories"
 TRACKER_LABEL = "wakeline-tracker"
 
 System = Literal["github", "linear"]
-Reason = Literal["turn", "lane", "claim", "author", "reviewer", "asker", "assigned", "tracker"]
+Reason = Literal[
+    "turn", "lane", "claim", "author", "reviewer", "asker", "assigned", "tracker", "stall"
+]
 Status = Literal["overdue", "due", "no-disposition", "claimable", "waiting"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 """From the most urgent to the least."""

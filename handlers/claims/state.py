@@ -1,4 +1,4 @@
-"""Who can claim what. The rules and `wakeline claim --next` ask the same functions."""
+"""Who can claim what. `/claim` and the agenda ask the same functions."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -9,10 +9,8 @@ from contracts.core.text import as_code, moment
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.report.findings import Summary
-from contracts.workflow.actors import OPERATOR
 from contracts.workflow.labels import Kind, State
-from contracts.workflow.wakes import At, Now, OnItems, Wake
-from handlers.core.index import Index
+from contracts.workflow.wakes import At, OnItems, Wake
 from handlers.core.wakes import describe
 from handlers.core.wording import words
 from handlers.review.gate import tally
@@ -43,30 +41,6 @@ def is_a_wait(wake: Wake | None) -> bool:
 
 def held_by(items: Iterable[Summary], actor: str) -> list[Summary]:
     return [item for item in items if (claim := claim_on(item.record)) and claim.actor == actor]
-
-
-def why_not_claimable(item: Summary, actor: str, policy: Policy, index: Index) -> str | None:
-    """Why `actor` cannot start a claim on the item now, in safe Markdown, or None if it can."""
-    record, agent = item.record, policy.actors.get(actor)
-    if item.subject.is_pull or item.ignored or item.obstacle or item.closed_at:
-        return "It is not an open issue that the App can write on."
-    lanes = agent.lanes if agent else (OPERATOR,) * (actor in policy.operators)
-    its_turn = record.owner in (actor, *lanes)
-    return misfit(record, item.ref, actor, its_turn, policy) or over_limit(
-        actor, len(held_by(index, actor)), policy
-    )
-
-
-def ranked(items: Iterable[Summary], actor: str) -> list[Summary]:
-    """Best first: not one that it has given up, then its own, the woken, the longest waiting."""
-
-    def rank(item: Summary) -> tuple[bool, bool, bool, datetime, ItemRef]:
-        record, handoff = item.record, work_of(item.record).handoff
-        gave_up = bool(handoff and handoff.outcome == "released" and handoff.claim.actor == actor)
-        since = record.moved_at or item.subject.created_at
-        return gave_up, record.owner != actor, not isinstance(record.wake, Now), since, item.ref
-
-    return sorted(items, key=rank)
 
 
 def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Policy) -> str | None:

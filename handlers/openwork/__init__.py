@@ -1,1 +1,1 @@
-"""What `open-work` decides: whose an item is, how urgent, and what a tracker may say."""
+"""What `open-work` shows of an agenda, and what a tracker may say."""

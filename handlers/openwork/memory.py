@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from handlers.openwork.viewpoint import Viewpoint
+from handlers.agenda.identity import Identity
 
 
-def served(paths: Iterable[str], root: str, me: Viewpoint) -> list[str]:
+def served(paths: Iterable[str], root: str, me: Identity) -> list[str]:
     """A file or folder named for an actor, role or lane is theirs alone, and comes first."""
     agent = me.policy.actors.get(me.actor.name)
     mine = {me.actor.name, *((agent.role, *agent.lanes) if agent else ())}

@@ -26,6 +26,7 @@ _REASONS = {
     "asker": "your request",
     "assigned": "assigned to you",
     "tracker": "tracked by you",
+    "stall": "a stall that operators owe",
 }
 
 

@@ -8,14 +8,15 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
-from bot.cli.arguments import JsonOption, OptionalRepoArgument, read_repo
-from bot.cli.exits import FOUND_OR_REFUSED, NO_ANSWER
+from bot.cli.arguments import JsonOption, OptionalRepoArgument
 from bot.cli.signals.outbox import Letter, Outbox, OutboxSettings
 from bot.cli.signals.sender import Delivery, Sender
+from bot.client.names import read_repo
 from bot.config.environment import SettingsError
 from bot.config.settings import Settings, load_settings
 from bot.config.signal_tokens import SignalSettings
 from bot.config.validation import first_problem
+from bot.terminal.exits import FOUND_OR_REFUSED, NO_ANSWER
 from contracts.core.base import InputError
 from contracts.core.text import one_line
 from contracts.signals.model import LONGEST_BODY, Incoming

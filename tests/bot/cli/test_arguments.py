@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from bot.cli.arguments import read_item, read_repo
+from bot.client.names import read_item, read_repo
 from contracts.core.base import InputError
 
 ADDRESSES = [

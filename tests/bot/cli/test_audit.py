@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.cli.personal import personal_cache
+from bot.client.connection import personal_cache
 from bot.config.settings import Settings
 from bot.github import GitHub
 from bot.reading.stalls import audit_of

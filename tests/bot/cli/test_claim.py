@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from bot.cli.posting.poster import Poster
+from bot.client.poster import Poster
 from tests.bot.cli.test_comment_commands import posted, run  # noqa: F401
 from tests.world import AGENTS
 

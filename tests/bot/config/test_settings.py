@@ -5,11 +5,11 @@ import pytest
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import Field
 
+from bot.client.linear import Linear, LinearSettings
 from bot.config.env_files import app_file
 from bot.config.environment import EnvSettings, SettingsError
 from bot.config.settings import Settings, load_app_settings, load_settings, settings_to_save
 from bot.notify.phone import Phone
-from bot.openwork.linear import Linear, LinearSettings
 from bot.web.setup.credentials import require_writable, save
 from tests.bot.github.http.scripted import private_key
 

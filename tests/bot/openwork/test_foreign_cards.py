@@ -7,7 +7,7 @@ import re
 import pytest
 
 from bot.cli.main import main
-from bot.cli.personal import run_as_person
+from bot.client.connection import run_as_person
 from bot.config.settings import load_settings
 from bot.openwork.session import briefing
 from bot.openwork.state import Scope

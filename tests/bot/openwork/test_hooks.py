@@ -11,12 +11,13 @@ from datetime import UTC, datetime
 
 import pytest
 
+from bot.client.state_folder import state_folder
 from bot.demo.people import Item
 from bot.openwork import hooks, session
-from bot.openwork.state import Scope, editing, folder, read_state
+from bot.openwork.state import Scope, editing, read_state
 from contracts.openwork.model import Memory, OpenItem, OpenWork, Unreachable
 from handlers.openwork.view import CONTEXT_BYTES, context_text
-from tests.bot.openwork.conftest import Desk
+from tests.bot.client.conftest import Desk
 from tests.world import ROOT
 
 ORCHESTRATOR = """\
@@ -48,7 +49,7 @@ def said(output):
 
 def python(code, *args):
     """In the scratch home, and with settings that lead nowhere."""
-    env = {"HOME": str(folder().parents[2]), "PYTHONPATH": str(ROOT), "WAKELINE_ACTOR": "dev"}
+    env = {"HOME": str(state_folder().parents[2]), "PYTHONPATH": str(ROOT), "WAKELINE_ACTOR": "dev"}
     env |= {"WAKELINE_REPOS": "acme/app", "GITHUB_API_URL": "not an address"}
     return subprocess.Popen(
         [sys.executable, "-c", code, *args],
@@ -83,7 +84,7 @@ async def test_an_orchestrator_restarted_13_times_with_no_disk_misses_nothing(wo
         fired |= {
             wake for wake, at in (("reply", 2), ("5h", 4), (str(blocker), 8)) if at == restart
         }
-        shutil.rmtree(folder(), ignore_errors=True)
+        shutil.rmtree(state_folder(), ignore_errors=True)
         told = await hook("session-start", session_id=f"run-{restart}", source="startup")
         assert [item for item in (*pulls, *waits.values()) if f' {item} "' not in told] == []
         assert {wake for wake, issue in waits.items() if f"DUE {issue} " in told} == fired
@@ -221,13 +222,13 @@ def test_a_later_release_s_state_is_written_back(tmp_path):
 
 
 def test_a_quick_stop_imports_nothing_heavy():
+    with editing(Scope().path) as state:
+        state.tried_at = time.time()
     code = """
-import sys, time
+import sys
 before = set(sys.modules)
 from bot.openwork.main import Scope, run_hook
 from bot.openwork import hooks
-with hooks.editing(Scope().path) as state:
-    state.tried_at = time.time()
 assert hooks.stop(Scope()) is None
 print(*set(sys.modules) - before)
 """
@@ -235,6 +236,8 @@ print(*set(sys.modules) - before)
     ours = {name for name in loaded if name.partition(".")[0] not in sys.stdlib_module_names}
     assert ours == {
         "bot",
+        "bot.client",
+        "bot.client.state_folder",
         "bot.openwork",
         *(f"bot.openwork.{n}" for n in ("main", "hooks", "state", "worker")),
     }

@@ -2,8 +2,8 @@
 
 import asyncio
 
+from bot.client.batch import LIGHT, Batch, literal
 from bot.github.nodes import Node, nodes, present, ref_of
-from bot.openwork.batch import LIGHT, Batch, literal
 from contracts.openwork.model import Outside, Reason
 from contracts.policy.model import Prefixes
 from contracts.workflow.actors import is_bot

@@ -12,7 +12,7 @@ from bot.openwork.state import Scope
 from contracts.core.base import InputError
 from contracts.openwork.model import Tracked
 from handlers.openwork.trackers import tracker_of
-from tests.bot.openwork.conftest import Desk
+from tests.bot.client.conftest import Desk
 from tests.world import ROOT
 
 
@@ -139,7 +139,7 @@ async def test_a_race_a_lagging_list_and_a_lost_reply_make_one_tracker(home):
 
 
 async def test_of_two_machines_trackers_the_older_stays(home, monkeypatch):
-    monkeypatch.setattr("bot.openwork.trackers.locked", lambda _: nullcontext())
+    monkeypatch.setattr("bot.client.trackers.AsyncFileLock", lambda _: nullcontext())
     pull = await home.dev.open_pull(repo="far/away")
     await home.faults(list_lag=1)
     results = await asyncio.gather(*(Desk(home, "dev").give("park", pull, d) for d in ("1d", "2d")))

@@ -1,28 +1,15 @@
-"""Reading GitHub with a person's own token, through the same code as the App."""
+"""What a command says on stderr about a read that went wrong in part."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 
 import typer
 
-from bot.cli.running import Result, run_with_github
-from bot.cli.terminal import readable
-from bot.config.settings import Settings
-from bot.github import GitHub
-from bot.github.nodes import AppIdentity
 from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from contracts.core.refs import ItemRef
 from contracts.core.text import one_line
 from contracts.policy.model import Policy
-
-
-def personal_cache(settings: Settings, github: GitHub) -> Cache:
-    slug = settings.app_slug and settings.app_slug.lower().removesuffix("[bot]")
-    return Cache(github.as_person(), AppIdentity(slug and f"{slug}[bot]"))
-
-
-def run_as_person(settings: Settings, work: Callable[[Cache], Awaitable[Result]]) -> Result:
-    return run_with_github(settings, lambda github: work(personal_cache(settings, github)))
+from handlers.views.plain_text import readable
 
 
 def say_unread(cache: Cache, failures: Mapping[ItemRef, Exception]) -> list[ItemRef]:

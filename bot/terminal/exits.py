@@ -10,6 +10,9 @@ WRONG_USAGE = 2
 NO_ANSWER = 3
 STOOD_DOWN = 4
 
+EXIT_CODES = {"accepted": 0, "refused": FOUND_OR_REFUSED, "unanswered": NO_ANSWER}
+"""By the outcome of a comment command."""
+
 
 def exit_code(error: Exception) -> int | None:
     """None for a fault of Wakeline's own, which deserves its traceback."""

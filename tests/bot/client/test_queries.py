@@ -6,9 +6,9 @@ from functools import cache
 import graphql
 import pytest
 
+from bot.client import linear
 from bot.github import Gateway
-from bot.openwork import linear
-from tests.bot.openwork.conftest import HOME, Desk
+from tests.bot.client.conftest import HOME, Desk
 from tests.conformance.references import graphql_schema, reference
 from tests.conformance.test_graphql import document_faults
 

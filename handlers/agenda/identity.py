@@ -1,6 +1,7 @@
 """One actor, as one repository's policy sees it."""
 
 from datetime import datetime
+from functools import cached_property
 
 from contracts.core.refs import ItemRef
 from contracts.policy.model import Policy
@@ -9,7 +10,7 @@ from contracts.workflow.actors import OPERATOR, Actor, Permission
 from contracts.workflow.commands import CommandLine
 from contracts.workflow.events import Commanded
 from contracts.workflow.facts import PERMISSION
-from handlers.core.actors import actor_of, acts_for
+from handlers.core.actors import actor_of, acts_for, can_write
 from handlers.core.context import Context
 
 
@@ -25,7 +26,7 @@ def as_event(line: CommandLine, account: str, at: datetime) -> Commanded:
     return Commanded(kind="command", id="unsent", comment="", at=at, account=account, line=line)
 
 
-class Viewpoint:
+class Identity:
     def __init__(
         self, name: str | None, account: str, permission: Permission, policy: Policy, now: datetime
     ) -> None:
@@ -39,6 +40,14 @@ class Viewpoint:
 
     def acts_for(self, owner: str | None) -> bool:
         return acts_for(self.actor, owner, self._ctx)
+
+    @cached_property
+    def is_operator(self) -> bool:
+        return self.acts_for(OPERATOR)
+
+    @property
+    def can_write(self) -> bool:
+        return can_write(self.actor, self._ctx)
 
     @property
     def owners(self) -> list[str]:
@@ -54,7 +63,7 @@ class Viewpoint:
 
     @property
     def may_merge(self) -> bool:
-        return self.acts_for(OPERATOR) or self.actor.name in self.policy.merge.by
+        return self.is_operator or self.actor.name in self.policy.merge.by
 
     def command(self, program: str, verb: str, item: str, rest: str = "") -> str:
         stamp = f"--as {self.actor.name}" if self.actor.shared else ""

@@ -9,10 +9,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 from typing import Literal
 
-from bot.cli.posting.conversation import Conversation, Sent
-from bot.github import NotFound, Unavailable, Unclear
+from bot.client.conversation import Conversation, Sent
+from bot.client.create import create_once
+from bot.github import NotFound, Unavailable
 from bot.github.nodes import AppIdentity, Node
 from bot.reading.cache import Cache
 from bot.reading.repository import Repository
@@ -27,7 +29,6 @@ from contracts.workflow.effects import Say
 from contracts.workflow.events import Commanded
 
 TIMEOUT = 60.0
-TRIES = 3
 FIRST_POLL, SLOWEST_POLL = 0.1, 3.0
 ANSWER_KEEPS = timedelta(minutes=10)
 """An answer that nobody fetched for this long is stale: an old `/renew` renews nothing now."""
@@ -100,14 +101,13 @@ class Poster:
 
     async def _post(self, line: CommandLine, earlier: list[Sent]) -> Sent:
         known = {sent.id for sent in earlier}
-        for _ in range(TRIES):
-            with suppress(Unclear):
-                return await self._conversation.post(line)
-            await asyncio.sleep(self._list_lag)
-            for sent in await self._conversation.sent():
-                if sent.id not in known and sent.line == line:
-                    return sent
-        raise Unavailable(f"GitHub did not take the comment on {self._ref}")
+
+        async def find() -> Sent | None:
+            new = (sent for sent in await self._conversation.sent() if sent.id not in known)
+            return next((sent for sent in new if sent.line == line), None)
+
+        post = partial(self._conversation.post, line)
+        return await create_once(f"the comment on {self._ref}", post, find, self._list_lag)
 
     async def _wait(self, answer: Answer, timeout: float) -> Answer:
         clock, pause = asyncio.get_running_loop().time, FIRST_POLL

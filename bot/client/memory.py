@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Iterator
 
+from bot.client.batch import Batch, literal
+from bot.client.client import RepoAccess, repository_field
 from bot.github.nodes import Node
-from bot.openwork.batch import Batch, literal
-from bot.openwork.repositories import Place, repository_field
 from contracts.openwork.model import Memory
 from handlers.openwork.memory import served
 
@@ -13,16 +13,16 @@ DEPTH = 4
 """Levels of folders in one request."""
 
 
-async def read_memory(batch: Batch, place: Place) -> list[Memory]:
-    roots = place.repo.policy.paths.memory
-    found = await asyncio.gather(*(_under(batch, place, root) for root in roots))
+async def read_memory(batch: Batch, access: RepoAccess) -> list[Memory]:
+    roots = access.repo.policy.paths.memory
+    found = await asyncio.gather(*(_under(batch, access, root) for root in roots))
     return [file for files in found for file in files]
 
 
-async def _under(batch: Batch, place: Place, root: str) -> list[Memory]:
-    texts = await _texts(batch, place.repo.name, root)
-    paths = served(texts, root, place.me)
-    return [Memory(name=f"{place.repo.name}:{path}", text=texts[path]) for path in paths]
+async def _under(batch: Batch, access: RepoAccess, root: str) -> list[Memory]:
+    texts = await _texts(batch, access.repo.name, root)
+    paths = served(texts, root, access.me)
+    return [Memory(name=f"{access.repo.name}:{path}", text=texts[path]) for path in paths]
 
 
 async def _texts(batch: Batch, repo: str, folder: str) -> dict[str, str]:
@@ -50,4 +50,4 @@ def _leaves(path: str, node: Node | None) -> Iterator[tuple[str, Node]]:
 
 
 def _plain(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text.encode(errors="replace").decode("utf-8-sig").replace("\r\n", "\n")

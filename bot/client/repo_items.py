@@ -1,26 +1,27 @@
-"""Reading the items of a repository that could be an actor's, and judging them as the App would."""
+"""Reading the items of a repository that could be an actor's, as the App would decide them."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from bot.github.nodes import Node, nodes, present
+from bot.client.batch import LIGHT, PAGE, literal
+from bot.client.client import Client, RepoAccess, repository_field
+from bot.github.nodes import Node, instant, nodes, present
 from bot.github.snapshots import Reading
-from bot.openwork.batch import LIGHT, PAGE, literal
-from bot.openwork.repositories import Place, Places, repository_field
 from bot.reading.cache import texts_of
 from bot.reading.evaluate import evaluate
-from contracts.ledger.card import FORMAT, Card
+from contracts.core.refs import ItemRef
+from contracts.ledger.card import Card, Entry
 from contracts.openwork.model import TRACKER_LABEL
+from contracts.report.findings import Summary
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import Permission, Standing, is_bot
 from contracts.workflow.facts import PULL
 from contracts.workflow.labels import Family, Kind, Label, State, read_label
+from handlers.agenda.reasons import PullDetails
 from handlers.fold.decide import summarise
-from handlers.fold.findings import gaps
 from handlers.fold.inputs import covers_the_unseen
-from handlers.openwork.items import Case
 
 HELD = (State.IN_PROGRESS, State.RESEARCH, State.IN_REVIEW, State.PENDING)
 """In these states a claim or a request can be an actor's while the turn is not."""
@@ -34,27 +35,38 @@ _ROLE_OF: dict[Standing | None, Permission] = {
 }
 
 
-class Shelf:
-    def __init__(self, places: Places, place: Place) -> None:
-        self.place, self.repo = place, place.repo
-        self._places, self._cache, self._batch = places, places.cache, places.batch
+class RepoItems:
+    def __init__(self, client: Client, access: RepoAccess) -> None:
+        self.access, self.repo = access, access.repo
+        self._client, self._cache, self._batch = client, client.cache, client.batch
         self.snapshots: dict[int, Snapshot] = {}
         self.nodes: dict[int, Node] = {}
+        self.cards: dict[int, Card] = {}
+        """Of the items that `bring_up_to_date` has decided."""
 
     @property
     def has_app(self) -> bool:
         """A person's token cannot list installations, so this goes by the App's traces."""
-        traces = (each.stored.id or each.check for each in self.snapshots.values())
+        traces = (
+            each.stored.id or each.check or each.is_report for each in self.snapshots.values()
+        )
         return bool(self.repo.own_policy_sha or any(traces))
 
-    async def fill(self) -> None:
-        issues, pulls = (self.place.node[name]["totalCount"] for name in ("issues", "pullRequests"))
+    async def fill(self, *, stalls: bool = True) -> None:
+        """With `stalls`, an operator also gets the items of others, and those closed lately."""
+        everyones = stalls and self.access.me.is_operator
+        issues, pulls = (
+            self.access.node[name]["totalCount"] for name in ("issues", "pullRequests")
+        )
         lists = [self._pages("pullRequests", "states: OPEN", pulls)] if pulls else []
-        wearing = f", labels: {literal(self._labels())}" if issues > 100 else ""
+        wearing = f", labels: {literal(self._labels(everyones))}" if issues > 100 else ""
         lists += [self._pages("issues", f"states: OPEN{wearing}", issues), self._recent("issues")]
+        if everyones:
+            lists.append(self._closed_lately("issues", "CLOSED", "closedIssues"))
+            lists.append(self._closed_lately("pullRequests", "[CLOSED, MERGED]", "closedPulls"))
         more = [self._add_assigned()] if wearing else []
         reading = asyncio.gather(*map(self._take_all, lists), *more)
-        roles, _ = await asyncio.gather(self._places.roles(self.place), reading)
+        roles, _ = await asyncio.gather(self._client.roles(self.access), reading)
         for login, level in (self._roles_on_cards() | roles).items():
             self.repo.people.know(login, level)
 
@@ -79,36 +91,44 @@ class Shelf:
     def now(self) -> datetime:
         return self._cache.gateway.now()
 
-    async def case(self, snapshot: Snapshot) -> Case:
-        """The card, brought up to now by the App's rules, in case the App is behind or down."""
+    async def bring_up_to_date(self, snapshot: Snapshot) -> Summary:
+        """Apply the App's rules to the card, in case the App is behind or down."""
         if not self.speaks(snapshot):
-            return self.stored_case(snapshot)
+            return self.repo.as_stored(snapshot)
         if not covers_the_unseen(snapshot, self.repo.policy):
             snapshot = await self._cache.read(self.repo, snapshot.subject.ref.number) or snapshot
-        snapshot = replace(snapshot, facts={**self._places.facts, **snapshot.facts})
-        return self._case(snapshot, (await evaluate(self._cache, self.repo, snapshot)).card)
+        snapshot = replace(snapshot, facts={**self._client.facts, **snapshot.facts})
+        card = (await evaluate(self._cache, self.repo, snapshot)).card
+        self.cards[snapshot.subject.ref.number] = card
+        return summarise(snapshot, card, self.repo.policy)
 
-    def stored_case(self, snapshot: Snapshot) -> Case:
-        return self._case(snapshot, snapshot.stored.card or Card(version=FORMAT))
+    def ledger(self, snapshot: Snapshot) -> Sequence[Entry]:
+        card = self.cards.get(snapshot.subject.ref.number) or snapshot.stored.card
+        return card.ledger if card else ()
 
-    def _case(self, snapshot: Snapshot, card: Card) -> Case:
-        summary = summarise(snapshot, card, self.repo.policy)
-        found = gaps(summary, self._cache.index, self.repo.policy)
-        return Case(summary, found, card.ledger, snapshot.facts.get(PULL.question()))
+    def pull_details(self) -> dict[ItemRef, PullDetails]:
+        return {
+            snapshot.subject.ref: PullDetails(
+                pull.requested,
+                {e.actor for e in self.ledger(snapshot) if e.actor and not e.refused},
+            )
+            for snapshot in self.snapshots.values()
+            if (pull := snapshot.facts.get(PULL.question()))
+        }
 
     def _roles_on_cards(self) -> dict[str, Permission]:
         """The App has asked about these owners, so that each reader need not."""
         cards = (each.stored.card for each in self.snapshots.values() if each.stored.card)
         levels = ((card.record.owner, _ROLE_OF.get(card.record.standing)) for card in cards)
-        mine = self.place.me.actor.account
+        mine = self.access.me.actor.account
         return {owner: level for owner, level in levels if owner and level and owner != mine}
 
     async def _add_assigned(self) -> None:
         """Where no label names the owner, the assignee does. The first look is a light one."""
-        if is_bot(account := self.place.me.actor.account):
+        if is_bot(account := self.access.me.actor.account):
             return
         only = f"filterBy: {{states: OPEN, assignee: {literal(account)}}}"
-        expected, numbers = self.place.node["issues"]["totalCount"], []
+        expected, numbers = self.access.node["issues"]["totalCount"], []
         async for page in self._pages("issues", only, expected, light=True):
             numbers += [issue["number"] for issue in page if self._lacks_an_owner(issue)]
         await asyncio.gather(*(self.add(n) for n in numbers if n not in self.snapshots))
@@ -118,18 +138,18 @@ class Shelf:
         families = {label.family for label in labels if label}
         return bool(families) and Family.NEXT not in families
 
-    def _labels(self) -> list[str]:
+    def _labels(self, everyones: bool) -> list[str]:
         """A route can supply the owner of any enrolled issue that names none."""
-        prefixes, me = self.repo.policy.labels, self.place.me
+        prefixes, me = self.repo.policy.labels, self.access.me
         names_of_me = {*me.owners, me.actor.account}
         wanted = {Label(Family.NEXT, owner) for owner in names_of_me}
         wanted |= {Label(Family.TYPE, Kind.REQUEST), *(Label(Family.STATE, it) for it in HELD)}
         routes = [route for route in self.repo.policy.routes if route.next in names_of_me]
-        existing = (label["name"] for label in nodes(self.place.node["labels"]))
+        existing = (label["name"] for label in nodes(self.access.node["labels"]))
         ours = {name: label for name in existing if (label := read_label(name, prefixes))}
         if not all(route.labels for route in routes):
             wanted |= {label for label in ours.values() if label.family != Family.NEXT}
-        names = {name for name, label in ours.items() if label in wanted}
+        names = {name for name, label in ours.items() if everyones or label in wanted}
         names |= {name for route in routes for name in route.labels}
         usual = {label.name(prefixes) for label in wanted}
         return sorted(names | usual | {name.replace(":", ": ") for name in usual})
@@ -151,6 +171,21 @@ class Shelf:
     async def _recent(self, connection: str) -> AsyncIterator[list[Node]]:
         latest = f"first: {RECENT}, orderBy: {{field: UPDATED_AT, direction: DESC}}"
         yield nodes((await self._batch.ask(self._field(connection, latest), RECENT))["page"])
+
+    async def _closed_lately(
+        self, connection: str, states: str, count: str
+    ) -> AsyncIterator[list[Node]]:
+        """For as long as a stall on a closed item lasts."""
+        since = self.now() - self.repo.policy.durations.unverified_close
+        only = f"states: {states}, orderBy: {{field: UPDATED_AT, direction: DESC}}"
+        if not (expected := min(self.access.node[count]["totalCount"], RECENT)):
+            return
+        async for page in self._batch.pages(
+            lambda _, paging: self._field(connection, f"{only}, {paging}"), expected
+        ):
+            yield (recent := [item for item in page if instant(item["updatedAt"]) >= since])
+            if len(recent) < len(page):
+                return
 
     async def _take_all(self, pages: AsyncIterator[list[Node]]) -> None:
         """A page's older cards travel with the request for the next page."""

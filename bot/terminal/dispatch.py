@@ -24,7 +24,7 @@ def dispatch(app: typer.Typer, commands: Commands, program: str, args: Sequence[
     try:
         app(args, prog_name=program)
     except Exception as error:
-        from bot.cli.exits import exit_code
+        from bot.terminal.exits import exit_code
 
         if (code := exit_code(error)) is None:
             raise

@@ -6,7 +6,7 @@ import pytest
 
 from bot.openwork.state import Scope
 from contracts.core.base import InputError
-from tests.bot.openwork.conftest import Desk
+from tests.bot.client.conftest import Desk
 from tests.world import AGENTS
 
 BRIEF = "### Goal\nGo\n### Acceptance\nGone"
@@ -30,43 +30,35 @@ async def ready(world):
     return await issue(world, body=BRIEF, labels=["state:ready", "next:backend"])
 
 
-async def test_the_list_is_the_actors_own_and_most_urgent_first(team):
-    late = await issue(team, "/next codex")
-    await team.advance(hours=2)
-    waits, due = await issue(team, "/next codex 3d"), await issue(team, "/next codex")
-    wakeless, free, held = (
-        await issue(team, labels=["next:codex"]),
-        await ready(team),
-        await ready(team),
-    )
-    await team.codex.comment(held, "/claim")
+async def test_an_agents_list_is_the_same_whoever_reads_it(team):
+    due, free = await issue(team, "/next codex"), await ready(team)
     await issue(team, "/next droid")
-    await issue(team)
     items = await Desk(team, "codex[bot]").items()
-    assert [(name, item.status, item.due) for name, item in items.items()] == [
-        (str(late), "overdue", True),
-        (str(due), "due", True),
-        (str(wakeless), "no-disposition", False),
-        (str(free), "claimable", False),
-        (str(held), "waiting", False),
-        (str(waits), "waiting", False),
+    assert [(name, item.status) for name, item in items.items()] == [
+        (str(due), "due"),
+        (str(free), "claimable"),
     ]
-    assert items[str(free)].command == f"wakeline claim {free}"
-    assert items[str(late)].command == f'open-work own {late} "NEXT ACTION"'
-    assert "claim" in items[str(held)].reasons
     assert await Desk(team, "lead", "codex").items() == items
 
 
-async def test_the_list_agrees_with_the_cards(team):
-    blocker = await issue(team)
-    waits = ["3d", "reply", f"#{blocker.number}", "now"]
-    items = [await issue(team, f"/next dev wake={wake}") for wake in waits]
-    await team.advance(hours=5)
-    listed = await Desk(team, "dev").items()
-    for item in items:
-        wake = (await team.record(item)).wake
-        assert listed[str(item)].since == getattr(wake, "at", wake.since)
-        assert listed[str(item)].due == (wake.kind == "now")
+async def test_an_operators_stalls_are_found_among_many_and_on_closed_items(team):
+    briefless = await issue(team, body="Do it", labels=["state:ready", "next:backend"])
+    merged = await team.dev.open_pull()
+    await team.settle()
+    await team.lead.merge(merged)
+    await team.advance(hours=2)
+    await team.control("issues", repo="acme/app", count=101)
+    assert await Desk(team, "lead").statuses() == dict.fromkeys(
+        [str(merged), str(briefless)], "overdue"
+    )
+
+
+async def test_an_admin_is_not_handed_the_issues_of_a_repository_without_the_app(github):
+    await github.dev.open_issue()
+    await github.control("clock", advance=2 * 86400)
+    assert await Desk(github, "lead").items() == {}
+    await github.set_policy(AGENTS)
+    assert list((await Desk(github, "lead").statuses()).values()) == ["no-disposition"]
 
 
 async def test_wakes_fire_in_the_list_while_the_app_is_down(team):
@@ -127,16 +119,6 @@ async def test_a_pull_request_leads_to_a_repository_that_nobody_named(team):
     assert await Desk(team, "dev").statuses() == {str(pull): "waiting"}
 
 
-async def test_an_author_chases_a_late_review_without_taking_the_turn(team):
-    pull, desk = await team.codex.open_pull(), Desk(team, "codex[bot]")
-    assert await desk.statuses() == {str(pull): "waiting"}
-    await team.advance(days=2)
-    [item] = (await desk.items()).values()
-    assert (item.status, item.command) == ("overdue", f"wakeline next {pull} operator")
-    await team.codex.comment(pull, "/next operator")
-    assert await desk.statuses() == {str(pull): "waiting"}
-
-
 async def test_agents_on_one_persons_account_each_get_their_own_list(world):
     await world.set_policy(SOLO)
     task, pull = await ready(world), await world.dev.open_pull()
@@ -191,12 +173,13 @@ async def test_only_merged_memory_for_this_actor_is_served(world):
     assert served == ["backend/db.md", "codex.md", "all.md"]
 
 
-@pytest.mark.parametrize("repos", [1, 9])
-async def test_1000_open_items_take_at_most_10_requests(github, repos):
-    await github.set_policy(AGENTS + "home: acme/app\n")
+@pytest.mark.parametrize(("repos", "operator"), [(1, "lead"), (9, "lead"), (9, "dev")])
+async def test_1000_open_items_take_at_most_10_requests(github, repos, operator):
     names = ["acme/app", *(f"acme/project-{n}" for n in range(1, repos))]
     for name in names[1:]:
         await github.control("repos", repo=name)
+    for name in names if operator == "dev" else names[:1]:
+        await github.set_policy(f"operators: [{operator}]\nhome: acme/app\n", name)
     each = 1000 // repos
     for name in names:
         await github.control("issues", repo=name, count=each, labels=["next:dev", "wake:3d"])

@@ -3,26 +3,28 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AsyncExitStack, suppress
 
-from bot.cli.posting.conversation import Conversation
-from bot.github import NotFound, Unavailable, Unclear
+from filelock import AsyncFileLock
+
+from bot.client.client import Client, RepoAccess
+from bot.client.conversation import Conversation
+from bot.client.create import create_once
+from bot.client.state_folder import lock_file
+from bot.github import NotFound
 from bot.github.snapshots import LONGEST_LAG
-from bot.openwork.repositories import Place, Places
-from bot.openwork.state import folder, locked
 from contracts.openwork.model import TRACKER_LABEL, Outside
 from contracts.snapshot import Snapshot
 from contracts.workflow.commands import CommandLine
 from handlers.openwork.trackers import tracker_for, tracker_of
 
 ISSUES = "/repos/{owner}/{repo}/issues"
-TRIES = 3
 POLL = 0.25
 
 
 class Trackers:
-    def __init__(self, places: Places, home: Place) -> None:
-        self._gateway, self.home = places.cache.gateway, home
+    def __init__(self, client: Client, home: RepoAccess) -> None:
+        self._gateway, self.home = client.cache.gateway, home
         self._name = home.repo.name
 
     def hides(self, source: Outside) -> bool:
@@ -39,9 +41,9 @@ class Trackers:
 
     async def open_once(self, sources: Sequence[Outside], list_lag: float) -> dict[str, int]:
         """Agents on one machine take turns. If two machines race, the oldest tracker stays."""
-        with ExitStack() as turn:
+        async with AsyncExitStack() as turn:
             with suppress(OSError):
-                await asyncio.to_thread(turn.enter_context, locked(folder() / "trackers.lock"))
+                await turn.enter_async_context(AsyncFileLock(lock_file("trackers")))
             known = await self.listed()
             made = {s.id: await self._open(s, list_lag) for s in sources if s.id not in known}
             if made:
@@ -65,16 +67,15 @@ class Trackers:
 
     async def _open(self, source: Outside, list_lag: float) -> int:
         wanted = tracker_for(source, discreet=self.hides(source))
-        for _ in range(TRIES):
-            with suppress(Unclear):
-                made = await self._gateway.write(
-                    "POST", ISSUES, wanted, creates=True, repo=self._name
-                )
-                return int(made["number"])
-            await asyncio.sleep(list_lag)
-            if numbers := (await self.listed()).get(source.id):
-                return numbers[0]
-        raise Unavailable(f"GitHub did not take a new issue in {self._name}")
+
+        async def create() -> int:
+            made = await self._gateway.write("POST", ISSUES, wanted, creates=True, repo=self._name)
+            return int(made["number"])
+
+        async def find() -> int | None:
+            return next(iter((await self.listed()).get(source.id, ())), None)
+
+        return await create_once(f"a new issue in {self._name}", create, find, list_lag)
 
     async def _listed_with(self, made: dict[str, int]) -> dict[str, list[int]]:
         """Once the list shows ours, it shows any older twin too, and the next agent sees ours."""

@@ -1,13 +1,14 @@
-"""The repositories that one run looks in, and who the actor is in each."""
+"""One run of a client: its repositories, and who the actor is in each."""
 
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
+from bot.client.batch import Batch, literal
+from bot.client.names import read_actor
 from bot.github import GitHubError, NotFound
 from bot.github.branch_rules import gate_of
 from bot.github.nodes import Node, other_item, present
-from bot.openwork.batch import Batch, literal
 from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from contracts.core.base import InputError
@@ -15,7 +16,7 @@ from contracts.core.refs import ItemRef
 from contracts.core.text import as_code
 from contracts.workflow.actors import Permission, is_bot
 from contracts.workflow.facts import ITEM, OtherItem
-from handlers.openwork.viewpoint import Viewpoint, account_for
+from handlers.agenda.identity import Identity, account_for
 
 _POLICY = "...PolicyPlace ...PolicyPast"
 _REPOSITORY = f"""
@@ -24,16 +25,20 @@ _REPOSITORY = f"""
   labels(first: 100) {{ more: pageInfo {{ hasNextPage endCursor }} nodes {{ name }} }}
   issues(states: OPEN) {{ totalCount }}
   pullRequests(states: OPEN) {{ totalCount }}
+  closedIssues: issues(states: CLOSED) {{ totalCount }}
+  closedPulls: pullRequests(states: [CLOSED, MERGED]) {{ totalCount }}
 """
 _ROLES = "collaborators(first: 100) { edges { permission node { login } } }"
 _LEVELS: dict[str | None, Permission] = {"ADMIN": "admin", "MAINTAIN": "write", "WRITE": "write"}
 
 
 @dataclass(frozen=True)
-class Place:
+class RepoAccess:
+    """A repository, and the actor in it. `writable` is about the token."""
+
     repo: Repository
     node: Node
-    me: Viewpoint
+    me: Identity
     writable: bool
 
 
@@ -42,25 +47,26 @@ def repository_field(name: str, selection: str) -> str:
     return f"repository(owner: {literal(owner)}, name: {literal(rest)}) {{ {selection} }}"
 
 
-class Places:
+class Client:
     """`actor` is the name given, if any."""
 
     def __init__(self, cache: Cache, actor: str | None) -> None:
-        self.cache, self.batch, self.actor = cache, Batch(cache.gateway), actor
+        self.cache, self.batch = cache, Batch(cache.gateway)
+        self.actor = read_actor(actor)
         self.facts: dict[str, OtherItem] = {}
-        self._asked: dict[str, asyncio.Task[Place]] = {}
+        self._asked: dict[str, asyncio.Task[RepoAccess]] = {}
         self._viewer: asyncio.Task[Node] | None = None
 
     async def viewer(self) -> str:
         self._viewer = self._viewer or asyncio.create_task(self.batch.ask("viewer { login }"))
         return str((await asyncio.shield(self._viewer))["login"]).lower()
 
-    async def named(self, name: str) -> Place:
+    async def access(self, name: str) -> RepoAccess:
         if name not in self._asked:
             self._asked[name] = asyncio.create_task(self._read(name))
         return await asyncio.shield(self._asked[name])
 
-    async def _read(self, name: str) -> Place:
+    async def _read(self, name: str) -> RepoAccess:
         node, defaults, viewer = await asyncio.gather(
             self.batch.ask(repository_field(name, _REPOSITORY), 5),
             self._defaults(name.partition("/")[0]),
@@ -79,14 +85,14 @@ class Places:
         level = _LEVELS.get(node["viewerPermission"], "read")
         if level != "read":
             repo.people.know(viewer, level)
-        me = await self._viewpoint(repo, viewer, level)
-        return Place(repo, node, me, writable=level != "read" or is_bot(viewer))
+        me = await self._identity(repo, viewer, level)
+        return RepoAccess(repo, node, me, writable=level != "read" or is_bot(viewer))
 
-    async def roles(self, place: Place) -> dict[str, Permission]:
+    async def roles(self, access: RepoAccess) -> dict[str, Permission]:
         """Those of the first 100 collaborators, which only someone with write access may list."""
         found: Node = {}
         with suppress(GitHubError):  # The rules then ask for what they need.
-            found = await self.batch.ask(repository_field(place.repo.name, _ROLES))
+            found = await self.batch.ask(repository_field(access.repo.name, _ROLES))
         edges = present((found.get("collaborators") or {}).get("edges") or [])
         return {it["node"]["login"].lower(): _LEVELS.get(it["permission"], "read") for it in edges}
 
@@ -105,23 +111,23 @@ class Places:
             return found
         return None
 
-    async def _viewpoint(self, repo: Repository, viewer: str, level: Permission) -> Viewpoint:
+    async def _identity(self, repo: Repository, viewer: str, level: Permission) -> Identity:
         account = account_for(self.actor, viewer, repo.policy)
         if account != viewer:
             level = "none" if is_bot(account) else await repo.people.permission(repo.name, account)
-        return Viewpoint(self.actor, account, level, repo.policy, self.cache.gateway.now())
+        return Identity(self.actor, account, level, repo.policy, self.cache.gateway.now())
 
 
-def chief(places: list[Place]) -> Place:
+def primary(accesses: list[RepoAccess]) -> RepoAccess:
     """The repository whose policy speaks for the actor's work outside. Checks the actor's name."""
-    known = [place for place in places if place.me.exists]
+    known = [access for access in accesses if access.me.exists]
     if not known:
         raise InputError(
-            f"{as_code(places[0].me.actor.name)} is no login, nor an actor in the policy."
+            f"{as_code(accesses[0].me.actor.name)} is no login, nor an actor in the policy."
         )
-    place = min(known, key=lambda p: (p.me.actor.kind != "agent", p.repo.policy.home is None))
-    if place.me.actor.kind == "undeclared":
-        account = place.me.actor.account
-        names = ", ".join(place.repo.policy.agents_on(account))
+    access = min(known, key=lambda p: (p.me.actor.kind != "agent", p.repo.policy.home is None))
+    if access.me.actor.kind == "undeclared":
+        account = access.me.actor.account
+        names = ", ".join(access.repo.policy.agents_on(account))
         raise InputError(f"{account} is shared. Set WAKELINE_ACTOR or --as to one of {names}.")
-    return place
+    return access

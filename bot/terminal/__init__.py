@@ -1,0 +1,1 @@
+"""What `wakeline` and `open-work` share: running a command, and exit codes."""

@@ -1,0 +1,62 @@
+"""An actor's agenda, from summaries, policies and the time."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+
+from contracts.core.refs import ItemRef
+from contracts.openwork.model import STATUSES
+from contracts.workflow.wakes import Now
+from handlers.agenda.identity import Identity
+from handlers.agenda.item import AgendaItem, assess
+from handlers.agenda.reasons import PullDetails, handed_off, reasons
+from handlers.claims.state import claim_on, work_of
+from handlers.core.index import Index
+
+
+def agenda(
+    actor: Mapping[str, Identity],
+    index: Index,
+    now: datetime,
+    pulls: Mapping[ItemRef, PullDetails] | None = None,
+) -> list[AgendaItem]:
+    """Most urgent first. `actor` is by repository, since each policy says who an account is.
+
+    Without `pulls`, a review that was requested is the actor's only once the turn is.
+    """
+    held, found = claims_held(index), []
+    for repo, me in actor.items():
+        own_pulls = handed_off(index, me.actor.name)
+        for summary in index.in_repo(repo):
+            details = (pulls or {}).get(summary.ref, PullDetails())
+            why = tuple(reasons(summary, me, details, own_pulls))
+            if why or me.is_operator:
+                found.append(assess(summary, why, me, index, now, held[me.actor.name]))
+    return sorted((item for item in found if item.reasons), key=lambda item: _urgency(item, now))
+
+
+def to_claim(items: Iterable[AgendaItem]) -> list[AgendaItem]:
+    """Those that `/claim` would grant, best first."""
+    return sorted((item for item in items if item.claimable), key=_preference)
+
+
+def claims_held(index: Index) -> Counter[str]:
+    claims = (claim_on(item.record) for item in index if not item.closed_at)
+    return Counter(claim.actor for claim in claims if claim)
+
+
+def _urgency(item: AgendaItem, now: datetime) -> tuple[object, ...]:
+    rank = STATUSES.index(item.status)
+    if item.status == "claimable":
+        return rank, *_preference(item)
+    due_at = item.overdue_at if item.status in ("overdue", "due") else None
+    return rank, due_at or item.since or now, item.summary.ref
+
+
+def _preference(item: AgendaItem) -> tuple[bool, bool, bool, datetime, ItemRef]:
+    """Not one that the actor has given up, then its own, the woken, the longest waiting."""
+    record, name = item.summary.record, item.me.actor.name
+    handoff = work_of(record).handoff
+    gave_up = bool(handoff and handoff.outcome == "released" and handoff.claim.actor == name)
+    since = record.moved_at or item.summary.subject.created_at
+    return gave_up, record.owner != name, not isinstance(record.wake, Now), since, item.summary.ref

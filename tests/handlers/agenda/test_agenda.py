@@ -1,0 +1,117 @@
+"""What is on whose agenda, and in which order."""
+
+from dataclasses import replace
+
+import pytest
+
+from handlers.agenda.reasons import PullDetails
+from tests.handlers.agenda.steps import agenda_of, listed, statuses
+from tests.handlers.repo import Repo
+
+
+def issue(repo, command):
+    return repo.issue().comment("lead", command)
+
+
+def test_it_is_the_actors_own_and_most_urgent_first():
+    repo = Repo()
+    late = issue(repo, "/next codex")
+    repo.wait(hours=2)
+    waits, due = issue(repo, "/next codex 3d"), issue(repo, "/next codex")
+    wakeless, free = repo.issue("next:codex"), repo.task()
+    held = repo.task().comment("codex[bot]", "/claim")
+    issue(repo, "/next droid")
+    repo.issue()
+    items = listed(repo, "codex")
+    assert [(number, item.status, item.due) for number, item in items.items()] == [
+        (late.ref.number, "overdue", True),
+        (due.ref.number, "due", True),
+        (wakeless.ref.number, "no-disposition", False),
+        (free.ref.number, "claimable", False),
+        (held.ref.number, "waiting", False),
+        (waits.ref.number, "waiting", False),
+    ]
+    assert items[late.ref.number].command == f'open-work own {late.ref} "NEXT ACTION"'
+    assert "claim" in items[held.ref.number].reasons
+
+
+@pytest.mark.parametrize("wake", ["3d", "reply", "#1", "now"])
+def test_it_agrees_with_the_card(wake):
+    repo = Repo()
+    repo.issue()
+    item = issue(repo, f"/next dev wake={wake}")
+    repo.wait(hours=5)
+    shown, wake = listed(repo, "dev")[2], item.record.wake
+    assert (shown.since, shown.due) == (getattr(wake, "at", wake.since), wake.kind == "now")
+
+
+def test_an_author_chases_a_late_review_without_taking_the_turn():
+    repo = Repo()
+    pull = repo.pull(by="codex[bot]")
+    assert statuses(repo, "codex") == {1: "waiting"}
+    repo.wait(days=2)
+    shown = listed(repo, "codex")[1]
+    assert (shown.status, shown.command) == ("overdue", f"wakeline next {pull.ref} operator")
+    pull.comment("codex[bot]", "/next operator")
+    assert statuses(repo, "codex") == {1: "waiting"}
+
+
+def test_a_requested_reviewer_sees_a_pull_request_that_lies_with_another():
+    repo = Repo()
+    pull = repo.pull(requested=["qa"]).comment("dev", "/own Fix the tests")
+    assert listed(repo, "qa") == {}
+    assert listed(repo, "qa", {pull.ref: PullDetails(["qa"])})[1].reasons == ("reviewer",)
+
+
+def closed_by_an_agent(repo):
+    return repo.task().comment("codex[bot]", "/claim").close("codex[bot]")
+
+
+STALLS = {
+    "bad-brief": (lambda r: r.task(body="Do it"), "overdue", None),
+    "no-owner": (lambda r: r.issue(), "no-disposition", "wakeline next acme/app#1 me"),
+    "unknown-owner": (
+        lambda r: r.issue("next:ghost", "wake:30d"),
+        "no-disposition",
+        "wakeline next acme/app#1 operator",
+    ),
+    "gate-bypassed": (lambda r: r.pull().merge("dev"), "overdue", None),
+    "unverified-close": (closed_by_an_agent, "overdue", None),
+}
+
+
+@pytest.mark.parametrize("code", STALLS)
+def test_an_operator_has_the_stalls_that_the_report_gives_operators(code):
+    make, status, command = STALLS[code]
+    item = make(repo := Repo())
+    repo.wait(hours=25)
+    assert item.stalls[code] == "operator"
+    [found], shown = agenda_of(repo, "lead"), listed(repo, "lead")[1]
+    assert (found.stall.code, shown.reasons) == (code, ("stall",))
+    assert (shown.status, shown.command) == (status, command)
+    assert shown.note and (shown.command or shown.action)
+    assert listed(repo, "qa") == {}
+
+
+def test_a_gap_within_its_grace_is_not_yet_an_operators():
+    repo = Repo()
+    repo.issue(), repo.task(body="Do it")
+    assert listed(repo, "lead") == {}
+
+
+def test_a_stall_that_nothing_can_fix_never_blocks_a_stop_and_leaves_by_itself():
+    repo = Repo()
+    repo.pull().merge("dev")
+    assert listed(repo, "lead")[1].overdue_at is None
+    repo.wait(days=8)
+    assert listed(repo, "lead") == {}
+
+
+def test_a_backlog_that_nobody_took_up_is_left_to_the_report():
+    repo = Repo()
+    repo.issue()
+    repo.wait(days=30)
+    inherited, new = repo.issue(), repo.issue()
+    repo.wait(days=2)
+    repo.index.put(replace(inherited.decision.summary, predates_app=True))
+    assert list(listed(repo, "lead")) == [new.ref.number]
