@@ -49,7 +49,7 @@ def failing_with(wakeline, monkeypatch):
     ("kind", "code"), [(SettingsError, 2), (InputError, 2), (BadCredentials, 1), (Unavailable, 3)]
 )
 def test_a_failure_that_users_can_fix_is_one_line(failing_with, kind, code):
-    ran = failing_with(kind("It broke.\nMend it."))
+    ran = failing_with(kind("It broke.\nFix it."))
     assert (ran.code, ran.out, ran.err.count("\n")) == (code, "", 1)
     assert ran.err.startswith("wakeline: It broke. Fix it.")
 

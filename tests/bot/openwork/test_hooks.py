@@ -222,8 +222,13 @@ def test_a_later_release_s_state_is_written_back(tmp_path):
 
 
 def test_a_quick_stop_imports_nothing_heavy():
-    with editing(Scope().path) as state:
-        state.tried_at = time.time()
+    save = """
+import time
+from bot.openwork.state import Scope, editing
+with editing(Scope().path) as state:
+    state.tried_at = time.time()
+"""
+    python(save).communicate()
     code = """
 import sys
 before = set(sys.modules)
