@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import logging
 import socket
@@ -68,7 +69,12 @@ def logs_apart(monkeypatch, caplog):
         installed[:] = handlers
 
     structlog.reset_defaults()
-    structlog.configure(logger_factory=structlog.stdlib.LoggerFactory())
+    *processors, _ = structlog.get_config()["processors"]
+    # The default draws each traceback with rich, which is slow.
+    renderer = structlog.dev.ConsoleRenderer(
+        colors=False, exception_formatter=structlog.dev.plain_traceback
+    )
+    structlog.configure([*processors, renderer], logger_factory=structlog.stdlib.LoggerFactory())
     caplog.set_level(logging.INFO)
     monkeypatch.setattr(logging, "basicConfig", configure_for_this_thread)
     yield
@@ -103,6 +109,17 @@ async def team(world):
     """The world, with `lead` as operator and the agents `codex` and `droid` in lane `backend`."""
     await world.set_policy(AGENTS)
     return world
+
+
+def pytest_collection_modifyitems(items):
+    """The soak is the longest test. Were it last, the other workers would stand idle beside it."""
+    items.sort(key=lambda item: item.path.name != "test_soak.py")
+
+
+def pytest_collection_finish():
+    """What is loaded by now stays, so the garbage collector need not search it again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_addoption(parser):
