@@ -74,6 +74,10 @@ class Turn(Model):
     since: datetime | None = None
     """When a wait for checks began."""
 
+    def predates_table(self, head: Sha) -> bool:
+        """Such a turn lasts as long as its head, so that an upgrade moves nothing."""
+        return self.row is None and self.head == head
+
 
 class Remark(Model):
     """A reviewer's words with no verdict. The author owes an answer while it is `open`."""

@@ -40,8 +40,8 @@ def author_of(record: Record, review: Review, ctx: Context) -> str:
 def merger_of(record: Record, review: Review, ctx: Context) -> str:
     """Its own agent if that may merge, or else another that may, or else the operators."""
     policy, last = ctx.policy, review.turn
-    if last and (last.row, last.to, last.head) == (None, "merge", review.head):
-        return last.owner  # An upgrade moves nothing.
+    if last and last.to == "merge" and last.predates_table(review.head):
+        return last.owner
     names = (owner_named(name, ctx) for name in policy.merge.by)
     allowed = [name for name in names if policy.is_agent_or_lane(name)]
     own = review.maker or owner_named(ctx.subject.author or "", ctx)

@@ -57,8 +57,9 @@ def _candidates(review: Review, count: Tally, ctx: Context) -> Iterator[str]:
     wanted = COUNTED if count.others_missing else PEOPLE
     earlier = [verdict.by for verdict in reversed(count.stale) if verdict.voice in wanted]
     yield from (name for name in earlier if name in lost_approvers(review))
-    yield from _in_conversation(review, ctx)
     last = next((t for t in (review.turn, review.interrupted) if t and t.to == "review"), None)
+    if not (last and last.predates_table(review.head)):
+        yield from _in_conversation(review, ctx)
     remarked = [owner_named(name, ctx) for name in ctx.fact(REMARKED)]
     if last and last.owner in (requested(ctx) or remarked):
         yield last.owner

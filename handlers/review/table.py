@@ -132,6 +132,6 @@ def whose_turn(it: It) -> tuple[Row, Turn, Reason]:
 def _rows(it: It) -> list[Row]:
     """A review that began under the first rules goes on, so that an upgrade calls nobody."""
     last = it.review.turn
-    goes_on = last and (last.row, last.to, last.head) == (None, "review", it.review.head)
+    goes_on = last and last.to == "review" and last.predates_table(it.review.head)
     is_spared = goes_on and it.review.status != "approved"
     return [row for row in ROWS if not (is_spared and row.applies in _ADDED_LATER)]
