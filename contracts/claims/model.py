@@ -9,7 +9,7 @@ from contracts.workflow.brief import Weight
 from contracts.workflow.evidence import Evidence
 from contracts.workflow.facts import Fact, OtherItem
 from contracts.workflow.part import Part
-from contracts.workflow.reasons import Words
+from contracts.workflow.reasons import Reason, Words, because
 
 MOST_EXPIRIES = 3
 """After this many leases have run out, the task goes to the operators."""
@@ -102,6 +102,10 @@ class Work(Part):
     @property
     def blocked(self) -> bool:
         return bool(self.blockers or self.private_blockers)
+
+    def blockage(self, repo: str) -> Reason:
+        names = " ".join(ref.seen_from(repo) for ref in self.blockers)
+        return because("blocked", items=names, private=self.private_blockers)
 
     @property
     def latest(self) -> Claim | None:

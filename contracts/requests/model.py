@@ -43,7 +43,9 @@ class Question(Model):
     consumed_at: datetime | None = None
     resolution: str = ""
     inferred: bool = False
-    """Its last step was read from what the asker did on `origin`, and was not a command."""
+    """`consumed_at` was read from what the asker did on `origin`, and not from `/consume`."""
+    settled_by: datetime | None = None
+    """When the asker did what resolved it on `origin`."""
     asked_back: bool = False
     """The one who was asked has a question of their own, which the asker has yet to answer."""
 

@@ -20,6 +20,7 @@ from handlers.core.evidence import evidence_in, name_of
 from handlers.core.rule import Call, Command, Outcome, Phase, Rules
 from handlers.core.turn import pass_turn
 from handlers.core.wakes import describe
+from handlers.workflow.endings import closed_by_a_change
 from handlers.workflow.lifecycle import destination
 
 LONGEST_ADDRESS = 500
@@ -87,7 +88,7 @@ def no_done_without_adoption(record: Record, call: Call, ctx: Context) -> None:
 def adopt_on_merge(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     """Whichever rule took the merge for the end, and even if GitHub has closed the issue."""
     ended = after.state == State.DONE and not before.terminal
-    if not (ended and _is_merge(event) and _needs_adopting(after, ctx)):
+    if not (ended and _is_merge(event, ctx) and _needs_adopting(after, ctx)):
         return None
     adoption = after.adoption or Adoption()
     if (change := _merged(before, event, ctx)) and not adoption.proof_of(Stage.IMPLEMENTATION):
@@ -106,9 +107,9 @@ def begin_adopting(record: Record, owner: str, event: Event, ctx: Context) -> Ou
     return passed._replace(reason="Merged, and open until it is adopted.")
 
 
-def _is_merge(event: Event) -> bool:
+def _is_merge(event: Event, ctx: Context) -> bool:
     if isinstance(event, Closed):
-        return bool(event.closer or event.commit)
+        return closed_by_a_change(event, ctx)
     return isinstance(event, Due | Observed)
 
 

@@ -111,14 +111,6 @@ def refuse_old_session(record: Record, call: Call, _: Context) -> None:
         )
 
 
-def refuse_taking(record: Record, call: Call, ctx: Context) -> None:
-    """An agent that lost the claim must not get the task by `/own` instead."""
-    held = claim_on(record)
-    by_a_rival = held and call.actor.kind == "agent" and call.actor.name != held.actor
-    if held and by_a_rival and call.event.line.name == "own":
-        raise InputError(f"{holder_of(held, ctx.policy)}.")
-
-
 RULES = Rules(
     "claims",
     Phase.CLAIMS,
@@ -135,5 +127,5 @@ RULES = Rules(
             "renew", "", "Extend your lease.", renew, states=STATES, on="issues", offered=claim_on
         ),
     ),
-    guards=(refuse_old_session, refuse_taking),
+    guards=(refuse_old_session,),
 )

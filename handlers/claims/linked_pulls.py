@@ -30,14 +30,20 @@ def pull_merges(record: Record, ctx: Context) -> datetime | None:
 
 
 def pull_merged(record: Record, event: Due, ctx: Context) -> Outcome:
-    merged = _merged(record, ctx)[0].ref
-    left = tuple(ref for ref in work_of(record).pulls if ref != merged)
-    record = with_work(record, pulls=left).moved(event.at)
+    """Work that went into a side branch has yet to arrive, if that has a pull request open."""
+    merged, work = _merged(record, ctx)[0], work_of(record)
+    onward = (merged.onward,) if merged.onward and merged.onward not in work.pulls else ()
+    left = (*(ref for ref in work.pulls if ref != merged.ref), *onward)
+    carriers = tuple(ref for ref in (*work.carriers, *onward) if ref in left)
+    record = with_work(record, pulls=left, carriers=carriers).moved(event.at)
     if not left:
         record = record.evolve(state=State.DONE)
-    elif merged in record.waits_on:
+    elif merged.ref in record.waits_on:
         record = record.evolve(wake=OnItems(kind="pr", since=event.at, items=left))
-    return Outcome(record, f"{as_code(merged.seen_from(ctx.repo))} was merged.")
+    said = f"{as_code(merged.ref.seen_from(ctx.repo))} was merged"
+    if merged.onward:
+        said += f" into the branch of {as_code(merged.onward.seen_from(ctx.repo))}, which is open"
+    return Outcome(record, f"{said}.")
 
 
 def _rejected(record: Record, ctx: Context) -> tuple[ItemRef, Rejection] | None:
@@ -45,7 +51,7 @@ def _rejected(record: Record, ctx: Context) -> tuple[ItemRef, Rejection] | None:
     work = record.work
     if work is None or work.handoff is None or record.state != State.IN_REVIEW:
         return None
-    found = ((ref, ctx.fact(REJECTION, ref)) for ref in work.pulls)
+    found = ((ref, ctx.fact(REJECTION, ref)) for ref in work.pulls if ref not in work.carriers)
     since = work.handoff.at
     fresh = ((ref, it) for ref, it in found if it and it.at >= since and it.id != work.reworked)
     return next(fresh, None)
@@ -78,7 +84,7 @@ def stop_following(_: Record, after: Record, __: Event, ___: Context) -> Outcome
     under_way = after.state in (State.IN_REVIEW, State.IN_PROGRESS, State.RESEARCH)
     if under_way or not (after.work and after.work.pulls):
         return None
-    return Outcome(with_work(after, pulls=()))
+    return Outcome(with_work(after, pulls=(), carriers=()))
 
 
 RULES = Rules(

@@ -20,6 +20,8 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
         lines.append(f"{holder_of(work.claim, policy)}{session}.")
     if work.handoff:
         lines += _handoff(work.handoff, snapshot.subject.ref.repo, policy)
+    if work.blocked:
+        lines.append(words(work.blockage(snapshot.subject.ref.repo)))
     if work.edited:
         lines.append(why_held_back(work.edited))
     if work.flaw and record.state == State.READY and record.standing in ("agent", "lane"):

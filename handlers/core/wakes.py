@@ -1,5 +1,6 @@
 """Making wakes that can fire, and putting them in words."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -64,7 +65,7 @@ def make_wake(when: When, at: datetime, ctx: Context) -> Wake:
             raise DeadWake(because("time-passed", time=ctx.moment(when)))
         return At(kind="time", since=at, at=when)
     if isinstance(when, tuple):
-        items = tuple(_awaitable(ctx.fact(ITEM, ref), at, ctx) for ref in when)
+        items = tuple(_awaitable(original_of(ctx.fact(ITEM, ref), ctx), at, ctx) for ref in when)
         return OnItems(kind="blockers", since=at, items=items)
     if when == "now":
         return wake_now(at, ctx)
@@ -108,10 +109,28 @@ def _awaitable(item: OtherItem, at: datetime, ctx: Context) -> ItemRef:
 def targets(wake: OnItems, ctx: Context) -> list[OtherItem]:
     """How the items that `wake` waits for stand now. One that has gone out of sight is open."""
     if not wake.linked:
-        named = (ctx.fact(ITEM, ref) for ref in wake.items)
+        named = _originals((ctx.fact(ITEM, ref) for ref in wake.items), ctx)
         return [item.evolve(status="open") if item.hidden else item for item in named]
-    links = ctx.fact(BLOCKERS if wake.kind == "blockers" else LINKED_PULLS)
+    links = _originals(ctx.fact(BLOCKERS if wake.kind == "blockers" else LINKED_PULLS), ctx)
     return [item for item in links if item.ref in wake.items or item.open_at(wake.since)]
+
+
+def _originals(items: Iterable[OtherItem], ctx: Context) -> Iterable[OtherItem]:
+    found = (original_of(item, ctx) for item in items)
+    return {item.ref: item for item in found}.values()
+
+
+def original_of(item: OtherItem, ctx: Context) -> OtherItem:
+    """Closing a duplicate settles nothing, so its original stands in, if that can be waited for."""
+    seen = {ctx.subject.ref, item.ref}
+    while item.original and item.closed_at and item.original not in seen:
+        original = ctx.fact(ITEM, item.original)
+        outlasts_it = original.original or original.open_at(item.closed_at)
+        if not outlasts_it or ctx.subject.ref in ctx.fact(WAITS_ON, original.ref):
+            break
+        item = original
+        seen.add(item.ref)
+    return item
 
 
 def awaited(wake: OnItems, repo: str) -> list[str]:

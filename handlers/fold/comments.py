@@ -5,6 +5,7 @@ from typing import Any
 from contracts.core.markdown import document_of
 from contracts.record import Record
 from contracts.requests.answer_parser import answering_words, may_answer, may_name_a_request
+from contracts.requests.deferrals import deferring_words
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import OPERATOR, Actor
 from contracts.workflow.command_parser import MAX_COMMANDS, possible_commands, read_commands
@@ -26,11 +27,21 @@ def read_comment(event: Commented, fold: Fold, snapshot: Snapshot) -> list[Event
     if commands := _commands(event, fold):
         return commands
     # An edited comment may not be its author's.
-    if event.edited or not (may_answer(event.body) and _is_heard(event, fold.record, fold.ctx)):
+    if event.edited:
         return [_talk(event)]
+    if not (may_answer(event.body) and _is_heard(event, fold.record, fold.ctx)):
+        return [_talk(event, _deferring_words(event, fold))]
     if document_of(event.body).too_complex and answering_words(event.body.partition("\n")[0]):
         return [_command(event, 1, CommandLine(name="answer"), "too-complex")]
-    return [_talk(event, answering_words(event.body))]
+    return [_talk(event, answering_words(event.body) or _deferring_words(event, fold))]
+
+
+def _deferring_words(event: Commented, fold: Fold) -> str:
+    """What the one who is asked typed, if that is a "later" or a question in return."""
+    question = question_of(fold.record)
+    if question is None or question.answer or not _is_heard(event, fold.record, fold.ctx):
+        return ""
+    return deferring_words(event.body, question.code)
 
 
 def _commands(event: Commented, fold: Fold) -> list[Event]:

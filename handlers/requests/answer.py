@@ -5,6 +5,7 @@ from contracts.core.refs import ItemRef
 from contracts.core.text import as_code, one_line, plain
 from contracts.record import Record
 from contracts.requests.answer_parser import read_replies
+from contracts.requests.deferrals import deferral_in
 from contracts.requests.model import (
     FREE_CODE,
     LONGEST_ANSWER,
@@ -16,7 +17,7 @@ from contracts.workflow.actors import OPERATOR, Actor
 from contracts.workflow.effects import React, Say
 from contracts.workflow.events import Event, Observed, Relayed, Talked
 from contracts.workflow.facts import ITEM
-from contracts.workflow.labels import Kind, State
+from contracts.workflow.labels import STATES, Kind, State
 from contracts.workflow.reasons import Reason, because
 from handlers.core.actors import actor_of, acts_for, owner_named
 from handlers.core.context import Context
@@ -26,6 +27,7 @@ from handlers.core.rule import Authority, Call, Command, Outcome, Phase, Rules
 from handlers.core.turn import pass_turn
 from handlers.core.wording import words
 from handlers.requests.state import answered, asks_of, question_of, with_question
+from handlers.requests.undecided import ask_again, defer, owes_a_reply
 
 _AS_A_REQUEST = {State.BACKLOG: State.PENDING, State.DONE: State.RESOLVED}
 
@@ -75,13 +77,15 @@ def _how_to_answer(question: Question) -> Reason:
 
 def answer(record: Record, call: Call, ctx: Context) -> Outcome:
     question = _question_here(record, ctx)
+    if owes_a_reply(call.actor, question, ctx):
+        return ask_again(record, question, call.actor, call.at, ctx)
     return _answered(record, question, call.actor, call.text, call.event, ctx)
 
 
 def plain_answer(record: Record, event: Talked, ctx: Context) -> Outcome:
-    """Once the answer is consumed, a yes or no is conversation again."""
+    """After `/consume`, a yes or no is conversation again."""
     question = question_of(record)
-    if question is None or question.consumed_at or record.terminal:
+    if question is None or (question.consumed_at and not question.inferred) or record.terminal:
         return Outcome(record)
     replies = [reply for reply in read_replies(event.said) if reply.word]
     said = next((reply for reply in replies if reply.code in (None, question.code)), None)
@@ -101,6 +105,20 @@ def plain_answer(record: Record, event: Talked, ctx: Context) -> Outcome:
     return outcome._replace(effects=(React(kind="react", id=event.id),))
 
 
+def plain_deferral(record: Record, event: Talked, ctx: Context) -> Outcome:
+    """A "later" or a question in return, or else the asker's reply to such a question."""
+    question = question_of(record)
+    if question is None or question.answer or record.terminal:
+        return Outcome(record)
+    if (actor := actor_of(event, ctx)) is None:
+        return Outcome(record)
+    if owes_a_reply(actor, question, ctx):
+        return ask_again(record, question, actor, event.at, ctx)
+    if not ((how := deferral_in(event.said)) and _is_asked(actor, question, ctx)):
+        return Outcome(record)
+    return defer(record, question, how, actor, event.said, event.at, ctx)
+
+
 def _answered(
     record: Record, question: Question, actor: Actor, text: str, event: Event, ctx: Context
 ) -> Outcome:
@@ -111,7 +129,10 @@ def _answered(
     given = Answer(by=actor.name, at=event.at, text=one_line(text, LONGEST_ANSWER))
     if not given.text:
         raise InputError("The answer is empty.")
-    changed = with_question(record, question.evolve(answer=given, consumed_at=None))
+    if how := deferral_in(given.text):
+        return defer(record, question, how, actor, given.text, event.at, ctx)
+    fresh = question.evolve(answer=given, consumed_at=None, inferred=False, asked_back=False)
+    changed = with_question(record, fresh)
     changed = _turn_to_act(changed, event, ctx).moved(event.at)
     require_room(record, changed)
     return Outcome(changed, words(answered(question.code, given)))
@@ -131,11 +152,13 @@ def _not_taken(record: Record, event: Talked, why: str) -> Outcome:
 
 
 def consume(record: Record, call: Call, ctx: Context) -> Outcome:
-    question = _question_here(record, ctx)
+    question = _question_to_settle(record, ctx)
     if question.answer is None:
         raise InputError(f"{as_code(question.asked)} has not answered yet.")
     if not any(acts_for(call.actor, name, ctx) for name in (question.asker, record.owner)):
         raise InputError(f"The answer is for {as_code(question.asker)}.")
+    if question.inferred or record.terminal:
+        return Outcome(with_question(record, question.evolve(inferred=False)), "It is consumed.")
     if question.consumed_at:
         raise InputError("It is consumed already. What is left is `/resolve HOW`.")
     consumed = with_question(record, question.evolve(consumed_at=call.at))
@@ -146,7 +169,7 @@ def consume(record: Record, call: Call, ctx: Context) -> Outcome:
 
 
 def resolve(record: Record, call: Call, ctx: Context) -> Outcome:
-    question = _question_here(record, ctx)
+    question = _question_to_settle(record, ctx)
     if not (how := one_line(call.text, LONGEST_ANSWER)):
         raise InputError("Name a follow-up item or a merged change, or give a reason.")
     for link in links_in(call.text, ctx):
@@ -164,6 +187,18 @@ def _check_follow_up(ref: ItemRef, ctx: Context) -> None:
         raise InputError(f"{name} does not exist, or the App cannot see it.")
     if status in ("not-planned", "unmerged"):
         raise InputError(f"{name} was dropped, so it settles nothing. Give a reason without it.")
+
+
+def _question_to_settle(record: Record, ctx: Context) -> Question:
+    """An agent may still post the steps that its work has already stood in for."""
+    question = question_of(record)
+    if record.terminal and not (question and question.settled_by and question.resolution):
+        raise InputError(f"This item is {record.state}. Reopen it first.")
+    return _question_here(record, ctx)
+
+
+def _is_pending(record: Record) -> bool:
+    return question_of(record) is not None and not record.terminal
 
 
 def _question_here(record: Record, ctx: Context) -> Question:
@@ -187,14 +222,14 @@ def stay_a_request(before: Record, after: Record, event: Event, ctx: Context) ->
         return Outcome(_turn_to_act(with_question(after, _revived(question, ctx)), event, ctx))
     if after.owner in (None, before.owner, question.asker) or question.answer:
         return Outcome(after)
-    after = with_question(after, question.evolve(asked=after.owner))
+    after = with_question(after, question.evolve(asked=after.owner, asked_back=False))
     return Outcome(after if after.wake else _turn_to_act(after, event, ctx))
 
 
 def _revived(question: Question, ctx: Context) -> Question:
     """Its code may have gone to another request meanwhile."""
     free = ctx.fact(FREE_CODE, question.code or ctx.subject.ref)
-    return question.evolve(code=free or "", resolution="")
+    return question.evolve(code=free or "", resolution="", asked_back=False)
 
 
 RULES = Rules(
@@ -216,8 +251,9 @@ RULES = Rules(
             "Say that you have a request's answer.",
             consume,
             Authority.OWNER,
+            states=STATES,
             on="issues",
-            offered=question_of,
+            offered=_is_pending,
         ),
         Command(
             "resolve",
@@ -225,8 +261,9 @@ RULES = Rules(
             "Settle a request with a follow-up item, a merged change or a reason.",
             resolve,
             Authority.OWNER,
+            states=STATES,
             on="issues",
-            offered=question_of,
+            offered=_is_pending,
         ),
     ),
     reactions=(
@@ -234,6 +271,7 @@ RULES = Rules(
         (Observed, take_up),
         (Talked, take_up),
         (Talked, plain_answer),
+        (Talked, plain_deferral),
     ),
     consequences=(stay_a_request,),
 )

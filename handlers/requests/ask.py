@@ -46,6 +46,7 @@ def ask(record: Record, call: Call, ctx: Context) -> Outcome:
         key=f"request:{call.event.id}",
         code=question.code,
         asked=question.asked,
+        by=question.asker,
         home=home.repo,
         restored=ctx.mode == "restoring",
     )
@@ -157,7 +158,7 @@ def news_came(record: Record, event: Due, ctx: Context) -> Outcome:
     made, request = news[1], news[1].request
     answer = ctx.fact(ANSWER, request)
     if answer and answer != made.answer:
-        changed = _replaced(record, made, made.evolve(answer=answer))
+        changed = _replaced(record, made, made.evolve(answer=answer, use=None))
         why = answered(made.code, answer)
     else:
         changed, why = _replaced(record, made), _ending(made, request, ctx)

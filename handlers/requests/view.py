@@ -27,6 +27,8 @@ def _question_lines(question: Question, policy: Policy) -> Iterator[str]:
         f"Request {question.code} from {as_code(question.asker)} to {as_code(question.asked)}: "
         f"**{question.transport}**"
     )
+    if question.asked_back:
+        yield f"{as_code(question.asked)} has asked a question in return, and has not decided."
     if answer := question.answer:
         when = moment(answer.at, policy.zone)
         yield f"Answer by {as_code(answer.by)}, {when}: {plain(answer.text, LONGEST_ANSWER)}"

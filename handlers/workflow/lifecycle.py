@@ -1,5 +1,6 @@
 """Moving, closing and reopening an item."""
 
+import re
 from datetime import datetime
 
 from contracts.core.base import InputError
@@ -15,6 +16,18 @@ from handlers.core.rule import Call, Command, Outcome, Phase, Rules
 REQUEST_STATES = (State.PENDING, State.RESOLVED, State.CANCELLED)
 WORK_STATES = tuple(state for state in State if state not in (State.PENDING, State.RESOLVED))
 
+_DONE = r"(?:fixed|resolved|solved|completed?|finished|implemented|addressed|merged|landed|shipped)"
+_SAYS_DONE = re.compile(
+    rf"""(?:(?:(?:this|it|that)(?:\ is|\ was|\ has\ been|\ got|['\u2019]s)
+              |was|all|already|now|as)\ )*
+        (?:{_DONE}|done|released)
+        (?: \s*$ | [.!,;:](?!\s*(?:not|won|dup|but)) | \s+[-\u2013\u2014(\#]
+          | \s+(?:in|by|with|via|on|at|as\ of|since|upstream|now|already|and
+                  |today|yesterday|https?)\b )
+      | (?:pr\ )?\S*\#\d+\ (?:has\ )?(?:{_DONE}|fixes|resolves|implements)\ (?:this|it)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
 
 def read_close(text: str) -> tuple[State, str]:
     """The ending that the text of a `/close` names, and its reason."""
@@ -22,7 +35,7 @@ def read_close(text: str) -> tuple[State, str]:
     name = word.lower().rstrip(",:;.!")
     if name in (State.DONE, State.FAILED, State.CANCELLED):
         return State(name), "".join(rest)
-    return State.CANCELLED, text
+    return State.DONE if _SAYS_DONE.match(text) else State.CANCELLED, text
 
 
 def destination(call: Call, ctx: Context) -> str | None:

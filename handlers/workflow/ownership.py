@@ -1,5 +1,7 @@
 """Passing, taking, putting off and declining the turn."""
 
+from datetime import datetime
+
 from contracts.core.base import InputError
 from contracts.core.text import one_line
 from contracts.record import Record
@@ -35,7 +37,10 @@ def own(record: Record, call: Call, ctx: Context) -> Outcome:
         raise InputError("Say what you will do next.")
     wake = wake_after(call.at, ctx.policy.durations.own)
     owner, action = call.actor.name, one_line(call.text)
-    taken, why = _put_off(_no_longer_declined(record, owner), call), because("taken", action=action)
+    taken, why = (
+        put_off(_no_longer_declined(record, owner), call.at),
+        because("taken", action=action),
+    )
     return pass_turn(taken, owner, why, call.at, ctx, wake=wake, action=action)
 
 
@@ -47,7 +52,7 @@ def park(record: Record, call: Call, ctx: Context) -> Outcome:
         raise InputError("`now` is no wait. Name a time or an event, such as `2d` or `reply`.")
     owner, action = record.owner or call.actor.name, one_line(note) or record.action
     why = because("parked", when=describe(wake, ctx.repo, ctx.policy))
-    return pass_turn(_put_off(record, call), owner, why, call.at, ctx, wake=wake, action=action)
+    return pass_turn(put_off(record, call.at), owner, why, call.at, ctx, wake=wake, action=action)
 
 
 def decline(record: Record, call: Call, ctx: Context) -> Outcome:
@@ -58,7 +63,7 @@ def decline(record: Record, call: Call, ctx: Context) -> Outcome:
         return Outcome(_declined_by(record, call.actor.name), words(why))
     declined = _declined_by(record, call.actor.name, record.owner or call.actor.name)
     owner = _fallback(declined.declined, ctx)
-    return pass_turn(_put_off(declined, call), owner, why, call.at, ctx, action="")
+    return pass_turn(put_off(declined, call.at), owner, why, call.at, ctx, action="")
 
 
 def _fallback(declined: tuple[str, ...], ctx: Context) -> str:
@@ -79,8 +84,8 @@ def _declined_by(record: Record, *names: str) -> Record:
     return record.evolve(declined=tuple(dict.fromkeys((*record.declined, *names))))
 
 
-def _put_off(record: Record, call: Call) -> Record:
-    return record.evolve(dispositions=(*record.dispositions, call.at)[:SNOOZES])
+def put_off(record: Record, at: datetime) -> Record:
+    return record.evolve(dispositions=(*record.dispositions, at)[:SNOOZES])
 
 
 RULES = Rules(

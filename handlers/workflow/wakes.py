@@ -1,18 +1,22 @@
 """Firing wakes."""
 
+import re
 from datetime import datetime
 
 from contracts.core.text import span
 from contracts.record import Record
+from contracts.workflow.actors import Actor
 from contracts.workflow.events import Due, Event, Observed, Talked
 from contracts.workflow.facts import CI, HEALTHY
 from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import At, OnEvent, OnItems
-from handlers.core.actors import actor_of, acts_for
+from handlers.core.actors import actor_of, acts_for, can_write, owner_named
 from handlers.core.context import Context
 from handlers.core.rule import Deadline, Outcome, Phase, Rules
 from handlers.core.wakes import awaited, has_hidden_links, targets, wake_now
 from handlers.core.wording import words
+
+_MENTION = re.compile(r"(?<!\w)@([\w-]+)")
 
 
 def fire(record: Record, event: Event, ctx: Context, why: Reason) -> Outcome:
@@ -35,7 +39,18 @@ def someone_replied(record: Record, event: Talked, ctx: Context) -> Outcome:
     actor = actor_of(event, ctx) if _waits_for(record, "reply") else None
     if not actor or actor.kind not in ("person", "agent") or acts_for(actor, record.owner, ctx):
         return Outcome(record)
+    if not (_was_asked(actor, record, ctx) or can_write(actor, ctx)):
+        return Outcome(record)
     return fire(record, event, ctx, because("replied", by=actor.name))
+
+
+def _was_asked(actor: Actor, record: Record, ctx: Context) -> bool:
+    """The author, and anyone whom the note mentions. An owner who is the author asks the world."""
+    author = ctx.subject.author
+    mentioned = _MENTION.findall(words(record.action).lower())
+    if actor.account == author or actor.account in mentioned:
+        return True
+    return not mentioned and (author is None or owner_named(author, ctx) == record.owner)
 
 
 def checks_finish(record: Record, ctx: Context) -> datetime | None:
@@ -103,7 +118,8 @@ def patience_ends(record: Record, ctx: Context) -> datetime | None:
 
 def patience_ended(record: Record, event: Due, ctx: Context) -> Outcome:
     waited = span(ctx.policy.durations.event_wake)
-    return fire(record, event, ctx, because("waited-too-long", length=waited))
+    code = "no-reply" if _waits_for(record, "reply") else "waited-too-long"
+    return fire(record, event, ctx, because(code, length=waited))
 
 
 RULES = Rules(

@@ -20,6 +20,11 @@ SENTENCES: Sentences = {
     "asks": "{asker:code} asks: {question:text}",
     "awaits-answer": "Reply `yes`, `no` or `/answer TEXT`.",
     "answered": _answered,
+    "put-off": "{by:code} has not decided yet: {text:text}",
+    "asked-back": "{by:code} has not decided, and asks in return: {text:text}",
+    "clarified": "{by:code} has replied to your question.",
+    "in-use": "It waits while {asker:code} works on {item:code}.",
+    "out-of-use": "{asker:code} no longer works on {item:code}, and has not settled this.",
     "request-not-opened": "The request has not been opened yet. The App keeps trying.",
     "request-closed": "Request {request}, {item:code}, was closed.",
     "request-closed-unanswered": "Request {request}, {item:code}, was closed without an answer.",
@@ -29,5 +34,6 @@ SENTENCES: Sentences = {
     ),
     "to-answer": "answer {request}",
     "to-use-answer": "use the answer, and resolve {request}",
+    "to-clarify": "reply to the question on {request}",
     "to-resolve": "resolve {request}",
 }

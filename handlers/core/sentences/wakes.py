@@ -23,6 +23,11 @@ def _refusal_by(parse: Callable[..., object]) -> Callable[..., str]:
     return refusal
 
 
+def _blocked(items: str, private: str) -> str:
+    names = [*map(as_code, items.split()), *(["a private item"] if int(private) else [])]
+    return f"It is blocked by {' and '.join(names)}, so it cannot be claimed yet."
+
+
 SENTENCES: Sentences = {
     "time-came": "The time it waited for has come.",
     "replied": "{by:code} replied.",
@@ -34,6 +39,9 @@ SENTENCES: Sentences = {
     "item-missing": "{item:code} was deleted, transferred or put out of the App's sight.",
     "unlinked": "What it waited for was unlinked, moved or deleted.",
     "waited-too-long": "What it waited for did not happen within {length}.",
+    "no-reply": "What it waited for did not happen within {length}.",
+    "blocked": _blocked,
+    "unblocked": "Nothing blocks it now.",
     # Why a wake cannot fire.
     "unreadable-wake": _refusal_by(parse_when),
     "unreadable-wake-and-note": _refusal_by(split_when),

@@ -10,6 +10,7 @@ SENTENCES: Sentences = {
     "parked": "Parked; wakes {when}.",
     "declined": "Declined by {by:code}: {text:text}",
     "sole-assignee": "{owner:code} is next, the sole assignee.",
+    "assigned": "It was assigned to {owner:code}.",
     "by-route": "{owner:code} is next, by its route.",
     "routed": "Its route names you.",
     "route-wake-dead": "The route's wake cannot fire here:",
