@@ -4,6 +4,7 @@ from contracts.claims.model import BLOCKING, Blocking
 from contracts.record import Record
 from contracts.workflow.events import Observed
 from contracts.workflow.reasons import because
+from contracts.workflow.wakes import Now
 from handlers.claims.leases import until_claimed
 from handlers.claims.state import unready, with_work, work_of
 from handlers.core.context import Context
@@ -29,4 +30,14 @@ def read_blockers(record: Record, event: Observed, ctx: Context) -> Outcome:
     return Outcome(record, words(because("unblocked")) if on_offer else "")
 
 
-RULES = Rules("blockers", Phase.QUEUES, reactions=((Observed, read_blockers),))
+def wait_in_lane(record: Record, event: Observed, _: Context) -> Outcome:
+    """Agents cannot be late for a task that they may not claim."""
+    is_woken = isinstance(record.wake, Now) and record.standing in ("agent", "lane")
+    if not (is_woken and work_of(record).blocked):
+        return Outcome(record)
+    return Outcome(record.evolve(wake=until_claimed(event.at)), "It waits for its blockers.")
+
+
+RULES = Rules(
+    "blockers", Phase.QUEUES, reactions=((Observed, read_blockers), (Observed, wait_in_lane))
+)

@@ -59,6 +59,8 @@ def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Pol
         return words(work.flaw.what)
     if record.wake and (work.parked or isinstance(record.wake, OnItems)):
         return f"It is waiting, and can be claimed {describe(record.wake, ref.repo, policy)}."
+    if work.blocked:
+        return words(work.blockage(ref.repo))
     if work.weight == "heavy" and agent and agent.role == "coordinator":
         return f"It is heavy, and {as_code(actor)} is a coordinator. Delegate it with `/next LANE`."
     return None

@@ -3,7 +3,7 @@
 import pytest
 
 from contracts.workflow.facts import BLOCKERS, ITEM
-from handlers.claims.state import why_not_claimable
+from handlers.claims.state import misfit
 from tests.handlers.answers import other_item
 
 
@@ -12,8 +12,7 @@ def seen(item, **fields):
 
 
 def is_offered(task):
-    repo = task.repo
-    return why_not_claimable(task.decision.summary, "codex", repo.policy, repo.index) is None
+    return misfit(task.record, task.ref, "codex", True, task.repo.policy) is None
 
 
 @pytest.mark.parametrize("labels", [(), ("wake:3d",), ("wake:now",)])
@@ -29,8 +28,9 @@ def test_a_blocked_task_cannot_be_claimed_until_its_blocker_closes(crew, labels)
     assert task.comment("codex[bot]", "/claim").record.owner == "codex"
 
 
-def test_a_lane_is_not_idle_while_its_task_is_blocked(crew):
-    blocker, task = crew.issue(), crew.task()
+@pytest.mark.parametrize("labels", [(), ("wake:3d",), ("wake:now",)])
+def test_a_lane_is_not_idle_while_its_task_is_blocked(crew, labels):
+    blocker, task = crew.issue(), crew.task(*labels)
     task.set(BLOCKERS, (seen(blocker),))
     crew.wait(days=10)
     assert (task.turn, task.stalls) == (("ready", "backend", "claim"), {})

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import pytest
 
+from contracts.notifications.relays import RelayedCommand
 from contracts.requests.deferrals import deferral_in
 from contracts.workflow.commands import CommandLine
 from contracts.workflow.events import Relayed
-from contracts.notifications.relays import RelayedCommand
 from tests.handlers.steps import CODEX, ask, question
 
 LATER = [
