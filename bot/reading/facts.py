@@ -32,7 +32,7 @@ from contracts.workflow.actors import Permission
 from contracts.workflow.brief import Brief
 from contracts.workflow.escalation import LAST_ACTED, MAKER
 from contracts.workflow.evidence import EVIDENCE, Evidence, Link
-from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
+from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, MEMBERS, PERMISSION, WAITS_ON, OtherItem
 from handlers.claims.state import last_busy, rejection_of
 from handlers.core.briefs import brief_of
 from handlers.fold.findings import is_healthy
@@ -166,8 +166,13 @@ async def maker(asked: Asked, name: str) -> str | None:
     return pull.record.review.maker if pull and pull.record.review else None
 
 
+async def members(asked: Asked, team: str) -> tuple[str, ...] | None:
+    return await asked.repo.teams.members(team)
+
+
 SOURCES: dict[str, Source] = {
     PERMISSION.name: Source(permission),
+    MEMBERS.name: Source(members),
     BRIEF.name: Source(brief),
     CHANNELS.name: Source(channels),
     IN_PLACE.name: Source(in_place),

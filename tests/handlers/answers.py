@@ -17,7 +17,7 @@ from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, WRITERS,
 from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
 from contracts.workflow.escalation import LAST_ACTED, MAKER
 from contracts.workflow.evidence import EVIDENCE, Evidence, Link
-from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
+from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, MEMBERS, PERMISSION, WAITS_ON, OtherItem
 from handlers.claims.holders import holders_of, linked_tasks
 from handlers.claims.state import held_by, last_busy, rejection_of
 from handlers.core.briefs import brief_of
@@ -102,6 +102,7 @@ ANSWERS = {
     LAST_BUSY.name: lambda item, lane: last_busy(item.repo.index, lane, item.repo.now),
     LAST_PUSHES.name: last_pushes,
     MAKER.name: maker,
+    MEMBERS.name: lambda item, team: item.repo.teams.get(team),
     PERMISSION.name: lambda item, login: item.repo.roles.get(login, "missing"),
     PUSHERS.name: lambda pull, _: sorted({by for _, by in pull.pushes} - {pull.subject.author}),
     REJECTION.name: rejection,
