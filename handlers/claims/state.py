@@ -11,6 +11,7 @@ from contracts.record import Record
 from contracts.report.findings import Summary
 from contracts.workflow.labels import Kind, State
 from contracts.workflow.wakes import At, OnItems, Wake
+from handlers.core.overdue import left_by
 from handlers.core.wakes import describe
 from handlers.core.wording import words
 from handlers.review.gate import tally
@@ -50,7 +51,7 @@ def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Pol
         return f"{holder_of(work.claim, policy)}."
     if reason := unready(record):
         return reason
-    if not its_turn:
+    if not (its_turn or actor in left_by(record)):
         owner = as_code(record.owner) if record.owner else "Nobody"
         return f"{owner} is next, and a claim needs {as_code(actor)} or one of its lanes to be."
     if work.edited:
