@@ -171,8 +171,8 @@ def test_no_query_hides_in_python():
     hidden = [
         module.place(node)
         for module in product()
-        # These are composed at run time, or are Linear's. tests/bot/openwork checks them as sent.
-        if module.name not in ("bot/openwork/batch.py", "bot/openwork/linear.py")
+        # These are composed at run time, or are Linear's. tests/bot/client checks them as sent.
+        if module.name not in ("bot/client/batch.py", "bot/client/linear.py")
         if module.name != "bot/github/http/rewriting.py"  # Its queries are checked above.
         for node in module.nodes
         if isinstance(node, ast.Constant) and opening.match(str(node.value))

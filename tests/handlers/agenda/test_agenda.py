@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from contracts.record import Tampering
 from handlers.agenda.reasons import PullDetails
 from tests.handlers.agenda.steps import agenda_of, listed, statuses
 from tests.handlers.repo import Repo
@@ -115,3 +116,11 @@ def test_a_backlog_that_nobody_took_up_is_left_to_the_report():
     repo.wait(days=2)
     repo.index.put(replace(inherited.decision.summary, predates_app=True))
     assert list(listed(repo, "lead")) == [new.ref.number]
+
+
+def test_a_tampered_card_is_an_operators_whoever_has_the_turn():
+    repo = Repo()
+    summary = issue(repo, "/next dev 3d").decision.summary
+    record = summary.record.evolve(tampering=Tampering(at=repo.now, how="edited", by="qa"))
+    repo.index.put(replace(summary, record=record))
+    assert (statuses(repo, "lead"), statuses(repo, "dev")) == ({1: "overdue"}, {1: "waiting"})
