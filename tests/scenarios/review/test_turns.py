@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.scenarios.claims.steps import ready_task
 from tests.scenarios.review.moves import (
     POLICY,
     approved_pull,
@@ -11,6 +12,15 @@ from tests.scenarios.review.moves import (
     say,
 )
 from tests.world import AGENTS
+
+SHARED = """\
+operators: [lead]
+actors:
+  ada: {accounts: [lead], lanes: [backend]}
+  bee: {accounts: [lead], lanes: [backend]}
+review: {reviewers: [qa]}
+merge: {by: [backend]}
+"""
 
 
 async def standing(world, pull):
@@ -35,12 +45,49 @@ async def test_the_turn_follows_the_pull_request_from_draft_to_merge(world):
     assert await standing(world, pull) == ("approved", "operator")
 
 
-async def test_a_requested_reviewer_keeps_the_turn_after_a_remark(world):
+async def report(world, sha, state):
+    await world.codex.send("POST", f"/repos/acme/app/statuses/{sha}", state=state, context="build")
+
+
+async def test_an_agent_on_a_shared_account_sees_its_pull_request_through(world):
+    await world.set_policy(SHARED)
+    task = await ready_task(world)
+    async with world.outage():  # So that the pull request may be read before the claim.
+        await world.lead.comment(task, "/claim as=ada")
+        pull = await world.lead.open_pull(body=f"Fixes #{task.number}")
+        await report(world, await world.head(pull), "failure")
+    assert await world.labels(pull) == {"state:in-progress", "next:ada", "wake:now"}
+    await report(world, sha := await world.lead.push(pull), "pending")
+    assert await world.labels(pull) == {"state:in-review", "next:ada", "wake:ci"}
+    await report(world, sha, "success")
+    assert await next_owner(world, pull) == "qa"
+    lines = [{"path": f"{pull.branch}.txt", "line": 1, "body": "Why?"}]
+    await world.qa.send("POST", f"{pull.pull_path}/reviews", event="COMMENT", comments=lines)
+    assert await next_owner(world, pull) == "ada"
+    await world.lead.comment(pull, "It is faster.")
+    assert await next_owner(world, pull) == "qa"
+    await world.qa.review(pull)
+    assert await standing(world, pull) == ("approved", "ada")
+    assert [notice.split()[0].rstrip(",") for notice in await world.said(pull)] == ["@qa"]
+
+
+async def test_a_handoff_tells_the_pull_request_whose_it_is(world):
+    await world.set_policy(SHARED)
+    task = await ready_task(world)
+    await world.lead.comment(task, "/claim as=ada")
+    pull = await world.lead.open_pull(draft=True)
+    assert await next_owner(world, pull) == "lead"
+    await world.lead.comment(task, f"/handoff done as=ada See #{pull.number}")
+    assert await next_owner(world, pull) == "ada"
+
+
+async def test_a_requested_reviewer_has_the_turn_again_once_answered(world):
     pull = await world.dev.open_pull()
     assert await next_owner(world, pull) == "operator"
     await world.dev.send("POST", f"{pull.pull_path}/requested_reviewers", reviewers=["qa"])
     assert await next_owner(world, pull) == "qa"
     await world.qa.review(pull, "COMMENT", "Why?")
+    assert await next_owner(world, pull) == "dev"
     await world.dev.push(pull)
     assert await next_owner(world, pull) == "qa"
     assert sum(notice.startswith("@qa") for notice in await world.said(pull)) == 1
