@@ -13,6 +13,7 @@ from bot.cli.signals.outbox import Letter, Outbox, OutboxSettings
 from bot.cli.signals.sender import Delivery, Sender
 from bot.client.names import read_repo
 from bot.config.environment import SettingsError
+from bot.config.logs import configure_logging
 from bot.config.settings import Settings, load_settings
 from bot.config.signal_tokens import SignalSettings
 from bot.config.validation import first_problem
@@ -49,6 +50,7 @@ def signal(
     dead letter, 3 if it still waits, and 2 if it could be neither delivered nor kept.
     """
     settings = load_settings()
+    configure_logging(settings, retries=False)
     outbox = Outbox(settings.section(OutboxSettings).directory)
     fields = {"source": source, "id": id, "title": title, "group": group, "url": url}
     if list_ or resend:

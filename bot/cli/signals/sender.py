@@ -1,7 +1,5 @@
 """Delivering the outbox's letters to the App."""
 
-import asyncio
-import random
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,13 +7,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import aiohttp
+import stamina
+from stamina.exceptions import TryAgain
 
 from bot.cli.signals.outbox import Letter, Outbox
 from bot.config.signal_tokens import SignalToken
 from bot.github.http.authorization import authorized
 from contracts.core.text import one_line
 
-FIRST_PAUSE, LONGEST_PAUSE = 0.5, 15.0
+FIRST_PAUSE, LONGEST_PAUSE = 0.25, 15.0
+INSTANT = 0.001
+"""A letter whose time is up still gets one try. stamina warns of a timeout of 0."""
 REQUEST_TIMEOUT = aiohttp.ClientTimeout(total=30)
 GIVE_UP_AFTER = timedelta(days=1)
 
@@ -32,11 +34,12 @@ class Delivery:
 
 
 class _Failed(Exception):
-    """Without `retry_after`, sending it unchanged would fail again."""
-
-    def __init__(self, reason: str, retry_after: float | None = None) -> None:
+    def __init__(self, reason: str) -> None:
         super().__init__(one_line(reason, 300))
-        self.retry_after = retry_after
+
+
+class _Refused(_Failed):
+    """Sending it unchanged would fail again."""
 
 
 class Sender:
@@ -61,19 +64,22 @@ class Sender:
     async def _deliver(
         self, session: aiohttp.ClientSession, letter: Letter, deadline: float
     ) -> Delivery:
-        pause = FIRST_PAUSE
-        while True:
-            try:
-                item = await self._post(session, letter)
-            except _Failed as failure:
-                wait = max(failure.retry_after or 0, pause * random.uniform(0.5, 1))
-                if failure.retry_after is None or time.monotonic() + wait > deadline:
-                    return self._keep(letter, str(failure), failure.retry_after is None)
-                await asyncio.sleep(wait)
-                pause = min(pause * 2, LONGEST_PAUSE)
-            else:
-                self._outbox.remove(letter)
-                return Delivery(letter, delivered=True, item=item)
+        try:
+            async for attempt in stamina.retry_context(
+                on=(),
+                attempts=None,
+                timeout=max(deadline - time.monotonic(), INSTANT),
+                wait_initial=FIRST_PAUSE,
+                wait_jitter=FIRST_PAUSE,
+                wait_max=LONGEST_PAUSE,
+                name="signal",
+            ):
+                with attempt:
+                    item = await self._post(session, letter)
+        except _Failed as failure:
+            return self._keep(letter, str(failure), isinstance(failure, _Refused))
+        self._outbox.remove(letter)
+        return Delivery(letter, delivered=True, item=item)
 
     def _keep(self, letter: Letter, error: str, refused: bool) -> Delivery:
         dead = refused or datetime.now(UTC) - letter.queued_at > GIVE_UP_AFTER
@@ -92,7 +98,7 @@ class Sender:
             ) as reply:
                 return await _acknowledged(reply)
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise _Failed(f"No answer from {self._url}. {error}", retry_after=0) from None
+            raise TryAgain from _Failed(f"No answer from {self._url}. {error}")
 
 
 def _holds_up(earlier: Delivery, letter: Letter) -> bool:
@@ -110,6 +116,6 @@ async def _acknowledged(reply: aiohttp.ClientResponse) -> str | None:
         return str(answer["item"]) if answer["item"] else None
     reason = f"{reply.status}: {answer.get('error', 'Not an answer from Wakeline.')}"
     if reply.status < 500 and reply.status not in (408, 429):
-        raise _Failed(reason)
+        raise _Refused(reason)
     asked = reply.headers.get("Retry-After", "")
-    raise _Failed(reason, retry_after=float(asked) if asked.isdecimal() else 0)
+    raise TryAgain(after=float(asked) if asked.isdecimal() else 0) from _Failed(reason)
