@@ -32,6 +32,7 @@ PERMISSIONS = {
     "repos/get-repo-rulesets": "metadata",
     "repos/list-activities": "contents",
     "search": None,
+    "teams/members": "members",
     "users/users": None,
 }
 

@@ -6,10 +6,17 @@ from bot.reading.repository import Repository
 
 
 def after_sweep(installation: Installation, repo: Repository) -> None:
-    """A sweep sees the default branch move, with or without a webhook."""
+    """A sweep sees the default branch move, with or without a webhook.
+
+    A first sweep may be the only one, so it does not leave its open questions to a timer.
+    """
     before, repo.swept_head = repo.swept_head, repo.default_head
     if repo.default_branch and before not in (None, repo.default_head):
         base_moved(installation, repo, repo.default_branch)
+    for item in installation.index.in_repo(repo.name) if before is None else ():
+        tracked = installation.tracked.get(item.ref)
+        if tracked and tracked.merging.pull and tracked.merging.in_doubt:
+            installation.queue.add(BaseKey(repo.id, tracked.merging.pull.base), tracked.checks)
 
 
 def base_moved(installation: Installation, repo: Repository, branch: str) -> None:

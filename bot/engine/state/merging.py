@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from contracts.workflow.facts import Pull
 
-PAUSES = tuple(timedelta(seconds=each) for each in (2, 10, 60, 600))
+PAUSES = tuple(timedelta(seconds=each) for each in (2, 3, 15, 90, 600))
 """Before each further question, while GitHub has no answer. Then it is left to full sweeps."""
 
 
