@@ -8,6 +8,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from bot.engine.state.installation import Installation
+from bot.reading.stalls import stopped_agents
 from contracts.report.findings import StallCode
 
 PASS_SECONDS = Histogram(
@@ -89,4 +90,6 @@ def _findings(installation: Installation) -> Counter[StallCode]:
         found.code for tracked in installation.tracked.values() for found in tracked.found
     )
     counts.update(gap.code for repo in installation.repos.values() for gap in repo.gaps.values())
+    for repo in installation.repos.values():
+        counts[StallCode.STOPPED] += len(stopped_agents(installation, repo))
     return counts

@@ -149,7 +149,9 @@ class Repository:
         """The accounts to mention for an owner who is a person, or `operator`."""
         if owner != OPERATOR:
             return [owner]
-        return list(self.policy.operators) or await self.people.admins(self.name)
+        operators = list(self.policy.operators) or await self.people.admins(self.name)
+        now = self._gateway.now()
+        return [it for it in operators if not self.policy.is_away(it.lower(), now)] or operators
 
 
 def _latest(*connections: Node) -> datetime | None:

@@ -12,6 +12,7 @@ from contracts.policy.model import PolicyProblem
 from contracts.report.findings import Finding, StallCode
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.labels import Family, Kind, Label
+from handlers.escalation.stopped import stall_of, stops_in
 from handlers.report.rows import Row, rows_of
 from handlers.review.findings import ungated
 from handlers.views.report import Readers
@@ -56,7 +57,14 @@ def own_findings(cache: Cache, repo: Repository) -> list[Finding]:
     return [
         *(_bad_policy(cache, repo, problem) for problem in problems),
         *(gap for gap in repo.gaps.values() if gap.holds_at(now)),
+        *stopped_agents(cache, repo),
     ]
+
+
+def stopped_agents(cache: Cache, repo: Repository) -> list[Finding]:
+    index, policy, now = cache.index, repo.policy, cache.gateway.now()
+    stops = (it for it in stops_in(repo.name, index, policy) if it.silence.counts_from <= now)
+    return [stall_of(stop, index, policy, readers_of(cache, repo).may_see) for stop in stops]
 
 
 def readers_of(cache: Cache, repo: Repository) -> Readers:

@@ -183,7 +183,9 @@ class Durations(Section):
 
     grace: values.Delay = _lasting("15m", "How long a gap, such as no owner, may go unreported.")
     grace_unenrolled: values.Delay = _lasting("1d", "The same, on an item that is not enrolled.")
-    respond: values.Duration = _lasting("1d", "How long a person has to act once woken.")
+    respond: values.Duration = _lasting(
+        "1d", "How long a person has to act once woken. Weekends do not count."
+    )
     respond_agent: values.Duration = _lasting("1h", "How long an agent has to act once woken.")
     respond_outsider: values.Duration = _lasting("14d", "How long an outside contributor has.")
     event_wake: values.Duration = _lasting(
@@ -255,6 +257,10 @@ class Policy(Section):
         account = fold(login)
         return tuple([name for name, agent in self.actors.items() if account in agent.accounts])
 
+    def agents_for(self, owner: str) -> tuple[str, ...]:
+        """The agent of this name, or those that serve the lane."""
+        return tuple(name for name, it in self.actors.items() if owner in (name, *it.lanes))
+
     def is_agent_or_lane(self, name: str) -> bool:
         return fold(name) in self.actors or fold(name) in self.lanes
 
@@ -262,6 +268,9 @@ class Policy(Section):
         """When this person's absence ends, if they have one."""
         until = self.people[login].away_until if login in self.people else None
         return values.instant_of(until, self.timezone) if until else None
+
+    def is_away(self, login: str, now: datetime) -> bool:
+        return now < (self.back_at(login) or now)
 
     def route_for(self, labels: Iterable[str]) -> Route | None:
         present = _spellings(labels)

@@ -19,6 +19,7 @@ class StallCode(StrEnum):
     TAMPERED = "tampered"
     UNGATED = "ungated"
     UNWRITABLE = "unwritable"
+    STOPPED = "stopped"
     NO_HANDOFF = "no-handoff"
     UNMERGED = "unmerged"
     STALE_VERDICT = "stale-verdict"

@@ -3,17 +3,20 @@
 from datetime import datetime
 
 from contracts.claims.model import LAST_PUSHES, MOST_EXPIRIES, Claim, Pushes
+from contracts.core.refs import ItemRef
 from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR
+from contracts.workflow.escalation import MAKER
 from contracts.workflow.events import Due, Observed, Talked
 from contracts.workflow.facts import LINKED_PULLS
 from contracts.workflow.labels import State
 from contracts.workflow.reasons import because
 from contracts.workflow.wakes import Now
 from handlers.claims.leases import ended, renewed, until_claimed
+from handlers.claims.silences import after_expiry, lane_after
 from handlers.claims.state import claim_on, with_work, work_of
-from handlers.core.actors import actor_of
+from handlers.core.actors import actor_of, owner_named
 from handlers.core.context import Context
 from handlers.core.rule import Deadline, Outcome, Phase, Rules
 from handlers.core.turn import pass_turn
@@ -32,15 +35,25 @@ def holder_spoke(record: Record, event: Talked, ctx: Context) -> Outcome:
     return Outcome(renewed(record, held, event.at, ctx))
 
 
+def _pushed_for(actor: str, account: str, pull: ItemRef, ctx: Context) -> bool:
+    """A push has no `as=`, so on a shared account it counts for whoever's pull request it is."""
+    agent = ctx.policy.actors.get(actor)
+    if account not in (agent.accounts if agent else (actor,)):
+        return False
+    is_shared = owner_named(account, ctx) != actor or (not agent and ctx.policy.agents_on(account))
+    return not is_shared or ctx.fact(MAKER, pull) in (actor, None)
+
+
 def _last_push(record: Record, held: Claim, until: datetime | None, ctx: Context) -> datetime:
     """When the holder last pushed to a pull request of this item, or else when it claimed."""
     linked = (pull.ref for pull in ctx.fact(LINKED_PULLS) if pull.open_at(held.since))
     pushes = (
-        Talked(kind="talk", id="push", at=at, account=account)  # It has no stamp, just as talk.
+        at
         for ref in dict.fromkeys((*linked, *work_of(record).pulls))
         for account, at in ctx.fact(LAST_PUSHES, Pushes(ref, until)).items()
+        if _pushed_for(held.actor, account, ref, ctx)
     )
-    return max([held.since, *(push.at for push in pushes if _is_holders(push, held, ctx))])
+    return max([held.since, *pushes])
 
 
 def _after_push(record: Record, held: Claim, at: datetime, ctx: Context) -> Outcome:
@@ -76,7 +89,11 @@ def lease_ended(record: Record, event: Due, ctx: Context) -> Outcome:
     expired = with_work(ended(record, "expired", event.at), lapses=count).evolve(state=State.READY)
     why = because("lease-expired", actor=held.actor)
     if count < MOST_EXPIRIES:
-        return pass_turn(expired, held.lane, why, event.at, ctx, wake=until_claimed(event.at))
+        lane = held.lane
+        if held.actor in ctx.policy.actors:
+            lane = (lane == held.actor and lane_after(record, held.actor, ctx)) or lane
+            expired = after_expiry(expired, held.actor, lane, event.at, ctx)
+        return pass_turn(expired, lane, why, event.at, ctx, wake=until_claimed(event.at))
     why = why.evolve(also=(because("happened-again", count=count),))
     return pass_turn(expired, OPERATOR, why, event.at, ctx, action="")
 

@@ -23,12 +23,19 @@ class Context:
     """When the App is deciding. A rule dates its changes by the event, which may be older."""
     facts: Facts
     mode: Mode = "live"
+    catching_up: bool = False
+    """Events are left to fold, or the item has yet to be looked at as it now stands."""
     _consulted: dict[str, tuple[Fact[Any], Any]] = field(default_factory=dict)
     _answers: dict[str, tuple[Fact[Any], Any]] = field(default_factory=dict)
 
     @property
     def repo(self) -> str:
         return self.subject.ref.repo
+
+    @property
+    def is_current(self) -> bool:
+        """Only the App, and only with all the news, may conclude that someone has done nothing."""
+        return self.mode == "live" and not self.catching_up
 
     def fact(self, fact: Fact[Answer], about: object = "") -> Answer:
         question = fact.question(about)

@@ -139,6 +139,9 @@ class Phase(IntEnum):
     DEFAULTS = auto()
     """Routes fill what the other rules left empty."""
     ENDINGS = auto()
+    OUTSIDERS = auto()
+    """Whichever rule gave an agent the turn, an outsider must not be the cause."""
+    ESCALATION = auto()
     BOOKKEEPING = auto()
     """The turn is final, so it is dated and its owner is told."""
     NOTIFICATIONS = auto()

@@ -8,6 +8,7 @@ from handlers.core.sentences import (
     Sentences,
     adoption,
     claims,
+    escalation,
     requests,
     review,
     signals,
@@ -15,7 +16,7 @@ from handlers.core.sentences import (
     workflow,
 )
 
-FEATURES = (wakes, workflow, review, claims, requests, adoption, signals)
+FEATURES = (wakes, workflow, review, claims, requests, adoption, signals, escalation)
 SENTENCES: Sentences = {code: it for feature in FEATURES for code, it in feature.SENTENCES.items()}
 
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 
@@ -15,6 +15,8 @@ from contracts.snapshot import Snapshot
 from contracts.workflow.effects import Effect, Job, React, Say
 from contracts.workflow.events import Commented, Event, Rebuilt
 from handlers.core.context import Context, Mode
+from handlers.escalation.acts import acts_on
+from handlers.escalation.ladder import step_is_due
 from handlers.fold.comments import read_comment
 from handlers.fold.fold import Fold
 from handlers.fold.inputs import unseen
@@ -51,11 +53,12 @@ class Deciding:
         self._card = card = snapshot.stored.card or Card(version=FORMAT)
         self._events = [] if snapshot.stored.unreadable else unseen(snapshot, policy)
         self._taken = 0
+        self._looked_at = card.record
         self._facts = dict(snapshot.facts)
         now = max([now, *(event.at for event in self._events)])
         self._fold = Fold(
             card.record,
-            Context(snapshot.subject, policy, now, self._facts),
+            Context(snapshot.subject, policy, now, self._facts, catching_up=True),
             owed=(effect for effect in card.owed if not _is_done(effect, snapshot)),
             next_seq=card.next_seq,
             policy_sha=policy_sha,
@@ -98,13 +101,14 @@ class Deciding:
     def _finish(self) -> Decision:
         fold, snapshot, now = self._fold, self._snapshot, self._fold.ctx.now
         if caught_up := self._taken == len(self._events):
-            fold.pass_deadlines(now)
-            fold.observe(now)
+            self._look(now)
         noted = bool(fold.entries or (snapshot.stored.card and self._taken >= MOST_TALK))
         card = self._new_card() if noted else self._card
         summary = summarise(snapshot, card, fold.ctx.policy)
         writable = _is_ours(snapshot, summary) and summary.obstacle is None
         due = fold.next_deadline()
+        if writable and step_is_due(fold.record, fold.ctx):
+            summary = replace(summary, passes_on=True)
         return Decision(
             card=card,
             summary=summary,
@@ -113,6 +117,17 @@ class Deciding:
             owed=tuple(effect for effect in fold.owed.values() if not _is_done(effect, snapshot)),
             look_again_at=(due and due[0]) if caught_up else now,
         )
+
+    def _look(self, now: datetime) -> None:
+        """A push leaves no event, so silence is judged after the item has been looked at."""
+        fold = self._fold
+        if fold.ctx.catching_up:
+            fold.pass_deadlines(now)
+            fold.observe(now)
+            fold.ctx.catching_up, self._looked_at = False, fold.record
+        fold.pass_deadlines(now)
+        if fold.record is not self._looked_at:
+            fold.observe(now)
 
     def _new_card(self) -> Card:
         card, fold = self._card, self._fold
@@ -143,6 +158,7 @@ def summarise(snapshot: Snapshot, card: Card, policy: Policy) -> Summary:
         predates_app=installed_at is not None and since < installed_at,
         ignored=snapshot.is_report or policy.ignores(snapshot.labels),
         obstacle=_obstacle(snapshot, card),
+        acts=acts_on(snapshot, card, policy),
     )
 
 

@@ -8,6 +8,7 @@ from contracts.report.findings import Finding, StallCode, Summary
 from handlers.adoption import findings as adoption
 from handlers.claims import findings as claims
 from handlers.core.index import Index
+from handlers.core.overdue import answer_by, left_by
 from handlers.requests import findings as requests
 from handlers.review import findings as verdicts
 from handlers.workflow import card_findings as cards
@@ -33,13 +34,18 @@ _SAY_WHAT_IS_OVERDUE = {
     StallCode.NO_HANDOFF,
     StallCode.BAD_BRIEF,
 }
+_OUT_OF_TIME = {StallCode.OVERDUE, *_SAY_WHAT_IS_OVERDUE}
 
 
 def gaps(item: Summary, index: Index, policy: Policy) -> list[Finding]:
     """Every gap, including those that are still within their time."""
     if item.ignored or item.pending:
         return []
-    return [finding for finder in FINDERS if (finding := finder(item, index, policy))]
+    found = [finding for finder in FINDERS if (finding := finder(item, index, policy))]
+    if item.passes_on or left_by(item.record):
+        due = answer_by(item.record, policy)
+        return [it for it in found if not (it.code in _OUT_OF_TIME and it.since == due)]
+    return found
 
 
 def findings(item: Summary, index: Index, policy: Policy, now: datetime) -> list[Finding]:

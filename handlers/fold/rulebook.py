@@ -15,6 +15,9 @@ import handlers.claims.moves
 import handlers.claims.outsider_edits
 import handlers.claims.research
 import handlers.claims.research_notes
+import handlers.escalation.ladder
+import handlers.escalation.outsiders
+import handlers.escalation.returns
 import handlers.notifications.rules
 import handlers.requests.answer
 import handlers.requests.ask
@@ -74,6 +77,9 @@ RULEBOOK = Rulebook(
         handlers.claims.outsider_edits.RULES,
         handlers.claims.research.RULES,
         handlers.claims.research_notes.RULES,
+        handlers.escalation.ladder.RULES,
+        handlers.escalation.outsiders.RULES,
+        handlers.escalation.returns.RULES,
         handlers.notifications.rules.RULES,
         handlers.requests.answer.RULES,
         handlers.requests.ask.RULES,

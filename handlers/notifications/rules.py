@@ -20,6 +20,7 @@ from contracts.workflow.events import Event, Relayed, Talked
 from contracts.workflow.wakes import Now
 from handlers.core.actors import actor_of, can_write
 from handlers.core.context import Context
+from handlers.core.overdue import left_by
 from handlers.core.rule import Outcome, Phase, Rules
 from handlers.notifications.state import turn_of
 from handlers.requests.state import question_of
@@ -33,7 +34,7 @@ def notify(before: Record, after: Record, event: Event, ctx: Context) -> Outcome
         return None
     turn, actor = turn_of(after), actor_of(event, ctx)
     took_it = actor and actor.kind != "undeclared" and actor.saw_turn_go_to(after.owner)
-    if took_it or turn == turn_of(before):
+    if took_it or left_by(after) or turn == turn_of(before):
         return None
     jobs = (
         Job(

@@ -1,10 +1,10 @@
 """Which issue is the report, what is silenced, and what is still to be announced."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from contracts.policy.model import Policy
-from contracts.report.findings import Finding
+from contracts.report.findings import Finding, StallCode
 from contracts.report.model import ReportIssue, Stalls, Told
 from handlers.report.rows import Row, debtors
 
@@ -43,6 +43,11 @@ def news(rows: Sequence[Row], told: Told | None) -> dict[str, list[Row]]:
     """The stalls that their owners have yet to hear of."""
     fresh = (row for row in rows if not (row.inherited or (told and row.finding in told.stalls)))
     return dict(list(debtors(fresh).items())[:MOST_OWNERS])
+
+
+def is_urgent(fresh: Mapping[str, Sequence[Row]]) -> bool:
+    """Word of a stopped agent has been held back already, and stands for many notices."""
+    return any(row.finding.code == StallCode.STOPPED for rows in fresh.values() for row in rows)
 
 
 def quiet_until(told: Told | None, policy: Policy, now: datetime) -> datetime:

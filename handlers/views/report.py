@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from contracts.core.refs import ItemRef
 from contracts.core.text import as_code, moment, plain
 from contracts.policy.model import Policy
-from contracts.report.findings import Summary
+from contracts.report.findings import StallCode, Summary
 from handlers.report.rows import Row, debtors
 from handlers.views.commands import with_prefix
 
@@ -64,9 +64,16 @@ def _to_owner(
     owner: str, logins: Sequence[str], rows: Sequence[Row], readers: Readers, most: int
 ) -> str:
     who = " ".join(f"@{login}" for login in logins) or as_code(owner)
-    lines = [f"- {_subject(row, readers)}: {as_code(row.finding.code)}" for row in rows[:most]]
+    lines = [f"- {_in_short(row, readers)}" for row in rows[:most]]
     rest = [f"- and {len(rows) - most:,} more"] if rows[most:] else []
     return "\n".join([f"{who}, **fix {counted(len(rows), 'new stall')} now:**", "", *lines, *rest])
+
+
+def _in_short(row: Row, readers: Readers) -> str:
+    code = as_code(row.finding.code)
+    if row.finding.code == StallCode.STOPPED:
+        return f"{code}: {row.finding.what}"
+    return f"{_subject(row, readers)}: {code}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -130,6 +137,8 @@ def _row(row: Row, readers: Readers) -> str:
 
 
 def _subject(row: Row, readers: Readers) -> str:
+    if row.finding.code == StallCode.STOPPED:
+        return "An agent has stopped"
     if row.item is None:
         ref = row.finding.item  # An item that could never be read has no title or address.
         return ref.seen_from(readers.repo) if ref else "This repository"

@@ -8,6 +8,7 @@ from contracts.workflow.facts import PERMISSION
 from contracts.workflow.wakes import Now
 from handlers.core.actors import actor_of, standing_of
 from handlers.core.context import Context
+from handlers.core.overdue import left_by
 from handlers.core.rule import Outcome, Phase, Rules
 from handlers.core.wakes import wake_now
 from handlers.workflow.notice import notice_text
@@ -18,7 +19,7 @@ def keep_time(before: Record, after: Record, event: Event, ctx: Context) -> Outc
     changes: dict[str, object] = {}
     if after.owner != before.owner or enrolling:
         standing = standing_of(after.owner, ctx) if after.owner else None
-        changes = {"owner_since": event.at, "standing": standing}
+        changes = {"owner_since": event.at, "standing": standing, "lost_access": False}
     if after.wake != before.wake or enrolling:
         changes["wake_since"] = event.at
     after = after.evolve(**changes) if changes else after
@@ -33,8 +34,10 @@ def give_notice(before: Record, after: Record, event: Event, ctx: Context) -> Ou
             return None
         after = after.evolve(wake=wake_now(event.at, ctx))
     actor = actor_of(event, ctx)
-    took_it = actor is not None and actor.kind == "person" and actor.name == after.owner
+    took_it = actor is not None and actor.kind == "person" and actor.saw_turn_go_to(after.owner)
     if took_it or after.standing not in ("person", "outsider", "operator"):
+        return Outcome(after)
+    if left_by(after) or (isinstance(after.wake, Now) and after.wake.told):
         return Outcome(after)
     text = notice_text(after, ctx.policy)
     return Outcome(
@@ -48,7 +51,9 @@ def recheck_owner(record: Record, event: Observed, ctx: Context) -> Outcome:
         return Outcome(record)
     if standing == "person" and ctx.fact(PERMISSION, record.owner) == "hidden":
         return Outcome(record)  # The App could see the role, and this reader cannot.
-    rechecked = record.evolve(standing=standing, owner_since=event.at)
+    could_write = record.standing == "person" or record.lost_access
+    lost_access = could_write and standing in ("outsider", "unknown")
+    rechecked = record.evolve(standing=standing, owner_since=event.at, lost_access=lost_access)
     return Outcome(rechecked, f"{as_code(record.owner)} now counts as: {standing}.")
 
 

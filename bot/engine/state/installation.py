@@ -30,6 +30,7 @@ from contracts.workflow.events import Relayed
 from contracts.workflow.facts import PULL
 from contracts.workflow.labels import STALLED, read_label
 from handlers.claims.holders import pulls_to_tell
+from handlers.escalation.stopped import concerned, has_broken_silence
 from handlers.fold.findings import next_change
 from handlers.fold.projection import project
 
@@ -125,6 +126,7 @@ class Installation(Cache):
         tracked.follow_checks(snapshot, summary, self.gateway.now())
         if summary.subject.is_pull:
             self._follow_branches(repo, snapshot, summary, tracked)
+        self._follow_silences(concerned(before, summary, self.index))
         if before is None or (before.record, before.closed_at) != (
             summary.record,
             summary.closed_at,
@@ -162,6 +164,14 @@ class Installation(Cache):
         if self.swept and is_side_branch and was_open != snapshot.open:
             for stacked in self.based_on(repo, pull.branch):
                 self.look_at(stacked, Priority.WAKE)
+
+    def _follow_silences(self, refs: Iterable[ItemRef]) -> None:
+        """An agent's silence on one item ends with what it does on any other."""
+        for ref in refs:
+            if repo := self.repo_named(ref.repo):
+                self.queue.add(ReportKey(repo.id), Priority.REPORT)
+            if has_broken_silence(ref, self.index):
+                self.look_at(ref, Priority.WAKE)
 
     def review(self, repo: Repository, ref: ItemRef) -> None:
         """Work out an item's findings again, with no request, and queue what they call for."""

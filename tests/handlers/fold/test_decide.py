@@ -22,11 +22,11 @@ def test_a_task_goes_from_its_lane_to_its_merge():
     assert (task.turn, pull.turn) == (("done", None, None), ("done", None, None))
 
 
-def test_a_lease_that_runs_out_returns_the_task_and_then_stalls_it():
+def test_a_lease_that_runs_out_returns_the_task_and_then_passes_it_up():
     repo = Repo()
     task = repo.task().comment("codex[bot]", "/claim")
     repo.wait(hours=3)
     assert (task.turn, task.stalls) == (("ready", "backend", "claim"), {})
     assert "ran out with no handoff" in task.text
     repo.wait(days=2)
-    assert task.stalls == {"overdue": "backend"}
+    assert task.turn == ("ready", "operator", "now")

@@ -25,8 +25,17 @@ from contracts.ledger.card_parser import NewerFormat
 from contracts.report.findings import Finding, Summary
 from contracts.report.model import MOST_FOUND, ReportState, Stalls, stall_key
 from contracts.workflow.actors import is_bot
+from handlers.escalation.stopped import stops_in
 from handlers.report.rows import rows_of
-from handlers.report.state import after_telling, is_spent, news, quiet_until, silence, the_report
+from handlers.report.state import (
+    after_telling,
+    is_spent,
+    is_urgent,
+    news,
+    quiet_until,
+    silence,
+    the_report,
+)
 from handlers.views.report import FOOTER, announcement_text, report_text
 
 log = structlog.get_logger()
@@ -35,6 +44,9 @@ log = structlog.get_logger()
 async def update_report(installation: Installation, repo: Repository, key: ReportKey) -> None:
     if repo.archived or repo.fully_swept_at is None or _awaits_items(installation, repo):
         return  # The sweep, or the last of those items, asks again.
+    for stop in stops_in(repo.name, installation.index, repo.policy):
+        if stop.silence.counts_from > installation.gateway.now():
+            installation.queue.add_at(key, Priority.REPORT, stop.silence.counts_from)
     draft = Draft(installation, repo)
     if not repo.has_issues:
         if draft.rows:
@@ -105,9 +117,9 @@ class Draft:
     @property
     def announce_at(self) -> datetime | None:
         issue, told = self._repo.reports.current, self._repo.reports.told
-        if (issue and issue.locked) or not news(self.rows, told):
+        if (issue and issue.locked) or not (fresh := news(self.rows, told)):
             return None
-        return quiet_until(told, self._repo.policy, self._now)
+        return self._now if is_urgent(fresh) else quiet_until(told, self._repo.policy, self._now)
 
     @property
     def is_due(self) -> bool:

@@ -1,0 +1,40 @@
+"""Who is left to take a person's turn, or a review."""
+
+from contracts.record import Record
+from handlers.core.actors import is_operator
+from handlers.core.context import Context
+from handlers.review.reviewers import next_reviewers
+
+
+def awaits_review(record: Record) -> bool:
+    return bool(record.review and record.review.turn and record.review.turn.to == "review")
+
+
+def is_away(login: str, ctx: Context) -> bool:
+    return ctx.policy.is_away(login, ctx.now)
+
+
+def has_successor(record: Record, ctx: Context) -> bool:
+    if _an_operator_is_left(record, ctx):
+        return True
+    others = next_reviewers(record, ctx) if awaits_review(record) else ()
+    return any(not (is_away(name, ctx) or ctx.policy.is_agent_or_lane(name)) for name in others)
+
+
+def _an_operator_is_left(record: Record, ctx: Context) -> bool:
+    """One who is away is still better than an owner who can never act."""
+    if not ctx.policy.operators:
+        return not is_operator(record.owner or "", ctx)
+    others = set(ctx.policy.operators) - {record.owner, *record.passed_over}
+    return any(record.lost_access or not is_away(login, ctx) for login in others)
+
+
+def next_reviewer(record: Record, ctx: Context) -> str | None:
+    return next((name for name in next_reviewers(record, ctx) if not is_away(name, ctx)), None)
+
+
+def with_reviewer(record: Record, name: str) -> Record:
+    """So that the pull request's own rules find the turn where they would put it."""
+    review = record.review
+    assert review and review.turn
+    return record.evolve(review=review.evolve(turn=review.turn.model_copy(update={"owner": name})))
