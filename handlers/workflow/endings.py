@@ -32,12 +32,12 @@ def end_or_revive(before: Record, after: Record, event: Event, ctx: Context) -> 
 
 
 def _owner_again(ended: Record, reopener: Actor | None, ctx: Context) -> str:
-    """A reporter who reopens says "this is not fixed". Any other writer takes it on."""
-    writer = reopener if reopener and can_write(reopener, ctx) else None
-    last = ended.ending and ended.ending.owner
-    if last and (writer is None or writer.account == ctx.subject.author):
-        return last
-    return writer.name if writer else OPERATOR
+    """A reporter who reopens another's close says "this is not fixed". Other writers take it on."""
+    last, closer = (ended.ending.owner, ended.ending.by) if ended.ending else (None, None)
+    if reopener is None or not can_write(reopener, ctx):
+        return last or OPERATOR
+    objects = reopener.account == ctx.subject.author and reopener.name != closer
+    return last if last and objects else reopener.name
 
 
 def _ending(before: Record, after: Record, event: Event, ctx: Context) -> Ending:

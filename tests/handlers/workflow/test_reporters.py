@@ -95,6 +95,10 @@ def test_a_reporter_reopens_to_the_last_owner(last, by, owner):
     assert issue.notified == ([] if by == owner else [owner])
 
 
+def test_a_reporter_with_write_access_reopens_to_the_last_owner_too():
+    assert Repo().issue("next:qa", by="dev").close("qa").reopen("dev").record.owner == "qa"
+
+
 def assigned():
     return Repo().issue("state:in-progress", "wake:3d").assign("lead", "dev")
 

@@ -34,8 +34,8 @@ async def test_a_blocked_task_is_freed_when_the_original_of_its_blocker_closes(t
 
 
 async def test_a_public_card_does_not_name_a_private_blocker(team):
-    await team.control("repos", name="acme/secret", private=True)
-    await team.control("repos", name="acme/open", private=False)
+    await team.control("repos", repo="acme/secret", private=True)
+    await team.control("repos", repo="acme/open", private=False)
     blocker = await team.lead.open_issue(repo="acme/secret")
     task = await ready_task(team, repo="acme/open")
     await team.lead.send(
