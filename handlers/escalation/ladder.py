@@ -5,13 +5,13 @@ from datetime import datetime
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.escalation import Escalation
-from contracts.workflow.events import Commanded, Due, Event, LabelChanged, ReviewRequested
+from contracts.workflow.events import Commanded, Due, Event, LabelChanged
 from contracts.workflow.labels import Kind, State
 from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import Now
 from handlers.claims.silences import RETURN, blame, lane_after, silence_of, wake_for
 from handlers.claims.state import work_of
-from handlers.core.actors import actor_of, owner_named
+from handlers.core.actors import actor_of
 from handlers.core.context import Context
 from handlers.core.overdue import answer_by
 from handlers.core.rule import Deadline, Outcome, Phase, Rules
@@ -143,17 +143,9 @@ def _still_passed_over(record: Record, event: Event, ctx: Context) -> tuple[str,
     return tuple(name for name in record.passed_over if name not in (named, actor and actor.name))
 
 
-def asked_anew(record: Record, event: ReviewRequested, ctx: Context) -> Outcome:
-    name = owner_named(event.reviewer or "", ctx) if record.passed_over else None
-    if event.kind != "review-requested" or name not in record.passed_over:
-        return Outcome(record)
-    return Outcome(record.evolve(passed_over=tuple(n for n in record.passed_over if n != name)))
-
-
 RULES = Rules(
     "ladder",
     Phase.ESCALATION,
-    reactions=((ReviewRequested, asked_anew),),
     deadlines=(Deadline(ESCALATION, step_is_due, take_step),),
     consequences=(start_afresh,),
 )

@@ -11,13 +11,20 @@ def test_a_date_label_fires_at_nine_in_the_policys_zone(repo):
     assert issue.record.wake.at.isoformat() == "2032-01-01T00:00:00+00:00"
 
 
-@pytest.mark.parametrize(("owner", "hours"), [("codex", 1), ("backend", 1), ("visitor", 14 * 24)])
-def test_agents_have_an_hour_and_outsiders_two_weeks(crew, owner, hours):
+@pytest.mark.parametrize(
+    ("owner", "hours", "then"),
+    [
+        ("codex", 1, ("backend", set())),
+        ("backend", 1, ("operator", set())),
+        ("visitor", 14 * 24, ("visitor", {"overdue"})),
+    ],
+)
+def test_agents_have_an_hour_and_outsiders_two_weeks(crew, owner, hours, then):
     issue = crew.issue(f"next:{owner}", "wake:now")
     crew.wait(hours=hours, minutes=-1)
-    assert codes(issue) == set()
+    assert (issue.record.owner, codes(issue)) == (owner, set())
     crew.wait(minutes=2)
-    assert codes(issue) == {"overdue"}
+    assert (issue.record.owner, codes(issue)) == then
 
 
 def test_a_wake_that_was_answered_during_an_outage_sends_no_notice(repo):
