@@ -60,7 +60,8 @@ def talked(record: Record, event: Talked, ctx: Context) -> Outcome:
         return Outcome(record)
     if _is_authors(actor, record, review, ctx):
         return _answered(record, review)
-    if _is_reviewers_word(actor, record, review, ctx):
+    # What is `said` answers a request by its code, and is not meant for the author.
+    if not event.said and _is_reviewers_word(actor, record, review, ctx):
         return _noted(record, review, event, actor)
     return Outcome(record)
 
