@@ -28,3 +28,7 @@ LAST_ACTED = Fact[datetime | None]("last-acted", datetime | None)
 """When the given agent last did anything, in any repository."""
 MAKER = Fact[str | None]("maker", str | None)
 """The actor whose work the given pull request is, if it comes from a shared account."""
+
+UNVETTED = "unvetted"
+"""Among the facts of a ledger from rules that did not ask who stood behind an agent's turn."""
+BEFORE_ESCALATION = {LAST_ACTED.name: None, MAKER.name: None, UNVETTED: None}

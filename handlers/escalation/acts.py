@@ -22,7 +22,9 @@ def _acts(snapshot: Snapshot, card: Card, policy: Policy) -> Iterator[tuple[str 
     yield from ((entry.actor, entry.event.at) for entry in card.ledger)
     yield from ((_only_agent_on(it.account, policy), it.at) for it in snapshot.timeline.events)
     if (review := card.record.review) and not review.pushers:
-        yield review.maker or author, review.seen_at
+        # On a shared account, a push may be by whoever was given the turn that the maker left.
+        has_left = any(silence.agent == review.maker for silence in card.record.silences)
+        yield author or (None if has_left else review.maker), review.seen_at
 
 
 def _only_agent_on(account: str | None, policy: Policy) -> str | None:

@@ -2,6 +2,7 @@
 
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR, is_bot
+from contracts.workflow.escalation import UNVETTED
 from contracts.workflow.events import Assigned, Event, LabelChanged, Observed
 from contracts.workflow.facts import PERMISSION
 from contracts.workflow.reasons import because
@@ -22,6 +23,8 @@ def is_outsider(account: str | None, ctx: Context) -> bool:
     if account is None:
         return True
     if is_bot(account) or account in ctx.policy.actors or ctx.policy.agents_on(account):
+        return False
+    if UNVETTED in ctx.facts and PERMISSION.question(account) not in ctx.facts:
         return False
     return ctx.fact(PERMISSION, account) in ("read", "none", "missing")
 

@@ -20,6 +20,7 @@ from contracts.report.findings import Summary
 from contracts.workflow.events import Due, Event, Observed
 from contracts.workflow.facts import LABELS, MissingFact
 from handlers.core.index import Index
+from handlers.escalation.ladder import ESCALATION
 from handlers.fold.findings import findings
 from handlers.fold.fold import Fold
 from handlers.history.replay import Scene, replayable, without_wording
@@ -157,9 +158,10 @@ class _Run(Fold):
         item = self._case.item
         last = self._case.exported_at if self.ran_to_the_end else self._reached
         ends = [*(entry.event.at for entry in self.entries[1:]), last]
-        intervals = zip(history(self.entries), ends, self._policies, strict=False)
-        for (_, record), end, policy in intervals:
-            summary = Summary(item.subject, item.title, item.url, record)
+        passed_on = [*(_is_escalation(entry.event) for entry in self.entries[1:]), False]
+        intervals = zip(history(self.entries), ends, self._policies, passed_on, strict=False)
+        for (_, record), end, policy, passes_on in intervals:
+            summary = Summary(item.subject, item.title, item.url, record, passes_on=passes_on)
             for found in findings(summary, Index(), policy, end):
                 name = f"stall {found.code}"
                 yield Step(name, found.counts_from, cause=name, reason=found.what)
@@ -168,6 +170,10 @@ class _Run(Fold):
         if self.ran_to_the_end and not self.undetermined and (due := self.next_deadline()):
             name = f"deadline {due[1]}"
             yield Step(name, due[0], cause=name, reason="Still to come at the time of the export.")
+
+
+def _is_escalation(event: Event | Unfamiliar) -> bool:
+    return isinstance(event, Due) and event.deadline == ESCALATION
 
 
 def _step_of(entry: Entry) -> Step:

@@ -3,6 +3,7 @@ import pytest
 from contracts.workflow.events import Assigned
 from contracts.workflow.facts import ASSIGNEES
 from tests.handlers.repo import AGENTS, Repo
+from tests.handlers.steps import ask
 
 ROUTED = AGENTS + "routes: [{labels: [api], next: backend, wake: now}]\n"
 
@@ -99,3 +100,10 @@ def test_a_push_by_an_outsider_does_not_call_an_agent_back():
 @pytest.mark.parametrize("state", ["changes_requested", "approved"])
 def test_a_review_by_an_outsider_leaves_an_agents_pull_request_where_it_is(state):
     assert Repo().pull("codex[bot]").review("visitor", state).record.owner == "operator"
+
+
+@pytest.mark.parametrize(("who", "owner"), [("dev", "codex"), ("visitor", "operator")])
+def test_an_answer_wakes_the_agent_that_asked_only_if_a_writer_gave_it(who, owner):
+    task = Repo().task().comment("codex[bot]", "/claim")
+    ask(task, f"/ask {who} Which version?").comment(who, "/answer The latest.")
+    assert task.record.owner == owner

@@ -119,3 +119,27 @@ def test_a_push_on_a_shared_account_renews_the_lease():
     pull.push("lead")
     repo.wait(minutes=90)
     assert task.turn == ("in-progress", "codex", "lease")
+
+
+def test_a_push_to_another_agents_pull_request_renews_nothing():
+    repo = Repo(SHARED)
+    task, pull = repo.task().comment("lead", "/claim as=codex"), repo.pull("lead", draft=True)
+    task.set(LINKED_PULLS, [OtherItem(ref=pull.ref, status="open")])
+    pull.comment("lead", "/own finish it as=droid")
+    repo.wait(minutes=90)
+    pull.push("lead")
+    repo.wait(minutes=40)
+    assert task.turn == ("ready", "backend", "claim")
+
+
+@pytest.mark.parametrize(("policy", "account", "ends"), [(AGENTS, CODEX, 1), (SHARED, "lead", 0)])
+def test_a_push_to_what_an_agent_left_is_a_sign_of_life_only_on_its_own_account(
+    policy, account, ends
+):
+    repo = Repo(policy)
+    pull = repo.pull(account).comment(account, "/own see it through as=codex")
+    pull.set(CI, Ci(state="failed"))
+    repo.wait(hours=3)
+    assert len(stopped(repo)) == 1
+    pull.push(account)
+    assert len(stopped(repo)) == 1 - ends
