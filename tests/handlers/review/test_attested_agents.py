@@ -17,7 +17,7 @@ ATTESTED = SHARED + "review: {self: attested, humans: 0}"
 def made_by_ada(policy):
     """`bo` held its task first."""
     repo = Repo(policy)
-    task = repo.task().comment("lead", "/claim as=bo").comment("lead", "/release as=bo")
+    task = repo.task().comment("lead", "/claim as=bo").comment("lead", "/next backend as=bo")
     task.comment("lead", "/claim as=ada")
     return repo.pull(by="lead", closes=[task.ref])
 
@@ -50,6 +50,8 @@ def test_a_push_from_its_other_account_makes_an_author():
     assert not approved(made_by_ada(ATTESTED).push("dev"), "cy").passes
 
 
-def test_an_approval_ends_when_its_agent_takes_the_pull_request_over():
+def test_an_approval_ends_when_its_agent_takes_the_task_over():
     pull = approved(made_by_ada(ATTESTED), "cy")
-    assert not pull.comment("lead", "/own as=cy").passes
+    task = pull.repo.items[pull.fact.closes[0]]
+    task.comment("lead", "/next backend as=ada").comment("lead", "/claim as=cy")
+    assert not pull.passes

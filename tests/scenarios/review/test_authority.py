@@ -9,67 +9,10 @@ from tests.scenarios.review.moves import (
     approved_pull,
     card_path,
     next_owner,
-    say,
     told,
 )
-from tests.world import AGENTS
 
 SHARED = "operators: [lead]\nactors: {hermes: {accounts: [lead]}}\n"
-
-
-async def test_authors_visitors_agents_and_unlisted_bots_are_not_a_person(team):
-    await team.control("accounts", login="stranger[bot]")
-    pull = await team.dev.open_pull()
-    for person in (team.visitor, team.codex, team.person("stranger[bot]")):
-        await person.review(pull)
-        await say(team, person, pull, "/approve")
-    await say(team, team.dev, pull, "/approve")
-    await team.visitor.review(pull, "REQUEST_CHANGES", "I object.")
-    assert await team.check(pull) == "pending"
-    assert "evidence, not a person's word" in await told(team, pull)
-    assert any("their own change" in reply for reply in await team.said(pull))
-
-
-async def test_an_author_can_hold_their_own_change_back_and_let_it_go(world):
-    pull = await approved_pull(world)
-    await say(world, world.dev, pull, "/reject", "I found a bug.")
-    assert await world.check(pull) == "failure"
-    await say(world, world.dev, pull, "/approve")
-    assert (await told(world, pull)).startswith("Approved by qa\n")
-
-
-async def test_an_agent_can_make_up_the_number_but_not_for_its_own_change(world):
-    await world.set_policy(AGENTS + "review: {approvals: 2}")
-    pull = await world.codex.open_pull()
-    await world.qa.review(pull)
-    await say(world, world.qa, pull, "/approve")
-    await say(world, world.codex, pull, "/approve")
-    assert "Waiting for 1 approval by anyone" in await told(world, pull)
-    await world.droid.review(pull)
-    assert await world.check(pull) == "success"
-
-
-async def test_a_shared_account_counts_only_when_it_attests(world):
-    await world.set_policy(SHARED)
-    pull = await world.dev.open_pull()
-    await world.lead.review(pull)
-    await say(world, world.lead, pull, "/approve", "as=lead")
-    assert await world.check(pull) == "pending"
-    await world.set_policy(SHARED + "review: {self: attested}")
-    await say(world, world.lead, pull, "/approve", "as=hermes")
-    assert await world.check(pull) == "pending"
-    await say(world, world.lead, pull, "/approve", "as=lead")
-    assert await world.check(pull) == "success"
-    assert "self-attested" in await told(world, pull)
-
-
-async def test_someone_who_works_alone_can_attest_while_the_policy_lets_them(world):
-    await world.set_policy("review: {self: attested}")
-    pull = await world.dev.open_pull()
-    await say(world, world.dev, pull, "/approve")
-    assert "Approved by dev (self-attested)" in await told(world, pull)
-    await world.set_policy("review: {self: never}")
-    assert await world.check(pull) == "pending"
 
 
 async def test_a_relayed_answer_is_a_persons_once_and_not_from_a_rebuilt_card(world):

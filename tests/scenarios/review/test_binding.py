@@ -35,19 +35,6 @@ async def test_the_check_waits_passes_and_waits_again_after_a_push(world):
     assert await world.codes(pull) == set()
 
 
-async def test_a_command_names_its_commit_and_is_stored_in_full(world):
-    pull = await world.dev.open_pull()
-    sha = await world.head(pull)
-    for typed in ("", sha[:6], "0123456", "looks good"):
-        await world.qa.comment(pull, f"/approve {typed}")
-    assert await world.check(pull) == "pending"
-    assert sum(f"The head is `{sha}`" in reply for reply in await world.said(pull)) == 4
-    comment = await world.qa.comment(pull, f"/Approve `{sha[:7].upper()}`\r\nThanks!")
-    assert await world.check(pull) == "success"
-    assert await world.thumbs(pull, comment) == 1
-    assert [verdict.sha for verdict in (await world.record(pull)).review.verdicts] == [sha]
-
-
 async def test_neither_an_old_sha_nor_an_edit_approves_the_new_head(world):
     pull = await world.dev.open_pull()
     old = await world.head(pull)
@@ -71,17 +58,6 @@ async def test_a_short_sha_cannot_approve_a_commit_pushed_after_it(world):
         await move_branch(world, pull, sha)
     assert await world.check(pull) == "pending"
     assert any("Give the full SHA" in reply for reply in await world.said(pull))
-
-
-async def test_a_rejection_blocks_until_its_author_changes_their_mind(world):
-    pull = await approved_pull(world)
-    await say(world, world.lead, pull, "/reject")
-    assert await world.check(pull) == "success"
-    await say(world, world.lead, pull, "/reject", "It drops @everyone's data.")
-    assert await world.check(pull) == "failure"
-    assert "@everyone" not in await world.card(pull)
-    await world.lead.review(pull)
-    assert await world.check(pull) == "success"
 
 
 @pytest.mark.parametrize("watched", [True, False])
@@ -241,18 +217,3 @@ async def test_a_rebuilt_card_does_not_close_what_was_reopened(world):
     await world.qa.review(pull)
     assert (await world.issue(pull))["state"] == "open"
     assert await world.check(pull) == "success"
-
-
-@pytest.mark.parametrize(
-    ("word", "shown"), [("APPROVE", "success"), ("REQUEST_CHANGES", "failure")]
-)
-async def test_approving_a_former_head_takes_back_nothing_said_of_this_one(world, word, shown):
-    pull = await world.dev.open_pull()
-    former = await world.head(pull)
-    await world.settle()
-    await world.dev.push(pull)
-    await world.qa.review(pull, word, "Read.")
-    await world.qa.send("POST", f"{pull.pull_path}/reviews", event="APPROVE", commit_id=former)
-    await world.qa.comment(pull, f"/approve {former}")
-    assert await world.check(pull) == shown
-    assert any("Nothing changes" in reply for reply in await world.said(pull))

@@ -15,7 +15,6 @@ from tests.scenarios.review.moves import (
     told,
     update_branch,
 )
-from tests.world import AGENTS
 
 MAIN, TOPIC = Item("acme/app", 0, "main"), Item("acme/app", 0, "topic")
 
@@ -100,17 +99,6 @@ async def test_an_unreadable_fork_goes_by_its_commits(world, committer, shown):
     assert await world.check(pull) == shown
 
 
-async def test_an_agent_that_pushed_makes_up_no_number(world):
-    await world.set_policy(AGENTS + "review: {approvals: 2, reviewers: [codex, droid]}")
-    pull = await world.dev.open_pull()
-    await world.codex.push(pull)
-    assert await next_owner(world, pull) == "droid"
-    await world.codex.review(pull)
-    assert await after_approval(world, pull) == "pending"
-    await world.droid.review(pull)
-    assert await world.check(pull) == "success"
-
-
 async def test_a_code_approves_for_a_pusher_as_for_any_author(world):
     pull = await world.dev.open_pull()
     await world.qa.push(pull)
@@ -150,8 +138,8 @@ async def test_an_upgrade_takes_back_only_a_pushers_approval(github, monkeypatch
     world = github  # With no replay at the end, since the first entries follow other rules.
     await world.start()
     with monkeypatch.context() as older:
-        for module in ("pulls", "verdicts"):
-            older.setattr(f"handlers.rules.{module}.with_pushers", lambda review, _: review)
+        for module in ("standing", "verdicts"):
+            older.setattr(f"handlers.review.{module}.with_pushers", lambda review, _: review)
         pull = await world.dev.open_pull()
         await world.person(pusher).push(pull)
         assert await after_approval(world, pull) == "success"

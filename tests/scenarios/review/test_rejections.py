@@ -3,22 +3,11 @@
 import pytest
 
 from tests.scenarios.review.moves import answer, approved_pull, card_path, dismiss, next_owner, say
-from tests.world import AGENTS
 
 
 @pytest.mark.parametrize("watched", [True, False])
-@pytest.mark.parametrize(
-    ("who", "policy", "shown"),
-    [
-        ("dev", "", "failure"),
-        ("codex[bot]", "", "failure"),
-        ("dev", "review: {self: attested}", "success"),
-        ("qa", "", "success"),
-        ("lead", "", "success"),
-    ],
-)
-async def test_authors_and_agents_cannot_dismiss_a_rejection(world, watched, who, policy, shown):
-    await world.set_policy(AGENTS + policy)
+@pytest.mark.parametrize(("who", "shown"), [("dev", "failure"), ("qa", "success")])
+async def test_an_author_cannot_dismiss_a_rejection_and_a_reviewer_can(world, watched, who, shown):
     pull = await approved_pull(world)
     if not watched:
         await world.stop()

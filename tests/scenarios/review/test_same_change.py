@@ -49,8 +49,11 @@ async def test_an_approval_is_carried_until_the_card_is_lost(world):
     head = await rebase(world, pull, "x")
     assert await world.check(pull) == "success"
     assert f"`{head[:7]}` makes the same change" in await told(world, pull)
+    before = await world.said(pull)
     await world.dev.send("DELETE", await card_path(world, pull))
-    assert await world.check(pull) == "pending"
+    assert (await world.check(pull), await next_owner(world, pull)) == ("pending", "qa")
+    [notice] = (await world.said(pull))[len(before) :]
+    assert notice.startswith("@qa")
 
 
 async def test_trees_are_read_only_when_nothing_cheaper_settles_a_verdict(world):
