@@ -179,4 +179,4 @@ async def test_a_restored_branch_keeps_its_pushes_and_a_new_one_does_not(deleted
 def test_a_change_is_known_by_its_lines_and_not_by_their_numbers(patch, same):
     file = {"filename": "a.py", "status": "modified"}
     before = diff_of([file | {"sha": "1", "patch": "@@ -1,2 +1,3 @@\n a\n+b\n c"}])
-    assert (diff_of([file | {"sha": "2", "patch": patch}]) == before) == same
+    assert (diff_of([file | {"sha": "2", "patch": patch}]).patch_id == before.patch_id) == same
