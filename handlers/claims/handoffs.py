@@ -4,11 +4,12 @@ from typing import Literal, NamedTuple
 
 from contracts.claims.model import Claim
 from contracts.core.base import InputError
+from contracts.core.refs import ItemRef
 from contracts.core.text import as_code, one_line
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.evidence import Evidence
-from contracts.workflow.facts import ITEM
+from contracts.workflow.facts import ITEM, LINKED_PULLS
 from contracts.workflow.labels import STATES, State
 from contracts.workflow.reasons import Words, because
 from contracts.workflow.wakes import OnItems, Wake
@@ -43,7 +44,7 @@ def hand_off(record: Record, call: Call, ctx: Context) -> Outcome:
     if outcome == "done" and under_research(record):
         raise InputError(STILL_OPEN)
     evidence = _evidence(summary, ctx) if outcome == "done" else ()
-    pulls = tuple(each.ref for each in evidence if _is_followed(each, held, call))
+    pulls = _own_first([each for each in evidence if _is_followed(each, held, call)], call, ctx)
     if outcome == "done" and not evidence:  # Rework is handed back on the same pull request.
         pulls = tuple(ref for ref in work_of(record).pulls if ctx.fact(ITEM, ref).open_at(call.at))
     summary = one_line(summary)
@@ -88,6 +89,17 @@ def _is_followed(evidence: Evidence, held: Claim, call: Call) -> bool:
     if evidence.closed_at is None or evidence.closed_at > call.at:
         return True
     return evidence.merged and evidence.closed_at >= held.since
+
+
+def _own_first(pulls: list[Evidence], call: Call, ctx: Context) -> tuple[ItemRef, ...]:
+    """Beside the holder's own, another's pull request is only mentioned, unless it is linked."""
+    agent = ctx.policy.actors.get(call.actor.name)
+    accounts = agent.accounts if agent else (call.actor.account,)
+    own = [each.ref for each in pulls if each.author in accounts]
+    if len(own) in (0, len(pulls)):
+        return tuple(each.ref for each in pulls)
+    linked = [pull.ref for pull in ctx.fact(LINKED_PULLS)]
+    return tuple(each.ref for each in pulls if each.ref in (*own, *linked))
 
 
 def _turn(record: Record, outcome: Written, held: Claim, now: Wake) -> Turn:

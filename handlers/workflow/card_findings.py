@@ -38,6 +38,8 @@ def unverified_close(item: Summary, _: Index, policy: Policy) -> Finding | None:
     ending = item.record.ending
     if ending is None or not ending.unverified:
         return None
+    if (request := item.record.request) and request.question and request.question.resolution:
+        return None  # A card of format 1 took a reason for no evidence.
     what = f"{as_code(ending.by or 'An agent')} ended it as {item.record.state}, with no evidence."
     fix = "Check that it is finished, and reopen it if not."
     finding = gap(StallCode.UNVERIFIED_CLOSE, item, ending.at, what, fix, owner=OPERATOR)

@@ -80,7 +80,9 @@ def _is_shown(record: Record, event: Event, ctx: Context) -> bool:
 
 
 def _still_stands(evidence: Evidence, ctx: Context) -> bool:
-    return evidence.kind != "pull" or ctx.fact(ITEM, evidence.ref).status in ("open", "merged")
+    if evidence.kind == "pull":
+        return ctx.fact(ITEM, evidence.ref).status in ("open", "merged")
+    return evidence.conclusion in (None, "success")
 
 
 def _supports(evidence: Evidence, record: Record, ctx: Context) -> bool:

@@ -2,9 +2,10 @@
 
 import pytest
 
+from contracts.workflow.evidence import EVIDENCE, Link
 from contracts.workflow.facts import BLOCKERS, ITEM
 from handlers.claims.state import misfit
-from tests.handlers.answers import other_item
+from tests.handlers.answers import evidence, other_item
 
 
 def seen(item, **fields):
@@ -108,3 +109,14 @@ def test_a_side_branch_that_is_given_up_wakes_the_tasks_owner(crew):
 def test_a_branch_with_no_pull_request_is_the_end_of_the_road(crew):
     task, _ = merged_into_a_side_branch(crew, has_a_pull=False)
     assert task.record.state == "done"
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_pull_request_that_a_handoff_only_mentions_is_not_waited_for(crew, is_linked):
+    task = crew.task().comment("codex[bot]", "/claim")
+    own, other = crew.pull(by="codex[bot]"), crew.pull(closes=[task.ref] * is_linked)
+    for pull in (own, other):
+        link = Link("item", crew.name, str(pull.ref.number))
+        task.set(EVIDENCE, evidence(task, str(link)).evolve(author=pull.subject.author), about=link)
+    task.comment("codex[bot]", f"/handoff done {own}, in the manner of {other}")
+    assert task.record.waits_on == ((own.ref, other.ref) if is_linked else (own.ref,))
