@@ -69,6 +69,8 @@ class Snapshot:
     is_report: bool = False
     labels: dict[str, str] = field(default_factory=dict)
     """Node ids by name."""
+    taken_labels: frozenset[str] = frozenset()
+    """Names of ours, in lower case, that mean something else in this repository."""
     timeline: Timeline = field(default_factory=Timeline)
     stored: StoredCard = field(default_factory=StoredCard)
     facts: Facts = field(default_factory=dict)
@@ -82,6 +84,8 @@ class Snapshot:
     """Its cards, by board name."""
     installed_at: datetime | None = None
     """None for a reader that is not the App, and so runs no commands and sends no notices."""
+    app_slug: str = ""
+    """What people type after `@` to address the App."""
 
     @property
     def open(self) -> bool:

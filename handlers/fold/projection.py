@@ -49,8 +49,9 @@ def difference(desired: Desired, record: Record, snapshot: Snapshot, policy: Pol
     ours = {name: label for name in snapshot.labels if (label := read_label(name, policy.labels))}
     # An untyped item is a task, and a native type needs no label to repeat it.
     implied = Label(Family.TYPE, record.native_kind or Kind.TASK)
+    lacking = sorted(desired.labels - {implied, *ours.values()})
     return Difference(
-        add=tuple(sorted(desired.labels - {implied, *ours.values()})),
+        add=tuple(it for it in lacking if it.name(policy.labels) not in snapshot.taken_labels),
         remove=tuple(name for name, label in ours.items() if label not in desired.labels),
         close=close,
         reopen=reopen,

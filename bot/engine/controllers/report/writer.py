@@ -36,7 +36,8 @@ class ReportWriter:
             return state.listed is None and not self._reports.is_open
         same_state = issue.state is not None and issue.state.evolve(version=state.version) == state
         as_written = same_state and text_of(issue.body) == text_of(body)
-        return self._reports.is_open and as_written and {TYPE, NEXT} <= self._worn(issue).keys()
+        wanted = {TYPE, NEXT} - self._repo.labels.taken(self._repo.policy.labels)
+        return self._reports.is_open and as_written and wanted <= self._worn(issue).keys()
 
     async def create(self, body: str, state: ReportState, read_at: datetime) -> None:
         name = f"report:{self._repo.id}"
@@ -100,6 +101,7 @@ class ReportWriter:
             label: RepoLabel(id, name)
             for name, id in issue.labels.items()
             if (label := read_label(name, prefixes))
+            and name.lower() not in self._repo.labels.foreign(prefixes)
         }
 
     async def _ensure(self, labels: list[Label]) -> list[RepoLabel]:
