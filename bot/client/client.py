@@ -22,7 +22,9 @@ _POLICY = "...PolicyPlace ...PolicyPast"
 _REPOSITORY = f"""
   __typename id databaseId isPrivate isArchived viewerPermission {_POLICY}
   defaultBranchRef {{ name ...BranchRules }}
-  labels(first: 100) {{ more: pageInfo {{ hasNextPage endCursor }} nodes {{ name }} }}
+  labels(first: 100) {{
+    more: pageInfo {{ hasNextPage endCursor }} nodes {{ id name description color createdAt }}
+  }}
   issues(states: OPEN) {{ totalCount }}
   pullRequests(states: OPEN) {{ totalCount }}
   closedIssues: issues(states: CLOSED) {{ totalCount }}
@@ -80,6 +82,7 @@ class Client:
         }
         repo = self.cache.repos.setdefault(listed["id"], Repository(self.cache.gateway, listed))
         await repo.follow_policy([node, defaults])
+        repo.labels.know_all(node["labels"])
         repo.own_policy_sha, repo.read = node["policy"] and node["policy"].get("oid"), True
         repo.gate = node["defaultBranchRef"] and gate_of(node["defaultBranchRef"])
         level = _LEVELS.get(node["viewerPermission"], "read")

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from bot.github import Gateway
 from bot.github.authorship import AppIds, Authorship
@@ -19,6 +20,7 @@ from contracts.snapshot import Snapshot
 from handlers.core.index import Index
 from handlers.fold.findings import findings
 from handlers.fold.inputs import covers_the_unseen
+from handlers.workflow.label_origins import without_labels
 
 
 class Cache:
@@ -64,6 +66,7 @@ class Cache:
     async def refresh(self, repo: Repository) -> Activity:
         former_name = repo.name
         activity = await repo.refresh()
+        await repo.labels.load()
         if repo.name != former_name or repo.archived:
             repo.fully_swept_at = None
             self.forget(item.ref for item in self.index.in_repo(former_name))
@@ -86,6 +89,8 @@ class Cache:
             return await self.read(repo, number)
         if (reading := read.reading) is None:
             return None
+        worn = (label["name"] for label in nodes(reading.item["labels"]))
+        await repo.labels.learn(worn, repo.policy.labels)
         if self.app.login is None:
             await self.fetch_cards(repo, [reading])
         snapshot, app = self.snapshot(repo, reading), self.app_in(repo)
@@ -111,6 +116,8 @@ class Cache:
     def snapshot(self, repo: Repository, reading: Reading) -> Snapshot:
         snapshot = reading.snapshot(self.app_in(repo), self.gateway.now())
         snapshot = self.threads.complete(snapshot, repo.policy)
+        snapshot = without_labels(snapshot, repo.labels.foreign(repo.policy.labels), repo.policy)
+        snapshot = replace(snapshot, app_slug=(self.app.login or "").removesuffix("[bot]"))
         self.unreadable.pop(snapshot.subject.ref, None)
         if snapshot.stored.unreadable and snapshot.open:
             self.unreadable[snapshot.subject.ref] = snapshot.stored.unreadable
