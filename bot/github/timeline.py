@@ -158,7 +158,8 @@ def _comment(node: Node, _: AppIdentity) -> list[Fields]:
     edited_at = node["lastEditedAt"]
     # A review can be edited as a draft, before anyone could have read it.
     edited = edited_at is not None and instant(edited_at) >= time_of(node)
-    return [{"kind": "commented", "body": node["body"], "edited": edited}]
+    edit = {"edited": edited, "edited_at": edited_at if edited else None}
+    return [{"kind": "commented", "body": node["body"]} | edit]
 
 
 def _review(node: Node, app: AppIdentity) -> list[Fields]:

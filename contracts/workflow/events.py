@@ -37,6 +37,7 @@ class Commented(Happening):
     kind: Literal["commented"]
     body: str
     edited: bool = False
+    edited_at: datetime | None = None
 
 
 class Commanded(Happening):
@@ -45,7 +46,12 @@ class Commanded(Happening):
     kind: Literal["command"]
     comment: str
     line: CommandLine
-    fault: Literal["edited", "too-many", "too-complex"] | None = None
+    fault: (
+        Literal[
+            "edited", "too-many", "too-complex", "misspelt", "misplaced", "corrected", "doubtful"
+        ]
+        | None
+    ) = None
     vouched: bool = False
     """The App relayed it for the person behind `account`, from a way that agents do not have."""
 

@@ -17,12 +17,14 @@ from contracts.workflow.events import (
     StatusMoved,
 )
 from contracts.workflow.labels import TERMINAL, Family, Label, read_label
+from handlers.fold.corrections import corrections
 
 
 def unseen(snapshot: Snapshot, policy: Policy) -> list[Event]:
     """The timeline's order decides between events of the same second."""
     events = sorted(snapshot.timeline.events, key=lambda event: event.at)
     if card := snapshot.stored.card:
+        events = sorted([*events, *corrections(events, card)], key=lambda event: event.at)
         return [e for e in events if not (card.seen.covers(e) or _was_passed_over(e, card))]
     opened = Opened(
         kind="opened", id="opened", at=snapshot.subject.created_at, account=snapshot.subject.author
