@@ -115,8 +115,10 @@ async def test_what_waits_too_long_is_named_exactly(world):
     assert await world.reports() == []
     await world.advance(hours=2)
     assert await world.codes(fresh) == {"unreviewed"}
-    assert await world.codes(stale) == {"stale-verdict"}
     assert await world.codes(left) == {"unmerged"}
+    assert await next_owner(world, stale) == "operator"  # Its reviewer was silent.
+    await world.advance(hours=25)
+    assert await world.codes(stale) == {"stale-verdict"}
     [report] = await world.reports()
     assert f"/approve {await world.head(fresh)}" in report["body"]
 
