@@ -83,6 +83,7 @@ class Ask(Model):
     request: ItemRef | None = None
     answer: Answer | None = None
     by: str | None = None
+    """The asker, if that was not the owner. Otherwise the answer is for whoever has the turn."""
     use: Use | None = None
     restored: bool = False
     """The card was rebuilt, so the request has to be found again."""

@@ -46,7 +46,7 @@ def ask(record: Record, call: Call, ctx: Context) -> Outcome:
         key=f"request:{call.event.id}",
         code=question.code,
         asked=question.asked,
-        by=question.asker,
+        by=None if record.owner in (None, question.asker) else question.asker,
         home=home.repo,
         restored=ctx.mode == "restoring",
     )

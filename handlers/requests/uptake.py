@@ -37,7 +37,6 @@ def _used(ask: Ask, before: Record, after: Record, event: Event, ctx: Context) -
     if ask.answer is None or (ask.use and ask.use.settled_at):
         return ask
     actor, use = actor_of(event, ctx), ask.use
-    # A card of format 1 does not say who asked, but the answer woke its owner.
     by_asker = (
         actor is not None and actor.kind == "agent" and actor.name == (ask.by or before.owner)
     )
@@ -97,7 +96,7 @@ def use_came(record: Record, event: Due, ctx: Context) -> Outcome:
     origin = question.origin.seen_from(ctx.repo)
     if question.consumed_at is None:
         consumed = question.evolve(consumed_at=use.consumed_at, inferred=True)
-        said = f"{as_code(question.asker)} has the answer: it went on with {as_code(origin)}."
+        said = f"The answer is consumed: work on {as_code(origin)} went on with it."
         return Outcome(with_question(record, consumed).moved(event.at), said)
     how = f"{origin} {use.how}."
     resolved = with_question(record, question.evolve(resolution=how, settled_by=use.settled_at))

@@ -80,3 +80,10 @@ def test_a_reopened_request_stays_open(crew):
 def test_a_request_ended_with_a_reason_is_not_reported(crew, line):
     _, request = answered(crew)
     assert request.comment(CODEX, line).record.terminal and request.stalls == {}
+
+
+def test_the_agent_that_takes_the_task_over_settles_the_request(crew):
+    task, request = answered(crew)
+    task.comment("lead", "/next backend").comment("droid[bot]", "/claim")
+    task.comment("droid[bot]", "/handoff done Dropped")
+    assert request.record.state == "resolved"
