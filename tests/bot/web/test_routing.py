@@ -71,9 +71,9 @@ def test_a_merge_group_is_checked_until_it_is_destroyed():
     assert route("merge_group", action="destroyed", merge_group=GROUP) == []
 
 
-def test_only_a_push_to_the_default_branch_counts():
+def test_a_push_to_a_branch_counts_and_a_tag_does_not():
     assert route("push", ref="refs/heads/main") == [hints.PushHint(1, 2)]
-    assert route("push", ref="refs/heads/topic") == []
+    assert route("push", ref="refs/heads/topic") == [hints.BranchHint(1, 2, "topic")]
     assert route("push", ref="refs/tags/main") == []
 
 
