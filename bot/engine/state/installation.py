@@ -186,7 +186,8 @@ class Installation(Cache):
             tracked.found = found
             self.queue.add(ReportKey(repo.id), Priority.REPORT)
         labels = project(item.record, found).labels
-        if tracked.writable and labels is not None and (STALLED in labels) != tracked.wears_stalled:
+        shows_stalls = tracked.writable and STALLED not in repo.labels.taken(repo.policy.labels)
+        if shows_stalls and labels is not None and (STALLED in labels) != tracked.wears_stalled:
             self.look_at(ref, Priority.WAKE)
         if at := next_change(item, self.index, repo.policy, self.gateway.now()):
             self.queue.add_at(ReviewKey(repo.id, ref.number), Priority.WAKE, at)
