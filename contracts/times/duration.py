@@ -12,9 +12,11 @@ UNIT = r"(?:weeks?|wks?|w|days?|d|hours?|hrs?|h|minutes?|mins?|m)(?![a-z])"
 
 _MINUTES = {"w": 7 * 24 * 60, "d": 24 * 60, "h": 60, "m": 1}
 _WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_COUNTS = {"a": 1, "an": 1} | {word: count for count, word in enumerate(_WORDS, 1)}
+COUNTS = {"a couple of": 2, "a": 1, "an": 1, "twelve": 12}
+COUNTS |= {word: count for count, word in enumerate(_WORDS, 1)}
+_IDIOMS = {"half an hour": "30m", "half a day": "12h", "a fortnight": "2w"}
 # `1.000` is a thousand in much of the world, so a fraction has at most two digits.
-_PART = rf"(?:(\d{{1,20}}(?:\.\d\d?)?) ?|({'|'.join(_COUNTS)}) )({UNIT})"
+_PART = rf"(?:(\d{{1,20}}(?:\.\d\d?)?) ?|({'|'.join(COUNTS)}) )({UNIT})"
 _DURATION = re.compile(rf"{_PART}(?:,? ?(?:and )?{_PART}){{0,3}}")
 
 
@@ -30,10 +32,11 @@ def parse_duration(text: str) -> timedelta:
 
 def match_duration(text: str) -> timedelta | None:
     """The duration that lower-case `text` spells, if it spells one."""
+    text = _IDIOMS.get(text, text)
     if not _DURATION.fullmatch(text):
         return None
     minutes = sum(
-        float(digits or _COUNTS[word]) * _MINUTES[unit[0]]
+        float(digits or COUNTS[word]) * _MINUTES[unit[0]]
         for digits, word, unit in re.findall(_PART, text)
     )
     if minutes > LONGEST / timedelta(minutes=1):

@@ -6,6 +6,8 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from contracts.core.base import InputError
 from contracts.core.text import as_code
+from contracts.times.periods import start_of_period, with_clock
+from contracts.times.zones import split_zone
 
 START_OF_DAY = time(9)
 
@@ -19,7 +21,7 @@ MONTH = (
 )
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_DAYS_AHEAD = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_DAYS_AHEAD = {"yesterday": -1, "today": 0, "tomorrow": 1, "tmrw": 1, "day after tomorrow": 2}
 
 _YEAR = r"(?P<year>(?:19|[2-9]\d)\d\d)"
 _DAY = r"(?:the )?(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
@@ -34,6 +36,7 @@ _DATES = [
     )
 ]
 _NAMED_DAY = re.compile(rf"(?:(?P<which>this|next) )?(?P<weekday>{WEEKDAY})")
+_DAY_OF_NEXT_WEEK = re.compile(rf"({WEEKDAY}) (?:of )?next week|next week (?:on )?({WEEKDAY})")
 
 _CLOCK = (
     r"(?P<clock>noon|\d\d?(?:[:.]\d\d(?::\d\d)?)? ?[ap]\.?m\.?|\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?)"
@@ -47,7 +50,9 @@ _DAY_AND_CLOCK = [
 
 def match_instant(text: str, now: datetime) -> datetime | None:
     """The UTC instant that lower-case `text` names, if any. `now` is in the policy's zone."""
-    text = text.replace(", ", " ")
+    text, zone = split_zone(text.replace(", ", " "))
+    now = now.astimezone(zone or now.tzinfo)
+    text = with_clock(text, now.date())
     if day := _day(text, now.date(), today_counts=False):
         return datetime.combine(day, START_OF_DAY, now.tzinfo).astimezone(UTC)
     for pattern in _DAY_AND_CLOCK:
@@ -99,8 +104,13 @@ def _in_named_zone(local: datetime, name: str) -> datetime | None:
 
 
 def _day(text: str, today: date, *, today_counts: bool) -> date | None:
-    if text in _DAYS_AHEAD:
-        return today + timedelta(days=_DAYS_AHEAD[text])
+    if (ahead := _DAYS_AHEAD.get(text.removeprefix("the "))) is not None:
+        return today + timedelta(days=ahead)
+    if start := start_of_period(text, today):
+        return start
+    if found := _DAY_OF_NEXT_WEEK.fullmatch(text):
+        weekday = _WEEKDAYS.index((found[1] or found[2])[:3])
+        return today + timedelta(days=7 - today.weekday() + weekday)
     if found := _NAMED_DAY.fullmatch(text):
         return _weekday(found, today, today_counts)
     dates = (pattern.fullmatch(text) for pattern in _DATES)

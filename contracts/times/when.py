@@ -11,6 +11,7 @@ from contracts.core.refs import ItemRef
 from contracts.core.text import as_code
 from contracts.times.duration import LONGEST, TOO_FAR, UNIT, match_duration
 from contracts.times.instant import MONTH, WEEKDAY, match_instant
+from contracts.times.periods import after_period
 
 Event = Literal["now", "reply", "blockers", "pr", "ci"]
 When = datetime | tuple[ItemRef, ...] | Event
@@ -24,7 +25,7 @@ EXAMPLES = (
 _EVENTS: dict[str, Event] = {event: event for event in get_args(Event)}
 _MAX_WORDS = 12
 _WORD = re.compile(r"[^\s\u2014]+")
-_LEAD_IN = re.compile(r"(?:(?:until|till|on|at|for|in)\s+){0,2}", re.IGNORECASE)
+_LEAD_IN = re.compile(r"(?:(?:until|till|til|by|on|at|for|in)\s+){0,2}", re.IGNORECASE)
 _QUOTED = re.compile(r"[`\"'\u201c\u2018]([^`\"'\u201d\u2019]+)[`\"'\u201d\u2019](?!\w)")
 _ITEM = re.compile(r"(?:[\s,&+]|\band\b)*+([^\s,;\u2014]*[^\s,;:.\u2014])", re.IGNORECASE)
 _SET_OFF = re.compile(r"\s*(?:[:;.]|-+(?=\s|$)|[\u2013\u2014]|(?=\())\s*")
@@ -116,11 +117,12 @@ def _leading_phrase(text: str, now: datetime) -> tuple[When, str] | None:
 def _phrase(text: str, now: datetime) -> When | None:
     if text in _EVENTS:
         return _EVENTS[text]
-    duration = match_duration(text.removeprefix("+").removesuffix(" from now"))
-    if duration is not None:
+    length = text.removeprefix("+").removesuffix(" from now")
+    if (duration := match_duration(length)) is not None:
         return now.astimezone(UTC) + duration
     try:
-        instant = match_instant(text, now)
+        later = after_period(length, now)
+        instant = later.astimezone(UTC) if later else match_instant(text, now)
     except OverflowError:
         instant = datetime.max.replace(tzinfo=UTC)
     if instant and instant - now > LONGEST:

@@ -167,3 +167,44 @@ def test_durations():
     for text in ["", "15", "1mo", "1.000h", "friday"]:
         with pytest.raises(InputError, match="`15m`, `4h`"):
             parse_duration(text)
+
+
+EVERYDAY = {
+    "2027-01-18 09:00": "next week | until next week | early next week | monday morning",
+    "2027-01-22 09:00": "friday next week | next week friday",
+    "2027-04-13 12:00": "3 months | in three months | 3mo | a quarter",
+    "2028-01-13 12:00": "a year | 12 months",
+    "2027-02-01 09:00": "next month",
+    "2027-04-01 09:00": "next quarter",
+    "2027-01-14 09:00": "tomorrow morning | tomorrow in the morning | next business day",
+    "2027-01-13 14:00": "this afternoon",
+    "2027-01-13 20:00": "tonight",
+    "2027-01-13 17:00": "eod | end of day",
+    "2027-01-15 17:00": "end of the week | friday EOD | by EOW",
+    "2027-01-31 17:00": "end of month",
+    "2027-01-18 12:00": "3 business days",
+    "2027-01-15 12:00": "a couple of days",
+    "2027-01-13 12:30": "half an hour",
+    "2027-01-15 09:00": "the day after tomorrow",
+    "2027-01-15 10:00": """friday 9am Europe/London | friday 9am (europe/london)
+        | friday morning London time | 2027-01-15 04:00 America/New_York
+        | friday 4am New York time""",
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "local"),
+    [(text.strip(), local) for local, texts in EVERYDAY.items() for text in texts.split("|")],
+)
+def test_everyday_phrases(text, local):
+    when, note = split_when(f"{text}: ask again", **HERE)
+    assert (f"{when.astimezone(BERLIN):%Y-%m-%d %H:%M}", note) == (local, "ask again")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["friday 9am Europe/Lodnon", "friday midnight", "61 months", "9999 years", "next week or so"],
+)
+def test_an_everyday_phrase_is_not_guessed_at(text):
+    with pytest.raises(InputError):
+        split_when(text, **HERE)
