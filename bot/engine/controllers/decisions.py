@@ -10,7 +10,7 @@ from bot.engine.state.own_issues import NewIssue
 from bot.github import Priority
 from bot.github.branch_files import BranchFiles
 from bot.reading.repository import FilesSeen, Repository
-from contracts.adoption.decision_parser import is_decision, title_of
+from contracts.adoption.decision_parser import is_decision, is_to_be_adopted, title_of
 from contracts.adoption.model import NEW_DECISION, MergedFile
 from contracts.core.markers import Relay
 from contracts.core.text import as_title
@@ -58,6 +58,8 @@ class _Merge:
         if await self._has_issue(path):
             return
         text, arrival = await self.files.read(path, self.head)
+        if not is_to_be_adopted(path, text):
+            return
         first_path = path
         for _ in range(MOST_RENAMES):
             former = arrival.former_path
