@@ -26,9 +26,11 @@ class Brief(Model):
     """The body was not read, so there are no answers."""
     too_many: bool = False
     """It has more workstreams, or items in them, than a card holds, so none is listed."""
+    described: bool = False
+    """It follows a template of the repository's own, and someone has filled in some of it."""
 
     @property
     def missing(self) -> tuple[str, ...]:
         """The headings that a claim needs and that have no answer."""
         needed = {"Goal": self.goal, "Acceptance": self.acceptance}
-        return tuple(heading for heading, answer in needed.items() if not answer)
+        return tuple(name for name, answer in needed.items() if not (answer or self.described))

@@ -5,17 +5,21 @@ from collections.abc import Iterator
 
 from contracts.core.markdown import Block, Document, as_shown, without_comments
 from contracts.workflow.brief import Brief, Weight
+from contracts.workflow.templates import is_title, says_something
 
 _TITLE = (
     r"(?:(?P<goal>goals?)|(?P<acceptance>acceptance(?: criteria)?)|(?P<research>research)"
     r"|(?P<consumers>consumers?)|(?P<revisit>revisit)|(?P<weight>weight)"
     r"|(?P<workstreams>work ?streams?))"
 )
-_CANDIDATE = re.compile(rf"^[^a-z0-9\n]{{0,20}}{_TITLE}", re.IGNORECASE | re.MULTILINE)
+_CANDIDATE = re.compile(
+    rf"^(?:[^a-z0-9\n]{{0,20}}{_TITLE}| {{0,3}}(?:#|\*\*|__|===|---))", re.IGNORECASE | re.MULTILINE
+)
 _HEADING = re.compile(rf"[\W_]{{0,20}}{_TITLE}[\s*_:#]*", re.IGNORECASE)
 _BOLD = re.compile(
     rf" {{0,3}}(?:\*\*|__){_TITLE}(?::(?:\*\*|__)|(?:\*\*|__)(?::|\s*$))", re.IGNORECASE
 )
+_UNDERLINED = re.compile(r".+\n {0,3}(?:=+|-+) *")
 _NO_RESPONSE = re.compile(r"_No response_\s*(?:\n#|\Z)")
 _NOTHING = re.compile(r"(?:none|n/a|-)\.?", re.IGNORECASE)
 _WEIGHTS: dict[str, Weight] = {"light": "light", "heavy": "heavy"}
@@ -29,12 +33,31 @@ def read_brief(body: str) -> Brief:
     listed = Document(answers.pop("workstreams", ""))
     if document.too_complex or listed.too_complex:
         return Brief(too_complex=True)
+    described = not {"goal", "acceptance"} <= answers.keys() and _is_filled_in(document)
     weight = answers.pop("weight", "").partition("\n")[0].strip()
     known = _weight(weight)
     workstreams = tuple(filter(None, _workstreams(listed)))
     return Brief(
-        **answers, weight=known, bad_weight="" if known else weight, workstreams=workstreams
+        **answers,
+        weight=known,
+        bad_weight="" if known else weight,
+        workstreams=workstreams,
+        described=described,
     )
+
+
+def _is_filled_in(document: Document) -> bool:
+    """Whether it has a title that our form lacks, and says anything under its titles."""
+    own_title = said = under_a_title = False
+    for field, typed, after_title in _pieces(document):
+        lines = (after_title if field else without_comments(typed)).split("\n")
+        is_code = typed.lstrip().startswith(("```", "~~~"))
+        if not field and not is_code and (is_title(lines[0]) or _UNDERLINED.fullmatch(typed)):
+            own_title = under_a_title = True
+            lines = lines[:1] if is_title(lines[0]) else []
+        under_a_title = under_a_title or bool(field)
+        said = said or (under_a_title and field != "weight" and any(map(says_something, lines)))
+    return own_title and said
 
 
 def _answers(document: Document) -> dict[str, str]:

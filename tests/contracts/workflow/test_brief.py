@@ -79,3 +79,20 @@ def test_workstreams_are_list_items_or_lines(answer):
     brief = read_brief(f"### Workstreams\n{answer}\n### Revisit\n26w\n### Consumers\nweb")
     assert brief.workstreams == ("API #1", "**Docs** acme/lib#2")
     assert (brief.revisit, brief.consumers) == ("26w", "web")
+
+
+TEMPLATES = [
+    "## Description\n<!-- What is it? -->\n{}\n\n## Acceptance Criteria\n<!-- List -->\n- [ ] \n",
+    "## Why\n\n<!--\nThe reason\n-->\n\n## Scope\n{}\n",
+    "### Summary\n\n{}\n\n### Notes\n\n_No response_\n\n### Checks\n\n- [x] I have searched",
+    "**Describe the task**\nA clear and concise description of it.\n{}\n\n**Steps**\n1.\n2. ...",
+    "**Why:** {}\n**Scope:** TBD",
+    "Why\n---\n\n{}\n\nScope\n---\n",
+    "## Goal\n{}\n## Done when\n- [ ] Criterion 1",
+]
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_the_repositorys_own_template_must_say_something(template):
+    assert read_brief(template.format("Cache the index")).missing == ()
+    assert read_brief(template.format("")).missing
