@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from contracts.core.text import one_line
 from contracts.requests.answer_codes import ANY_CODE, CODE
+from contracts.requests.assent import leans, may_lean, meaning_of, without_greeting
 from contracts.workflow.command_parser import prose
 
 LONGEST_MESSAGE = 2000
@@ -36,7 +37,10 @@ _A_CODE = re.compile(rf"(?<![^\W_]){ANY_CODE}(?![^\W_])", re.IGNORECASE)
 
 
 class Reply(NamedTuple):
-    """`word` is the yes or no that `text` starts with. What follows it may be a condition."""
+    """`word` is the yes or no that `text` starts with. What follows it may be a condition.
+
+    Other words for them are kept in brackets, as in `yes (OK)`, so they are never a bare yes.
+    """
 
     code: str | None
     text: str
@@ -45,7 +49,7 @@ class Reply(NamedTuple):
 
 def read_replies(message: str) -> list[Reply]:
     """Words with no code are a reply only if they are a yes or a no. `No idea` is neither."""
-    text = "\n".join(_own_lines(message))
+    text = without_greeting("\n".join(_own_lines(message)))
     if text and not _CODE_LAST.sub("", text):
         return [_reply(code, word) for word, code in _CODE_LAST.findall(text)]
     pieces = ((_CODE_FIRST.fullmatch(piece), piece) for piece in _NEXT_REPLY.split(text))
@@ -55,24 +59,33 @@ def read_replies(message: str) -> list[Reply]:
 
 def may_answer(body: str) -> bool:
     """Found without parsing."""
-    return _CANDIDATE.search(body) is not None
+    return _CANDIDATE.search(body) is not None or may_lean(body)
 
 
 def may_name_a_request(body: str) -> bool:
     return _A_CODE.search(body) is not None
 
 
-def answering_words(body: str) -> str:
+def answering_words(body: str, *, loosely: bool = True) -> str:
     """What the writer of a comment typed, if it starts with a yes or a no, and else nothing.
 
-    It is at most one character over `LONGEST_MESSAGE`, so that a rule can see an excess.
+    It is at most one character over `LONGEST_MESSAGE`, so that a rule can see an excess. Unless
+    it is read `loosely`, only the very words count, with no greeting above them.
     """
     if not may_answer(body):
         return ""
     # A list may hold the conditions of a yes, and gives no replies of its own.
     text = prose(body, lambda listed: not _NEXT_REPLY.search("\n".join(["", *_own_lines(listed)])))
     words = "\n".join(_own_lines(text))[: LONGEST_MESSAGE + 1]
-    return words if any(reply.word for reply in read_replies(words)[:1]) else ""
+    first = next(iter(read_replies(words)), None)
+    if not (first and first.word):
+        return ""
+    is_plain = without_greeting(words) == words and not first.text.startswith(f"{first.word} (")
+    return words if loosely or is_plain else ""
+
+
+def sounds_like_an_answer(body: str) -> bool:
+    return may_lean(body) and leans(without_greeting("\n".join(_own_lines(prose(body)))))
 
 
 def _own_lines(message: str) -> list[str]:
@@ -87,4 +100,7 @@ def _reply(code: str | None, text: str) -> Reply:
     first, *more = text.split("\n")
     said = _YES_OR_NO.fullmatch(first)
     word = _WORDS.get(said["word"].casefold()) if said else None
-    return Reply(code and code.upper(), " ".join([first, *more]).strip(), word)
+    text = " ".join([first, *more]).strip()
+    if not word and (word := meaning_of([first, *more])):
+        text = f"{word} ({text})"
+    return Reply(code and code.upper(), text, word)

@@ -1,7 +1,7 @@
 """What the writer of a comment typed, as opposed to what they quoted, listed or hid."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from contracts.core.markdown import Document, as_shown, document_of
@@ -9,9 +9,15 @@ from contracts.workflow.commands import MAX_COMMANDS, MAX_TEXT, CommandLine
 
 __all__ = ["MAX_COMMANDS", "MAX_TEXT", "possible_commands", "prose", "read_commands"]
 
+APP = "wakeline"
+INDENT = r"[ \xa0]{0,3}"
+
 _TEXT = ("paragraph", "heading")
 _LISTS = ("bullet_list", "ordered_list")
-_NAME = r"(?P<name>[A-Za-z][A-Za-z0-9_-]{0,39})(?:\s+|[.!]?\s*$)"
+_CONTAINERS = (*_LISTS, "blockquote")
+_TWO_WORDS = {"notmine": "not-mine", "handoff": "handoff"}
+_WORD = r"(?ai:not mine|hand off)\b|[A-Za-z][A-Za-z0-9_-]{0,39}"
+_END_OF_NAME = r"(?:[:,]?\s+|[.!:]?\s*$|:(?=[\w@#]))"
 _MAIL = re.compile(
     r"""[ ]{0,3}(?:
         -{2,}\ ?(?:original\ message|forwarded\ message|urspr\u00fcngliche\ nachricht)\ ?-{2,}
@@ -23,24 +29,56 @@ _MAIL = re.compile(
 )
 
 
-def possible_commands(body: str, prefix: str = "") -> Iterator[str]:
+def mention(app: str) -> str:
+    """A pattern for the App's name at the start of a line. `app` is its slug."""
+    return rf"(?i:@(?:{APP}|{re.escape(app)})(?:\[bot\])?)[,:]?[ \xa0]+"
+
+
+def possible_commands(body: str, prefix: str = "", app: str = APP) -> Iterator[str]:
     """The names after a slash at the start of any line, found without parsing."""
-    start = rf"(?:^|[\r\n])[ \xa0\ufeff]{{0,4}}/{_lead(prefix)}([A-Za-z][A-Za-z0-9_-]*)"
-    return (found[1].lower() for found in re.finditer(start, body))
+    start = rf"(?:^|[\r\n])[ \xa0\ufeff]{{0,4}}{_lead(prefix, app)}({_WORD})"
+    return (_name(found[1]) for found in re.finditer(start, body))
 
 
-def _lead(prefix: str) -> str:
-    return rf"(?i:{re.escape(prefix)})\s+" if prefix else ""
+def _lead(prefix: str, app: str) -> str:
+    """What is addressed to the App needs no prefix."""
+    word = rf"(?i:{re.escape(prefix)})\s+" if prefix else ""
+    return rf"(?:{mention(app)}/(?:{word})?|/{word})"
 
 
-def read_commands(body: str, prefix: str = "") -> tuple[CommandLine, ...]:
+def _name(typed: str) -> str:
+    return _TWO_WORDS.get(re.sub(r"[ _-]", "", typed.lower()), typed.lower())
+
+
+def read_commands(body: str, prefix: str = "", app: str = APP) -> tuple[CommandLine, ...]:
     """The commands in order: at most `MAX_COMMANDS + 1`, so that a rule can see an excess."""
-    if not any(possible_commands(body)):
+    if not any(possible_commands(body, app=app)):
         return ()
-    start = re.compile(rf"[ \xa0]{{0,3}}/{_lead(prefix)}{_NAME}")
-    lines = (line for paragraph in _own_paragraphs(body) for line in paragraph.split("\n"))
-    commands = islice(filter(None, map(start.match, lines)), MAX_COMMANDS + 1)
-    return tuple(CommandLine.of(found["name"], found.string[found.end() :]) for found in commands)
+    commands = (read_line(line, prefix, app) for line in own_lines(body) if "/" in line)
+    return tuple(islice(filter(None, commands), MAX_COMMANDS + 1))
+
+
+def read_line(line: str, prefix: str, app: str) -> CommandLine | None:
+    found = re.match(rf"{INDENT}{_lead(prefix, app)}(?P<name>{_WORD}){_END_OF_NAME}", line)
+    return CommandLine.of(_name(found["name"]), line[found.end() :]) if found else None
+
+
+def has_exact_command(body: str, names: Iterable[str], prefix: str) -> bool:
+    """Whether a line starts with a command spelt just as the reference has it."""
+    word = rf"{re.escape(prefix)}\s+" if prefix else ""
+    exact = rf"(?:^|[\r\n])[ \xa0\ufeff]{{0,4}}/{word}(?:{'|'.join(names)})(?:\s|[.!]?$|[.!]\s)"
+    return re.search(exact, body, re.IGNORECASE) is not None
+
+
+def own_lines(body: str) -> Iterator[str]:
+    paragraphs = (text for kind, text in _own_blocks(body) if kind in _TEXT)
+    return (line for paragraph in paragraphs for line in paragraph.split("\n"))
+
+
+def lazy_lines(body: str) -> Iterator[str]:
+    """Those typed right under a quote or a list, which Markdown takes for a part of it."""
+    blocks = (text for kind, text in _own_blocks(body) if kind in _CONTAINERS)
+    return (line for block in blocks for line in block.split("\n") if line.startswith(("/", "@")))
 
 
 def prose(body: str, with_list: Callable[[str], bool] = lambda _: False) -> str:
@@ -55,17 +93,13 @@ def prose(body: str, with_list: Callable[[str], bool] = lambda _: False) -> str:
     return "\n\n".join(parts)
 
 
-def _own_paragraphs(body: str) -> Iterator[str]:
-    return (text for kind, text in _own_blocks(body) if kind in _TEXT)
-
-
 def _own_blocks(body: str) -> Iterator[tuple[str, str]]:
     document = document_of(body)
     mail = _start_of_mail(document)
     for kind, start, end in document.blocks():
         if kind == "heading" and end - start > 1:
             end -= 1  # a line of dashes, as above a signature, makes a heading of any paragraph
-        if kind in (*_TEXT, *_LISTS) and start < mail:
+        if kind in (*_TEXT, *_CONTAINERS) and start < mail:
             yield kind, as_shown("\n".join(document.lines[start : min(end, mail)]))
 
 

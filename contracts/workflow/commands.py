@@ -12,13 +12,13 @@ MAX_TEXT = 2000
 MAX_COMMANDS = 50
 OPTIONS = ("as", "session", "wake", "next")
 
-_QUOTE = r"""(?:"[^"]*"|\u201c[^\u201c\u201d]*\u201d|'[^']*'(?!\w)|\u2018[^\u2018\u2019]*\u2019)"""
+QUOTE = r"""(?:"[^"]*"|\u201c[^\u201c\u201d]*\u201d|'[^']*'(?!\w)|\u2018[^\u2018\u2019]*\u2019)"""
 _KEY = rf"(?<!\S)(?P<key>(?ai:{'|'.join(OPTIONS)}))"
 _OPTION = re.compile(
-    rf"{_KEY}(?:\\(?P<escaped>\\*=)|=(?:(?P<quoted>{_QUOTE})[,;.]?(?!\S)|(?P<bare>\S*))\s*)"
-    rf"|(?:(?<!\w)|(?<==)){_QUOTE}"
+    rf"{_KEY}(?:\\(?P<escaped>\\*=)|=(?:(?P<quoted>{QUOTE})[,;.]?(?!\S)|(?P<bare>\S*))\s*)"
+    rf"|(?:(?<!\w)|(?<==)){QUOTE}"
 )
-_LOOKS_LIKE_OPTION = re.compile(rf"{_KEY}(?=\\*=)|(?:(?<!\w)|(?<==)){_QUOTE}")
+_LOOKS_LIKE_OPTION = re.compile(rf"{_KEY}(?=\\*=)|(?:(?<!\w)|(?<==)){QUOTE}")
 
 
 class CommandLine(Model):

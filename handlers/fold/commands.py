@@ -9,11 +9,13 @@ from contracts.workflow.command_parser import MAX_COMMANDS, MAX_TEXT
 from contracts.workflow.effects import React
 from contracts.workflow.events import Commanded
 from contracts.workflow.labels import STATES
+from contracts.workflow.tidying import tidied
 from handlers.core.actors import actor_of, acts_for, can_write, check_stamp
 from handlers.core.context import Context
 from handlers.core.room import require_room
 from handlers.core.rule import Authority, Call, Command, Outcome, reply
 from handlers.fold.rulebook import RULEBOOK, Rulebook
+from handlers.fold.slips import SLIPS, advice_on
 
 _FAULTS = {
     "edited": "The comment was edited before it was read. Post the command in a new comment.",
@@ -36,9 +38,14 @@ def run_command(
     if not _authorised(command, record, actor, ctx):
         why = f"{as_code(actor.name)} has no write access, and cannot {command.name}."
         return _ignore(record, event, why)
+    event = event.evolve(line=tidied(event.line, command.arguments, command.options))
     enrolled, call = record, Call(event, actor)
     if record.contest or not record.enrolled:
         enrolled = record.evolve(enrolled=True, contest=None)
+    if event.fault in SLIPS:
+        advice = advice_on(event)
+        said = reply(event, f"[This]({event.url}) {advice}")
+        return Outcome(record.evolve(enrolled=True), f"It {advice}", (said,), refused=True)
     try:
         _check_form(command, event)
         check_stamp(event, actor, ctx)

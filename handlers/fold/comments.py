@@ -1,39 +1,105 @@
 """A comment becomes its commands, or else talk. It is parsed only if its writer has a say."""
 
+from datetime import timedelta
 from typing import Any
 
 from contracts.core.markdown import document_of
 from contracts.record import Record
-from contracts.requests.answer_parser import answering_words, may_answer, may_name_a_request
+from contracts.requests.answer_parser import (
+    answering_words,
+    may_answer,
+    may_name_a_request,
+    sounds_like_an_answer,
+)
+from contracts.requests.assent import takes_yes_or_no
 from contracts.requests.deferrals import deferring_words
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import OPERATOR, Actor
-from contracts.workflow.command_parser import MAX_COMMANDS, possible_commands, read_commands
+from contracts.workflow.command_parser import (
+    APP,
+    MAX_COMMANDS,
+    has_exact_command,
+    possible_commands,
+    read_commands,
+)
 from contracts.workflow.commands import CommandLine
 from contracts.workflow.events import Commanded, Commented, Event, Talked
 from contracts.workflow.labels import Kind
+from contracts.workflow.near_misses import may_miss, near_miss
 from handlers.core.actors import actor_of, acts_for, can_write
 from handlers.core.context import Context
 from handlers.fold.commands import command_table, may_command
+from handlers.fold.corrections import is_correction
 from handlers.fold.fold import Fold
 from handlers.requests.state import question_of
+
+FRESH_FOR = timedelta(hours=1)
 
 
 def read_comment(event: Commented, fold: Fold, snapshot: Snapshot) -> list[Event]:
     """After a `MissingFact` it can be read again. Commands older than the App are talk."""
     if snapshot.installed_at is None or event.at < snapshot.installed_at:
-        return [_talk(event)]
+        return [] if is_correction(event) else [_talk(event)]
     fold.pass_deadlines(event.at)
-    if commands := _commands(event, fold):
-        return commands
-    # An edited comment may not be its author's.
-    if event.edited:
-        return [_talk(event)]
+    loosely, app = _is_news(event, fold, snapshot), snapshot.app_slug or APP
+    commands = _commands(event, fold, app, loosely=loosely)
+    if is_correction(event):
+        return [it.evolve(fault="corrected") for it in commands if loosely]
+    if event.edited:  # It may not be its author's.
+        return [*commands] or [_talk(event)]
+    slips = _near_miss(event, fold, app) if loosely else []
+    if commands:
+        return [*commands, *slips]
+    if slips:
+        return [_talk(event), *slips]
+    return _answer(event, fold, snapshot, loosely=loosely)
+
+
+def _is_news(event: Commented, fold: Fold, snapshot: Snapshot) -> bool:
+    """Older rules passed over loose spellings and left no trace. Those are not taken up now."""
+    if fold.ctx.now - event.at <= FRESH_FOR:
+        return True
+    if fold.ctx.mode == "restoring":
+        return event.id not in snapshot.timeline.awaiting_reaction
+    ledger = snapshot.stored.card.ledger if snapshot.stored.card else ()
+    return any(entry.rules > 1 and entry.recorded_at <= event.at for entry in ledger)
+
+
+def _answer(event: Commented, fold: Fold, snapshot: Snapshot, *, loosely: bool) -> list[Event]:
     if not (may_answer(event.body) and _is_heard(event, fold.record, fold.ctx)):
         return [_talk(event, _deferring_words(event, fold))]
     if document_of(event.body).too_complex and answering_words(event.body.partition("\n")[0]):
         return [_command(event, 1, CommandLine(name="answer"), "too-complex")]
-    return [_talk(event, answering_words(event.body) or _deferring_words(event, fold))]
+    question = question_of(fold.record)
+    # Once there is an answer, an `OK` is conversation.
+    awaited = loosely and not (question and (question.answer or question.asked_back))
+    is_closed = takes_yes_or_no((question and question.text) or snapshot.title)
+    said = answering_words(event.body, loosely=awaited and is_closed)
+    if said := said or _deferring_words(event, fold):
+        return [_talk(event, said)]
+    if awaited and _is_the_person_asked(event, fold) and sounds_like_an_answer(event.body):
+        return [_talk(event), _command(event, 1, CommandLine(name="answer"), "doubtful")]
+    return [_talk(event)]
+
+
+def _is_the_person_asked(event: Commented, fold: Fold) -> bool:
+    record, actor = fold.record, actor_of(event, fold.ctx)
+    if record.kind != Kind.REQUEST or record.terminal or not actor or actor.kind != "person":
+        return False
+    return _is_asked(actor, record, fold.ctx)
+
+
+def _near_miss(event: Commented, fold: Fold, app: str) -> list[Event]:
+    """A bot's slip gets no reply: two bots could answer each other for ever."""
+    known, prefix = command_table(), fold.ctx.policy.commands.prefix
+    may_be_misplaced = any(name in known for name in possible_commands(event.body, prefix, app))
+    if not (may_be_misplaced or may_miss(event.body, known, prefix, app)):
+        return []
+    actor = actor_of(event, fold.ctx)
+    if actor is None or actor.kind == "bot" or not _has_authority(event, fold):
+        return []
+    miss = near_miss(event.body, known, prefix, app)
+    return [_command(event, 0, miss.likely, miss.fault)] if miss else []
 
 
 def _deferring_words(event: Commented, fold: Fold) -> str:
@@ -44,14 +110,16 @@ def _deferring_words(event: Commented, fold: Fold) -> str:
     return deferring_words(event.body, question.code)
 
 
-def _commands(event: Commented, fold: Fold) -> list[Event]:
+def _commands(event: Commented, fold: Fold, app: str, *, loosely: bool) -> list[Commanded]:
     known, prefix = command_table(), fold.ctx.policy.commands.prefix
-    first = next((name for name in possible_commands(event.body, prefix) if name in known), None)
-    if first is None or not _has_authority(event, fold):
+    first = next((it for it in possible_commands(event.body, prefix, app) if it in known), None)
+    if first is None or not (loosely or has_exact_command(event.body, known, prefix)):
+        return []
+    if not _has_authority(event, fold):
         return []
     if document_of(event.body).too_complex:
         return [_command(event, 1, CommandLine(name=first), "too-complex")]
-    found = read_commands(event.body, prefix)
+    found = read_commands(event.body, prefix, app)
     lines = [line for line in found if line.name in known]
     fault = "edited" if event.edited else "too-many" if len(found) > MAX_COMMANDS else None
     if fault == "too-many" and not lines:  # The known ones lie past the limit.
