@@ -11,7 +11,7 @@ _PLACEHOLDER = re.compile(
     | (?:criteri(?:on|a)|item|step|task|requirement)\ ?\d
     | a\ clear\ and\ concise\ description\ .* | add\ any\ other\ context\ .*
     | (?:please\ )?describe\ (?:the|your|what|why|how)\ .*
-    | i(?:\ have|'ve)?\ (?:searched|read|checked|agree)\ .*""",
+    | i(?:\ have|'ve)?\ (?:searched|read|checked|agree)\b.*""",
     re.IGNORECASE | re.VERBOSE,
 )
 
