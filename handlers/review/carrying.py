@@ -40,7 +40,8 @@ def carried(verdict: Verdict, review: Review, ctx: Context) -> Verdict:
         return verdict
     if not verdict.approves:
         holds = _stands_on(review.head, verdict, ctx)
-    elif verdict.void is None and verdict.base == review.base:
+    elif verdict.void in (None, "rebuilt") and verdict.base == review.base:
+        # One that was lost with the card stays void, and its reviewer is asked again.
         holds = _same(as_read(verdict), review.head, ctx)
     else:
         return verdict
@@ -103,6 +104,8 @@ def account_of(old: Verdict, new: Verdict) -> str:
     by, was, now = as_code(new.by), f"`{short(old.sha)}`", f"`{short(new.sha)}`"
     if not new.approves:
         return f"The rejection of {was} by {by} stands on {now}."
+    if new.void:
+        return ""
     if new.carried:
         return f"The approval of {was} by {by} passes to {now}, which makes the same change."
     return f"The policy no longer carries approvals, so that of {by} is of {now} alone."

@@ -9,7 +9,7 @@ from contracts.core.refs import Sha, short
 from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.review.model import IN_PLACE, Doubt, ForcePush, Review, Verdict
-from contracts.review.same_change import FULL_SHA
+from contracts.review.same_change import FULL_SHA, SAME_CHANGE
 from contracts.workflow.events import BaseChanged, Event, ForcePushed
 from contracts.workflow.facts import AGE, PULL
 from handlers.core.context import Context
@@ -114,15 +114,21 @@ def was_in_place(review: Review, at: datetime, ctx: Context) -> bool:
 
 
 def revision_named(typed: str, review: Review, ctx: Context, or_unseen: bool) -> Sha:
-    """A head that came and went during an outage, or that a lost card knew, is unseen."""
+    """A head that came and went during an outage, or that a lost card knew, is unseen.
+
+    A rebuilt card takes an approval that may have been carried, to know whom to ask again.
+    """
     head = f"The head is `{review.head}`."
     if not _SHA.fullmatch(typed):
         raise InputError(f"Name the commit that you read, by 7 or more characters. {head}")
-    matches = [sha for sha in (review.head, *review.earlier) if sha.startswith(typed)]
+    judged = filter(None, map(as_read, review.verdicts))
+    matches = [sha for sha in {review.head, *review.earlier, *judged} if sha.startswith(typed)]
     if len(matches) > 1:
         raise InputError(f"`{typed}` fits more than one revision. Give the full SHA. {head}")
     if matches:
         return matches[0]
-    if or_unseen and (sha := Sha(typed) if len(typed) == FULL else ctx.fact(FULL_SHA, typed)):
-        return sha
+    if or_unseen or (ctx.mode == "restoring" and carries_approvals(ctx)):
+        sha = Sha(typed) if len(typed) == FULL else ctx.fact(FULL_SHA, typed)
+        if sha and (or_unseen or ctx.fact(SAME_CHANGE, f"{sha}..{review.head}")):
+            return sha
     raise InputError(f"`{typed}` is not a head that this pull request is known to have had. {head}")

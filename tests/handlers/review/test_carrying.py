@@ -63,6 +63,13 @@ def test_the_reviewer_lifts_a_rejection_by_approving_the_new_head():
     assert Branch().review("qa", "changes_requested").update().review("qa").passes
 
 
+def test_a_rejection_that_was_withdrawn_on_a_head_that_the_app_never_saw_is_gone():
+    pull = Branch().commit("b", decide=False)
+    pull.comment("qa", f"/reject {pull.head} Wait.", decide=False)
+    pull.comment("qa", f"/approve {pull.head}", decide=False)
+    assert pull.update("b").record.review.status == "waiting"
+
+
 def test_the_first_rejected_change_is_remembered_through_any_number_of_merges():
     pull = Branch().review("qa", "changes_requested")
     moved(pull, ", ".join(f"update {n}" for n in range(12)))

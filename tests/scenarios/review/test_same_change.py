@@ -12,6 +12,7 @@ from tests.scenarios.review.moves import (
     card_path,
     make_branch,
     next_owner,
+    say,
     told,
     update_branch,
 )
@@ -41,9 +42,12 @@ async def test_a_rejection_outlives_an_update_a_rebase_and_its_card(world):
     assert await world.check(pull) == "pending"
 
 
-async def test_an_approval_is_carried_until_the_card_is_lost(world):
+@pytest.mark.parametrize("via", ["review", "command"])
+async def test_an_approval_is_carried_until_the_card_is_lost(world, via):
     await world.set_policy(CARRY)
-    pull = await approved_pull(world, files={"src/a.py": "x"})
+    pull = await world.dev.open_pull(files={"src/a.py": "x"})
+    await (world.qa.review(pull) if via == "review" else say(world, world.qa, pull, "/approve"))
+    await world.settle()
     await update_branch(world, world.qa, pull)
     assert await world.check(pull) == "success"
     head = await rebase(world, pull, "x")
