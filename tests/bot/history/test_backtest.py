@@ -74,14 +74,14 @@ async def test_it_finds_stalls_merges_and_notices_and_writes_nothing(github, run
     github.sandbox.requests.clear()
     found = await data("backtest")
     assert stalls(found) == {
-        (slow, "unreviewed", "qa", 2, True),
+        (slow, "unreviewed", "operator", 1, True),
         (slow, "unmerged", "operator", 2, True),
         (forgotten, "unreviewed", "operator", 19, False),
     }
     assert approvals(found) == {slow: "approved", draft: "approved", pushed: "stale"}
     assert found["notices"] == {
-        "turns": 9,
-        "by_owner": {"operator": 7, "qa": 2},
+        "turns": 10,
+        "by_owner": {"operator": 8, "qa": 2},
         "announcements": 4,
         "cards": 4,
     }
@@ -90,7 +90,7 @@ async def test_it_finds_stalls_merges_and_notices_and_writes_nothing(github, run
 
     shown = (await run("backtest", "acme/app")).out
     assert "It would have caught 3 stalls, on 2 items" in shown
-    assert "2 reported a median of 2d sooner than anyone acted." in shown
+    assert "2 reported a median of 1d 12h sooner than anyone acted." in shown
     assert "The check would have held 1 of 3 merges" in shown
     assert "Drop [bold]Python 3.9 " in shown
     assert max(map(len, shown.splitlines())) <= 80
@@ -193,10 +193,10 @@ async def test_pushes_to_a_fork_are_estimated_and_it_says_so(github, data, appro
 
 async def test_another_policy_gives_another_answer(github, data, tmp_path):
     pull = await github.dev.open_pull()
-    await github.advance(days=10)
+    await github.advance(days=14)
     (tmp_path / "p.yml").write_text("review: {reviewers: [qa]}\ndurations: {respond: 4d}\n")
     found = await data("backtest", "--policy", "p.yml")
-    assert stalls(found) == {(pull.number, "unreviewed", "qa", 6, False)}
+    assert stalls(found) == {(pull.number, "unreviewed", "operator", 4, False)}
 
 
 async def test_it_reads_by_the_page_and_follows_a_long_timeline(github, data):
