@@ -6,9 +6,11 @@ from collections.abc import Iterable
 import handlers.adoption.decisions
 import handlers.adoption.rules
 import handlers.board.rules
+import handlers.claims.blockers
 import handlers.claims.commands
 import handlers.claims.expiry
 import handlers.claims.handoffs
+import handlers.claims.holder
 import handlers.claims.lanes
 import handlers.claims.linked_pulls
 import handlers.claims.moves
@@ -21,14 +23,17 @@ import handlers.escalation.returns
 import handlers.notifications.rules
 import handlers.requests.answer
 import handlers.requests.ask
+import handlers.requests.uptake
 import handlers.review.turns
 import handlers.review.verdicts
 import handlers.signals.rules
+import handlers.workflow.assignees
 import handlers.workflow.endings
 import handlers.workflow.enrolment
 import handlers.workflow.labels
 import handlers.workflow.lifecycle
 import handlers.workflow.ownership
+import handlers.workflow.replies
 import handlers.workflow.routes
 import handlers.workflow.turns
 import handlers.workflow.wakes
@@ -68,9 +73,11 @@ RULEBOOK = Rulebook(
         handlers.adoption.decisions.RULES,
         handlers.adoption.rules.RULES,
         handlers.board.rules.RULES,
+        handlers.claims.blockers.RULES,
         handlers.claims.commands.RULES,
         handlers.claims.expiry.RULES,
         handlers.claims.handoffs.RULES,
+        handlers.claims.holder.RULES,
         handlers.claims.lanes.RULES,
         handlers.claims.linked_pulls.RULES,
         handlers.claims.moves.RULES,
@@ -83,14 +90,20 @@ RULEBOOK = Rulebook(
         handlers.notifications.rules.RULES,
         handlers.requests.answer.RULES,
         handlers.requests.ask.RULES,
+        handlers.requests.uptake.RULES,
+        handlers.requests.uptake.NOTES,
         handlers.review.turns.RULES,
         handlers.review.verdicts.RULES,
         handlers.signals.rules.RULES,
+        handlers.workflow.assignees.RULES,
+        handlers.workflow.assignees.TIDYING,
         handlers.workflow.endings.RULES,
         handlers.workflow.enrolment.RULES,
         handlers.workflow.labels.RULES,
         handlers.workflow.lifecycle.RULES,
         handlers.workflow.ownership.RULES,
+        handlers.workflow.replies.RULES,
+        handlers.workflow.replies.NOTES,
         handlers.workflow.routes.RULES,
         handlers.workflow.turns.RULES,
         handlers.workflow.wakes.RULES,
