@@ -90,7 +90,7 @@ async def test_it_finds_stalls_merges_and_notices_and_writes_nothing(github, run
 
     shown = (await run("backtest", "acme/app")).out
     assert "It would have caught 3 stalls, on 2 items" in shown
-    assert "2 reported a median of 1d 12h sooner than anyone acted." in shown
+    assert "2 reported a median of 1.5d sooner than anyone acted." in shown
     assert "The check would have held 1 of 3 merges" in shown
     assert "Drop [bold]Python 3.9 " in shown
     assert max(map(len, shown.splitlines())) <= 80
