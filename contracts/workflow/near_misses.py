@@ -26,28 +26,26 @@ def may_miss(body: str, names: Collection[str], prefix: str, app: str) -> bool:
 
 
 def near_miss(body: str, names: Collection[str], prefix: str, app: str) -> NearMiss | None:
-    """The first. Commands that are quoted, listed or in a code block are nobody's slip."""
+    """The first. Commands that are quoted, listed or in code are nobody's slip."""
     for line in lazy_lines(body):
         if (command := read_line(line, prefix, app)) and command.name in names:
             return NearMiss("misplaced", command)
     for line in _suspects("\n".join(own_lines(body)), app):
-        if line.startswith("`") and line.strip() != body.strip():
-            continue  # Among other text, code is an example.
         if likely := _misspelt(line, names, prefix, app):
             return NearMiss("misspelt", likely)
     return None
 
 
 def _suspects(text: str, app: str) -> Iterator[str]:
-    start = rf"(?:^|(?<=[\r\n])){INDENT}((?:{mention(app)}|(?:`|\*\*)?[/\\\uff0f])[^\r\n]*)"
+    start = rf"(?:^|(?<=[\r\n])){INDENT}((?:{mention(app)}|(?:\*\*)?[/\\\uff0f])[^\r\n]*)"
     return (found[1] for found in islice(re.finditer(start, text), MAX_COMMANDS))
 
 
 def _misspelt(line: str, names: Collection[str], prefix: str, app: str) -> CommandLine | None:
     if (command := read_line(line, prefix, app)) and command.name in names:
         return None
-    if wrapped := re.fullmatch(r"(`|\*\*)([^`*]+)\1", line.rstrip()):
-        line = wrapped[2]
+    if wrapped := re.fullmatch(r"\*\*([^*]+)\*\*", line.rstrip()):
+        line = wrapped[1]
     slash = r"(?:/ ?|//|\\|\uff0f)"
     ours = rf"{slash}(?:(?:wakeline|{re.escape(prefix or app)})[ :-]+/?){'' if prefix else '?'}"
     lead = rf"(?:(?P<addressed>{mention(app)})(?P<slash>{slash})?|{ours})"

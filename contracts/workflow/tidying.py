@@ -19,8 +19,8 @@ def tidied(line: CommandLine, arguments: str, options: Collection[str]) -> Comma
             line = _with_option_closed_up(line, key)
     if "next" in line.options:
         line = line.evolve(options=line.options | {"next": _bare(line.options["next"])})
-    if line.text and arguments.startswith(_KEYWORDS):
-        word = line.text.split(maxsplit=1)[0]
+    word = next(iter(line.text.split(maxsplit=1)), "")
+    if arguments.startswith(_KEYWORDS) or _bare(word).lower() in re.findall("[a-z]+", arguments):
         rest = line.text[len(word) :]
         text = _bare(line.text) if arguments == "STATE" else (_bare(word) or word) + rest
         line = line.evolve(text=text)

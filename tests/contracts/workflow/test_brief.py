@@ -63,7 +63,8 @@ def test_missing(body, missing):
     ],
 )
 def test_weight(answer, weight, bad):
-    assert read_brief(f"### Weight\n{answer}") == Brief(weight=weight, bad_weight=bad)
+    brief = read_brief(f"### Weight\n{answer}")
+    assert (brief.weight, brief.bad_weight) == (weight, bad)
 
 
 @pytest.mark.parametrize(

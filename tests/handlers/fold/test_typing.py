@@ -41,6 +41,11 @@ def test_a_name_of_two_words(name):
     assert issue.record.owner == "operator"
 
 
+def test_a_keyword_may_end_a_sentence():
+    assert said("/state In progress.").record.state == "in-progress"
+    assert said("/close failed. The API is gone").record.state == "failed"
+
+
 def test_free_text_keeps_its_punctuation():
     assert said('/own "fix" it, wake: later.').record.action == '"fix" it, wake: later.'
 
@@ -56,7 +61,7 @@ def test_the_app_answers_to_its_own_slug(monkeypatch):
     ("typed", "likely"),
     [
         *((f"/{slip} 2d", "/park 2d") for slip in ("prak", "parkk", "prk", "parl")),
-        *((typed, "/park 2d") for typed in ("/ park 2d", "\\park 2d", "/park2d", "`/park 2d`")),
+        *((typed, "/park 2d") for typed in ("/ park 2d", "\\park 2d", "/park2d", "**/park 2d**")),
         *((typed, "/park 2d") for typed in ("/wakeline park 2d", "@wakeline park 2d")),
         ("/aprove 1a2b3c4", "/approve 1a2b3c4"),
         ("Over to you.\n/nxet qa", "/next qa"),
@@ -83,7 +88,7 @@ def test_a_near_miss_gets_one_reply_and_never_runs(typed, likely):
         *("/retest", "/lgtm", "/assign @qa", "/hold", "/label bug", "/cc @qa", "/rebase"),
         *("/test all", "/review", "/release", "/stale", "/reopen", "/task", "/stats", "/ok"),
         *("> /prak 2d", "- /prak 2d", "> /next qa", "- /next qa", "```\n/prak 2d\n```"),
-        *("- item\n  /next qa", "> `a\n/next qa\nb`", "Try this:\n`/park 2d`\nand see"),
+        *("- item\n  /next qa", "> `a\n/next qa\nb`", "`/park 2d`"),
         *("use /park for that", "@wakeline is quiet today", "@qa next week then"),
         "// close the file before the loop ends",
     ],
