@@ -17,7 +17,7 @@ async def test_a_stalled_label_that_was_there_first_is_left_alone(world):
 
 async def test_feature_requests_are_no_questions(world, tmp_path):
     await world.lead.send("POST", LABELS, name="type: request", description="A new feature")
-    feature = await world.visitor.open_issue("Dark mode", labels=["type: request"])
+    feature = await world.dev.open_issue("Dark mode", labels=["type: request"])
     task = await world.dev.open_issue(labels=["type: request", "next:dev"])
     await world.dev.comment(task, "/ask qa Ship it?")
     await world.sweep()
@@ -27,9 +27,9 @@ async def test_feature_requests_are_no_questions(world, tmp_path):
     assert "type: request" in await world.labels(task)
     [request] = await world.lead.get_all("/repos/acme/app/issues?labels=type:request")
     assert "Ship it?" in request["title"]
-    listed = await world.run("--repo", "acme/app", cwd=tmp_path, module="bot.openwork")
-    assert listed.code in (0, 1), listed.err
-    assert "request" not in "".join(it for it in listed.out.splitlines() if "Dark mode" in it)
+    listed = await world.run("--repo", "acme/app", cwd=tmp_path, token="dev", module="bot.openwork")
+    assert "Some work" in listed.out, listed.err
+    assert "Dark mode" not in listed.out
 
 
 async def test_a_taken_name_leaves_the_state_on_the_card(world):
