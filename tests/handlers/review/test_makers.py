@@ -103,3 +103,12 @@ def test_its_maker_merges_it_and_never_reviews_it():
     task = claimed(SHARED + "merge: {by: [bee, ada]}\nreview: {reviewers: [ada, qa]}")
     pull = task.repo.pull("lead", closes=[task.ref])
     assert [pull.record.owner, pull.review("qa").record.owner] == ["qa", "ada"]
+
+
+def test_its_pushes_renew_its_makers_lease():
+    task = claimed()
+    pull = task.repo.pull("lead", closes=[task.ref], draft=True)
+    play(pull, "hours:1.5 push hours:1.5")
+    assert task.turn == ("in-progress", "ada", "lease")
+    play(pull, "hours:1")
+    assert task.turn[0] == "ready"
