@@ -10,13 +10,13 @@ import handlers.claims.blockers
 import handlers.claims.commands
 import handlers.claims.expiry
 import handlers.claims.handoffs
-import handlers.claims.holder
 import handlers.claims.lanes
 import handlers.claims.linked_pulls
 import handlers.claims.moves
 import handlers.claims.outsider_edits
 import handlers.claims.research
 import handlers.claims.research_notes
+import handlers.claims.rivals
 import handlers.escalation.ladder
 import handlers.escalation.outsiders
 import handlers.escalation.returns
@@ -77,13 +77,13 @@ RULEBOOK = Rulebook(
         handlers.claims.commands.RULES,
         handlers.claims.expiry.RULES,
         handlers.claims.handoffs.RULES,
-        handlers.claims.holder.RULES,
         handlers.claims.lanes.RULES,
         handlers.claims.linked_pulls.RULES,
         handlers.claims.moves.RULES,
         handlers.claims.outsider_edits.RULES,
         handlers.claims.research.RULES,
         handlers.claims.research_notes.RULES,
+        handlers.claims.rivals.RULES,
         handlers.escalation.ladder.RULES,
         handlers.escalation.outsiders.RULES,
         handlers.escalation.returns.RULES,

@@ -68,4 +68,4 @@ def _hands_off(held: Claim, ctx: Context) -> str:
 
 
 # Its consequence comes first, so that no other rule follows a move that does not stand.
-RULES = Rules("holder", Phase.STANDING, guards=(refuse_rivals,), consequences=(undo_rivals,))
+RULES = Rules("rivals", Phase.STANDING, guards=(refuse_rivals,), consequences=(undo_rivals,))
