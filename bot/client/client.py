@@ -118,7 +118,9 @@ class Client:
         account = account_for(self.actor, viewer, repo.policy)
         if account != viewer:
             level = "none" if is_bot(account) else await repo.people.permission(repo.name, account)
-        return Identity(self.actor, account, level, repo.policy, self.cache.gateway.now())
+        teams = [] if is_bot(account) else repo.policy.operator_teams
+        own = [team for team in teams if account in (await repo.members(team) or ())]
+        return Identity(self.actor, account, level, repo.policy, self.cache.gateway.now(), own)
 
 
 def primary(accesses: list[RepoAccess]) -> RepoAccess:

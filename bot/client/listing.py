@@ -39,6 +39,10 @@ BySource = dict[str, tuple[Tracked, Snapshot]]
 """Trackers, by the id of their source."""
 
 NO_REPOSITORY = "None is named. Set WAKELINE_REPOS, pass --repo, or run this inside a clone."
+HIDDEN_TEAM = (
+    "The token cannot read it, so its turns are not listed. "
+    "Give the token `read:org`, or Members: read if it is fine-grained."
+)
 
 
 class Lister:
@@ -74,6 +78,12 @@ class Lister:
         self._drop_trackers_of_cards(trackers)
         self._client.cache.loaded = True
         index = await self._current_index()
+        await asyncio.gather(
+            *(
+                self.attempt(name, self._learn_teams(it, index))
+                for name, it in self._repo_items.items()
+            )
+        )
         inside = self._inside(index, trackers)
         beyond = await self._beyond(index, trackers)
         now = self._client.cache.gateway.now()
@@ -204,6 +214,16 @@ class Lister:
                 self.failed[str(ref)] = f"A card cannot be read, so its item may be yours. {why}"
                 return None
         return summary or items.repo.as_stored(snapshot)
+
+    async def _learn_teams(self, items: RepoItems, index: Index) -> None:
+        """A team that has a turn and cannot be read is named, since the turn may be the actor's."""
+        await items.learn_teams(team for it in items.pull_details().values() for team in it.teams)
+        records = [it.record for it in index.in_repo(items.repo.name) if not it.closed_at]
+        owners = [record.owner for record in records if record.standing == "team"]
+        if not items.access.me.is_operator and any(it.standing == "operator" for it in records):
+            owners += items.repo.policy.operator_teams
+        for team in await items.learn_teams(owners):
+            self.failed[f"team {team}"] = HIDDEN_TEAM
 
     def _is_listed(self, items: RepoItems) -> bool:
         return not self._narrow or items.access in self.named

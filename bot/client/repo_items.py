@@ -1,7 +1,7 @@
 """Reading the items of a repository that could be an actor's, as the App would decide them."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -59,6 +59,8 @@ class RepoItems:
             self.access.node[name]["totalCount"] for name in ("issues", "pullRequests")
         )
         lists = [self._pages("pullRequests", "states: OPEN", pulls)] if pulls else []
+        if issues > 100:
+            await self.learn_teams(self._possible_owners())
         wearing = f", labels: {literal(self._labels(everyones))}" if issues > 100 else ""
         lists += [self._pages("issues", f"states: OPEN{wearing}", issues), self._recent("issues")]
         if everyones:
@@ -69,6 +71,22 @@ class RepoItems:
         roles, _ = await asyncio.gather(self._client.roles(self.access), reading)
         for login, level in (self._roles_on_cards() | roles).items():
             self.repo.people.know(login, level)
+
+    async def learn_teams(self, owners: Iterable[str | None]) -> list[str]:
+        """Tell the actor which of these are its teams. Returns those that the token cannot read."""
+        me = self.access.me
+        if me.actor.kind != "person":
+            return []
+        teams = sorted({name for name in owners if name and self.repo.policy.is_team(name)})
+        found = dict(zip(teams, await asyncio.gather(*map(self.repo.members, teams)), strict=True))
+        me.learn_teams({team: me.actor.account in (found[team] or ()) for team in teams})
+        return [team for team in teams if found[team] is None]
+
+    def _possible_owners(self) -> list[str]:
+        policy = self.repo.policy
+        labels = (read_label(it["name"], policy.labels) for it in nodes(self.access.node["labels"]))
+        named = [label.value for label in labels if label and label.family == Family.NEXT]
+        return [*named, *(route.next for route in policy.routes)]
 
     async def sample(self) -> None:
         """Read enough to tell whether the App is here."""
@@ -111,6 +129,7 @@ class RepoItems:
             snapshot.subject.ref: PullDetails(
                 pull.requested,
                 {e.actor for e in self.ledger(snapshot) if e.actor and not e.refused},
+                pull.teams,
             )
             for snapshot in self.snapshots.values()
             if (pull := snapshot.facts.get(PULL.question()))

@@ -9,6 +9,7 @@ from bot.doctor import registration, repository
 from bot.doctor.channels import check_channels
 from bot.doctor.probes import run_probes, samples
 from bot.doctor.result import Result, ok, problem
+from bot.doctor.teams import check_teams
 from bot.engine.process.accounts import ADVICE, Accounts, not_served
 from bot.github import Gateway, GitHub, GitHubError, NotFound, Unavailable
 from bot.github.http.enterprise import manifest_for
@@ -93,6 +94,8 @@ async def _examine_repository(
     yield "repository", repository.check_writable(repo)
     await repository.recall_policy(gateway, repo, AppIdentity(f"{app['slug']}[bot]".lower()))
     for result in repository.check_policy(repo, app["id"]):
+        yield "policy", result
+    async for result in check_teams(repo):
         yield "policy", result
     yield "rules", repository.check_rules(repo, app["id"])
     yield "board", (board := await repository.check_board(gateway, repo))

@@ -22,8 +22,17 @@ class Phone:
     def of(cls, settings: Settings) -> Self:
         own = settings.section(NotifySettings)
         own.require_trusted("telegram_api_url", "WAKELINE_TELEGRAM_TOKEN", "WAKELINE_CHANNELS")
-        key = settings.app_credentials().private_key.private_numbers().d if own.repliers else 0
+        needs_key = own.repliers or own.channels
+        key = settings.app_credentials().private_key.private_numbers().d if needs_key else 0
         return cls(open_channels(own), frozenset(own.repliers), f"{key:x}".encode())
+
+    def alias_of(self, channel: Channel) -> str:
+        """What cards call the channel of a team's member, whom its name would give away."""
+        return f"team/{hmac.digest(self.key, channel.name.encode(), 'sha256').hex()[:10]}"
+
+    def channel(self, name: str) -> Channel | None:
+        aliased = (each for each in self.channels.values() if self.alias_of(each) == name)
+        return self.channels.get(name) or next(aliased, None)
 
     def code_for(self, item: Summary, account: str) -> str | None:
         """Keyed, so that it needs no storing and nobody can craft a commit that has the same."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from bot.reading import request_facts
+from bot.reading import request_facts, team_facts
 from bot.reading.cache import Cache
 from bot.reading.claim_facts import Preview, blocking, count_held, last_pushes
 from bot.reading.evidence_facts import read_evidence
@@ -32,7 +32,8 @@ from contracts.workflow.actors import Permission
 from contracts.workflow.brief import Brief
 from contracts.workflow.escalation import LAST_ACTED, MAKER
 from contracts.workflow.evidence import EVIDENCE, Evidence, Link
-from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, MEMBERS, PERMISSION, WAITS_ON, OtherItem
+from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
+from contracts.workflow.teams import MEMBER, TEAM, Access
 from handlers.claims.state import last_busy, rejection_of
 from handlers.core.briefs import brief_of
 from handlers.fold.findings import is_healthy
@@ -166,13 +167,18 @@ async def maker(asked: Asked, name: str) -> str | None:
     return pull.record.review.maker if pull and pull.record.review else None
 
 
-async def members(asked: Asked, team: str) -> tuple[str, ...] | None:
-    return await asked.repo.teams.members(team)
+async def member(asked: Asked, about: str) -> bool:
+    return await team_facts.is_member(asked.repo, about)
+
+
+async def team(asked: Asked, about: str) -> Access:
+    return await team_facts.team_access(asked.repo, about)
 
 
 SOURCES: dict[str, Source] = {
     PERMISSION.name: Source(permission),
-    MEMBERS.name: Source(members),
+    MEMBER.name: Source(member),
+    TEAM.name: Source(team),
     BRIEF.name: Source(brief),
     CHANNELS.name: Source(channels),
     IN_PLACE.name: Source(in_place),

@@ -1,5 +1,6 @@
 """What is known of one repository. All of it can be read again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -12,17 +13,20 @@ from bot.github.policies import PolicyInForce, policy_in_force
 from bot.github.policy_places import PolicyPlace
 from bot.github.reports import Reports
 from bot.github.revisions import Revisions
-from bot.github.teams import Teams
+from bot.github.teams import Members, Teams
 from bot.reading.board import BoardLink
 from bot.reading.failures import Failures
 from bot.reading.heads import Heads
-from contracts.core.refs import ItemRef, Sha
+from contracts.core.refs import ItemRef, Sha, is_team_name
 from contracts.ledger.card import FORMAT, Card
 from contracts.policy.model import Policy
 from contracts.report.findings import Finding, Summary
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import OPERATOR
 from handlers.fold.decide import summarise
+
+MOST_MENTIONED = 10
+"""Members of a team. A larger one is mentioned only as a team."""
 
 
 @dataclass(frozen=True)
@@ -145,13 +149,40 @@ class Repository:
             self.board = BoardLink(self.policy.board)
         self.fully_swept_at = None
 
-    async def people_behind(self, owner: str) -> list[str]:
-        """The accounts to mention for an owner who is a person, or `operator`."""
+    async def members(self, team: str) -> Members:
+        """None for what is no team of this repository's organisation."""
+        is_own = is_team_name(team) and team.partition("/")[0] == self.name.partition("/")[0]
+        return await self.teams.members(team) if is_own else None
+
+    async def named_operators(self) -> list[str]:
+        """The policy's entries that stand for someone. With none, the operators are the admins."""
+        return [
+            it for it in self.policy.operators if not is_team_name(it) or await self.members(it)
+        ]
+
+    async def names_behind(self, owner: str) -> list[str]:
+        """The owner, or the accounts and teams that `operator` stands for."""
         if owner != OPERATOR:
             return [owner]
-        operators = list(self.policy.operators) or await self.people.admins(self.name)
+        return self._present(await self.named_operators() or await self.people.admins(self.name))
+
+    async def members_to_tell(self, name: str) -> list[str]:
+        return self._present(await self.members(name) or ()) if self.policy.is_team(name) else []
+
+    async def people_behind(self, owner: str) -> list[str]:
+        """Whom to mention for an owner who is a person, a team or `operator`.
+
+        An App's mention of a team does not always notify it. Its members are named too, unless
+        that would make them public.
+        """
+        names = await self.names_behind(owner)
+        teams = [await self.members_to_tell(name) for name in names if self.private]
+        members = (login for team in teams if len(team) <= MOST_MENTIONED for login in team)
+        return list(dict.fromkeys([*names, *members]))
+
+    def _present(self, names: Sequence[str]) -> list[str]:
         now = self._gateway.now()
-        return [it for it in operators if not self.policy.is_away(it.lower(), now)] or operators
+        return [it for it in names if not self.policy.is_away(it.lower(), now)] or list(names)
 
 
 def _latest(*connections: Node) -> datetime | None:

@@ -10,6 +10,7 @@ from contracts.core.base import InputError
 
 Sha = NewType("Sha", str)
 
+TEAM_NAME = r"[a-z0-9][a-z0-9_-]{0,38}/[a-z0-9_][a-z0-9_-]{0,99}"
 REPO_NAME = r"[A-Za-z0-9][\w-]{0,38}/(?!\.\.?(?![\w.-]))[\w.-]{1,100}"
 _ITEM = re.compile(
     rf"(?:https?://[^/\s]+/(?P<linked>{REPO_NAME})/(?:issues|pull)/|(?P<named>{REPO_NAME})?#)"
@@ -50,3 +51,7 @@ class ItemRef(NamedTuple):
 
 def short(sha: str) -> str:
     return sha[:7]
+
+
+def is_team_name(name: str) -> bool:
+    return "/" in name and re.fullmatch(TEAM_NAME, name) is not None

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from contracts.core.base import Model
+from contracts.core.refs import is_team_name
 from contracts.core.text import as_code, one_line
 from contracts.policy import values
 from contracts.policy.values import MAX_LABEL, AnyCase, Misfit, fold
@@ -66,7 +67,7 @@ class Route(Section):
     labels: values.Labels = Field(
         default=(), description="Any one of these matches. With none, every item does."
     )
-    next: values.Owner = Field(description="A login, an actor, a lane or `operator`.")
+    next: values.Owner = Field(description="A login, a team, an actor, a lane or `operator`.")
     wake: values.Wake | None = Field(default=None, description="When they must act, such as `3d`.")
 
 
@@ -215,8 +216,9 @@ class Policy(Section):
     timezone: values.Zone = Field(
         default="UTC", description="The IANA time zone in which times are read and shown."
     )
-    operators: values.Logins = Field(
-        default=(), description="Who `operator` stands for. With none, the repository's admins."
+    operators: values.LoginsOrTeams = Field(
+        default=(),
+        description="The logins and teams that `operator` stands for. With none, the admins.",
     )
     actors: dict[values.Name, Agent] = Field(default={}, description="The agents, by name.")
     people: dict[values.Login, Person] = Field(default={}, description="People, by login.")
@@ -263,6 +265,14 @@ class Policy(Section):
 
     def is_agent_or_lane(self, name: str) -> bool:
         return fold(name) in self.actors or fold(name) in self.lanes
+
+    def is_team(self, name: str) -> bool:
+        """An actor or a lane may have a slash in its name too."""
+        return is_team_name(name) and not self.is_agent_or_lane(name)
+
+    @property
+    def operator_teams(self) -> tuple[str, ...]:
+        return tuple(filter(is_team_name, self.operators))
 
     def back_at(self, login: str) -> datetime | None:
         """When this person's absence ends, if they have one."""

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer
 
 from contracts.core.base import InputError
-from contracts.core.refs import REPO_NAME
+from contracts.core.refs import REPO_NAME, TEAM_NAME
 from contracts.core.text import as_code
 from contracts.times.duration import format_duration, parse_duration
 from contracts.times.instant import match_instant
@@ -21,6 +21,7 @@ from contracts.times.when import parse_when
 MAX_LABEL = 50
 LONGEST_DURATION = timedelta(days=365)
 
+_LOGIN = r"[a-z0-9][a-z0-9_-]{0,99}(?:\[bot\])?"
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -149,9 +150,17 @@ AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) 
 Login = Annotated[
     str,
     _matching(
-        r"[a-z0-9][a-z0-9_-]{0,99}(?:\[bot\])?",
+        _LOGIN,
         "a GitHub login",
         'Name accounts, not teams, and write several as a list: `[octocat, "codex[bot]"]`.',
+    ),
+]
+LoginOrTeam = Annotated[
+    str,
+    _matching(
+        rf"{_LOGIN}|{TEAM_NAME}",
+        "a GitHub login or team",
+        "Write several as a list: `[octocat, acme/core]`.",
     ),
 ]
 Owner = Annotated[
@@ -186,6 +195,7 @@ Delay = Annotated[
 Duration = Annotated[Delay, AfterValidator(_not_zero)]
 
 Logins = Annotated[tuple[Login, ...], one_or_many(str)]
+LoginsOrTeams = Annotated[tuple[LoginOrTeam, ...], one_or_many(str)]
 Owners = Annotated[tuple[Owner, ...], one_or_many(str)]
 Names = Annotated[tuple[Name, ...], one_or_many(str)]
 Labels = Annotated[tuple[Label, ...], one_or_many(str)]

@@ -7,7 +7,7 @@ OPERATOR = "operator"
 Permission = Literal["admin", "write", "read", "none", "missing", "hidden"]
 """`missing` means that there is no such account; `hidden`, that the token may not see roles."""
 
-Standing = Literal["person", "outsider", "agent", "lane", "operator", "unknown"]
+Standing = Literal["person", "outsider", "agent", "lane", "team", "operator", "unknown"]
 """What sort of thing a next owner is."""
 
 

@@ -1,5 +1,6 @@
 """One actor, as one repository's policy sees it."""
 
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from contracts.workflow.actors import OPERATOR, Actor, Permission
 from contracts.workflow.commands import CommandLine
 from contracts.workflow.events import Commanded
 from contracts.workflow.facts import PERMISSION
+from contracts.workflow.teams import MEMBER
 from handlers.core.actors import actor_of, acts_for, can_write
 from handlers.core.context import Context
 
@@ -27,18 +29,35 @@ def as_event(line: CommandLine, account: str, at: datetime) -> Commanded:
 
 
 class Identity:
+    """`teams` are those that the account is known to be in. It acts for no other."""
+
     def __init__(
-        self, name: str | None, account: str, permission: Permission, policy: Policy, now: datetime
+        self,
+        name: str | None,
+        account: str,
+        permission: Permission,
+        policy: Policy,
+        now: datetime,
+        teams: Collection[str] = (),
     ) -> None:
         nothing = Subject(ref=ItemRef("", 0), created_at=now)
-        self._ctx = Context(nothing, policy, now, {PERMISSION.question(account): permission})
+        self._facts: dict[str, object] = {PERMISSION.question(account): permission}
+        self._ctx = Context(nothing, policy, now, self._facts, "watching")
+        self._account, self._teams = account, set[str]()
+        self.learn_teams({team: team in teams for team in (*policy.operator_teams, *teams)})
         self.policy, self.exists = policy, permission != "missing"
         stamped = CommandLine(name="help", options={"as": name or account})
         actor = actor_of(as_event(stamped, account, now), self._ctx)
         assert actor is not None
         self.actor: Actor = actor
 
+    def learn_teams(self, is_in: Mapping[str, bool]) -> None:
+        self._facts |= {MEMBER.question(f"{it} {self._account}"): is_in[it] for it in is_in}
+        self._teams |= {team for team in is_in if is_in[team]}
+
     def acts_for(self, owner: str | None) -> bool:
+        if owner and self.policy.is_team(owner) and owner not in self._teams:
+            return False
         return acts_for(self.actor, owner, self._ctx)
 
     @cached_property
@@ -52,7 +71,7 @@ class Identity:
     @property
     def owners(self) -> list[str]:
         """The names under which a turn can be this actor's."""
-        names = {self.actor.name, OPERATOR, *self.policy.lanes}
+        names = {self.actor.name, OPERATOR, *self.policy.lanes, *self._teams}
         return sorted(filter(self.acts_for, names))
 
     @property

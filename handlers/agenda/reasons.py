@@ -19,6 +19,8 @@ class PullDetails:
     """The accounts whose review is requested."""
     participants: Collection[str] = ()
     """The actors in its ledger."""
+    teams: Collection[str] = ()
+    """The teams whose review is requested."""
 
 
 def handed_off(index: Iterable[Summary], name: str) -> set[ItemRef]:
@@ -45,5 +47,6 @@ def reasons(
         opened = item.subject.author == me.actor.account
         if item.ref in own_pulls or (opened and (me.has_the_account or name in pull.participants)):
             yield "author"
-        if me.has_the_account and me.actor.account in pull.requested:
+        for_team = not opened and any(map(me.acts_for, pull.teams))
+        if for_team or (me.has_the_account and me.actor.account in pull.requested):
             yield "reviewer"

@@ -8,6 +8,7 @@ from contracts.workflow.actors import OPERATOR, Actor, Standing, is_bot
 from contracts.workflow.events import Commanded, Event
 from contracts.workflow.facts import PERMISSION
 from handlers.core.context import Context
+from handlers.core.teams import STAFFED, access_of, is_member, is_unseen, named_operators
 
 _LOGIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,38}")
 
@@ -56,9 +57,13 @@ def _names_on(account: str, agents: tuple[str, ...], ctx: Context) -> tuple[str,
 
 
 def is_operator(account: str, ctx: Context) -> bool:
-    if ctx.policy.operators:
-        return account in ctx.policy.operators
-    return not is_bot(account) and ctx.fact(PERMISSION, account) == "admin"
+    if account in ctx.policy.operators:
+        return True
+    if any(is_member(account, team, ctx) for team in ctx.policy.operator_teams):
+        return True
+    if is_bot(account) or named_operators(ctx):
+        return False
+    return ctx.fact(PERMISSION, account) == "admin"
 
 
 def can_write(actor: Actor, ctx: Context) -> bool:
@@ -75,6 +80,8 @@ def acts_for(actor: Actor, owner: str | None, ctx: Context) -> bool:
         return owner == actor.name or owner in ctx.policy.actors[actor.name].lanes
     if actor.kind != "person":
         return False
+    if owner and ctx.policy.is_team(owner):
+        return is_member(actor.account, owner, ctx)
     return owner == actor.name or (owner == OPERATOR and is_operator(actor.account, ctx))
 
 
@@ -92,6 +99,8 @@ def standing_of(owner: str, ctx: Context) -> Standing:
         return "agent"
     if owner in ctx.policy.lanes:
         return "lane"
+    if ctx.policy.is_team(owner):
+        return "team" if access_of(owner, ctx) in STAFFED or is_unseen(owner, ctx) else "unknown"
     permission = ctx.fact(PERMISSION, owner) if _LOGIN.fullmatch(owner) else "missing"
     if permission == "missing":
         return "unknown"
@@ -101,9 +110,13 @@ def standing_of(owner: str, ctx: Context) -> Standing:
 def known_owner(typed: str, actor: Actor, ctx: Context) -> str:
     """The owner that a command names. It must be someone who can take a turn."""
     owner = actor.name if typed.lower() == "me" else owner_named(typed, ctx)
-    if standing_of(owner, ctx) == "unknown":
+    if standing_of(owner, ctx) != "unknown":
+        return owner
+    if ctx.policy.is_team(owner):
         raise InputError(
-            f"{as_code(owner)} is not a GitHub login, an actor or lane in the policy, "
-            "or `operator`."
+            f"{as_code(owner)} is not a team with members that the App can see. "
+            "Teams need the App's permission `members: read`."
         )
-    return owner
+    raise InputError(
+        f"{as_code(owner)} is not a GitHub login, an actor or lane in the policy, or `operator`."
+    )

@@ -31,5 +31,6 @@ def _only_agent_on(account: str | None, policy: Policy) -> str | None:
     """On a shared account only a command says who acted, and the ledger has those."""
     if account is None or len(agents := policy.agents_on(account)) != 1:
         return None
-    may_be_operator = account in policy.operators if policy.operators else not is_bot(account)
+    all_named = policy.operators and not policy.operator_teams
+    may_be_operator = account in policy.operators or not (all_named or is_bot(account))
     return None if may_be_operator and account not in agents else agents[0]

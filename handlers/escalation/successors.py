@@ -1,8 +1,10 @@
 """Who is left to take a person's turn, or a review."""
 
+from contracts.core.refs import is_team_name
 from contracts.record import Record
 from handlers.core.actors import is_operator
 from handlers.core.context import Context
+from handlers.core.teams import STAFFED, access_of, away, named_operators
 from handlers.review.reviewers import next_reviewers
 
 
@@ -23,10 +25,12 @@ def has_successor(record: Record, ctx: Context) -> bool:
 
 def _an_operator_is_left(record: Record, ctx: Context) -> bool:
     """One who is away is still better than an owner who can never act."""
-    if not ctx.policy.operators:
-        return not is_operator(record.owner or "", ctx)
-    others = set(ctx.policy.operators) - {record.owner, *record.passed_over}
-    return any(record.lost_access or not is_away(login, ctx) for login in others)
+    owner = record.owner or ""
+    if not (operators := named_operators(ctx)):
+        return is_team_name(owner) or not is_operator(owner, ctx)
+    spent = {owner, *record.passed_over, *(() if record.lost_access else away(ctx))}
+    others = (name for name in operators if name not in spent)
+    return any(not is_team_name(it) or access_of(it, ctx, spent) in STAFFED for it in others)
 
 
 def next_reviewer(record: Record, ctx: Context) -> str | None:

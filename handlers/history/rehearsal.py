@@ -14,6 +14,7 @@ from contracts.workflow.actors import Permission
 from contracts.workflow.effects import Say
 from contracts.workflow.escalation import LAST_ACTED
 from contracts.workflow.facts import PERMISSION, MissingFact
+from contracts.workflow.teams import NO_TEAMS
 from handlers.fold.decide import Deciding, Decision
 from handlers.history.heads import SECOND, Heads, heads_of
 from handlers.history.rewind import Occurrence, Rewound
@@ -78,6 +79,7 @@ def _decide(snapshot: Snapshot, item: Rewound, access: Access, policy: Policy) -
                 HOLDERS.name: Holders(),
                 BLOCKING.name: Blocking(),
                 **UNANSWERED,
+                **NO_TEAMS,
             }
             if missing.name not in answers:
                 raise

@@ -13,8 +13,10 @@ from contracts.record import Record
 from contracts.requests.model import UPTAKE
 from contracts.review.model import HOLDERS, PUSHERS
 from contracts.review.same_change import UNANSWERED
+from contracts.workflow.escalation import BEFORE_ESCALATION
 from contracts.workflow.events import Commanded, Event
-from contracts.workflow.facts import MissingFact
+from contracts.workflow.facts import PERMISSION, MissingFact
+from contracts.workflow.teams import NO_TEAMS
 from handlers.core.actors import actor_of
 from handlers.core.context import Context
 from handlers.core.rule import Outcome
@@ -24,7 +26,16 @@ from handlers.fold.rulebook import RULEBOOK, Rulebook
 from handlers.fold.step import step
 
 NEVER_ASKED: dict[int, dict[str, JsonValue]] = {
-    1: {PUSHERS.name: [], HOLDERS.name: {}, BLOCKING.name: {}, UPTAKE.name: {}, **UNANSWERED}
+    1: {
+        PUSHERS.name: [],
+        HOLDERS.name: {},
+        BLOCKING.name: {},
+        UPTAKE.name: {},
+        PERMISSION.name: "write",
+        **BEFORE_ESCALATION,
+        **UNANSWERED,
+        **NO_TEAMS,
+    }
 }
 """By revision: the facts that only later rules ask for, with the answer that changes nothing."""
 _WORDING = ("why", "what", "message", "fix")

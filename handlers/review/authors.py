@@ -2,6 +2,7 @@
 
 from contracts.review.model import PUSHERS, WRITERS, Review
 from handlers.core.context import Context
+from handlers.core.teams import access_of, named_operators
 from handlers.review.gate import Tally
 
 
@@ -36,15 +37,26 @@ def agent_authors(review: Review, ctx: Context) -> set[str]:
     return opening.union(*map(ctx.policy.agents_on, review.pushers))
 
 
-def possible_approvers(review: Review, count: Tally, ctx: Context) -> dict[str, bool]:
-    """The people whose review would add an approval, and whether each is an operator."""
-    policy = ctx.policy
-    spent = authors(review, ctx) | {verdict.account for verdict in count.approvals}
-    return {
-        login: login in policy.operators if policy.operators else role == "admin"
-        for login, role in ctx.fact(WRITERS).items()
-        if login not in spent and not policy.agents_on(login)
-    }
+def possible_approvers(review: Review, count: Tally, ctx: Context) -> list[str]:
+    """The people whose review would add an approval."""
+    spent = spent_accounts(review, count, ctx)
+    return [login for login in ctx.fact(WRITERS) if login not in spent]
+
+
+def an_operator_can_approve(review: Review, count: Tally, ctx: Context) -> bool:
+    people = possible_approvers(review, count, ctx)
+    if not (operators := named_operators(ctx)):
+        return any(ctx.fact(WRITERS)[login] == "admin" for login in people)
+    spent, teams = spent_accounts(review, count, ctx), ctx.policy.operator_teams
+    return any(login in operators for login in people) or any(
+        access_of(team, ctx, spent) == "write" for team in teams
+    )
+
+
+def spent_accounts(review: Review, count: Tally, ctx: Context) -> set[str]:
+    """Those whose review would add no person's approval."""
+    agents = (account for agent in ctx.policy.actors.values() for account in agent.accounts)
+    return {*authors(review, ctx), *agents, *(verdict.account for verdict in count.approvals)}
 
 
 def is_stranded(review: Review, count: Tally, ctx: Context) -> bool:
@@ -58,5 +70,5 @@ def is_stranded(review: Review, count: Tally, ctx: Context) -> bool:
     return (
         len(people) < count.people_missing
         or len(people) + len(agents) < count.people_missing + count.others_missing
-        or (count.operator_missing and not any(people.values()))
+        or (count.operator_missing and not an_operator_can_approve(review, count, ctx))
     )

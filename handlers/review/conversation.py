@@ -104,6 +104,8 @@ def _is_reviewers_word(actor: Actor, record: Record, review: Review, ctx: Contex
         return False
     if not isinstance(record.wake, Now) or _is_by_bot(ctx) or actor.name in requested(ctx):
         return False
+    if record.standing == "team" and record.owner in requested(ctx):
+        return False
     is_anyones = record.standing == "operator" and actor.kind == "person" and not requested(ctx)
     return (is_anyones or acts_for(actor, record.owner, ctx)) and can_write(actor, ctx)
 

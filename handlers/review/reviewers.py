@@ -4,17 +4,26 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from contracts.record import Record
-from contracts.review.model import REMARKED, Review
+from contracts.review.model import REMARKED, Review, Turn
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.facts import PERMISSION, PULL
 from handlers.core.actors import is_operator, owner_named, standing_of
 from handlers.core.context import Context
-from handlers.review.authors import agent_authors, authors, possible_approvers
+from handlers.core.teams import access_of, away, is_member, is_unseen
+from handlers.review.authors import (
+    agent_authors,
+    an_operator_can_approve,
+    authors,
+    possible_approvers,
+    spent_accounts,
+)
 from handlers.review.gate import COUNTED, PEOPLE, Tally, tally
 from handlers.review.makers import AGENTS, is_available, is_outsiders
 
 
 def reviewer_for(record: Record, review: Review, count: Tally, ctx: Context) -> str:
+    if (last := _turn_on_head(review)) and is_unseen(last.owner, ctx):
+        return last.owner
     chosen = next(_able(record, review, count, ctx), OPERATOR)
     return _operator_or_stand_in(record, review, count, ctx) if chosen == OPERATOR else chosen
 
@@ -49,8 +58,15 @@ def critics(review: Review) -> dict[str, datetime]:
 
 
 def _able(record: Record, review: Review, count: Tally, ctx: Context) -> Iterator[str]:
+    """A team that a member has approved for comes last, should more approvals be needed."""
     names = dict.fromkeys(_candidates(review, count, ctx))
-    return (name for name in names if _can_review(name, record, review, count, ctx))
+    in_order = sorted(names, key=lambda name: _has_approved(name, count, ctx))
+    return (name for name in in_order if _can_review(name, record, review, count, ctx))
+
+
+def _has_approved(team: str, count: Tally, ctx: Context) -> bool:
+    approvers = (verdict.account for verdict in count.approvals if verdict.voice in PEOPLE)
+    return ctx.policy.is_team(team) and any(is_member(it, team, ctx) for it in approvers)
 
 
 def _candidates(review: Review, count: Tally, ctx: Context) -> Iterator[str]:
@@ -86,6 +102,8 @@ def _can_review(name: str, record: Record, review: Review, count: Tally, ctx: Co
     if not is_available(name, record, ctx) or _card_knows_better(name, review, ctx):
         return False
     standing = standing_of(name, ctx)
+    if standing == "team":
+        return _team_can_review(name, record, review, count, ctx)
     if standing == "outsider":
         return False
     if standing in AGENTS and is_outsiders(ctx) and review.invited.get(name) != review.head:
@@ -93,10 +111,21 @@ def _can_review(name: str, record: Record, review: Review, count: Tally, ctx: Co
     return not count.has_approvals or (standing == "person" and is_operator(name, ctx))
 
 
+def _team_can_review(team: str, record: Record, review: Review, count: Tally, ctx: Context) -> bool:
+    if count.has_approvals and team not in ctx.policy.operators:
+        return False
+    unable = {*spent_accounts(review, count, ctx), *record.declined, *record.passed_over}
+    return access_of(team, ctx, unable | away(ctx)) == "write"
+
+
+def _turn_on_head(review: Review) -> Turn | None:
+    turn = review.turn
+    return turn if turn and (turn.to, turn.head) == ("review", review.head) else None
+
+
 def _card_knows_better(name: str, review: Review, ctx: Context) -> bool:
     """A personal token may not see the access for which the App passed someone over."""
-    turn = review.turn
-    if ctx.mode != "watching" or turn is None or (turn.to, turn.head) != ("review", review.head):
+    if ctx.mode != "watching" or (turn := _turn_on_head(review)) is None:
         return False
     is_other_person = name != turn.owner and standing_of(name, ctx) == "person"
     return is_other_person and ctx.fact(PERMISSION, name) == "hidden"
@@ -117,8 +146,8 @@ def _operator_or_stand_in(record: Record, review: Review, count: Tally, ctx: Con
         return OPERATOR
     if ctx.mode == "watching":  # A personal token may not see who has access.
         return review.turn.owner if review.turn and review.turn.to == "review" else OPERATOR
-    people = possible_approvers(review, count, ctx)
-    if any(people.values()):
+    if an_operator_can_approve(review, count, ctx):
         return OPERATOR
+    people = possible_approvers(review, count, ctx)
     unwilling = (*record.declined, *record.passed_over)
     return next((name for name in people if name not in unwilling), OPERATOR)

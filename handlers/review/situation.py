@@ -10,6 +10,7 @@ from contracts.workflow.actors import is_bot
 from contracts.workflow.facts import CI, PULL, Check, Pull
 from contracts.workflow.reasons import Reason, because
 from handlers.core.context import Context
+from handlers.core.teams import is_member
 from handlers.review.conversation import open_remark
 from handlers.review.gate import Tally, tally
 from handlers.review.reviewers import lost_approvers, requested
@@ -98,7 +99,12 @@ class Situation:
         """A review ends GitHub's request for one, and `/reject` does not."""
         at = self.review.asked.get(verdict.by)
         is_since = verdict.via == "review" or (at is not None and at >= verdict.at)
-        return is_since and verdict.by in requested(self.ctx)
+        return (is_since and verdict.by in requested(self.ctx)) or self._is_team_asked(verdict)
+
+    def _is_team_asked(self, verdict: Verdict) -> bool:
+        asked = self.review.asked
+        anew = (team for team in self.pull.teams if team in asked and asked[team] >= verdict.at)
+        return any(is_member(verdict.account, team, self.ctx) for team in anew)
 
     def breaks_policy(self) -> Reason | None:
         return because("breaks-policy") if self.count.breaks_policy else None

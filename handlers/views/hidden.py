@@ -17,7 +17,7 @@ EXPLANATIONS: dict[Part, tuple[str, str]] = {
         "A fine-grained token cannot read check runs.",
     ),
     "reviewers": (
-        "A requested team is hidden; teams are never the next owner.",
+        "A requested team is hidden, so its turn falls to `review.reviewers`.",
         "`members: read` would show it.",
     ),
 }

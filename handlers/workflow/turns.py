@@ -10,6 +10,7 @@ from handlers.core.actors import actor_of, standing_of
 from handlers.core.context import Context
 from handlers.core.overdue import left_by
 from handlers.core.rule import Outcome, Phase, Rules
+from handlers.core.teams import is_unseen
 from handlers.core.wakes import wake_now
 from handlers.workflow.notice import notice_text
 
@@ -35,7 +36,7 @@ def give_notice(before: Record, after: Record, event: Event, ctx: Context) -> Ou
         after = after.evolve(wake=wake_now(event.at, ctx))
     actor = actor_of(event, ctx)
     took_it = actor is not None and actor.kind == "person" and actor.saw_turn_go_to(after.owner)
-    if took_it or after.standing not in ("person", "outsider", "operator"):
+    if took_it or after.standing not in ("person", "outsider", "team", "operator"):
         return Outcome(after)
     if left_by(after) or (isinstance(after.wake, Now) and after.wake.told):
         return Outcome(after)
@@ -49,9 +50,10 @@ def recheck_owner(record: Record, event: Observed, ctx: Context) -> Outcome:
     """Accounts are deleted and policies change, with no event on this item."""
     if record.owner is None or (standing := standing_of(record.owner, ctx)) == record.standing:
         return Outcome(record)
-    if standing == "person" and ctx.fact(PERMISSION, record.owner) == "hidden":
-        return Outcome(record)  # The App could see the role, and this reader cannot.
-    could_write = record.standing == "person" or record.lost_access
+    is_hidden = standing == "person" and ctx.fact(PERMISSION, record.owner) == "hidden"
+    if is_hidden or is_unseen(record.owner, ctx):
+        return Outcome(record)  # The App could see what this reader cannot.
+    could_write = record.standing in ("person", "team") or record.lost_access
     lost_access = could_write and standing in ("outsider", "unknown")
     rechecked = record.evolve(standing=standing, owner_since=event.at, lost_access=lost_access)
     return Outcome(rechecked, f"{as_code(record.owner)} now counts as: {standing}.")

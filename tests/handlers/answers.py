@@ -17,7 +17,8 @@ from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, WRITERS,
 from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
 from contracts.workflow.escalation import LAST_ACTED, MAKER
 from contracts.workflow.evidence import EVIDENCE, Evidence, Link
-from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, MEMBERS, PERMISSION, WAITS_ON, OtherItem
+from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
+from contracts.workflow.teams import MEMBER, TEAM, access_among
 from handlers.claims.holders import holders_of, linked_tasks
 from handlers.claims.state import held_by, last_busy, rejection_of
 from handlers.core.briefs import brief_of
@@ -83,6 +84,18 @@ def maker(item, name):
     return pull.record.review.maker if pull and pull.record.review else None
 
 
+def member(item, about):
+    name, _, login = about.partition(" ")
+    return login in item.repo.teams.get(name, ())
+
+
+def team(item, about):
+    name, *without = about.split()
+    members = item.repo.teams.get(name)
+    writers = [login for login, role in item.repo.roles.items() if role in ("admin", "write")]
+    return access_among(members and set(members) - set(without), writers)
+
+
 ANSWERS = {
     ANSWER.name: answer,
     BEFORE_MERGES.name: lambda *_: (),
@@ -102,11 +115,12 @@ ANSWERS = {
     LAST_BUSY.name: lambda item, lane: last_busy(item.repo.index, lane, item.repo.now),
     LAST_PUSHES.name: last_pushes,
     MAKER.name: maker,
-    MEMBERS.name: lambda item, team: item.repo.teams.get(team),
+    MEMBER.name: member,
     PERMISSION.name: lambda item, login: item.repo.roles.get(login, "missing"),
     PUSHERS.name: lambda pull, _: sorted({by for _, by in pull.pushes} - {pull.subject.author}),
     REJECTION.name: rejection,
     SAME_CHANGE.name: lambda *_: False,
+    TEAM.name: team,
     UPTAKE.name: lambda item, about: uptake(item.repo.index, item.ref, about),
     WAITS_ON.name: lambda item, name: item.repo.index.reachable(ItemRef.parse(name)),
     WRITERS.name: lambda item, _: {n: it for n, it in item.repo.roles.items() if it != "read"},

@@ -1,8 +1,9 @@
-"""The App hears no webhook when someone loses access, so each sweep asks about approvers."""
+"""The App hears no webhook when someone loses access or leaves a team, so each sweep asks again."""
 
 from bot.engine.state.installation import Installation
 from bot.github import Priority
 from bot.reading.repository import Repository
+from contracts.review.model import Verdict
 from handlers.review.gate import PEOPLE, tally
 
 
@@ -13,7 +14,15 @@ async def recheck(installation: Installation, repo: Repository) -> None:
         if item.closed_at or review is None or not (count := tally(review, repo.policy)).passes:
             continue
         for verdict in (each for each in count.approvals if each.voice in PEOPLE):
-            as_admin = verdict.operator and not repo.policy.operators
-            needed = ("admin",) if as_admin else ("admin", "write")
-            if await repo.people.permission(repo.name, verdict.account) not in needed:
+            if not await _still_counts(verdict, repo):
                 installation.look_at(item.ref, Priority.CHECK)
+
+
+async def _still_counts(verdict: Verdict, repo: Repository) -> bool:
+    role = await repo.people.permission(repo.name, verdict.account)
+    if role not in ("admin", "write") or not verdict.operator:
+        return role in ("admin", "write")
+    if not (names := await repo.named_operators()):
+        return role == "admin"
+    members = [login for name in names for login in await repo.members(name) or ()]
+    return verdict.account in (*names, *members)

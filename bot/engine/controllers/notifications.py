@@ -20,13 +20,13 @@ from handlers.report.rows import Row
 async def notify(
     installation: Installation, _: Repository, ref: ItemRef, job: Job
 ) -> dict[str, JsonValue]:
-    channel = installation.phone.channels.get(Notification.model_validate(job.data).channel)
-    item = installation.index.get(ref)
+    name = Notification.model_validate(job.data).channel
+    channel, item = installation.phone.channel(name), installation.index.get(ref)
     if channel is None or item is None or is_outdated(job, item.record):
         return {}
     text = turn_message(item, installation.phone.code_for(item, channel.actor))
     await channel.send(text, f"{ref} {job.id}", installation.gateway.now())
-    return Delivery(channel=channel.name).model_dump()
+    return Delivery(channel=name).model_dump()
 
 
 async def unsent_after(
@@ -62,13 +62,11 @@ async def send_stalls(
         for it in _unsent(installation, repo)
         if (it.channel, it.owner) == (key.channel, key.owner)
     ]
-    if not (told and owed):
+    if not (told and owed and (channel := installation.phone.channel(key.channel))):
         return
     if (findings := still_unsent(owed[0], told, rows)) and reports.current:
         text = stalls_message(key.owner, repo.name, findings, reports.current.url)
-        await installation.phone.channels[key.channel].send(
-            text, f"{told.at} {text}", installation.gateway.now()
-        )
+        await channel.send(text, f"{told.at} {text}", installation.gateway.now())
     # An announcement made during the send may have added to the debt, which then stands.
     if reports.told and reports.told.at == told.at:
         left = tuple(it for it in reports.told.unsent if it not in owed)
@@ -78,4 +76,4 @@ async def send_stalls(
 
 def _unsent(installation: Installation, repo: Repository) -> list[Unsent]:
     told = repo.reports.told
-    return [it for it in told.unsent if it.channel in installation.phone.channels] if told else []
+    return [it for it in told.unsent if installation.phone.channel(it.channel)] if told else []

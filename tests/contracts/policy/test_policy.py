@@ -122,7 +122,7 @@ def test_values_read_as_meant(text, expected):
         ("gate: maybe", 1, "`required` or `advisory`"),
         ("timezone: Berlin", 1, "`Europe/Berlin`"),
         ("timezone: ../../etc/passwd", 1, "not a time zone"),
-        ("operators:\n  - a\n  - acme/team", 3, "not teams"),
+        ("operators:\n  - a\n  - acme/a/b", 3, "login or team"),
         ("operators: a, b", 1, "as a list"),
         ("actors:\n  a:", 2, "`actors.a` is empty"),
         ("actors:\n  a: {lanes: b}", 2, "`accounts` is missing"),
