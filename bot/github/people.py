@@ -46,11 +46,14 @@ class People:
         if login not in self._permissions:
             await self._collaborators(repo, "all")
         permission = self._permissions.get(login)
-        if permission is None:
-            permission = self._permissions[login] = await self._ask(repo, login)
-            self._visitors.pop(login, None)
-            if permission in ("read", "none"):
-                self._visitors[login] = permission
+        return permission or await self.permission_now(repo, login)
+
+    async def permission_now(self, repo: str, login: str) -> Permission:
+        """Asks GitHub, whatever is cached."""
+        permission = self._permissions[login] = await self._ask(repo, login)
+        self._visitors.pop(login, None)
+        if permission in ("read", "none"):
+            self._visitors[login] = permission
         return permission
 
     def know(self, login: str, permission: Permission) -> None:

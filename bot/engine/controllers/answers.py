@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from pydantic import JsonValue
 
-from bot.engine.controllers.relay import NotTaken, post_relay, rehearse
+from bot.engine.controllers.relay import NotTaken, post_relay, rehearse, require_access
 from bot.engine.state.installation import Installation
 from bot.engine.state.retry_after import RETRY_AFTER, retry_after
 from bot.github import Forbidden, GitHubError, Priority
@@ -67,6 +67,8 @@ async def _take(installation: Installation, reply: CodedReply) -> ReplyReceipt:
     taken = ReplyReceipt(code=reply.code, outcome="taken", item=str(item.ref))
     if _stands_already(item, reply):
         return taken
+    if reply.via != "comment" and not repo.policy.is_agent_or_lane(reply.account):
+        await require_access(repo, reply.account)
     await rehearse(installation, repo, snapshot, relay)
     if not reply.trial:
         installation.creations.check_absence(name, read_at)

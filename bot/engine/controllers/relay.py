@@ -18,6 +18,16 @@ class NotTaken(Exception):
     """The reason, in plain text."""
 
 
+async def require_access(repo: Repository, account: str) -> None:
+    """A token or a chat outlives its holder's access, and GitHub is not there to refuse them.
+
+    The rules then see this answer too, in place of one that is minutes old.
+    """
+    permission = await repo.people.permission_now(repo.name, account)
+    if repo.private and permission in ("none", "missing"):
+        raise NotTaken(f"{account} has no access to that repository.")
+
+
 async def rehearse(
     installation: Installation, repo: Repository, snapshot: Snapshot, relay: Relay
 ) -> None:
