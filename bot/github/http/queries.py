@@ -1,12 +1,12 @@
 """Gets a GraphQL query its whole answer, as far as this server and this token can give one."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from bot.github.http.connection import Channel
 from bot.github.http.errors import Unavailable
-from bot.github.http.hidden import mark_hidden, objects_in
+from bot.github.http.hidden import mark_hidden
 from bot.github.http.messages import Reply, Request
 from bot.github.http.problems import QueryProblem, error_of
 
@@ -28,10 +28,8 @@ class Queries:
 
     async def run(self, document: str, variables: Variables, tolerate: Tolerance) -> Json:
         data = await self._once(document, variables, tolerate)
-        for holder in objects_in(data) if "more: pageInfo" in document else ():
-            for key in holder if "id" in holder else ():
-                while _has_more(holder[key]):
-                    await self._add_page(holder, key, document, variables, tolerate)
+        for holder, key in _unfinished(data) if "more: pageInfo" in document else ():
+            await self._add_page(holder, key, document, variables, tolerate)
         return data
 
     async def _add_page(
@@ -69,8 +67,22 @@ class Queries:
         return await self._send(document, variables)
 
 
-def _has_more(value: Any) -> bool:
-    return isinstance(value, dict) and "more" in value and value["more"]["hasNextPage"]
+def _unfinished(data: Json) -> Iterator[tuple[Json, str]]:
+    """Each list that has another page, until the caller has added them all.
+
+    It sees every value of every reply in a sweep, so it makes no call for a plain one.
+    """
+    unseen = [data]
+    while unseen:
+        holder = unseen.pop()
+        for key, value in holder.items():
+            if type(value) is dict:
+                while "more" in value and "id" in holder and value["more"]["hasNextPage"]:
+                    yield holder, key
+                    value = holder[key]
+                unseen.append(value)
+            elif type(value) is list:
+                unseen += [each for each in value if type(each) is dict]
 
 
 def _without(document: str, fields: frozenset[str]) -> str:

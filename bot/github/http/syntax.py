@@ -19,15 +19,27 @@ def definitions(text: str, file: str) -> Iterator[Definition]:
     for node in parse(Source(text, file)).definitions:
         assert node.loc is not None
         name = node.name.value if isinstance(node, FragmentDefinitionNode) else None
-        yield lexed(text[node.loc.start : node.loc.end])._replace(fragment=name)
+        tokens = list(_between(node.loc.start_token, node.loc.end_token))
+        yield _definition(text, tokens)._replace(fragment=name)
+
+
+def _between(token: Token, last: Token) -> Iterator[Token]:
+    """The parser has linked the tokens, comments among them."""
+    while token is not last and token.next:
+        if token.kind is not TokenKind.COMMENT:
+            yield token
+        token = token.next
+    yield last
 
 
 def lexed(text: str) -> Definition:
     """One definition, less its comments. Tokens are enough, at a fraction of a tree's cost."""
     lexer = Lexer(Source(text))
-    tokens = list(
-        takewhile(lambda token: token.kind is not TokenKind.EOF, iter(lexer.advance, None))
-    )
+    tokens = takewhile(lambda token: token.kind is not TokenKind.EOF, iter(lexer.advance, None))
+    return _definition(text, list(tokens))
+
+
+def _definition(text: str, tokens: Sequence[Token]) -> Definition:
     spreads = (
         name.value
         for dots, name in pairwise(tokens)
