@@ -32,7 +32,7 @@ def bad_brief(item: Summary, _: Index, policy: Policy) -> Finding | None:
 
 
 def no_handoff(item: Summary, _: Index, __: Policy) -> Finding | None:
-    """It holds until someone answers the turn that the last lapse gave the operators."""
+    """It holds until someone answers the turn that the last expiry gave the operators."""
     record, work = item.record, item.record.work
     if work is None or work.lapses < MOST_EXPIRIES or (handoff := work.handoff) is None:
         return None
