@@ -12,6 +12,7 @@ from contracts.workflow.wakes import At, Now
 from handlers.agenda.identity import Identity
 from handlers.claims.state import misfit, over_limit, unready
 from handlers.core.index import Index
+from handlers.core.overdue import left_by
 from handlers.fold.findings import gaps
 
 LATE = {
@@ -65,7 +66,8 @@ def assess(
     if not why and any(gap.holds_at(now) for gap in operators):
         why = ("stall",)
     its_turn = me.acts_for(item.record.owner)
-    refusal = _claim_refusal(item, me, held) if its_turn and _is_offered(item) else None
+    may_claim = its_turn or me.actor.name in left_by(item.record)
+    refusal = _claim_refusal(item, me, held) if may_claim and _is_offered(item) else None
     woken = its_turn and isinstance(item.record.wake, Now) and not blocked
     claimable = refusal == ""
     return AgendaItem(

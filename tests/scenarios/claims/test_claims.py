@@ -91,16 +91,25 @@ async def test_a_rival_over_its_limit_does_not_lift_the_limit_of_the_next_claima
     assert await team.labels(contested) == READY
 
 
-async def test_unstamped_talk_and_pushes_from_a_shared_account_renew_nothing(world):
+async def test_unstamped_talk_from_a_shared_account_renews_nothing(world):
     await world.set_policy(CREW)
     task = await ready_task(world)
     await world.dev.comment(task, "/claim as=scout")
     await world.advance(minutes=100)
     await world.dev.comment(task, "Halfway there.")
-    await world.dev.push(await world.dev.open_pull(body=f"Closes #{task.number}"))
     assert "is shared" in await refusal(world, world.dev, task, "/renew")
     await world.advance(minutes=21)
     assert await outcomes(world, task) == ["expired"]
+
+
+async def test_a_push_from_a_shared_account_renews_the_lease_of_its_maker(world):
+    await world.set_policy(CREW)
+    task = await ready_task(world)
+    await world.dev.comment(task, "/claim as=scout")
+    await world.advance(minutes=100)
+    await world.dev.push(await world.dev.open_pull(body=f"Closes #{task.number}"))
+    await world.advance(minutes=21)
+    assert await outcomes(world, task) == []
 
 
 async def test_ready_work_wakes_once_its_lane_has_been_idle_for_a_day(team):
@@ -113,7 +122,7 @@ async def test_ready_work_wakes_once_its_lane_has_been_idle_for_a_day(team):
     await team.advance(hours=1, minutes=1)
     assert await team.labels(waiting) == {"state:ready", "next:backend", "wake:now"}
     await team.advance(hours=1)
-    assert await team.codes(waiting) == {"overdue"}
+    assert await team.labels(waiting) == {"state:ready", "next:operator", "wake:now"}
 
 
 async def test_a_claim_survives_the_loss_of_its_card(team):

@@ -36,7 +36,7 @@ def item(number, title="Some work", waits_on=()):
 
 def finding(number, code=StallCode.NO_OWNER, owner="operator"):
     at = START + timedelta(minutes=number)
-    words = {"what": "It stopped.", "mend": "/next me", "owner": owner}
+    words = {"what": "It stopped.", "fix": "/next me", "owner": owner}
     return Finding(code=code, item=ItemRef("acme/app", number), since=at, counts_from=at, **words)
 
 

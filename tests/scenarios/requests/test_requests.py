@@ -29,7 +29,7 @@ async def test_from_a_question_to_a_settled_matter(team):
     assert "**consumed**" in await team.card(request)
     assert await team.labels(request) == {"type:request", "state:pending", "next:codex", "wake:now"}
     await team.advance(hours=2)
-    assert await team.codes(request) == {"unresolved"}
+    assert "next:operator" in await team.labels(request)
 
     await team.codex.comment(request, f"/resolve carried out in #{task.number}")
     assert await team.labels(request) == {"type:request", "state:resolved"}

@@ -32,4 +32,4 @@ async def test_a_deleted_account_has_no_authority_and_cannot_own(world):
         await world.control("accounts/delete", login="qa")
     await world.advance(minutes=16)
     assert (await world.issue(issue))["state"] == "open"
-    assert await world.codes(issue) == {"unknown-owner"}
+    assert await world.labels(issue) == {"state:backlog", "next:operator", "wake:2w"}
