@@ -72,6 +72,8 @@ class Cache:
         former_name = repo.name
         activity = await repo.refresh()
         await repo.labels.load()
+        if self.phone.channels:
+            await repo.remember_team_operators()
         if repo.name != former_name or repo.archived:
             repo.fully_swept_at = None
             self.forget(item.ref for item in self.index.in_repo(former_name))

@@ -74,6 +74,8 @@ class Repository:
         self.labels = LabelCatalog(gateway, self.node_id)
         self.people = People(gateway)
         self.teams = Teams(gateway)
+        self.team_operators: set[str] = set()
+        """As last read, for when GitHub cannot be asked."""
         self.revisions = Revisions(gateway, self.node_id)
         self.heads = Heads()
         self.reports = Reports(gateway, self.node_id)
@@ -159,6 +161,10 @@ class Repository:
         return [
             it for it in self.policy.operators if not is_team_name(it) or await self.members(it)
         ]
+
+    async def remember_team_operators(self) -> None:
+        teams = [await self.members(team) or () for team in self.policy.operator_teams]
+        self.team_operators = {login for team in teams for login in team}
 
     async def names_behind(self, owner: str) -> list[str]:
         """The owner, or the accounts and teams that `operator` stands for."""

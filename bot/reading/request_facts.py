@@ -3,11 +3,13 @@
 from typing import TYPE_CHECKING
 
 from bot.reading.repository import Repository
+from bot.reading.team_facts import team_access
 from contracts.core.refs import ItemRef
 from contracts.core.text import as_code, one_line
 from contracts.requests.answer_codes import free_code
 from contracts.requests.model import QUOTED_ANSWER, Answer, Home
 from contracts.workflow.actors import OPERATOR
+from handlers.core.teams import STAFFED
 from handlers.requests.state import codes_in_use, question_of
 
 if TYPE_CHECKING:
@@ -40,6 +42,10 @@ async def _shuts_out(home: Repository, here: Repository, names: list[str]) -> st
         if here.policy.is_agent_or_lane(name):
             if not home.policy.is_agent_or_lane(name):
                 return f"has no {as_code(name)} in its own policy"
+        elif here.policy.is_team(name):
+            needed = ("write",) if home.private else STAFFED
+            if await team_access(home, name) not in needed:
+                return f"gives nobody in {as_code(name)} write access"
         elif name != OPERATOR and home.private:
             permission = await home.people.permission(home.name, name)
             if permission in ("none", "missing", "hidden"):

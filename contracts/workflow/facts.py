@@ -143,8 +143,6 @@ AGE = Fact[Literal["new", "active", "old"]]("age", Literal["new", "active", "old
 
 # Fetched when asked for.
 PERMISSION = Fact[Permission]("permission", Permission)
-MEMBERS = Fact[tuple[str, ...] | None]("members", tuple[str, ...] | None)
-"""The accounts in a team such as `acme/core`. None if it is hidden, or there is no such team."""
 ITEM = Fact[OtherItem]("item", OtherItem)
 WAITS_ON = Fact[tuple[ItemRef, ...]]("waits-on", tuple[ItemRef, ...])
 """Every item that the given one waits for, directly or not."""

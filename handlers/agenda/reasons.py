@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from contracts.core.refs import ItemRef
 from contracts.openwork.model import Reason
 from contracts.report.findings import Summary
+from contracts.workflow.labels import State
 from handlers.agenda.identity import Identity
 from handlers.claims.state import claim_on
+from handlers.core.overdue import left_by
 from handlers.requests.state import question_of
 
 
@@ -39,6 +41,8 @@ def reasons(
         return
     if me.acts_for(record.owner):
         yield "lane" if record.standing == "lane" else "turn"
+    elif name in left_by(record) and record.state == State.READY:
+        yield "lane"  # The operators have it since this agent stopped. It may still claim it.
     if (claim := claim_on(record)) and claim.actor == name:
         yield "claim"
     if (question := question_of(record)) and me.acts_for(question.asker):

@@ -9,6 +9,7 @@ from bot.engine.process.outages import Trouble
 from bot.engine.state.installation import Installation
 from bot.notify.channels import Channel, Undelivered
 from bot.notify.phone import Phone
+from bot.reading.repository import Repository
 from contracts.core.text import one_line
 from contracts.policy.model import Policy
 from contracts.workflow.actors import OPERATOR
@@ -18,10 +19,12 @@ class Alarm:
     def __init__(self, phone: Phone) -> None:
         self._phone = phone
         self._policies: dict[int, list[Policy]] = {}
+        self._repos: dict[int, list[Repository]] = {}
 
     def learn(self, installation: Installation) -> None:
         """Who the operators are must be known when the installation can no longer be read."""
         self._policies[installation.id] = [repo.policy for repo in installation.repos.values()]
+        self._repos[installation.id] = list(installation.repos.values())
 
     async def sound(self, id: int, account: str | None, trouble: Trouble, now: datetime) -> None:
         """A channel that does not take it is left for the next call."""
@@ -32,14 +35,17 @@ class Alarm:
                 trouble.told.add(channel.name)
 
         known = self._policies.get(id) or [p for each in self._policies.values() for p in each]
-        names = operators_among(self._phone, known)
+        members = (login for repo in self._repos.get(id, ()) for login in repo.team_operators)
+        names = operators_among(self._phone, known, members)
         owed = (it for it in self._phone.channels.values() if it.name not in trouble.told)
         await asyncio.gather(*(tell(channel) for channel in owed if channel.actor in names))
 
 
-def operators_among(phone: Phone, policies: Iterable[Policy]) -> set[str]:
+def operators_among(
+    phone: Phone, policies: Iterable[Policy], by_team: Iterable[str] = ()
+) -> set[str]:
     """Where no operator is known to have a channel, one name stands in: a person's if possible."""
-    operators, agents = {OPERATOR}, set[str]()
+    operators, agents = {OPERATOR, *by_team}, set[str]()
     for policy in policies:
         operators.update(map(str.lower, policy.operators))
         agents.update(policy.actors, policy.lanes)

@@ -7,6 +7,8 @@ import pytest
 from bot.doctor.teams import check_teams
 from tests.bot.github.test_turn_facts import installed
 from tests.bot.notify.conftest import restart_with
+from tests.scenarios.requests.steps import asked, question
+from tests.scenarios.requests.test_requests import homed
 
 TEAM = "/orgs/acme/teams/core"
 
@@ -78,3 +80,24 @@ async def test_doctor_names_a_team_that_cannot_be_read(world):
         "The team acme/cor cannot be read, or does not exist.",
         "`operators` stands for nobody, so the admins are the operators.",
     ]
+
+
+async def test_a_team_is_asked_in_a_private_home_and_a_member_answers(world):
+    await make_team(world)
+    await homed(world, work_is_private=True, home_is_private=True)
+    line = "/ask @acme/core Ship on Friday?"
+    _, request, _ = await asked(world, line, repo="acme/work", home="acme/home")
+    await world.qa.comment(request, "Yes")
+    assert (await question(world, request)).answer.by == "qa"
+
+
+async def test_a_team_of_operators_hears_of_stalls_and_is_remembered_for_outages(world, services):
+    await make_team(world)
+    await restart_with(world, channels=f"qa={services.hook('qa')}")
+    await world.set_policy("operators: [acme/core]")
+    await world.dev.label(await world.dev.open_issue(), "next:nobody-at-all")
+    await world.advance(seconds=1000)
+    await world.sweep()
+    await world.until(lambda: services.got["qa"])
+    assert services.got["qa"][0].startswith("Stalled, and waiting for operator")
+    assert (await installed(world))[1].team_operators == {"qa"}
