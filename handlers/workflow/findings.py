@@ -39,6 +39,8 @@ def unknown_owner(item: Summary, _: Index, policy: Policy) -> Finding | None:
     if record.standing != "unknown" or not record.owner or not record.owner_since:
         return None
     sort = "an agent in the policy" if is_bot(record.owner) else "an account, an actor or a lane"
+    if policy.is_team(record.owner):
+        sort = "a lane, or a team that the App can read with `members: read`"
     what = f"The next owner, {as_code(record.owner)}, is not {sort}."
     return gap(
         StallCode.UNKNOWN_OWNER, item, record.owner_since, what, PASS_ON, after=grace(item, policy)

@@ -38,8 +38,9 @@ async def answer_consumed_and_left(world):
     await world.codex.comment(request, "/consume")
     await world.advance(hours=2)
     assert (await world.issue(request))["state"] == "open"
-    [stall] = await world.findings(request)
-    assert (stall.code, stall.owner, "was consumed" in stall.what) == ("unresolved", "codex", True)
+    [report] = await world.reports()
+    assert "`codex` let its time run out" in report["body"]
+    assert f"`#{request.number}`" in report["body"]
 
 
 async def research_detached(world):
