@@ -14,8 +14,9 @@ from bot.github.reader import Listing
 from bot.history.pasts import past_of
 from bot.reading.cache import Cache
 from bot.reading.repository import Repository
-from contracts.history.past import History, Push
+from contracts.history.past import History, Past, Push
 from contracts.workflow.actors import Permission
+from handlers.workflow.label_origins import hidden_labels, without_changes_of
 
 RESERVE = 500
 """Of each hourly quota. The token is a person's, who has other uses for it."""
@@ -88,7 +89,14 @@ class HistoryReader:
         self._seen.add(item["number"])
         timeline = await all_nodes(timeline_of(item), partial(self._later_events, item["number"]))
         if timeline is not None:
-            self._history.items.append(past_of(self._repo.name, item, timeline))
+            self._history.items.append(self._as_ours(past_of(self._repo.name, item, timeline)))
+
+    def _as_ours(self, past: Past) -> Past:
+        """Without the labels that have one of our names and another meaning."""
+        policy = self._repo.policy
+        hidden = hidden_labels(self._repo.labels.foreign(policy.labels), policy)
+        labels = frozenset(name for name in past.labels if name.lower() not in hidden)
+        return replace(past, labels=labels, events=without_changes_of(hidden, past.events))
 
     async def _later_events(self, number: int, after: str) -> Node | None:
         self._spare("graphql")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from contracts.policy.model import Policy, Prefixes
 from contracts.snapshot import Snapshot
-from contracts.workflow.events import LabelChanged
+from contracts.workflow.events import Event, LabelChanged
 from contracts.workflow.labels import Family, Kind, Label, State, read_label
 from handlers.workflow.label_colours import appearance
 
@@ -94,17 +94,21 @@ def _stems(text: str) -> set[str]:
 
 def without_labels(snapshot: Snapshot, foreign: frozenset[str], policy: Policy) -> Snapshot:
     """The item as the workflow sees it. Routes and `ignore.labels` still see every label."""
-    hidden = {name for name in foreign if not policy.ignores([name])}
-    if not hidden:
+    if not foreign:
         return snapshot
-    events = tuple(
-        event
-        for event in snapshot.timeline.events
-        if not (isinstance(event, LabelChanged) and event.name.lower() in hidden)
-    )
+    hidden = hidden_labels(foreign, policy)
+    events = without_changes_of(hidden, snapshot.timeline.events)
     return replace(
         snapshot,
         labels={name: id for name, id in snapshot.labels.items() if name.lower() not in hidden},
         timeline=replace(snapshot.timeline, events=events),
         taken_labels=foreign,
     )
+
+
+def hidden_labels(foreign: frozenset[str], policy: Policy) -> set[str]:
+    return {name for name in foreign if not policy.ignores([name])}
+
+
+def without_changes_of(names: set[str], events: Sequence[Event]) -> tuple[Event, ...]:
+    return tuple(e for e in events if not (isinstance(e, LabelChanged) and e.name.lower() in names))
