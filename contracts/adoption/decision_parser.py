@@ -15,8 +15,8 @@ _TEMPLATE_WORDS = re.compile(
 )
 _A_TEMPLATE = re.compile(r"templates?|tmpl|tpl|skeleton|x{3,}|n{3,}")
 _BLANK_TITLE = re.compile(
-    r"(?:(?:adr|rfc)?[\W\d]*(?:n+|x+|number)?\W+)?"
-    r"(?:[\[{<]+[^\]}>]*[\]}>]+|(?:short )?title(?: of .*)?)",
+    r"(?:(?:adr|rfc)?[\W\d]{0,12}(?:n+|x+|number)?\W{1,4})?"
+    r"(?:[\[{<]++[^\]}>]*[\]}>]+|(?:short )?title(?: of .*)?)",
     re.IGNORECASE,
 )
 _STATUS = re.compile(

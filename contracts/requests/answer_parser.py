@@ -1,6 +1,7 @@
 """Answers as people type them in a comment, a mail or a chat: `yes`, or `K7Q yes, M3X no`."""
 
 import re
+from functools import partial
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -47,13 +48,14 @@ class Reply(NamedTuple):
     word: Literal["yes", "no"] | None
 
 
-def read_replies(message: str) -> list[Reply]:
+def read_replies(message: str, *, loosely: bool = True) -> list[Reply]:
     """Words with no code are a reply only if they are a yes or a no. `No idea` is neither."""
-    text = without_greeting("\n".join(_own_lines(message)))
+    text = "\n".join(_own_lines(message))
+    text, reply = without_greeting(text) if loosely else text, partial(_reply, loosely=loosely)
     if text and not _CODE_LAST.sub("", text):
-        return [_reply(code, word) for word, code in _CODE_LAST.findall(text)]
+        return [reply(code, word) for word, code in _CODE_LAST.findall(text)]
     pieces = ((_CODE_FIRST.fullmatch(piece), piece) for piece in _NEXT_REPLY.split(text))
-    found = [_reply(m["code"], m["text"]) if m else _reply(None, piece) for m, piece in pieces]
+    found = [reply(m["code"], m["text"]) if m else reply(None, piece) for m, piece in pieces]
     return found if found[0].code or found[0].word else []
 
 
@@ -77,11 +79,7 @@ def answering_words(body: str, *, loosely: bool = True) -> str:
     # A list may hold the conditions of a yes, and gives no replies of its own.
     text = prose(body, lambda listed: not _NEXT_REPLY.search("\n".join(["", *_own_lines(listed)])))
     words = "\n".join(_own_lines(text))[: LONGEST_MESSAGE + 1]
-    first = next(iter(read_replies(words)), None)
-    if not (first and first.word):
-        return ""
-    is_plain = without_greeting(words) == words and not first.text.startswith(f"{first.word} (")
-    return words if loosely or is_plain else ""
+    return words if any(reply.word for reply in read_replies(words, loosely=loosely)[:1]) else ""
 
 
 def sounds_like_an_answer(body: str) -> bool:
@@ -94,13 +92,13 @@ def _own_lines(message: str) -> list[str]:
     return [_EMPHASIS.sub(r"\1", line) for line in own if line]
 
 
-def _reply(code: str | None, text: str) -> Reply:
+def _reply(code: str | None, text: str, *, loosely: bool) -> Reply:
     if code:
         text = re.sub(rf"\s+\(?{code}\)?\.?$", "", text, flags=re.IGNORECASE)
     first, *more = text.split("\n")
     said = _YES_OR_NO.fullmatch(first)
     word = _WORDS.get(said["word"].casefold()) if said else None
     text = " ".join([first, *more]).strip()
-    if not word and (word := meaning_of([first, *more])):
-        text = f"{word} ({text})"
+    if loosely and not word and (word := meaning_of([first, *more])):
+        text = text if text.lower().startswith(f"{word} ") else f"{word} ({text})"
     return Reply(code and code.upper(), text, word)

@@ -9,6 +9,7 @@ from contracts.core.markdown import MAX_BODY, MAX_LINES, Document
 from contracts.requests.answer_parser import answering_words
 from contracts.workflow.brief_parser import read_brief
 from contracts.workflow.command_parser import read_commands
+from contracts.workflow.near_misses import near_miss
 from handlers.core.briefs import brief_of
 from tests.limits.capped import capped
 from tests.scenarios.claims.steps import BRIEF, ready_task, refusal
@@ -37,6 +38,8 @@ SHAPES = {
     "fences": ("", "```\n"),
     "mail": ("", "On " + "wrote " * 49 + "\n"),
     "german mail": ("", "Am " + "schrieb " * 37 + "\n"),
+    "slips": ("", "/hlep\n"),
+    "greetings": ("", "hi there, ok\n"),
     "titles": ("", "### Workstreams\n"),
 }
 
@@ -45,6 +48,7 @@ def read_the_largest(start, piece):
     count = min((MAX_BODY - 100) // len(piece), (MAX_LINES - 20) // piece.count("\n"))
     body = f"/help\nyes\n\n### Workstreams\n\n{start}{piece * count}"
     read_commands(body), answering_words(body), read_brief(body)
+    near_miss(body, ["help"], "", "wakeline")
     return True
 
 

@@ -63,3 +63,10 @@ def test_a_condition_and_free_text_stay_with_their_code():
 def test_a_code_is_found_while_any_is_free():
     assert free_code("any seed", set(CODES[1:])) == CODES[0]
     assert free_code("any seed", set(CODES)) is None
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"), [("K7Q OK", "yes (OK)"), ("K7Q yes go ahead", "yes go ahead")]
+)
+def test_other_words_for_yes_are_kept_so_that_no_approval_takes_them(typed, text):
+    assert read_replies(typed) == [("K7Q", text, "yes")]

@@ -160,6 +160,7 @@ def answered(body, by="lead"):
     [
         *("Yes go ahead", "OK", "ok.", "Okay, go ahead!", "Yep", "Sure, thanks", "LGTM", "👍"),
         *("Hi,\n\nyes", "Hi team,\nYes go ahead\n\nThanks,\nSam", "Hello, yes", "@dev yes"),
+        *("Hey yes go ahead", "OK go ahead and merge", "Yes do that. The backup is done", "y"),
         *("Sounds good to me", "Yes ship it", "> Ship it?\n\n**OK**"),
     ],
 )
