@@ -2,16 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime
 
 from contracts.core.refs import ItemRef
 from contracts.openwork.model import STATUSES
+from contracts.report.findings import Summary
+from contracts.workflow.labels import State
 from contracts.workflow.wakes import Now
 from handlers.agenda.identity import Identity
 from handlers.agenda.item import AgendaItem, assess
 from handlers.agenda.reasons import PullDetails, handed_off, reasons
+from handlers.claims.silences import silence_of
 from handlers.claims.state import claim_on, work_of
 from handlers.core.index import Index
+from handlers.core.overdue import left_by
 
 
 def agenda(
@@ -27,12 +32,24 @@ def agenda(
     held, found = claims_held(index), []
     for repo, me in actor.items():
         own_pulls = handed_off(index, me.actor.name)
-        for summary in index.in_repo(repo):
+        for summary in (_as_left(item, me) for item in index.in_repo(repo)):
             details = (pulls or {}).get(summary.ref, PullDetails())
             why = tuple(reasons(summary, me, details, own_pulls))
             if why or me.is_operator:
                 found.append(assess(summary, why, me, index, now, held[me.actor.name]))
     return sorted((item for item in found if item.reasons), key=lambda item: _urgency(item, now))
+
+
+def _as_left(item: Summary, me: Identity) -> Summary:
+    """A turn that the operators keep for a silent agent is still overdue for that agent."""
+    record, name = item.record, me.actor.name
+    silence = silence_of(record, name)
+    if not (silence and name in left_by(record)) or record.state == State.READY:
+        return item
+    woken_at = silence.at - me.policy.durations.respond_agent
+    wake = Now(kind="now", since=woken_at, noticed_at=woken_at)
+    was = {"owner": name, "standing": "agent", "wake": wake, "escalation": None}
+    return replace(item, record=record.model_copy(update=was))
 
 
 def to_claim(items: Iterable[AgendaItem]) -> list[AgendaItem]:

@@ -17,6 +17,7 @@ from contracts.ledger.model import history
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.report.findings import Summary
+from contracts.workflow.escalation import LAST_ACTED
 from contracts.workflow.events import Due, Event, Observed
 from contracts.workflow.facts import LABELS, MissingFact
 from handlers.core.index import Index
@@ -104,6 +105,7 @@ class _Run(Fold):
         try:
             for entry, following in zip(recorded, [*recorded[1:], None], strict=False):
                 self._scene.enter(entry, self._policy)
+                self._suppose_idle_elsewhere()
                 if why := self._reads_otherwise(self._case.policies[entry.policy]):
                     self.undetermined = Undetermined(entry.event.at, why)
                     return
@@ -122,6 +124,13 @@ class _Run(Fold):
             self.undetermined = Undetermined(self._tried_at, why)
         except ValidationError:
             self.undetermined = Undetermined(self._tried_at, "A recorded fact cannot be read.")
+
+    def _suppose_idle_elsewhere(self) -> None:
+        """A ledger says what an agent did on other items only if it fell silent on this one."""
+        facts = self.ctx.facts
+        assert isinstance(facts, dict)
+        for agent in self.ctx.policy.actors:
+            facts.setdefault(LAST_ACTED.question(agent), None)
 
     def _reads_otherwise(self, recorded: Policy) -> str | None:
         """These settings decide what becomes an event at all, and only events are recorded."""

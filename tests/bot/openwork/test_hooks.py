@@ -110,6 +110,7 @@ async def test_three_pull_requests_left_unmerged_block_the_stop_once_each(world,
     await world.lead.merge(pulls[0])
     await world.dev.comment(pulls[1], "/park 2d")
     await world.advance(minutes=61)
+    assert await hook("stop") is None  # It got the third back, and is late with it anew.
     reason = await hook("stop")
     assert [f" {pull} " in reason for pull in pulls] == [False, False, True]
 

@@ -17,16 +17,17 @@ def issue(repo, command):
 def test_it_is_the_actors_own_and_most_urgent_first():
     repo = Repo()
     late = issue(repo, "/next codex")
-    repo.wait(hours=2)
-    waits, due = issue(repo, "/next codex 3d"), issue(repo, "/next codex")
+    repo.wait(hours=3)
+    assert listed(repo, "codex")[late.ref.number].status == "overdue"  # With the operators by now.
+    late.comment("dev", "/next codex")
+    waits = issue(repo, "/next codex 3d")
     wakeless, free = repo.issue("next:codex"), repo.task()
     held = repo.task().comment("codex[bot]", "/claim")
     issue(repo, "/next droid")
     repo.issue()
     items = listed(repo, "codex")
     assert [(number, item.status, item.due) for number, item in items.items()] == [
-        (late.ref.number, "overdue", True),
-        (due.ref.number, "due", True),
+        (late.ref.number, "due", True),
         (wakeless.ref.number, "no-disposition", False),
         (free.ref.number, "claimable", False),
         (held.ref.number, "waiting", False),

@@ -40,7 +40,7 @@ TASKS = {
     "heavy": (lambda r: r.task(body=f"{BRIEF}\n### Weight\nheavy"), {"codex", "droid"}),
     "at max_claims": (while_each_holds_one, {"codex"}),
     "parked": (lambda r: r.task().comment("dev", "/park 3d"), set()),
-    "parked, and woken": (lambda r: after_hours(r.task().comment("dev", "/park 1h"), 2), LANE),
+    "parked, and woken": (lambda r: after_hours(r.task().comment("dev", "/park 1h"), 1.5), LANE),
     "blocked": (lambda r: r.task().comment("dev", f"/park until {r.issue()}"), set()),
     "under research": (lambda r: r.task().comment("dev", "/research Which cache?"), set()),
     "in backlog": (lambda r: r.issue("state:backlog", "next:backend", "wake:claim"), set()),
