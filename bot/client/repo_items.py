@@ -16,7 +16,7 @@ from contracts.ledger.card import Card, Entry
 from contracts.openwork.model import TRACKER_LABEL
 from contracts.report.findings import Summary
 from contracts.snapshot import Snapshot
-from contracts.workflow.actors import Permission, Standing, is_bot
+from contracts.workflow.actors import OPERATOR, Permission, Standing, is_bot
 from contracts.workflow.facts import PULL
 from contracts.workflow.labels import Family, Kind, Label, State, read_label
 from handlers.agenda.reasons import PullDetails
@@ -163,6 +163,8 @@ class RepoItems:
         names_of_me = {*me.owners, me.actor.account}
         wanted = {Label(Family.NEXT, owner) for owner in names_of_me}
         wanted |= {Label(Family.TYPE, Kind.REQUEST), *(Label(Family.STATE, it) for it in HELD)}
+        if me.actor.kind == "agent":  # The operators keep what it left while it was silent.
+            wanted.add(Label(Family.NEXT, OPERATOR))
         routes = [route for route in self.repo.policy.routes if route.next in names_of_me]
         existing = (label["name"] for label in nodes(self.access.node["labels"]))
         ours = {name: label for name in existing if (label := read_label(name, prefixes))}
