@@ -36,7 +36,7 @@ def routes_for(api: Api) -> list[web.RouteDef]:
         return web.json_response([asdict(entry) for entry in api.log])
 
     async def delivered(_: web.Request) -> web.Response:
-        await api.world.courier.delivered()
+        await api.world.webhooks.delivered()
         return web.json_response({})
 
     async def other(request: web.Request) -> web.Response:

@@ -41,7 +41,7 @@ def emit(
         if only in (None, installation.app) and _hears(installation, event, source):
             envelope = _envelope(caller, installation, source)
             payload = ({"action": action} if action else {}) | details() | envelope
-            caller.world.courier.post(Delivery(installation.app, event, payload))
+            caller.world.webhooks.post(Delivery(installation.app, event, payload))
 
 
 def emit_item(caller: Caller, item: Item, action: str, **details: object) -> None:
@@ -62,7 +62,7 @@ def emit_installation(
     about = {"installation": shapes.installation(installation), **details}
     payload = {"action": action, **about, "sender": shapes.user(caller.account)}
     if installation.app.webhook_url:
-        caller.world.courier.post(Delivery(installation.app, event, payload))
+        caller.world.webhooks.post(Delivery(installation.app, event, payload))
 
 
 def _hears(installation: Installation, event: str, source: Repository | Account) -> bool:

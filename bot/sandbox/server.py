@@ -50,7 +50,7 @@ class Sandbox:
 
     async def delivered(self) -> None:
         """Return when no webhook is queued or in flight."""
-        await self.world.courier.delivered()
+        await self.world.webhooks.delivered()
 
     @asynccontextmanager
     async def running(self, port: int = 0) -> AsyncIterator[Self]:
@@ -60,7 +60,7 @@ class Sandbox:
             await runner.setup()
             try:
                 await web.SockSite(runner, listener).start()
-                async with self.world.courier.running():
+                async with self.world.webhooks.running():
                     yield self
             finally:
                 await runner.cleanup()

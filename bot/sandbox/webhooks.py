@@ -31,7 +31,7 @@ class Delivery:
     guid: str = field(default_factory=lambda: str(uuid.uuid4()))
 
 
-class Courier:
+class WebhookSender:
     def __init__(self, clock: Clock, faults: Faults) -> None:
         self._clock = clock
         self._faults = faults

@@ -9,7 +9,7 @@ from bot.sandbox.errors import found
 from bot.sandbox.faults import Faults
 from bot.sandbox.limits import Limits
 from bot.sandbox.model import Account, App, Installation, IssueType, Node, Repository, Site, Token
-from bot.sandbox.webhooks import Courier
+from bot.sandbox.webhooks import WebhookSender
 
 N = TypeVar("N", bound=Node)
 
@@ -20,7 +20,7 @@ class World:
         self.clock = Clock()
         self.faults = Faults()
         self.limits = Limits(self.clock, self.faults)
-        self.courier = Courier(self.clock, self.faults)
+        self.webhooks = WebhookSender(self.clock, self.faults)
         self.nodes: dict[str, Node] = {}
         self.accounts: dict[str, Account] = {}  # by lower-case login
         self.names: dict[str, Repository] = {}  # by lower-case name, former names too

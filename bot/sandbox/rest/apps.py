@@ -76,7 +76,7 @@ def get_hook(call: Call) -> Json:
 def list_deliveries(call: Call, status: str | None = None) -> list[Json]:
     attempts = [
         attempt
-        for app, attempt in reversed(call.world.courier.attempts)
+        for app, attempt in reversed(call.world.webhooks.attempts)
         if app is _app(call) and status in (None, _verdict(attempt))
     ]
     return call.page(attempts, dict)
