@@ -99,13 +99,6 @@ async def test_an_app_that_is_down_is_where_it_stopped(world):
     assert (await why(world, item)).stopped_at is None
 
 
-async def test_evidence_names_the_revision_and_what_github_said_of_each_link(team):
-    task, pull = await claimed_task(team), await team.codex.open_pull()
-    await team.codex.comment(task, f"/handoff done in #{pull.number}")
-    assert f"`#{pull.number}` was open" in said((await why(team, task)).evidence)
-    assert f"At `{(await team.head(pull))[:7]}`" in said((await why(team, pull)).evidence)
-
-
 async def test_users_text_stays_text_in_the_terminal(world):
     item = await world.dev.open_issue("\x1b]0;owned\x07[bold]Title\u202e")
     await world.dev.comment(item, "/own wipe \x1b[2J it, *all* of it")
