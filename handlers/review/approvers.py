@@ -9,10 +9,10 @@ from handlers.review.authors import agent_authors, authors
 from handlers.review.gate import PEOPLE
 
 
-def voiced(verdict: Verdict, review: Review, ctx: Context) -> Verdict:
-    voice = _voice(verdict, review, ctx)
-    operator = voice in PEOPLE and is_operator(verdict.account, ctx)
-    return verdict.evolve(voice=voice, operator=operator)
+def with_approver(verdict: Verdict, review: Review, ctx: Context) -> Verdict:
+    kind = _kind_of_approver(verdict, review, ctx)
+    operator = kind in PEOPLE and is_operator(verdict.account, ctx)
+    return verdict.evolve(voice=kind, operator=operator)
 
 
 def may_lift(rejection: Verdict, account: str | None, review: Review, ctx: Context) -> bool:
@@ -27,7 +27,7 @@ def may_lift(rejection: Verdict, account: str | None, review: Review, ctx: Conte
     )
 
 
-def _voice(verdict: Verdict, review: Review, ctx: Context) -> Voice:
+def _kind_of_approver(verdict: Verdict, review: Review, ctx: Context) -> Voice:
     account = verdict.account
     agents = ctx.policy.agents_on(account)
     if verdict.by in agents and verdict.via != "answer":

@@ -7,7 +7,7 @@ from contracts.workflow.facts import PULL
 from handlers.core.actors import actor_of, acts_for, owner_named
 from handlers.core.context import Context
 from handlers.core.rule import Outcome
-from handlers.review.approvers import voiced
+from handlers.review.approvers import with_approver
 from handlers.review.authors import is_stranded, knows_pushers, with_pushers
 from handlers.review.gate import Tally, is_current, protected_paths, tally
 
@@ -20,7 +20,9 @@ def assess(record: Record, _: Observed, ctx: Context) -> Outcome:
     if ctx.mode != "watching":
         if not knows_pushers(review) and _authors_matter(record, review, ctx):
             review = with_pushers(review, ctx)
-        review = review.evolve(verdicts=tuple(voiced(v, review, ctx) for v in review.verdicts))
+        review = review.evolve(
+            verdicts=tuple(with_approver(v, review, ctx) for v in review.verdicts)
+        )
     review = _with_changes(review, record.enrolled and ctx.mode != "watching", ctx)
     review = review.evolve(no_policy=NO_POLICY.name in ctx.facts and ctx.fact(NO_POLICY))
     count = tally(review, ctx.policy)

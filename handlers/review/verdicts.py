@@ -20,7 +20,7 @@ from handlers.core.actors import actor_of, can_write
 from handlers.core.context import Context
 from handlers.core.rule import Call, Command, Outcome, Phase, Rules, reply
 from handlers.review import carrying, revisions
-from handlers.review.approvers import may_lift, voiced
+from handlers.review.approvers import may_lift, with_approver
 from handlers.review.authors import with_pushers
 from handlers.review.gate import is_current, tally
 
@@ -140,7 +140,7 @@ def _bound(review: Review, event: Event, ctx: Context, **word: Any) -> Verdict:
     origin = {"id": event.id, "at": event.at, "account": event.account, "url": event.url}
     void = "rebuilt" if ctx.mode == "restoring" and word["approves"] else None
     verdict = Verdict.model_validate(origin | word | {"base": review.base, "void": void})
-    return voiced(verdict, review, ctx)
+    return with_approver(verdict, review, ctx)
 
 
 def _recorded(record: Record, verdict: Verdict, ctx: Context, why: str = "") -> Outcome:
@@ -153,7 +153,7 @@ def _recorded(record: Record, verdict: Verdict, ctx: Context, why: str = "") -> 
     bound = carrying.carried(verdict, review, ctx)
     if bound.approves and bound.carried:
         review = with_pushers(review, ctx)
-        bound = voiced(bound, review, ctx)
+        bound = with_approver(bound, review, ctx)
     changed = record.evolve(review=review.evolve(verdicts=(*others, bound)))
     deed = "approved" if verdict.approves else "rejected"
     what = f"`{short(verdict.sha)}`" if verdict.sha else "an unknown commit"
