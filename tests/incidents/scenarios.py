@@ -38,6 +38,7 @@ async def answer_consumed_and_left(world):
     await world.codex.comment(request, "/consume")
     await world.advance(hours=2)
     assert (await world.issue(request))["state"] == "open"
+    assert "**consumed**" in await world.card(request)
     [report] = await world.reports()
     assert "`codex` let its time run out" in report["body"]
     assert f"`#{request.number}`" in report["body"]
