@@ -19,7 +19,7 @@ from handlers.core.wakes import describe, nothing_to_wait_for
 from handlers.core.wording import words
 from handlers.requests import view as requests
 from handlers.review import turn_view
-from handlers.review import view as verdicts
+from handlers.review import view as review
 from handlers.signals import view as signals
 from handlers.views import hidden
 from handlers.views.commands import with_prefix
@@ -29,7 +29,7 @@ MOST_CHARACTERS = 50_000
 """Beyond this, entries move to pages."""
 ENTRIES_SHOWN = 10
 _NO_DETAILS = "The details do not fit here. `wakeline why` shows the ledger."
-_PARTS = (verdicts, turn_view, requests, signals, claims, research, adoption, hidden)
+_PARTS = (review, turn_view, requests, signals, claims, research, adoption, hidden)
 
 
 class CardTooLarge(Exception):

@@ -12,7 +12,7 @@ from handlers.adoption import rules as adoption
 from handlers.claims import commands as claims
 from handlers.claims import expiry, research
 from handlers.requests import answer as requests
-from handlers.review import turns as pulls
+from handlers.review import turns
 from handlers.signals import rules as signals
 from tests.scenarios.claims.steps import BRIEF, HELD, READY, claimed_task, outcomes, ready_task
 from tests.scenarios.requests.steps import asked
@@ -124,6 +124,6 @@ INCIDENTS = (
     Incident(research_detached, research.guard_gate),
     Incident(built_and_never_adopted, adoption.adopt_on_merge),
     Incident(signal_lost_at_dispatch, signals.hear),
-    Incident(ownership_gone_after_pull, pulls.follow_turn),
+    Incident(ownership_gone_after_pull, turns.follow_turn),
     Incident(restart_forgot_work, claims.refuse_old_session),
 )
