@@ -18,8 +18,6 @@ from bot.engine.app import Engine
 from bot.github import GitHub
 from bot.web.server import build_app, serving
 from bot.web.setup.choices import Choices
-from bot.web.setup.credentials import require_writable
-from bot.web.setup.pages import Setup
 
 log = structlog.get_logger(__name__)
 
@@ -48,6 +46,10 @@ async def _serve(settings: Settings, host: str, port: int, poll: bool) -> None:
 
 
 async def _set_up(settings: Settings, host: str, port: int) -> Choices:
+    # Not at the top: an App that is registered should not hold the pages and Jinja in memory.
+    from bot.web.setup.credentials import require_writable
+    from bot.web.setup.pages import Setup
+
     env_file = app_file()
     require_writable(env_file)
     if os.environ.get("GITHUB_WEBHOOK_SECRET"):
