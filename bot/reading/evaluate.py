@@ -11,7 +11,8 @@ from contracts.ledger.card import Card
 from contracts.notifications.model import NOTIFYING
 from contracts.review.model import NO_POLICY
 from contracts.snapshot import Snapshot
-from contracts.workflow.facts import MissingFact
+from contracts.workflow.facts import BRIEF, MissingFact
+from contracts.workflow.labels import Kind, State
 from handlers.fold.decide import Deciding, Decision
 
 
@@ -50,6 +51,8 @@ async def _decide(asked: Asked, locks: AsyncExitStack | None = None) -> Decision
     deciding.learn(NO_POLICY.name, not repo.in_force.usable)
     if cache.phone.channels:
         deciding.learn(NOTIFYING, True)
+    if _awaits_work(asked.snapshot):  # The rules would stop to ask, and then start over.
+        deciding.learn(BRIEF.name, await SOURCES[BRIEF.name].fetch(asked, ""))
     while True:
         try:
             if decision := deciding.advance():
@@ -63,3 +66,10 @@ async def _decide(asked: Asked, locks: AsyncExitStack | None = None) -> Decision
                 locks = None
             deciding.learn(missing.question, await source.fetch(asked, missing.about))
         await asyncio.sleep(0)  # One item's backlog must not hold up webhooks or other items.
+
+
+def _awaits_work(snapshot: Snapshot) -> bool:
+    card = snapshot.stored.card
+    if card is None or snapshot.subject.is_pull:
+        return False
+    return card.record.kind == Kind.TASK and card.record.state in (State.BACKLOG, State.READY)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from operator import itemgetter
 
 from pydantic import JsonValue
 
@@ -92,9 +93,9 @@ class Fold:
         raise RuntimeError("deadlines never settle")
 
     def next_deadline(self) -> tuple[datetime, str] | None:
-        deadlines = self._rulebook.deadlines.values()
-        times = ((deadline.when(self.record, self.ctx), deadline.name) for deadline in deadlines)
-        return min(((at, name) for at, name in times if at), key=lambda due: due[0], default=None)
+        record, ctx, deadlines = self.record, self.ctx, self._rulebook.deadlines.values()
+        times = [(at, each.name) for each in deadlines if (at := each.when(record, ctx))]
+        return min(times, key=itemgetter(0), default=None)
 
     def apply(self, event: Event) -> bool:
         """Take one step, and say whether it was worth an entry."""
