@@ -1,6 +1,6 @@
 import pytest
 
-from contracts.ledger.export import Case, ItemHeading
+from tests.handlers.history.ledgers import case_of
 from tests.handlers.repo import AGENTS, Repo
 from tests.replaying import assert_replays
 
@@ -15,12 +15,8 @@ class _Replayed(Repo):
         super().set_policy(text)
 
     def cases(self):
-        for item in list(self.items.values())[self.older_than_policy :]:
-            if card := item.card:
-                heading = ItemHeading(
-                    kind="item", subject=item.subject, title="", url="", record=card.record
-                )
-                yield Case(heading, list(card.ledger), {}, {None: self.policy}, self.now)
+        items = list(self.items.values())[self.older_than_policy :]
+        return (case_of(item) for item in items if item.card)
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ from contracts.ledger.model import Ledger
 
 
 def case_of(item):
-    heading = ItemHeading(kind="item", subject=item.subject, title="", url="", record=item.record)
+    record = item.card.record
+    heading = ItemHeading(kind="item", subject=item.subject, title="", url="", record=record)
     return Case(heading, list(item.card.ledger), {}, {None: item.repo.policy}, item.repo.now)
 
 

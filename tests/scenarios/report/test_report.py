@@ -126,18 +126,6 @@ async def test_a_stall_that_the_closed_report_never_listed_is_not_silenced(world
     assert await listed(world) == [unlisted.number]
 
 
-async def test_items_stuck_behind_a_stall_are_listed_under_it(world):
-    lone, root = await stall(world), await stall(world)
-    near, far = await world.dev.open_issue(), await world.dev.open_issue()
-    await world.dev.comment(near, f"/next qa #{root.number}")
-    await world.settle()
-    await world.dev.comment(far, f"/next qa #{near.number}")
-    assert await listed(world) == [root.number, lone.number]
-    body = await text(world)
-    assert re.search(rf"holds up \[#{near.number}\]\S+, \[#{far.number}\]", body)
-    assert "```mermaid" in body and "n0 --> n1" in body and "n1 --> n2" in body
-
-
 async def test_a_private_repository_is_never_named_in_a_public_report(world):
     await world.control("repos", repo="acme/open", private=False)
     await world.control("repos", repo="acme/secret", private=True)

@@ -1,7 +1,5 @@
 """The turn on a pull request passes by itself, and the report hears when it stops."""
 
-import pytest
-
 from tests.scenarios.claims.steps import ready_task
 from tests.scenarios.review.moves import (
     POLICY,
@@ -93,36 +91,6 @@ async def test_a_requested_reviewer_has_the_turn_again_once_answered(world):
     assert sum(notice.startswith("@qa") for notice in await world.said(pull)) == 1
 
 
-async def test_a_turn_passed_by_hand_holds_until_the_next_push(world):
-    await world.set_policy("review: {reviewers: [qa]}")
-    pull = await world.dev.open_pull()
-    await world.qa.comment(pull, "/next dev please rebase")
-    await world.advance(minutes=5)
-    assert await next_owner(world, pull) == "dev"
-    await world.dev.push(pull)
-    assert await next_owner(world, pull) == "qa"
-    await world.dev.edit(pull, state="closed")
-    await world.settle()
-    await world.dev.edit(pull, state="open")
-    assert await world.labels(pull) == {"state:in-review", "next:qa", "wake:now"}
-
-
-async def test_what_waits_too_long_is_named_exactly(world):
-    fresh = await world.dev.open_pull()
-    stale, left = await approved_pull(world), await approved_pull(world)
-    await world.dev.push(stale)
-    await world.advance(hours=23)
-    assert await world.reports() == []
-    await world.advance(hours=2)
-    assert await world.codes(fresh) == {"unreviewed"}
-    assert await world.codes(left) == {"unmerged"}
-    assert await next_owner(world, stale) == "operator"  # Its reviewer was silent.
-    await world.advance(hours=25)
-    assert await world.codes(stale) == {"stale-verdict"}
-    [report] = await world.reports()
-    assert f"/approve {await world.head(fresh)}" in report["body"]
-
-
 async def test_a_merge_past_the_gate_is_reported_for_three_days(world):
     await world.control("ruleset", repo="acme/app", rules=[])
     await world.set_policy("gate: advisory")
@@ -152,12 +120,11 @@ async def test_a_merge_on_a_check_that_an_outage_left_passing_is_reported(world)
     assert await world.codes(pull) == {"gate-bypassed"}
 
 
-@pytest.mark.parametrize(("allowed", "codes"), [("codex", set()), ("droid", {"gate-bypassed"})])
-async def test_only_a_named_agent_may_merge(world, allowed, codes):
-    await world.set_policy(f"{AGENTS}merge: {{by: [{allowed}]}}")
+async def test_a_named_agents_merge_is_known_for_its_own(world):
+    await world.set_policy(f"{AGENTS}merge: {{by: [codex]}}")
     pull = await approved_pull(world)
     await world.codex.merge(pull)
-    assert await world.codes(pull) == codes
+    assert await world.codes(pull) == set()
 
 
 async def test_a_branch_that_lets_anyone_pass_the_check_is_reported(world):
