@@ -10,16 +10,16 @@ from handlers.claims import findings as claims
 from handlers.core.index import Index
 from handlers.core.overdue import answer_by, left_by
 from handlers.requests import findings as requests
-from handlers.review import findings as verdicts
-from handlers.workflow import card_findings as cards
-from handlers.workflow import findings as turns
+from handlers.review import findings as review
+from handlers.workflow import card_findings
+from handlers.workflow import findings as workflow
 
 Finder = Callable[[Summary, Index, Policy], Finding | None]
 
 FINDERS: tuple[Finder, ...] = (
-    *turns.FINDERS,
-    *cards.FINDERS,
-    *verdicts.FINDERS,
+    *workflow.FINDERS,
+    *card_findings.FINDERS,
+    *review.FINDERS,
     *claims.FINDERS,
     *requests.FINDERS,
     *adoption.FINDERS,
