@@ -31,7 +31,9 @@ class Index:
 
     def put(self, item: Summary) -> None:
         self.drop(item.ref)
-        _share_field_names(item.subject, item.record)
+        times: dict[object, datetime] = {}
+        _compact(item.subject, times)
+        _compact(item.record, times)
         self._items[item.ref.repo][item.ref.number] = item
         for target in item.record.follows:
             self._waiters[target].add(item.ref)
@@ -72,17 +74,23 @@ class Index:
         return list(found)
 
 
-def _share_field_names(*values: object) -> None:
-    """pydantic gives each model a set of the fields that were given: a third of an item's size.
+def _compact(model: Model, times: dict[object, datetime]) -> None:
+    """Let equal parts be one object, since the index holds every item.
 
-    One that was read also gets a dict for unknown fields, which is nearly always empty.
+    pydantic gives each model a set of the fields that were given, a third of an item's size, and
+    a dict for unknown fields, which is nearly always empty. An item's times often coincide.
     """
-    for model in values:
-        if isinstance(model, Model):
-            names = _shared(frozenset(model.model_fields_set))
-            object.__setattr__(model, "__pydantic_fields_set__", names)
-            object.__setattr__(model, "__pydantic_extra__", model.model_extra or None)
-            _share_field_names(*model.__dict__.values())
+    names = _shared(frozenset(model.model_fields_set))
+    object.__setattr__(model, "__pydantic_fields_set__", names)
+    object.__setattr__(model, "__pydantic_extra__", model.model_extra or None)
+    fields = model.__dict__
+    for name, value in fields.items():
+        if not value:
+            continue
+        if isinstance(value, datetime):
+            fields[name] = times.setdefault((value, value.tzinfo, value.fold), value)
+        elif isinstance(value, Model):
+            _compact(value, times)
 
 
 @lru_cache(maxsize=1024)
