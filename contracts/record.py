@@ -145,15 +145,12 @@ class Record(Model):
         return self._holding(values, unknown or None)
 
     def _holding(self, values: dict[str, Any], unknown: dict[str, Any] | None) -> Self:
-        """It builds the copy as unpickling does, in a third of the time that `model_copy` takes."""
-        copy = object.__new__(type(self))
-        copy.__setstate__(
-            {
-                "__dict__": values,
-                "__pydantic_extra__": unknown,
-                "__pydantic_fields_set__": self.model_fields_set,
-            }
-        )
+        """It fills pydantic's slots itself, since `model_copy` takes several times as long."""
+        copy, put = object.__new__(type(self)), object.__setattr__
+        put(copy, "__dict__", values)
+        put(copy, "__pydantic_extra__", unknown)
+        put(copy, "__pydantic_fields_set__", self.__pydantic_fields_set__)
+        put(copy, "__pydantic_private__", None)
         return copy
 
     def moved(self, at: datetime) -> "Record":

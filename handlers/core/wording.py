@@ -1,7 +1,5 @@
 """From a reason in the record to its sentence."""
 
-from string import Formatter
-
 from contracts.core.text import as_code, plain
 from contracts.workflow.reasons import Reason, Words
 from handlers.core.sentences import (
@@ -20,14 +18,21 @@ FEATURES = (wakes, workflow, review, claims, requests, adoption, signals, escala
 SENTENCES: Sentences = {code: it for feature in FEATURES for code, it in feature.SENTENCES.items()}
 
 
-class _Escaping(Formatter):
-    def format_field(self, value: str, format_spec: str) -> str:
-        return as_code(value) if format_spec == "code" else plain(value) if format_spec else value
+class _Escaping(str):
+    """A value that takes a sentence's format spec for the way to escape it."""
+
+    __slots__ = ()
+
+    def __format__(self, spec: str) -> str:
+        value = str(self)
+        return as_code(value) if spec == "code" else plain(value) if spec else value
 
 
 def words(said: Words) -> str:
     if isinstance(said, str):
         return said
+    if not said.also:
+        return _sentence(said).strip()
     return " ".join([_sentence(said), *map(words, said.also)]).strip()
 
 
@@ -37,6 +42,6 @@ def _sentence(reason: Reason) -> str:
         sentence = SENTENCES[reason.code]
         if callable(sentence):
             return sentence(**reason.values)
-        return _Escaping().vformat(sentence, (), reason.values)
+        return sentence.format_map({name: _Escaping(it) for name, it in reason.values.items()})
     except (KeyError, TypeError):
         return plain(" ".join([reason.code.replace("-", " "), *reason.values.values()]))
