@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.github.http.documents import Mutation, document
 from bot.github.http.errors import Invalid, Unclear
-from bot.github.http.gateway import Gateway
+from bot.github.http.gateway import PAGE_SIZE, Gateway
 from bot.github.http.pacing import Priority
 from bot.github.nodes import Node, instant, nodes
 from contracts.policy.model import Prefixes
@@ -51,17 +51,36 @@ class LabelCatalog:
         self._judged: tuple[Prefixes, frozenset[str]] | None = None
         self._read_at: datetime | None = None
         self._changed_at: datetime | None = None
+        self.changes = 0
+        """How many the App has made or heard of."""
         self._lock = asyncio.Lock()
 
+    @property
+    def _is_stale(self) -> bool:
+        return self._read_at is None or self._gateway.now() - self._read_at > FRESH_FOR
+
+    @property
+    def wants_list(self) -> bool:
+        """Whether a first page is worth bringing along with another read."""
+        return self._is_stale and len(self._labels) <= PAGE_SIZE
+
     def forget(self) -> None:
-        self._read_at, self._changed_at = None, self._gateway.now()
+        self._read_at = None
+        self._note_change()
+
+    def _note_change(self) -> None:
+        self._changed_at, self._judged = self._gateway.now(), None
+        self.changes += 1
 
     def know(self, page: Node | None) -> None:
         """For a first page that came with another request. It counts if it is the only one."""
-        now = self._gateway.now()
-        is_changing = self._changed_at is not None and now - self._changed_at < SETTLED_AFTER
-        if page and not (page["pageInfo"]["hasNextPage"] or is_changing):
-            self._labels, self._read_at, self._judged = _labels_on(page), now, None
+        if self._changed_at is None or self._gateway.now() - self._changed_at >= SETTLED_AFTER:
+            self.know_unless_changed(page, self.changes)
+
+    def know_unless_changed(self, page: Node | None, changes: int) -> None:
+        """`changes` is the count from before the page was asked for."""
+        if page and not page["pageInfo"]["hasNextPage"] and changes == self.changes:
+            self.know_all(page)
 
     def know_all(self, connection: Node) -> None:
         """For a reader that has followed every page itself."""
@@ -91,7 +110,7 @@ class LabelCatalog:
         return frozenset(it for name, it in meanings if it and it.name(prefixes) == name)
 
     async def existing(self, prefixes: Prefixes) -> dict[Label, RepoLabel]:
-        if self._read_at is None or self._gateway.now() - self._read_at > FRESH_FOR:
+        if self._is_stale:
             await self._read()
         return self.last_read(prefixes)
 
@@ -132,7 +151,7 @@ class LabelCatalog:
             if known or label in self.taken(prefixes):
                 return known
             raise
-        self._changed_at, self._judged = self._gateway.now(), None
+        self._note_change()
         self._labels[made["node_id"]] = Listed(made["name"], description, colour, self._changed_at)
         return RepoLabel(made["node_id"], made["name"])
 

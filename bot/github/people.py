@@ -8,6 +8,8 @@ from cachetools import TLRUCache, TTLCache
 
 from bot.github.http.errors import Forbidden, NotFound
 from bot.github.http.gateway import Gateway
+from bot.github.http.problems import QueryProblem
+from bot.github.nodes import Node
 from contracts.workflow.actors import Permission, is_bot
 
 TRUSTED_FOR = 300
@@ -30,6 +32,18 @@ def writers_among(collaborators: list[Any]) -> dict[str, Permission]:
     }
 
 
+def is_about_people(problem: QueryProblem) -> bool:
+    """The list only comes along, so trouble with it must not fail the read."""
+    return "collaborators" in problem.path
+
+
+def _as_listed(edge: Node) -> Node:
+    """In the shape that REST gives."""
+    role = edge["permission"]
+    permissions = {"admin": role == "ADMIN", "push": role in ("ADMIN", "MAINTAIN", "WRITE")}
+    return {"login": edge["node"]["login"], "permissions": permissions}
+
+
 class People:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
@@ -38,15 +52,26 @@ class People:
         self._visitors: TTLCache[str, Permission] = TTLCache(2000, REMEMBERED_FOR, self._seconds)
         """Accounts that had no write access when they were last asked about."""
         self._listing = asyncio.Lock()
+        self._listed_at: float | None = None
+        """None unless the last list was whole."""
+        self._comes_along = True
+        """Until GraphQL refuses it."""
+        self._writers: dict[str, Permission] = {}
+        """Those on the last list."""
 
     def _seconds(self) -> float:
         return self._gateway.now().timestamp()
 
     async def permission(self, repo: str, login: str) -> Permission:
-        if login not in self._permissions:
+        if self._known(login) is None:
             await self._collaborators(repo, "all")
-        permission = self._permissions.get(login)
-        return permission or await self.permission_now(repo, login)
+        return self._known(login) or await self.permission_now(repo, login)
+
+    def _known(self, login: str) -> Permission | None:
+        """A whole list also answers, briefly, for the visitors who are not among its writers."""
+        return self._permissions.get(login) or (
+            None if self.is_stale else self._visitors.get(login)
+        )
 
     async def permission_now(self, repo: str, login: str) -> Permission:
         """Asks GitHub, whatever is cached."""
@@ -59,6 +84,28 @@ class People:
     def know(self, login: str, permission: Permission) -> None:
         """For an answer that came with another request."""
         self._permissions[login] = permission
+
+    @property
+    def is_short_list(self) -> bool:
+        """The collaborators have been needed, and can all come along with another read."""
+        return self._comes_along and self._listed_at is not None
+
+    @property
+    def is_stale(self) -> bool:
+        """No whole list is recent enough to refuse anyone by."""
+        return self._listed_at is None or self._seconds() - self._listed_at >= DOUBTED_FOR
+
+    def know_list(self, repo: Node) -> None:
+        """For a repository's node, which may have brought the list along."""
+        if "collaborators" not in repo:
+            return
+        listed = repo["collaborators"]
+        edges = listed and listed["edges"]
+        if edges and all(edge and edge["node"] for edge in edges):
+            self._lists["all"] = users = [_as_listed(edge) for edge in edges]
+            self._learn(users)
+        else:
+            self._comes_along = False
 
     async def admins(self, repo: str) -> list[str]:
         users = await self._collaborators(repo, "all")
@@ -91,13 +138,15 @@ class People:
         return [{"login": user["login"], "permissions": user["permissions"]} for user in users]
 
     def _learn(self, users: list[Any]) -> None:
-        """One list answers for a whole team and, if it is whole, for the visitors not on it."""
+        """One list answers for a whole team. Whoever has dropped off it is asked about anew."""
         writers = writers_among(users)
         for login in writers:
             self._visitors.pop(login, None)
-        if 0 < len(users) < 100:
-            self._permissions.update(self._visitors)
+        for login in self._writers.keys() - writers.keys():
+            self._permissions.pop(login, None)
+        is_whole = 0 < len(users) < 100
         self._permissions.update(writers)
+        self._writers, self._listed_at = writers, self._seconds() if is_whole else None
 
     async def _ask(self, repo: str, login: str) -> Permission:
         route = "/repos/{owner}/{repo}/collaborators/{username}/permission"

@@ -14,6 +14,7 @@ from bot.github.http.gateway import Gateway
 from bot.github.http.hidden import Hidden
 from bot.github.nodes import AppIdentity, Node, absent, instant, nodes, other_item, present
 from bot.github.page_sizes import PageSizes
+from bot.github.people import is_about_people
 from bot.github.snapshots import Reading
 from bot.github.suites import SuiteApps
 from contracts.core.refs import ItemRef, Sha
@@ -35,6 +36,8 @@ class SingleRead:
     reading: Reading | None
     repo: str
     policy_sha: Sha | None
+    lists: Node
+    """The repository's `labels` and `collaborators`, if they were asked for."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,9 @@ class Reader:
         card: str | None = None,
         before: str | None = None,
         board: bool = False,
+        *,
+        labels: bool = False,
+        people: bool = False,
     ) -> SingleRead:
         variables = {
             "repo": repo_id,
@@ -86,16 +92,20 @@ class Reader:
             "policy": POLICY_EXPRESSION,
             "events": EVENTS_OF_ONE,
             "before": before,
+            "labels": labels,
+            "people": people,
         }
         data = await self._gateway.query(
             document("item", board),
             variables,
-            tolerate=lambda it: is_about_a_board(it) or absent("item", "cards")(it),
+            tolerate=lambda it: (
+                is_about_a_board(it) or is_about_people(it) or absent("item", "cards")(it)
+            ),
         )
         repo, name = data["repo"], data["repo"]["nameWithOwner"].lower()
         await self._suites.fill_in(present([repo["item"]]))
         reading = repo["item"] and Reading(name, repo["item"], card, present(data["cards"]))
-        return SingleRead(reading, name, repo["policy"] and repo["policy"]["oid"])
+        return SingleRead(reading, name, repo["policy"] and repo["policy"]["oid"], repo)
 
     async def read_older(self, repo_id: str, reading: Reading, board: bool) -> bool:
         """Add a page of older events. False if the item has gone meanwhile."""

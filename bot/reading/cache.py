@@ -8,7 +8,7 @@ from dataclasses import replace
 from bot.github import Gateway
 from bot.github.authorship import AppIds, Authorship
 from bot.github.nodes import AppIdentity, Node, nodes
-from bot.github.reader import Reader
+from bot.github.reader import Reader, SingleRead
 from bot.github.snapshots import Reading
 from bot.notify.phone import Phone
 from bot.reading.arrival import Arrival
@@ -70,7 +70,7 @@ class Cache:
 
     async def refresh(self, repo: Repository) -> Activity:
         former_name = repo.name
-        activity = await repo.refresh()
+        activity = await repo.refresh(people=self.reads_people(repo) and repo.people.is_stale)
         await repo.labels.load()
         if self.phone.channels:
             await repo.remember_team_operators()
@@ -88,8 +88,8 @@ class Cache:
 
     async def read(self, repo: Repository, number: int) -> Snapshot | None:
         """One item, with as much of its timeline as a decision needs. None if it is gone."""
-        card, board = self.card_ids.get(repo.ref(number)), self.reads_board(repo)
-        read = await self.reader.item(repo.node_id, number, card, board=board)
+        board = self.reads_board(repo)
+        read = await self._read_with_lists(repo, number, board)
         if not repo.read or (read.repo, read.policy_sha) != (repo.name, repo.own_policy_sha):
             await self.refresh(repo)
         if self.reads_board(repo) and not board:
@@ -110,6 +110,20 @@ class Cache:
             await self.recognise(repo, texts_of([reading]))
             snapshot = self.snapshot(repo, reading)
         return await self.arrival.dated(repo, snapshot)
+
+    async def _read_with_lists(self, repo: Repository, number: int, board: bool) -> SingleRead:
+        card, changes = self.card_ids.get(repo.ref(number)), repo.labels.changes
+        labels, people = repo.read and repo.labels.wants_list, self.reads_people(repo)
+        read = await self.reader.item(
+            repo.node_id, number, card, board=board, labels=labels, people=people
+        )
+        repo.labels.know_unless_changed(read.lists.get("labels"), changes)
+        repo.people.know_list(read.lists)
+        return read
+
+    def reads_people(self, repo: Repository) -> bool:
+        """Whether reads bring the collaborators along. A personal token's scopes may forbid it."""
+        return False
 
     def reads_board(self, repo: Repository) -> bool:
         """Only the App does, so a personal token needs no access to projects."""

@@ -8,7 +8,7 @@ from bot.github import Gateway, document
 from bot.github.branch_rules import Gate, gate_of
 from bot.github.labels import LabelCatalog
 from bot.github.nodes import Node, absent, instant, nodes
-from bot.github.people import People
+from bot.github.people import People, is_about_people
 from bot.github.policies import PolicyInForce, policy_in_force
 from bot.github.policy_places import PolicyPlace
 from bot.github.reports import Reports
@@ -57,6 +57,7 @@ class Repository:
         self.node_id: str = listed["node_id"]
         self.name: str = listed["full_name"].lower()
         self.private: bool = listed["private"]
+        self.is_personal = listed.get("owner", {}).get("type") == "User"
         self.known_since = gateway.now()
         self.archived = False
         self.has_issues = True
@@ -103,13 +104,16 @@ class Repository:
         """The item as its card has it, with none of the newer events applied."""
         return summarise(snapshot, snapshot.stored.card or Card(version=FORMAT), self.policy)
 
-    async def refresh(self) -> Activity:
+    async def refresh(self, people: bool = False) -> Activity:
         owner = self.name.partition("/")[0]
         variables = {"repo": self.node_id, "owner": owner, "past": not self.read}
         data = await self._gateway.query(
-            document("repository"), variables, tolerate=absent("defaults")
+            document("repository"),
+            variables | {"people": people},
+            tolerate=lambda it: is_about_people(it) or absent("defaults")(it),
         )
         repo, branch = data["repo"], data["repo"]["defaultBranchRef"]
+        self.people.know_list(repo)
         await self.follow_policy([repo, data["defaults"]])
         self.name, self.private = repo["nameWithOwner"].lower(), repo["isPrivate"]
         self.archived, self.has_issues = repo["isArchived"], repo["hasIssuesEnabled"]

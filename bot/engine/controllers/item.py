@@ -23,7 +23,8 @@ from contracts.core.text import plain
 from contracts.report.findings import Obstacle
 from contracts.snapshot import Snapshot
 from handlers.fold.decide import Decision
-from handlers.fold.projection import difference, project
+from handlers.fold.early_labels import labels_with_the_card
+from handlers.fold.projection import Difference, difference, project
 
 SOON = timedelta(seconds=2)
 
@@ -96,7 +97,7 @@ async def _commit(installation: Installation, repo: Repository, writer: ItemWrit
     decision = writer.decision
     if decision.changed:
         try:
-            await writer.commit()
+            await writer.commit(_early_labels(installation, repo, writer))
         except Unclear:
             # A limit must count what may have been committed.
             _remember(installation, repo, writer)
@@ -104,6 +105,11 @@ async def _commit(installation: Installation, repo: Repository, writer: ItemWrit
         for entry in decision.card.ledger[len(writer.stored_ledger) :]:
             log.info("recorded", step=entry.event.kind, seq=entry.seq, refused=entry.refused)
     _remember(installation, repo, writer)
+
+
+def _early_labels(installation: Installation, repo: Repository, writer: ItemWriter) -> Difference:
+    found = installation.findings_of(repo, writer.decision.summary)
+    return labels_with_the_card(writer.decision, found, writer.snapshot, repo.policy)
 
 
 def _remember(installation: Installation, repo: Repository, writer: ItemWriter) -> None:

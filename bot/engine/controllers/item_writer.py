@@ -1,4 +1,4 @@
-"""The writes of one pass: the card first, then the difference in one batch."""
+"""The writes of one pass: the card first, then the rest of the difference in one batch."""
 
 import asyncio
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from bot.engine.controllers.board.writer import BoardWriter, Result
 from bot.engine.state.installation import Installation
 from bot.github import Deferred, GitHubError, Mutation, NotFound, Priority, Unclear
 from bot.github.cards import page_digest
-from bot.github.labels import relabelling
+from bot.github.labels import RepoLabel, relabelling
 from bot.reading.repository import Repository
 from contracts.core.markers import Said, marked
 from contracts.snapshot import Snapshot
@@ -47,8 +47,11 @@ class ItemWriter:
         self.stored_ledger = snapshot.stored.card.ledger if snapshot.stored.card else ()
         self.priority = priority
 
-    async def commit(self) -> None:
-        """Pages go first, so that an entry is never nowhere. Readers drop a repeated one."""
+    async def commit(self, labels: Difference) -> None:
+        """Pages go first, so that an entry is never nowhere. Readers drop a repeated one.
+
+        `labels` may go along with an edit. A new card goes alone: any label implies that it exists.
+        """
         snapshot, stored = self.snapshot, self.snapshot.stored
         card = self._installation.presence.stamped(self.decision.card)
         body, pages = card_and_pages(card, snapshot, self._repo.policy)
@@ -63,13 +66,31 @@ class ItemWriter:
                 self._installation.creations.check_absence(page_name, self._read_at)
                 await send([(self._comment(page), page_name)])
         if stored.id:
-            await self._send(
-                [(Mutation("updateIssueComment", {"id": stored.id, "body": body}), None)]
+            await self._edit(
+                Mutation("updateIssueComment", {"id": stored.id, "body": body}), labels
             )
         else:
             [made] = await send([(self._comment(body), name)])
             stored = replace(stored, id=made["commentEdge"]["node"]["id"])
             self.snapshot = replace(snapshot, stored=stored)
+
+    async def _edit(self, edit: Mutation, labels: Difference) -> None:
+        """Labels that have yet to be made, or whose write fails, are left to `apply`."""
+        known = self._repo.labels.last_read(self._repo.policy.labels)
+        if not known.keys() >= set(labels.add):
+            labels = Difference()
+        added = [known[label] for label in labels.add]
+        batch = [edit, *self._relabelling(added, labels.remove)]
+        edited, *relabelled = await self._attempt([(it, None) for it in batch], self.priority)
+        _succeeded([edited])
+        if any(isinstance(result, GitHubError) for result in relabelled):
+            self._repo.labels.forget()
+        else:
+            self.snapshot = _wearing(self.snapshot, added, labels.remove)
+
+    def _relabelling(self, added: Sequence[RepoLabel], removed: Sequence[str]) -> list[Mutation]:
+        add, remove = [it.id for it in added], [self.snapshot.labels[name] for name in removed]
+        return relabelling(self.snapshot.id, add, remove)
 
     async def apply(self, difference: Difference) -> None:
         """Labels go last: a closed item that still has an open state is found by the next sweep."""
@@ -77,12 +98,11 @@ class ItemWriter:
         added = await repo.labels.ensure(
             repo.name, difference.add, repo.policy.labels, self.priority
         )
-        removed = [snapshot.labels[name] for name in difference.remove]
         mutations = [
             *(Mutation("deleteIssueComment", {"id": twin}) for twin in snapshot.stored.twins),
             *(_thumb(effect) for effect in self.decision.owed if isinstance(effect, React)),
             *self._open_or_close(difference),
-            *relabelling(snapshot.id, [label.id for label in added], removed),
+            *self._relabelling(added, difference.remove),
         ]
         writes = [*await self._sayings(), *((mutation, None) for mutation in mutations)]
         *earlier, last = [writes[n : n + BATCH] for n in range(0, len(writes), BATCH)] or [[]]
@@ -94,8 +114,7 @@ class ItemWriter:
         except NotFound:
             repo.labels.forget()
             raise
-        kept = {name: id for name, id in snapshot.labels.items() if name not in difference.remove}
-        self.snapshot = replace(snapshot, labels=kept | {label.name: label.id for label in added})
+        self.snapshot = _wearing(snapshot, added, difference.remove)
         if difference.close or difference.reopen:
             closed_at = self._installation.gateway.now() if difference.close else None
             self.snapshot = replace(self.snapshot, closed_at=closed_at)
@@ -171,6 +190,11 @@ class ItemWriter:
             elif name and not isinstance(result, GitHubError):
                 creations.made(name)
         return results
+
+
+def _wearing(snapshot: Snapshot, added: Sequence[RepoLabel], removed: Sequence[str]) -> Snapshot:
+    kept = {name: id for name, id in snapshot.labels.items() if name not in removed}
+    return replace(snapshot, labels=kept | {label.name: label.id for label in added})
 
 
 def _succeeded(results: Sequence[Result]) -> list[dict[str, Any]]:

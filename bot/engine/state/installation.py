@@ -91,6 +91,10 @@ class Installation(Cache):
         self.presence.notice(snapshot.stored.card)
         return snapshot
 
+    def reads_people(self, repo: Repository) -> bool:
+        """Without `members: read`, an organisation's list may lack some who have access."""
+        return repo.people.is_short_list and (repo.is_personal or "members" in self.permissions)
+
     def look_at(self, ref: ItemRef, priority: Priority) -> None:
         if priority == Priority.WAKE and (tracked := self.tracked.get(ref)):
             priority = tracked.wakes

@@ -63,3 +63,54 @@ async def test_one_read_of_an_item_costs_one_read_of_its_pushes(world):
             for revision in revisions:
                 assert await repo.revisions.pushers.of(snapshot, revision) == ("qa",)
     assert sum(request.route.endswith("/activity") for request in made) == 2
+
+
+def names(made):
+    return [request.operation or request.route.rpartition("/")[2] for request in made]
+
+
+async def test_an_item_brings_stale_access_and_labels_along(world):
+    pull = await world.dev.open_pull()
+    await meet_a_visitor(world)
+    await world.advance(seconds=TRUSTED_FOR + 1)
+    [installation], repo = world.engine.installations.values(), app_repo(world)
+    repo.labels.forget()
+    async with world.counting() as made:
+        await installation.read(repo, pull.number)
+        assert await repo.labels.existing(repo.policy.labels)
+    assert names(made) == ["Item"]
+    assert await ask(world, "guest", "dev", "lead") == (["read", "write", "admin"], [])
+
+
+async def test_a_sweep_brings_access_along_and_a_loss_shows_at_once(world):
+    assert (await ask(world, "qa"))[0] == ["write"]
+    await world.control("permission", repo="acme/app", login="qa", permission="read")
+    await world.advance(seconds=DOUBTED_FOR + 1)
+    async with world.counting() as made:
+        await world.sweep()
+    assert "collaborators" not in names(made)
+    assert (await ask(world, "qa"))[0] == ["read"]
+
+
+async def test_a_refused_list_fails_no_read_and_is_not_asked_for_again(world):
+    await ask(world, "dev")
+    await world.control("faults", hidden=["Repository.collaborators"])
+    pull = await world.dev.open_pull()
+    assert "state:in-review" in await world.labels(pull)
+    assert not app_repo(world).people.is_short_list
+
+
+async def test_a_list_that_may_have_gaps_does_not_come_along(world):
+    await ask(world, "dev")
+    [installation], repo = world.engine.installations.values(), app_repo(world)
+    assert installation.reads_people(repo)
+    del installation.permissions["members"]
+    assert not installation.reads_people(repo)
+
+
+async def test_labels_asked_for_before_a_change_are_not_believed(world):
+    labels = app_repo(world).labels
+    before = labels.changes
+    labels.forget()
+    labels.know_unless_changed({"pageInfo": {"hasNextPage": False}, "nodes": []}, before)
+    assert labels.wants_list
