@@ -12,7 +12,7 @@ from contracts.claims.model import Blocking, Claimant, Pushes
 from contracts.core.refs import ItemRef
 from contracts.ledger.card import Card
 from contracts.snapshot import Snapshot
-from contracts.workflow.facts import BLOCKERS
+from contracts.workflow.facts import BLOCKERS, HIDDEN
 from contracts.workflow.labels import State
 from handlers.claims.state import claim_on, held_by
 
@@ -58,7 +58,8 @@ def blocking(cache: Cache, repo: Repository, snapshot: Snapshot) -> Blocking:
     items = BLOCKERS.adapter.validate_python(snapshot.facts[BLOCKERS.name])
     named = [item for item in items if may_name(item.ref) and may_name(item.original)]
     private = sum(item.status == "open" for item in items if item not in named)
-    return Blocking(items=tuple(named), private=private)
+    hidden = "blockers" in snapshot.facts.get(HIDDEN.name, ())
+    return Blocking(items=tuple(named), private=private, hidden=hidden)
 
 
 async def last_pushes(cache: Cache, pushes: Pushes) -> dict[str, datetime]:

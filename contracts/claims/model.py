@@ -64,6 +64,8 @@ class Blocking(Model):
     items: tuple[OtherItem, ...] = ()
     private: int = 0
     """How many more are open, in private repositories."""
+    hidden: bool = False
+    """There is one that GitHub does not show, open or not."""
 
 
 class Work(Part):
@@ -92,6 +94,8 @@ class Work(Part):
     blockers: tuple[ItemRef, ...] = ()
     """What is open of the "blocked by" of a task that could otherwise be claimed."""
     private_blockers: int = 0
+    hidden_since: datetime | None = None
+    """When the App found a blocker that it cannot see."""
     reworked: str | None = None
     """The id of the last rejection that led to rework."""
 
@@ -101,11 +105,12 @@ class Work(Part):
 
     @property
     def blocked(self) -> bool:
-        return bool(self.blockers or self.private_blockers)
+        return bool(self.blockers or self.private_blockers or self.hidden_since)
 
     def blockage(self, repo: str) -> Reason:
         names = " ".join(ref.seen_from(repo) for ref in self.blockers)
-        return because("blocked", items=names, private=self.private_blockers)
+        private = self.private_blockers + bool(self.hidden_since)
+        return because("blocked", items=names, private=private)
 
     @property
     def latest(self) -> Claim | None:

@@ -99,7 +99,9 @@ def team(item, about):
 ANSWERS = {
     ANSWER.name: answer,
     BEFORE_MERGES.name: lambda *_: (),
-    BLOCKING.name: lambda item, _: Blocking(items=item.facts["blockers"]),
+    BLOCKING.name: lambda item, _: Blocking(
+        items=item.facts["blockers"], hidden="blockers" in item.facts["hidden"]
+    ),
     BRIEF.name: lambda item, _: brief_of(item.body, item.ref.repo),
     CHANGES.name: lambda *_: Changes(),
     EVIDENCE.name: evidence,

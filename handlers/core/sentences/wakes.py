@@ -41,6 +41,10 @@ SENTENCES: Sentences = {
     "waited-too-long": "What it waited for did not happen within {length}.",
     "no-reply": "What it waited for did not happen within {length}.",
     "blocked": _blocked,
+    "blocker-hidden": (
+        "The App cannot see one of its blockers, so nobody can claim it. "
+        "Unlink that blocker if it is closed, or install the App on its repository."
+    ),
     "unblocked": "Nothing blocks it now.",
     # Why a wake cannot fire.
     "unreadable-wake": _refusal_by(parse_when),

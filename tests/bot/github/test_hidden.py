@@ -171,6 +171,15 @@ async def test_a_wait_for_a_hidden_blocker_alone_is_alive_and_ends_when_it_shows
     assert "wake:now" in await world.labels(issue)
 
 
+async def test_a_hidden_blocker_stops_a_claim(team, secret, run):
+    ready = await task(team)
+    await block(team, ready, secret)
+    await team.settle()
+    assert "No task is free" in (await run(*NEXT, token="codex[bot]")).out
+    await team.codex.comment(ready, "/claim")
+    assert "blocked by a private item" in (await team.said(ready))[0]
+
+
 async def test_a_hidden_linked_pull_request_is_waited_for(world, secret):
     issue = await world.dev.open_issue()
     await world.dev.open_pull(repo=secret.repo, body=f"Closes {issue}")

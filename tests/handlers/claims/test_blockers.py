@@ -3,7 +3,7 @@
 import pytest
 
 from contracts.workflow.evidence import EVIDENCE, Link
-from contracts.workflow.facts import BLOCKERS, ITEM
+from contracts.workflow.facts import BLOCKERS, HIDDEN, ITEM
 from handlers.claims.state import misfit
 from tests.handlers.answers import evidence, other_item
 
@@ -36,6 +36,22 @@ def test_a_lane_is_not_idle_while_its_task_is_blocked(crew, labels):
     crew.wait(days=10)
     assert (task.turn, task.stalls) == (("ready", "backend", "claim"), {})
     assert task.set(BLOCKERS, ()).turn == ("ready", "backend", "claim")
+
+
+def test_a_hidden_blocker_stops_a_claim_until_it_is_unlinked(crew):
+    task = crew.task().set(HIDDEN, ("blockers",)).comment("codex[bot]", "/claim")
+    assert (task.record.state, is_offered(task)) == ("ready", False)
+    assert "blocked by a private item" in task.replies[0]
+    assert task.set(HIDDEN, ()).comment("codex[bot]", "/claim").record.owner == "codex"
+
+
+def test_the_operators_hear_once_of_a_blocker_that_stays_hidden(crew):
+    task = crew.task().set(HIDDEN, ("blockers",))
+    crew.wait(days=6)
+    assert (task.turn, task.notified) == (("ready", "backend", "claim"), [])
+    crew.wait(days=30)
+    assert (task.turn, task.notified) == (("ready", "operator", "now"), ["operator"])
+    assert "Unlink that blocker" in task.said[0].text
 
 
 def test_a_blocker_takes_no_claim_away(crew):
