@@ -23,7 +23,8 @@ _SAYS_DONE = re.compile(
         (?:{_DONE}|done|released)
         (?: \s*$ | [.!,;:](?!\s*(?:not|won|dup|but)) | \s+[-\u2013\u2014(\#]
           | \s+(?:in|by|with|via|on|at|as\ of|since|upstream|now|already|and
-                  |today|yesterday|https?)\b )
+                  |today|yesterday|https?)\b
+          | \s+(?:it|itself|this|that|the|both|all)\b(?!.*\b(?:into|duplicate)\b) )
       | (?:pr\ )?\S*\#\d+\ (?:has\ )?(?:{_DONE}|fixes|resolves|implements)\ (?:this|it)\b""",
     re.IGNORECASE | re.VERBOSE,
 )

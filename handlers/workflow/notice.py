@@ -10,6 +10,7 @@ from handlers.core.wording import words
 OTHER_ANSWERS = (
     "Or answer with `/own NEXT ACTION`, `/park WHEN`, `/next WHO` or `/not-mine REASON`."
 )
+JUST_COMMENT = "Any comment of yours passes it back. To take the work on, post `/own NEXT ACTION`."
 
 
 def notice_text(record: Record, policy: Policy) -> str:
@@ -18,4 +19,5 @@ def notice_text(record: Record, policy: Policy) -> str:
     assert due is not None and isinstance(record.wake, Now)
     action = f": {plain(words(record.action)).rstrip('.')}" if record.action else ""
     turn = f"it is your turn{action}. Move it by **{moment(due, policy.zone)}**."
-    return "\n\n".join(filter(None, [turn, words(record.wake.why), OTHER_ANSWERS]))
+    how = JUST_COMMENT if record.returns_to else OTHER_ANSWERS
+    return "\n\n".join(filter(None, [turn, words(record.wake.why), how]))

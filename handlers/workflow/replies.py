@@ -8,7 +8,7 @@ from contracts.workflow.actors import OPERATOR, is_bot
 from contracts.workflow.effects import Say
 from contracts.workflow.events import Closed, Commanded, Event, LabelChanged, Talked
 from contracts.workflow.facts import ASSIGNEES
-from contracts.workflow.labels import Kind
+from contracts.workflow.labels import Kind, State
 from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import Now
 from handlers.core.actors import actor_of, standing_of
@@ -18,7 +18,8 @@ from handlers.core.turn import pass_turn
 
 _SILENCE = re.compile(
     r"\b(?:(?:no|without(?: an?)?|lack of) (?:further )?(?:respon|repl|answer|feedback|activity)"
-    r"|never (?:responded|replied|answered)|heard? (?:nothing|back)|stale|inactiv|unrespons|silen)",
+    r"|never (?:responded|replied|answered)|heard? (?:nothing|back)|stale|inactiv|unrespons"
+    r"|silen(?:t|ce)\b)",
     re.IGNORECASE,
 )
 _OF_A_COMMAND = re.compile(r"/\d+$")
@@ -63,13 +64,13 @@ def _asker(before: Record, after: Record, event: Event, ctx: Context) -> str | N
 def note_silence(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     if after.terminal == before.terminal:
         return None
-    awaited = _silent_one(before, event, ctx) if after.terminal else None
+    awaited = _silent_one(before, event, ctx) if _is_given_up(after, event) else None
     return None if awaited == after.awaited else Outcome(after.evolve(awaited=awaited))
 
 
 def _silent_one(record: Record, event: Event, ctx: Context) -> str | None:
     """Whose answer it still lacked when someone else gave up on it."""
-    if not (record.enrolled and _is_issue(record, ctx) and _is_given_up(event)):
+    if not (record.enrolled and _is_issue(record, ctx)):
         return None
     if record.standing == "outsider":
         silent = record.owner
@@ -79,10 +80,13 @@ def _silent_one(record: Record, event: Event, ctx: Context) -> str | None:
     return silent if is_someone_else else None
 
 
-def _is_given_up(event: Event) -> bool:
+def _is_given_up(record: Record, event: Event) -> bool:
+    """GitHub's close button says "completed" by default, so only a typed "done" is believed."""
+    if not record.terminal:
+        return False
     if isinstance(event, Closed):
         return not (event.closer or event.commit or event.original)
-    return event.account is not None
+    return event.account is not None and record.state != State.DONE
 
 
 def _is_for_silence(record: Record, event: Event, ctx: Context) -> bool:
@@ -92,7 +96,8 @@ def _is_for_silence(record: Record, event: Event, ctx: Context) -> bool:
     if isinstance(why, Reason) and why.code == "no-reply":
         return True
     actor = actor_of(event, ctx)
-    by_a_stale_bot = actor is not None and actor.kind == "bot"
+    as_completed = isinstance(event, Closed) and event.planned
+    by_a_stale_bot = actor is not None and actor.kind == "bot" and not as_completed
     return by_a_stale_bot or (record.wake is not None and record.wake.kind == "reply")
 
 

@@ -29,6 +29,11 @@ def test_an_outsiders_answer_returns_the_turn_to_whoever_asked(way):
     assert issue.comment("visitor", "On Linux").notified.count("qa") == 1
 
 
+def test_an_outsider_is_told_that_a_comment_is_enough():
+    issue = reported().comment("qa", "/next visitor").comment("visitor", "It is 2.1")
+    assert ["Any comment" in say.text for say in issue.said] == [True, False]
+
+
 def test_an_outsider_who_took_the_work_on_keeps_it():
     issue = reported().comment("qa", "/next visitor").comment("visitor", "/own write the fix")
     assert issue.comment("visitor", "Half way there").record.owner == "visitor"
@@ -59,6 +64,7 @@ def waited_in_vain(issue):
 
 SILENCES = {
     "their turn": lambda issue: issue.comment("qa", "/next visitor").close("dev", planned=False),
+    "their turn, by the default button": lambda it: it.comment("qa", "/next visitor").close("dev"),
     "parked": lambda issue: issue.comment("qa", "/park reply").comment("dev", "/close too old"),
     "the wait ran out": waited_in_vain,
     "the reason": lambda issue: issue.comment("dev", "/close No response in a month"),
@@ -68,10 +74,11 @@ SILENCES = {
 @pytest.mark.parametrize("way", SILENCES)
 def test_whoever_closed_for_silence_is_told_once_of_an_answer(way):
     issue = SILENCES[way](reported("next:qa"))
+    state = "done" if "default button" in way else "cancelled"
     issue.said.clear()
     assert issue.comment("stranger", "+1").notified == []
     issue.comment("visitor", "Sorry, it is 2.1").comment("visitor", "Anyone?")
-    assert (issue.notified, issue.record.state) == (["dev"], "cancelled")
+    assert (issue.notified, issue.record.state) == (["dev"], state)
 
 
 def test_a_bot_cannot_be_told_so_the_last_owner_is():
@@ -79,8 +86,19 @@ def test_a_bot_cannot_be_told_so_the_last_owner_is():
     assert issue.comment("visitor", "It still happens").notified == ["qa"]
 
 
-def test_thanks_for_a_fix_calls_nobody():
-    issue = reported("next:qa").comment("qa", "/close Fixed in v2")
+ENDINGS = {
+    "a fix": lambda issue: issue.comment("qa", "/close Fixed in v2"),
+    "a fix of something stale": lambda issue: issue.comment("qa", "/close done The stale cache"),
+    "a fix while they were asked": lambda issue: issue.comment("qa", "/next visitor\n/close Fixed"),
+    "a release bot": lambda issue: issue.close("release[bot]"),
+    "another reason": lambda issue: issue.comment("qa", "/close It fails silently by design"),
+}
+
+
+@pytest.mark.parametrize("way", ENDINGS)
+def test_thanks_after_any_other_close_calls_nobody(way):
+    issue = ENDINGS[way](reported("next:qa"))
+    issue.said.clear()
     assert issue.comment("visitor", "Thanks!").notified == []
 
 
