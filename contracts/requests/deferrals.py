@@ -31,6 +31,7 @@ _LATER = re.compile(
 )
 _FILLER = re.compile(
     r"hm+|um+|hi|hey|sorry|thanks|thank you|please|wait|well|maybe|(?:it )?depends|good question"
+    r"|ok|okay"
 )
 _TIME = re.compile(_WHEN, re.VERBOSE)
 _UNMARKED_QUESTION = re.compile(

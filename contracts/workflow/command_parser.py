@@ -60,7 +60,11 @@ def read_commands(body: str, prefix: str = "", app: str = APP) -> tuple[CommandL
 
 def read_line(line: str, prefix: str, app: str) -> CommandLine | None:
     found = re.match(rf"{INDENT}{_lead(prefix, app)}(?P<name>{_WORD}){_END_OF_NAME}", line)
-    return CommandLine.of(_name(found["name"]), line[found.end() :]) if found else None
+    if not found:
+        return None
+    # On its own, "not mine" is a sentence, and serves as the reason that the command needs.
+    implied = found["name"] if found["name"].lower() == "not mine" else ""
+    return CommandLine.of(_name(found["name"]), line[found.end() :] or implied)
 
 
 def has_exact_command(body: str, names: Iterable[str], prefix: str) -> bool:

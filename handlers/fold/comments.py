@@ -1,5 +1,6 @@
 """A comment becomes its commands, or else talk. It is parsed only if its writer has a say."""
 
+import re
 from datetime import timedelta
 from typing import Any
 
@@ -26,7 +27,7 @@ from contracts.workflow.commands import CommandLine
 from contracts.workflow.events import Commanded, Commented, Event, Talked
 from contracts.workflow.labels import Kind
 from contracts.workflow.near_misses import may_miss, near_miss
-from handlers.core.actors import actor_of, acts_for, can_write
+from handlers.core.actors import actor_of, acts_for, can_write, owner_named, standing_of
 from handlers.core.context import Context
 from handlers.fold.commands import command_table, may_command
 from handlers.fold.corrections import is_correction
@@ -107,7 +108,17 @@ def _deferring_words(event: Commented, fold: Fold) -> str:
     question = question_of(fold.record)
     if question is None or question.answer or not _is_heard(event, fold.record, fold.ctx):
         return ""
-    return deferring_words(event.body, question.code)
+    said = deferring_words(event.body, question.code)
+    return "" if _is_for_a_colleague(said, question.asker, fold.ctx) else said
+
+
+def _is_for_a_colleague(said: str, asker: str, ctx: Context) -> bool:
+    """As in "@qa what do you think?", which the asker cannot answer."""
+    if not (mention := re.match(r"@([\w/-]+)", said.lower())):
+        return False
+    name = owner_named(mention[1], ctx)
+    is_asker = asker in (name, *ctx.policy.agents_on(mention[1]))
+    return not is_asker and standing_of(name, ctx) in ("person", "team")
 
 
 def _commands(event: Commented, fold: Fold, app: str, *, loosely: bool) -> list[Commanded]:

@@ -41,6 +41,12 @@ def test_a_name_of_two_words(name):
     assert issue.record.owner == "operator"
 
 
+@pytest.mark.parametrize("typed", ["/not mine", "/Not mine."])
+def test_not_mine_is_its_own_reason(typed):
+    issue = Repo().issue("next:dev").comment("dev", typed)
+    assert (issue.record.owner, issue.replies) == ("operator", [])
+
+
 def test_a_keyword_may_end_a_sentence():
     assert said("/state In progress.").record.state == "in-progress"
     assert said("/close failed. The API is gone").record.state == "failed"

@@ -23,6 +23,7 @@ LATER = [
     "No idea",
     "Later, I'm driving",
     "tbd",
+    "OK, let me check",
 ]
 QUESTIONS = [
     "Which endpoints?",
@@ -37,6 +38,7 @@ DECISIONS = [
     "yes",
     "No, not yet",
     "Yes, later",
+    "OK",
     "Monday",
     "Use Postgres",
     "The later one",
@@ -122,3 +124,13 @@ def test_an_answer_outlasts_a_later_question(crew):
     _, request = asked(crew)
     request.comment("lead", "yes").comment("lead", "/answer which ones?")
     assert question(request).answer.text == "yes" and "stands" in request.replies[0]
+
+
+@pytest.mark.parametrize(
+    ("to", "owner"),
+    [("@qa", "lead"), ("@QA,", "lead"), ("@codex", "codex"), ("@wakeline", "codex")],
+)
+def test_a_question_to_a_colleague_is_not_put_to_the_asker(crew, to, owner):
+    request = ask(crew.task().comment(CODEX, "/claim"), "/ask lead Drop v1?")
+    request.comment("lead", f"{to} who still calls it?")
+    assert (request.record.owner, request.replies) == (owner, [])
