@@ -19,7 +19,7 @@ from handlers.core.rule import Outcome
 from handlers.review.authors import authors
 from handlers.review.gate import COUNTED
 from handlers.review.makers import AGENTS, author_of, is_outsiders
-from handlers.review.reviewers import critics, requested
+from handlers.review.reviewers import critics, having_spoken, requested
 from handlers.review.revisions import follow_head, was_in_place
 
 _NO_FAULT = ("merge", "merged", "already_merged", "manual", "queue_cleared")
@@ -117,7 +117,7 @@ def _noted(record: Record, review: Review, event: Event, by: Actor) -> Outcome:
     if is_at_it and open_remark(review):
         return Outcome(record)
     remark = Remark(id=event.id, at=event.at, by=by.name, head=review.head)
-    noted = review.evolve(remark=remark)
+    noted = having_spoken(review, by.name).evolve(remark=remark)
     return Outcome(record.evolve(review=noted) if open_remark(noted) else record)
 
 
@@ -134,6 +134,9 @@ def review_requested(record: Record, event: ReviewRequested, ctx: Context) -> Ou
     record, review = followed.record, followed.record.review
     if review is None or (is_bot(name) and name not in ctx.policy.actors):
         return followed
+    actor = actor_of(event, ctx)
+    if name in ctx.policy.actors and not (actor and (actor.kind == "bot" or can_write(actor, ctx))):
+        return followed.then(_kept_from(name, record, ctx))
     noted = review
     if critics(review) or ctx.fact(PULL).draft:
         noted = noted.evolve(asked=review.asked | {name: event.at})
@@ -142,6 +145,13 @@ def review_requested(record: Record, event: ReviewRequested, ctx: Context) -> Ou
     passed_over = tuple(each for each in record.passed_over if each != name)
     asked = record.evolve(review=noted, passed_over=passed_over)
     return followed.then(_answered(record if asked == record else asked, noted))
+
+
+def _kept_from(agent: str, record: Record, ctx: Context) -> Outcome:
+    """The role Triage can request reviews. On an outsider's own, an agent needs an invitation."""
+    if is_outsiders(ctx) or agent in (record.owner, *record.passed_over):
+        return Outcome(record)
+    return Outcome(record.evolve(passed_over=(*record.passed_over, agent)))
 
 
 def _is_invitation(event: ReviewRequested, review: Review, ctx: Context) -> bool:

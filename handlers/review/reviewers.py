@@ -57,6 +57,11 @@ def critics(review: Review) -> dict[str, datetime]:
     return dict(reversed({name: at for at, name in sorted(said)}.items()))
 
 
+def having_spoken(review: Review, name: str) -> Review:
+    """An invitation is good for one review, or an outsider's reply would call the agent back."""
+    return review.evolve(invited={k: head for k, head in review.invited.items() if k != name})
+
+
 def _able(record: Record, review: Review, count: Tally, ctx: Context) -> Iterator[str]:
     """A team that a member has approved for comes last, should more approvals be needed."""
     names = dict.fromkeys(_candidates(review, count, ctx))
@@ -108,11 +113,14 @@ def _can_review(name: str, record: Record, review: Review, count: Tally, ctx: Co
         return False
     if standing in AGENTS and is_outsiders(ctx) and review.invited.get(name) != review.head:
         return False
-    return not count.has_approvals or (standing == "person" and is_operator(name, ctx))
+    if not count.has_approvals or any(verdict.by == name for verdict in count.rejections):
+        return True
+    return standing == "person" and is_operator(name, ctx)
 
 
 def _team_can_review(team: str, record: Record, review: Review, count: Tally, ctx: Context) -> bool:
-    if count.has_approvals and team not in ctx.policy.operators:
+    can_lift = any(is_member(verdict.account, team, ctx) for verdict in count.rejections)
+    if count.has_approvals and not can_lift and team not in ctx.policy.operators:
         return False
     unable = {*spent_accounts(review, count, ctx), *record.declined, *record.passed_over}
     return access_of(team, ctx, unable | away(ctx)) == "write"

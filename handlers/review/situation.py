@@ -17,6 +17,8 @@ from handlers.review.reviewers import lost_approvers, requested
 
 CHECKS_TAKE = timedelta(hours=6)
 """GitHub's own limit for a job on its runners."""
+CHECKS_START = timedelta(minutes=2)
+"""A push is announced before its checks exist."""
 _CHECKS_BY_ROW = {
     "failed": "failed",
     "held": "held",
@@ -24,6 +26,7 @@ _CHECKS_BY_ROW = {
     "cancelled": "cancelled",
     "late": "running",
     "running": "running",
+    "expected": "expected",
 }
 
 
@@ -45,7 +48,11 @@ class Situation:
     def is_draft(self) -> bool:
         """Some agents, such as Copilot's, hand in their work by asking for a review of a draft."""
         is_asking = bool(self.review.asked.keys() & set(requested(self.ctx)))
-        return self.pull.draft and not (is_asking and is_bot(self.ctx.subject.author or ""))
+        return self.pull.draft and not (is_asking and self._is_by_bot)
+
+    @property
+    def _is_by_bot(self) -> bool:
+        return is_bot(self.ctx.subject.author or "")
 
     @cached_property
     def blocking(self) -> list[Check]:
@@ -67,7 +74,12 @@ class Situation:
             return "running" if self.blocking[0].state == "missing" else self.blocking[0].state
         if ci.blocking:
             return "running" if ci.state == "running" else "passed"
-        return ci.standing
+        return "expected" if ci.state == "none" and self._expects_checks else ci.standing
+
+    @property
+    def _expects_checks(self) -> bool:
+        last, is_new = self.review.turn, self.ctx.now < self.review.seen_at + CHECKS_START
+        return is_new and last is not None and last.row in _CHECKS_BY_ROW
 
     @cached_property
     def waits_since(self) -> datetime:
@@ -136,6 +148,10 @@ class Situation:
     def draft(self) -> Reason | None:
         return because("draft") if self.is_draft else None
 
+    def approved_draft(self) -> Reason | None:
+        was_handed_in = self.is_draft and self.review.asked and self._is_by_bot
+        return because("approved-draft") if was_handed_in and self.count.passes else None
+
     def held(self) -> Reason | None:
         return because("checks-held") if self.checks == "held" else None
 
@@ -152,6 +168,10 @@ class Situation:
 
     def running(self) -> Reason | None:
         return because("checks-running") if self.checks == "running" else None
+
+    def expected(self) -> Reason | None:
+        applies = self.checks == "expected" and self.review.status != "approved"
+        return because("checks-running") if applies else None
 
     def unapproved(self) -> Reason | None:
         if self.review.status == "approved":
@@ -174,4 +194,6 @@ class Situation:
         return because("auto-merge") if self.pull.auto_merge else None
 
     def approved(self) -> Reason:
-        return because("approved")
+        last = self.review.turn
+        was_stacked = last is not None and last.row == "stacked"
+        return because("unstacked", base=self.review.base) if was_stacked else because("approved")

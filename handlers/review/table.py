@@ -12,6 +12,7 @@ from handlers.core.actors import standing_of
 from handlers.core.wakes import wake_after
 from handlers.review.makers import AGENTS, author_of, merger_of
 from handlers.review.reviewers import reviewer_for
+from handlers.review.situation import CHECKS_START
 from handlers.review.situation import Situation as It
 
 
@@ -40,6 +41,10 @@ def _checks_end(it: It, at: datetime) -> Wake:
     return At(kind="time", since=at, at=it.waits_since + it.patience, spelling="ci")
 
 
+def _checks_start(it: It, at: datetime) -> Wake:
+    return At(kind="time", since=at, at=it.review.seen_at + CHECKS_START, spelling="ci")
+
+
 def _in_time(it: It, at: datetime) -> Wake:
     return wake_after(at, it.ctx.policy.durations.event_wake)
 
@@ -55,7 +60,8 @@ MERGER = Party("the merger", lambda it: merger_of(it.record, it.review, it.ctx))
 
 NOW = Waking("now")
 LATER = Waking("after `durations.event_wake`", _in_time)
-CHECKS = Waking("as the row above says", _checks_end)
+CHECKS = Waking("once the row above applies", _checks_end)
+SOON = Waking("never: the turn passes on after two minutes", _checks_start)
 BASE = Waking("when that one merges or closes", _base_ends)
 
 
@@ -87,18 +93,22 @@ ROWS = (
         It.failed, AUTHOR, NOW, "fix", "to-fix"),
     Row("remark", "has review comments, and no push, reply or request since",
         It.remarked, AUTHOR, NOW, "answer", "to-answer-review"),
+    Row("approved-draft", "is a bot's draft, and the review that was asked for approved it",
+        It.approved_draft, AUTHOR, NOW, "fix", "to-mark-ready"),
     Row("draft", "is a draft, unless a bot made it and a review is asked for",
         It.draft, AUTHOR, LATER, "finish", "to-finish"),
     Row("held", "has a workflow that waits for permission to run",
         It.held, MAINTAINER, NOW, "permit", "to-permit"),
     Row("not-rerun", "has a required check that was cancelled `durations.grace` ago",
         It.not_rerun, AUTHOR, NOW, "fix", "to-rerun"),
-    Row("cancelled", "has one that was cancelled since, and may yet be replaced",
+    Row("cancelled", "has a required check that was cancelled more recently",
         It.cancelled, AUTHOR, CHECKS, "wait", "to-see-checks"),
     Row("late", "has a check that counts, and has not reported or ended in six hours",
         It.late, AUTHOR, NOW, "fix", "to-look-into-checks"),
-    Row("running", "has one that has yet to report or end",
+    Row("running", "has a check that counts, and has yet to report or end",
         It.running, AUTHOR, CHECKS, "wait", "to-see-checks"),
+    Row("expected", "lacks an approval and any check, and its last head's had not passed",
+        It.expected, AUTHOR, SOON, "wait", "to-see-checks"),
     Row("review", "lacks an approval",
         It.unapproved, REVIEWER, NOW, "review", "to-review"),
     Row("stacked", "is based on another open pull request",

@@ -108,7 +108,7 @@ def _interrupted(turn: Turn, it: Situation) -> Turn | None:
 def _knows(turn: Turn, it: Situation) -> bool:
     """Whether the owner has heard of this turn: from GitHub, or from the App before a wait."""
     last, before, remark = it.review.turn, it.review.interrupted, it.review.remark
-    if turn.to == "answer":
+    if turn.to == "answer" or (turn.row == "rejected" and _rejected_it(turn.owner, it)):
         return True
     if last and last.to == "answer" and remark:
         if (turn.to, turn.owner) == ("review", remark.by):
@@ -118,6 +118,11 @@ def _knows(turn: Turn, it: Situation) -> bool:
     if before is None or (before.to, before.owner) != (turn.to, turn.owner):
         return False
     return turn.to == "review" or (before.head == turn.head and before.row in (None, turn.row))
+
+
+def _rejected_it(name: str, it: Situation) -> bool:
+    """A bot's assignee is often its reviewer too."""
+    return all(verdict.by == name for verdict in it.count.rejections)
 
 
 def _what_changed(turn: Turn, review: Review) -> tuple[Reason, ...]:

@@ -23,6 +23,7 @@ from handlers.review import carrying, revisions
 from handlers.review.approvers import may_lift, with_approver
 from handlers.review.authors import with_pushers
 from handlers.review.gate import is_current, tally
+from handlers.review.reviewers import having_spoken
 
 _OTHER_WAYS = "Ask someone else, answer through `POST /answers`, or set `review: {self: attested}`."
 _CANNOT_APPROVE = {
@@ -154,7 +155,8 @@ def _recorded(record: Record, verdict: Verdict, ctx: Context, why: str = "") -> 
     if bound.approves and bound.carried:
         review = with_pushers(review, ctx)
         bound = with_approver(bound, review, ctx)
-    changed = record.evolve(review=review.evolve(verdicts=(*others, bound)))
+    review = having_spoken(review, verdict.by).evolve(verdicts=(*others, bound))
+    changed = record.evolve(review=review)
     deed = "approved" if verdict.approves else "rejected"
     what = f"`{short(verdict.sha)}`" if verdict.sha else "an unknown commit"
     ending = f": {plain(why)}" if why else "."

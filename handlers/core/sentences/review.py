@@ -26,6 +26,10 @@ SENTENCES: Sentences = {
     "stacked": "It is approved, and waits for {pull:code}, on which it is based.",
     "auto-merge": "It is approved, and GitHub is to merge it.",
     "approved": "It is approved.",
+    "unstacked": "It is approved. The pull request below it has ended, so make sure that "
+    "{base:code} is still the right base.",
+    "approved-draft": "It is approved, and still a draft.",
+    "to-mark-ready": "mark {head} as ready for review, so that it can merge",
     "to-finish": "finish the draft",
     "to-fix": "fix {head}",
     "to-resolve-conflict": "resolve the conflict in {head}",

@@ -3,13 +3,23 @@
 import pytest
 
 from contracts.review.model import Turn
+from contracts.workflow.facts import CI, PULL, Ci
 from handlers.core.wording import words
 from tests.handlers.repo import AGENTS, Repo
 
 POLICY = AGENTS + "review: {reviewers: [qa]}\n"
 BUILD = ["build"]
+
+
+def bare_push(pull):
+    """The new head has no checks yet."""
+    pull.facts[CI.name] = Ci(state="none")
+    pull.push(pull.subject.author)
+
+
 STEPS = {
     "push": lambda it: it.push(it.subject.author),
+    "bare-push": bare_push,
     "reply": lambda it: it.comment(it.subject.author, "Because of the cache."),
     "thread-reply": lambda it: it.remark(it.subject.author, reply=True),
     "approve": lambda it, by="qa": it.review(by),
@@ -22,6 +32,7 @@ STEPS = {
     "back-to-qa": lambda it: it.comment("dev", "/next qa"),
     "ask": lambda it, whom: it.request(it.subject.author, whom),
     "invite": lambda it, whom: it.request("lead", whom),
+    "triage": lambda it, whom: it.request("visitor", whom),
     "unask": lambda it, whom: it.unrequest("dev", whom),
     "assign": lambda it, whom: it.assign("lead", whom),
     "unassign": lambda it, whom: it.unassign("lead", whom),
@@ -65,6 +76,11 @@ def standing(pull):
         ("reject ask:qa unask:qa", "rejected", "dev", "now"),
         ("reject ask:qa reject", "rejected", "dev", "now"),
         ("reject reject:bob ask:qa", "rejected", "dev", "now"),
+        ("reject approve:bob ask:qa", "review", "qa", "now"),
+        ("approve:bob reject ask:qa", "review", "qa", "now"),
+        ("triage:codex[bot]", "review", "qa", "now"),
+        ("triage:codex[bot] invite:codex[bot]", "review", "codex", "now"),
+        ("ask:codex[bot] triage:codex[bot]", "review", "codex", "now"),
         ("ask:qa /reject", "rejected", "dev", "now"),
         ("ask:qa /reject ask:qa", "review", "qa", "now"),
         ("ask:lead ask:qa reject push", "review", "qa", "now"),
@@ -99,6 +115,10 @@ def standing(pull):
         ("any:running any:passed", "review", "qa", "now"),
         ("any:failed:running", "failed", "dev", "now"),
         ("any:failed any:running", "running", "dev", "ci"),
+        ("any:failed bare-push", "expected", "dev", "ci"),
+        ("any:running bare-push any:running", "running", "dev", "ci"),
+        ("any:failed bare-push approve", "approved", "operator", "now"),
+        ("any:failed bare-push hours:0.04", "review", "qa", "now"),
         ("lint:failed", "review", "qa", "now"),
         ("lint:running", "review", "qa", "now"),
         ("unreported hours:5.9", "running", "dev", "ci"),
@@ -148,6 +168,8 @@ def test_whose_turn(story, row, owner, wake):
         ("any:failed any:running any:failed", "qa dev"),
         ("any:failed any:running push any:failed", "qa dev dev"),
         ("any:failed any:running any:passed", "qa dev qa"),
+        ("any:failed bare-push any:running any:failed", "qa dev dev"),
+        ("any:failed bare-push hours:1", "qa dev qa"),
         ("reject git:conflicting any:failed", "qa dev"),
         ("build:running approve hours:5", "qa"),
         ("build:running hours:7", "qa dev"),
@@ -171,6 +193,8 @@ def test_who_is_told(story, told):
         ("copilot[bot]", "draft assign:dev", "draft", "dev"),
         ("copilot[bot]", "draft assign:dev ask:dev", "review", "dev"),
         ("copilot[bot]", "draft ask:dev draft", "draft", "operator"),
+        ("copilot[bot]", "draft assign:dev ask:qa approve", "approved-draft", "dev"),
+        ("copilot[bot]", "draft assign:dev ask:qa approve push", "draft", "dev"),
         ("codex[bot]", "remark", "remark", "codex"),
         ("codex[bot]", "remark:visitor talk:visitor reject:visitor", "review", "qa"),
     ],
@@ -187,6 +211,9 @@ def test_other_authors(by, story, row, owner):
         ("visitor", "ask:codex[bot]", "qa"),
         ("visitor", "invite:codex[bot]", "codex"),
         ("visitor", "invite:codex[bot] push", "qa"),
+        ("visitor", "invite:codex[bot] remark:codex[bot] reply", "qa"),
+        ("visitor", "invite:codex[bot] reject:codex[bot] ask:codex[bot]", "qa"),
+        ("visitor", "invite:codex[bot] reject:codex[bot] invite:codex[bot]", "codex"),
         ("visitor", "reject:codex[bot] push", "qa"),
         ("visitor", "remark:codex[bot] reply", "qa"),
     ],
@@ -202,6 +229,11 @@ def test_only_a_writer_gives_an_agent_a_review(by, story, owner):
 def test_who_merges(allowed, owner):
     pull = played("approve", "codex[bot]", f"{POLICY}merge: {{by: {allowed}}}")
     assert standing(pull) == ("approved", owner, "now")
+
+
+def test_nobody_is_told_of_their_own_rejection():
+    pull = played("assign:qa reject", "dependabot[bot]")
+    assert (pull.record.owner, pull.notified) == ("qa", ["qa"])
 
 
 def test_the_reasons_are_named():
@@ -229,6 +261,15 @@ def test_a_stacked_pull_request_waits_for_the_one_below():
     assert (standing(above), above.notified) == (("stacked", "operator", "pr"), ["qa"])
     below.repo.wait(days=30)
     assert above.turn[2] == "now"  # The one below has stalled.
+
+
+def test_its_merger_is_warned_of_a_base_that_is_left_behind():
+    below = played("")
+    above = below.repo.pull(base="work", stacked_on=below.ref).review("qa")
+    above.facts[PULL.name] = above.fact.evolve(stacked_on=None)
+    below.close("dev")
+    assert above.notified == ["qa", "operator"]
+    assert "`work` is still the right base" in above.said[-1].text
 
 
 @pytest.mark.parametrize("since", ["", "unreported hours:7", "git:conflicting", "talk"])
