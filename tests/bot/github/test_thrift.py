@@ -1,6 +1,7 @@
 """What one request has answered is not asked again."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -28,6 +29,7 @@ async def meet_a_visitor(world):
 
 async def test_one_list_answers_for_writers_and_known_visitors_asked_about_at_once(world):
     await meet_a_visitor(world)
+    await world.faults(hidden=["Repository.collaborators"])  # Or a sweep would bring it along.
     await world.advance(seconds=TRUSTED_FOR + 1)
     assert await ask(world, "guest", "dev", "lead") == (
         ["read", "write", "admin"],
@@ -94,7 +96,7 @@ async def test_a_sweep_brings_access_along_and_a_loss_shows_at_once(world):
 
 async def test_a_refused_list_fails_no_read_and_is_not_asked_for_again(world):
     await ask(world, "dev")
-    await world.control("faults", hidden=["Repository.collaborators"])
+    await world.faults(hidden=["Repository.collaborators"])
     pull = await world.dev.open_pull()
     assert "state:in-review" in await world.labels(pull)
     assert not app_repo(world).people.is_short_list
@@ -114,3 +116,50 @@ async def test_labels_asked_for_before_a_change_are_not_believed(world):
     labels.forget()
     labels.know_unless_changed({"pageInfo": {"hasNextPage": False}, "nodes": []}, before)
     assert labels.wants_list
+
+
+async def to_draft(world, pull):
+    """The author takes the turn back, so nobody is told."""
+    await world.settle()
+    id = (await world.dev.send("GET", pull.pull_path))["node_id"]
+    change = "convertPullRequestToDraft(input: {pullRequestId: $id}) { clientMutationId }"
+    await world.graphql(world.dev, f"mutation($id: ID!) {{ {change} }}", id=id)
+
+
+async def a_pull_whose_labels_exist(world):
+    await to_draft(world, await world.dev.open_pull())
+    pull = await world.dev.open_pull()
+    await world.settle()
+    return pull
+
+
+async def test_a_turn_passes_in_one_write(world):
+    pull = await a_pull_whose_labels_exist(world)
+    async with world.counting() as made:
+        await to_draft(world, pull)
+    [batch] = [request.fields for request in made if request.operation == "Batch"]
+    assert batch[:2] == ("updateIssueComment", "addLabelsToLabelable")
+    assert "next:dev" in await world.labels(pull)
+
+
+@pytest.mark.parametrize("part", [0, 1], ids=["the card", "a label"])
+async def test_card_and_labels_agree_after_one_part_of_that_write_fails(world, monkeypatch, part):
+    pull = await a_pull_whose_labels_exist(world)
+    [installation] = world.engine.installations.values()
+    mutate, spoilt = installation.gateway.mutate, []
+
+    async def spoil_once(batch, **options):
+        if len(batch) > 1 and not spoilt:
+            gone = {"labelIds": ["gone"]} if part else {"id": "gone"}
+            spoilt.append(replace(batch[part], input=batch[part].input | gone))
+            batch = [*batch[:part], *spoilt, *batch[part + 1 :]]
+        return await mutate(batch, **options)
+
+    monkeypatch.setattr(installation.gateway, "mutate", spoil_once)
+    await to_draft(world, pull)
+    await world.recover()
+    card = await world.stored(pull)
+    assert spoilt
+    assert card.record.owner == "dev"
+    assert len(card.ledger) == 2  # The opening and the draft, each once.
+    assert [name for name in await world.labels(pull) if name.startswith("next:")] == ["next:dev"]
