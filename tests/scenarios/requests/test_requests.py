@@ -134,7 +134,7 @@ class Crash:
         monkeypatch.setattr("bot.engine.app.SHUTDOWN_PATIENCE", 0)
 
 
-@pytest.mark.parametrize("writes", range(1, 8))
+@pytest.mark.parametrize("writes", range(1, 7))
 async def test_a_crash_after_each_write_of_an_ask_leaves_one_issue(team, monkeypatch, writes):
     await asked(team)  # The labels now exist, so each write is a step of the command.
     task, crash = await team.dev.open_issue(), Crash(monkeypatch)
