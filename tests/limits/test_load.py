@@ -14,7 +14,7 @@ async def test_a_full_queue_answers_503_and_a_sweep_finds_what_it_refused(world,
     monkeypatch.setattr(app, "MOST_WAITING", ROOM)
     [installation], writes_go_on = world.engine.installations.values(), asyncio.Event()
     installation.gateway.before_write = writes_go_on.wait
-    attempts = world.sandbox.world.sender.attempts
+    attempts = world.sandbox.world.webhooks.attempts
     attempts.clear()
     for issue in issues:
         await world.dev.comment(issue, "/own look into it")
