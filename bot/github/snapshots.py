@@ -22,6 +22,7 @@ from bot.github.pull_nodes import pull_facts, pull_lags
 from bot.github.reports import is_report
 from bot.github.timeline import LABEL_EVENTS, read_timeline
 from contracts.claims.model import EDITS, HELD_FOR, Edit
+from contracts.core.markers import read_marker
 from contracts.snapshot import Snapshot, StoredCard, Timeline
 from contracts.workflow import facts
 from contracts.workflow.events import Incidental
@@ -125,6 +126,8 @@ def _own_facts(
     else:
         work = stored.card.record.work if stored.card else None
         answers |= {EDITS: _edits(item), HELD_FOR: work.held_for if work else ()}
+    if (marker := read_marker(item["body"])) and marker.kind == "tracker":
+        answers[facts.TRACKER] = True
     return {fact.question(): answer for fact, answer in answers.items()}
 
 

@@ -141,6 +141,9 @@ HIDDEN = Fact[tuple[Part, ...]]("hidden", tuple[Part, ...])
 AGE = Fact[Literal["new", "active", "old"]]("age", Literal["new", "active", "old"])
 """Opened since the App was installed, only touched since, or neither."""
 
+TRACKER = Fact[bool]("tracker", bool)
+"""Its body marks it as standing for an item elsewhere. Only such a snapshot has this."""
+
 # Fetched when asked for.
 PERMISSION = Fact[Permission]("permission", Permission)
 ITEM = Fact[OtherItem]("item", OtherItem)

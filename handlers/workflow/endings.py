@@ -1,12 +1,11 @@
 """What follows when an item ends or comes back, whatever caused it."""
 
-from contracts.openwork.model import TRACKER_LABEL
 from contracts.record import Ending, Record
 from contracts.workflow.actors import OPERATOR, Actor
 from contracts.workflow.closing import denies_closing
 from contracts.workflow.events import Closed, Commanded, Event, Reopened
 from contracts.workflow.evidence import EVIDENCE, MOST_LINKS, Evidence, find_links
-from contracts.workflow.facts import ITEM, LABELS
+from contracts.workflow.facts import ITEM, TRACKER
 from contracts.workflow.labels import Kind, State
 from contracts.workflow.reasons import because
 from handlers.core.actors import actor_of, can_write
@@ -71,7 +70,7 @@ def closed_by_a_change(event: Closed, ctx: Context) -> bool:
 def _is_shown(record: Record, event: Event, ctx: Context) -> bool:
     if record.kind == Kind.REQUEST and isinstance(event, Commanded):
         return event.line.name in ("resolve", "close")  # Each demands a reason, which is enough.
-    if TRACKER_LABEL in map(str.lower, ctx.fact(LABELS)):
+    if TRACKER.name in ctx.facts and ctx.fact(TRACKER):
         return True  # It stands for an item that the App cannot read back.
     if isinstance(event, Closed) and (closed_by_a_change(event, ctx) or event.original):
         return True

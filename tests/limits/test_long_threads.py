@@ -50,7 +50,8 @@ async def cost_of_a_comment(world, item, delivered):
 @pytest.mark.parametrize("kind", ITEMS)
 async def test_a_comment_costs_what_it_does_on_a_short_thread(team, kind):
     short = await ITEMS[kind](team)
-    await chatter(team, short, 1)  # A stranger's role is looked up once.
+    await team.settle()
+    await cost_of_a_comment(team, short, delivered=True)  # A stranger's role is looked up once.
     await team.advance(minutes=20)
     usual = [await cost_of_a_comment(team, short, delivered) for delivered in (True, False)]
     await team.faults(webhooks_lost=0)
