@@ -46,6 +46,8 @@ class Finding(Model):
     """None when the gap is the repository's own."""
     about: str = ""
     """Tells apart the undated stalls of one code and item. A release may reword `what`."""
+    also_about: tuple[str, ...] = Field(default=(), exclude=True)
+    """What else it may have gone by, if it was told before all of its items had been read."""
     since: datetime
     counts_from: datetime
     expires: datetime | None = None

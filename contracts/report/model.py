@@ -56,8 +56,8 @@ class Stalls(Model):
     def __contains__(self, finding: Finding) -> bool:
         if finding.item and self.horizon and finding.counts_from <= self.horizon:
             return True
-        keys = self.keys
-        return bool(keys) and (stall_key(finding) in keys or _worded_key(finding) in keys)
+        names = finding.about, finding.what, *finding.also_about
+        return bool(self.keys) and any(_key(finding, name) in self.keys for name in names)
 
     def rekeyed(self, findings: Iterable[Finding]) -> Self:
         """With today's keys in place of format 1's."""

@@ -28,15 +28,24 @@ def stops_in(repo: str, index: Index, policy: Policy) -> list[Stop]:
 
 
 def _stop_of(agent: str, index: Index) -> Stop | None:
+    return min(
+        _unbroken(agent, index),
+        key=lambda it: (it.silence.counts_from, it.silence.at, it.repo),
+        default=None,
+    )
+
+
+def _unbroken(agent: str, index: Index) -> list[Stop]:
     acted = index.last_acted(agent)
-    unbroken = (
+    return [
         Stop(silence, ref.repo)
         for ref, silence in index.silences(agent).items()
         if acted is None or acted <= silence.at
-    )
-    return min(
-        unbroken, key=lambda it: (it.silence.counts_from, it.silence.at, it.repo), default=None
-    )
+    ]
+
+
+def _name(stop: Stop) -> str:
+    return f"{stop.silence.agent} {int(stop.silence.at.timestamp())}"
 
 
 def stall_of(
@@ -47,7 +56,8 @@ def stall_of(
     return Finding(
         code=StallCode.STOPPED,
         item=None,
-        about=f"{agent} {int(at.timestamp())}",
+        about=_name(stop),
+        also_about=tuple(map(_name, _unbroken(agent, index))),
         since=at,
         counts_from=stop.silence.counts_from,
         owner=OPERATOR,
