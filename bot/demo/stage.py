@@ -4,12 +4,14 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import datetime, timedelta
 from email.utils import format_datetime
+from pathlib import Path
 from typing import Any, Self
 
 import aiohttp
 
 from bot.config.manifest import load_manifest
 from bot.config.settings import Settings
+from bot.demo.clone import Clone
 from bot.demo.people import REPO, Item, Person
 from bot.engine.app import Engine
 from bot.github import GitHub
@@ -53,6 +55,11 @@ class Stage:
 
     def person(self, login: str) -> Person:
         return Person(self.session, self.sandbox.url, login)
+
+    async def clone(self, person: Person, path: Path, repo: str = REPO) -> Clone:
+        """A real clone, which fetches and pushes as that person."""
+        url = (await person.send("GET", f"/repos/{repo}"))["clone_url"]
+        return await Clone.of(url, path, person.login)
 
     async def start(self) -> None:
         """Start the App, with nothing in memory."""

@@ -20,6 +20,9 @@ JSON, and need no token. `as` names the account that acts.
     POST   ruleset         repo, rules? (as GitHub's; [] drops it), branches?, admins_bypass?
     POST   projects        owner, title?
     POST   repoint-review  review_id, sha (or null)
+    POST   ci              repo, jobs (name to path? (a glob), requires?, forbids?, message?).
+                           Each push runs them. A job fails if a file at its path has the text
+                           `forbids`, or none has the text `requires`
     POST   workflow-run    repo, name?, conclusion?, branch?, sha?, jobs? (name to conclusion).
                            With the conclusion action_required, the run awaits approval
     POST   issues          repo, count, title? (with {n}), body?, labels?; sends no webhooks

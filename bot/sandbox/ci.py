@@ -4,9 +4,20 @@ from __future__ import annotations
 
 from dataclasses import field
 
+from pydantic import BaseModel
+
 from bot.sandbox.clock import Stamp
 from bot.sandbox.git import Commit
 from bot.sandbox.model import Account, App, Node, Repository
+
+
+class Job(BaseModel, extra="forbid"):
+    """It fails if a file that matches `path` has the text `forbids`, or none has `requires`."""
+
+    path: str = "*"
+    requires: str | None = None
+    forbids: str | None = None
+    message: str | None = None
 
 
 class CheckSuite(Node):

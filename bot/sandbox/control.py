@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 from aiohttp import web
 from pydantic import Field
 
-from bot.sandbox import auth, git, shapes
+from bot.sandbox import auth, git, objects, shapes
 from bot.sandbox.access import Caller
 from bot.sandbox.actions import auto_merge, checks, hosting, items, projects, pushes, timeline
 from bot.sandbox.actions.labels import named as labels_named
 from bot.sandbox.api import Api, read_json, refused, respond
-from bot.sandbox.ci import WorkflowRun
+from bot.sandbox.ci import Job, WorkflowRun
 from bot.sandbox.clock import stamp
 from bot.sandbox.errors import Json, Refusal, found
 from bot.sandbox.events import emit
@@ -119,6 +119,8 @@ def push(
     if target.is_archived:
         raise Refusal(403, "Repository was archived so is read-only.")
     tip = target.branches.get(branch)
+    if tip is None:
+        pushes.must_be_new_name(target, branch)
     start = _commit(target, sha or from_ or (branch if tip else "HEAD"))
     if tip and not force and tip not in git.history(start):
         raise Refusal(422, "Update is not a fast forward. Pass force: true.")
@@ -130,6 +132,8 @@ def push(
         raise Refusal(422, "Merge conflict")
     parents = [*parents, *merged]
     tree = {path: text for path, text in (before | (files or {})).items() if text is not None}
+    if (path := objects.misfit(tree)) is not None:
+        raise Refusal(422, f"A git tree cannot hold the path {path!r}")
     with pushes.taking_time(caller):
         new = start if sha else caller.world.commit(target, parents, tree, message, caller.account)
         pushes.move(caller, target, branch, new)
@@ -251,6 +255,12 @@ def create_project(caller: Caller, owner: str, title: str = "Work") -> Json:
 def repoint_review(caller: Caller, review_id: int, sha: str | None) -> None:
     review = found(caller.world.by_id(PullRequestReview, review_id))
     review.commit = _commit(review.repo, sha) if sha else None
+
+
+@routes.on("POST /ci")
+def set_jobs(caller: Caller, repo: str, jobs: dict[str, Job]) -> None:
+    """They run on every later push, and replace the earlier ones."""
+    caller.world.repo(repo).jobs = jobs
 
 
 @routes.on("POST /workflow-run")

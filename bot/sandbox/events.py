@@ -24,6 +24,7 @@ PERMISSION_TO_HEAR = {
     "push": "contents",
     "repository": "metadata",
     "status": "statuses",
+    "sub_issues": "issues",
     "workflow_run": "actions",
 }
 

@@ -3,28 +3,44 @@
 from __future__ import annotations
 
 import difflib
-import hashlib
 from collections.abc import Container
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.sandbox.clock import Stamp
+from bot.sandbox.objects import Files as Files
+from bot.sandbox.objects import content_id as content_id
+from bot.sandbox.objects import entries as entries
+from bot.sandbox.objects import misfit
 
 if TYPE_CHECKING:
     from bot.sandbox.model import Account
 
-Files = dict[str, str]
+
+@dataclass(frozen=True)
+class Signature:
+    name: str
+    email: str
+    date: Stamp
+    account: Account | None  # whoever has that address
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Commit:
     sha: str
+    tree: str
     parents: list[Commit]
     files: Files
     message: str
     author: Account
-    committed_at: Stamp
+    authored: Signature
+    committed: Signature
     sequence: int
+    raw: bytes = b""  # the git object, unless git brought it and so has it
+
+    @property
+    def committed_at(self) -> Stamp:
+        return self.committed.date
 
 
 @dataclass(frozen=True)
@@ -52,18 +68,6 @@ class Change:
         return sum(line.startswith(mark) for line in self.patch.splitlines())
 
 
-def object_id(kind: str, content: bytes) -> str:
-    header = f"{kind} {len(content)}\0".encode()
-    return hashlib.sha1(header + content, usedforsecurity=False).hexdigest()
-
-
-def content_id(content: str | Files) -> str:
-    """A blob's id is git's own. A tree's only promises to change when its content does."""
-    if isinstance(content, str):
-        return object_id("blob", content.encode())
-    return object_id("tree", repr(sorted(content.items())).encode())
-
-
 def content_at(files: Files, path: str) -> str | Files | None:
     """The text of a file, or the files under a directory."""
     if not path or path in files:
@@ -71,11 +75,6 @@ def content_at(files: Files, path: str) -> str | Files | None:
     folder = path.rstrip("/") + "/"
     inside = {name[len(folder) :]: text for name, text in files.items() if name.startswith(folder)}
     return inside or None
-
-
-def entries(files: Files) -> dict[str, str | Files]:
-    names = sorted({path.partition("/")[0] for path in files})
-    return {name: content for name in names if (content := content_at(files, name)) is not None}
 
 
 def history(tip: Commit) -> list[Commit]:
@@ -135,7 +134,8 @@ def merged_files(ours: Commit, theirs: Commit, settled: Container[str] = ()) -> 
             return None
         if (text := yours if mine == was else mine) is not None:
             merged[path] = text
-    return merged
+    is_new_layout = merged.keys() not in (ours.files.keys(), theirs.files.keys())
+    return None if is_new_layout and misfit(merged) else merged
 
 
 def _common_files(one: Commit, other: Commit) -> Files:

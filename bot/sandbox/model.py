@@ -11,7 +11,7 @@ from bot.sandbox.git import Commit, merged_files
 
 if TYPE_CHECKING:
     from bot.sandbox.board import ProjectV2, ProjectV2Item
-    from bot.sandbox.ci import CheckSuite, StatusContext
+    from bot.sandbox.ci import CheckSuite, Job, StatusContext
 
 
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
@@ -57,6 +57,10 @@ class Account(Node):
     @property
     def typename(self) -> str:
         return self.kind
+
+    @property
+    def email(self) -> str:
+        return f"{self.id}@users.noreply.example.com"
 
     @property
     def url(self) -> str:
@@ -128,6 +132,8 @@ class Repository(Node):
     protected: dict[str, list[str]] = field(default_factory=dict)  # classic required checks
     commits: dict[str, Commit] = field(default_factory=dict)  # shared with forks
     branches: dict[str, Commit] = field(default_factory=dict)
+    other_refs: dict[str, str] = field(default_factory=dict)  # tags and the like, to SHAs
+    jobs: dict[str, Job] = field(default_factory=dict)  # what CI checks, by name
     activity: list[Activity] = field(default_factory=list)
     labels: dict[str, Label] = field(default_factory=dict)  # by lower-case name
     items: dict[int, Item] = field(default_factory=dict)
@@ -143,6 +149,12 @@ class Repository(Node):
     @property
     def url(self) -> str:
         return f"{self.owner.site.url}/{self.name_with_owner}"
+
+    @property
+    def refs(self) -> dict[str, str]:
+        heads = {f"refs/heads/{name}": tip.sha for name, tip in self.branches.items()}
+        pulls = {f"refs/pull/{pull.number}/head": pull.head.sha for pull in self.pulls}
+        return heads | pulls | self.other_refs
 
     @property
     def collaborators(self) -> list[Account]:
@@ -227,6 +239,8 @@ class Issue(Item):
     issue_type: IssueType | None = None
     blocked_by: list[Issue] = field(default_factory=list)
     blocking: list[Issue] = field(default_factory=list)
+    parent: Issue | None = None
+    sub_issues: list[Issue] = field(default_factory=list)
     closers: list[PullRequest] = field(default_factory=list)
 
 
@@ -255,15 +269,17 @@ class PullRequest(Item):
     test_merge: tuple[Commit, Commit] | None = None  # the base and head that were last tried
 
     @property
+    def base_tip(self) -> Commit:
+        """A closed pull request may outlive its base branch."""
+        return self.repo.branches.get(self.base_ref_name, self.base)
+
+    @property
     def conflicts(self) -> bool:
-        return merged_files(self.repo.branches[self.base_ref_name], self.head) is None
+        return merged_files(self.base_tip, self.head) is None
 
     def ask_if_mergeable(self) -> bool | None:
         """Once the base or the head has moved, the first to ask only starts the test merge."""
-        tried, self.test_merge = (
-            self.test_merge,
-            (self.repo.branches[self.base_ref_name], self.head),
-        )
+        tried, self.test_merge = self.test_merge, (self.base_tip, self.head)
         return not self.conflicts if tried == self.test_merge and not self.closed else None
 
     @property

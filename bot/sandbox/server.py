@@ -14,6 +14,7 @@ from bot.sandbox.actions import hosting, projects
 from bot.sandbox.api import Api
 from bot.sandbox.errors import Json
 from bot.sandbox.faults import Request
+from bot.sandbox.git_http import GitServer
 from bot.sandbox.world import World
 
 LARGEST_REQUEST = 32 * 1024 * 1024
@@ -25,6 +26,7 @@ class Sandbox:
         self.world = _starting_world(manifest)
         self.webhook_url = webhook_url
         self._api = Api(self.world)
+        self._git = GitServer(self.world)
 
     @property
     def url(self) -> str:
@@ -64,12 +66,14 @@ class Sandbox:
                     yield self
             finally:
                 await runner.cleanup()
+                self._git.close()
 
     def _application(self) -> web.Application:
         application = web.Application(client_max_size=LARGEST_REQUEST)
         application.on_response_prepare.append(self._add_headers)
         application.add_routes(control.routes_for(self._api))
         application.add_routes(registration.routes_for(self.world))
+        application.add_routes(self._git.routes)
         application.router.add_route("*", "/{path:.*}", self._api.handle)
         return application
 

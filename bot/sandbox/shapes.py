@@ -105,6 +105,7 @@ def repository(repo: model.Repository) -> Json:
         "owner": user(repo.owner),
         "url": api_url(repo),
         "html_url": repo.url,
+        "clone_url": f"{repo.url}.git",
         "fork": repo.parent is not None,
         "archived": repo.is_archived,
         "disabled": False,
@@ -241,18 +242,19 @@ def line_comment(comment: model.PullRequestReviewComment) -> Json:
     }
 
 
-def signature(account: model.Account) -> Json:
-    return {"name": account.login, "email": f"{account.id}@users.noreply.example.com"}
+def signature(signer: model.Account | git.Signature) -> Json:
+    name = signer.login if isinstance(signer, model.Account) else signer.name
+    return {"name": name, "email": signer.email}
 
 
 def commit(repo: model.Repository, commit: git.Commit) -> Json:
-    signed = signature(commit.author) | {"date": commit.committed_at}
+    signers = {"author": commit.authored, "committer": commit.committed}
+    signed = {role: signature(each) | {"date": each.date} for role, each in signers.items()}
     return {
         "sha": commit.sha,
         "html_url": f"{repo.url}/commit/{commit.sha}",
-        "commit": {"message": commit.message, "author": signed, "committer": signed},
-        "author": user(commit.author),
-        "committer": user(commit.author),
+        "commit": {"message": commit.message, **signed},
+        **{role: each.account and user(each.account) for role, each in signers.items()},
         "parents": [{"sha": parent.sha} for parent in commit.parents],
     }
 
@@ -260,11 +262,11 @@ def commit(repo: model.Repository, commit: git.Commit) -> Json:
 def simple_commit(commit: git.Commit) -> Json:
     return {
         "id": commit.sha,
-        "tree_id": git.content_id(commit.files),
+        "tree_id": commit.tree,
         "message": commit.message,
         "timestamp": commit.committed_at,
-        "author": signature(commit.author),
-        "committer": signature(commit.author),
+        "author": signature(commit.authored),
+        "committer": signature(commit.committed),
     }
 
 

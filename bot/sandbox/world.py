@@ -3,8 +3,8 @@
 import itertools
 from typing import TypeVar
 
-from bot.sandbox import git
-from bot.sandbox.clock import Clock, Stamp
+from bot.sandbox import git, objects
+from bot.sandbox.clock import Clock, Stamp, stamp_at
 from bot.sandbox.errors import found
 from bot.sandbox.faults import Faults
 from bot.sandbox.limits import Limits
@@ -37,8 +37,11 @@ class World:
         """The App that the sandbox started with."""
         return self.apps[0]
 
+    def next_id(self) -> int:
+        return next(self._ids)
+
     def add(self, node: N) -> N:
-        node.id = next(self._ids)
+        node.id = self.next_id()
         node.created_at = node.updated_at = self.clock.now()
         self.nodes[node.node_id] = node
         return node
@@ -64,10 +67,26 @@ class World:
         message: str,
         author: Account,
     ) -> git.Commit:
-        sequence = next(self._ids)
-        sha = git.object_id("commit", f"{sequence} {git.content_id(files)} {message}".encode())
-        commit = git.Commit(sha, parents, files, message, author, self.clock.now(), sequence)
-        repo.commits[sha] = commit
+        """A `nonce` header keeps like commits apart, as GitHub's signature does."""
+        sequence, tree, now = self.next_id(), git.content_id(files), int(self.clock.seconds())
+        signed = f"{author.login} <{author.email}> {now} +0000"
+        lines = [f"tree {tree}", *(f"parent {parent.sha}" for parent in parents)]
+        lines += [f"author {signed}", f"committer {signed}", f"nonce {sequence}", "", message, ""]
+        raw = "\n".join(lines).replace("\0", "").encode(errors="replace")
+        signature = git.Signature(author.login, author.email, stamp_at(now), author)
+        commit = git.Commit(
+            sha=objects.object_id("commit", raw),
+            tree=tree,
+            parents=parents,
+            files=files,
+            message=message,
+            author=author,
+            authored=signature,
+            committed=signature,
+            sequence=sequence,
+            raw=raw,
+        )
+        repo.commits[commit.sha] = commit
         return commit
 
     def listed_until(self) -> Stamp:

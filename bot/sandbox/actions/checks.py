@@ -45,8 +45,13 @@ def create(caller: Caller, repo: Repository, sha: str, name: str, changes: Json)
     return run
 
 
-def run_jobs(world: World, workflow: WorkflowRun, jobs: dict[str, str | None]) -> None:
-    _run(world, _new_suite(world, workflow), jobs)
+def run_jobs(
+    world: World,
+    workflow: WorkflowRun,
+    jobs: dict[str, str | None],
+    outputs: dict[str, Json] | None = None,
+) -> None:
+    _run(world, _new_suite(world, workflow), jobs, outputs or {})
 
 
 def hold(world: World, workflow: WorkflowRun, jobs: dict[str, str | None]) -> None:
@@ -63,7 +68,7 @@ def approve(caller: Caller, workflow: WorkflowRun) -> None:
     suite = next(each for each in suites if each.workflow_run is workflow)
     workflow.held_jobs = None
     jobs = {name: None if end == "action_required" else end for name, end in held.items()}
-    _run(caller.world, suite, jobs or {workflow.name: None})
+    _run(caller.world, suite, jobs or {workflow.name: None}, {})
     workflow.conclusion = suite.conclusion
 
 
@@ -77,12 +82,14 @@ def _new_suite(world: World, workflow: WorkflowRun) -> CheckSuite:
     return suite
 
 
-def _run(world: World, suite: CheckSuite, jobs: dict[str, str | None]) -> None:
+def _run(
+    world: World, suite: CheckSuite, jobs: dict[str, str | None], outputs: dict[str, Json]
+) -> None:
     caller = Caller(world, suite.app.bot)
     for name, conclusion in jobs.items():
         run = CheckRun(repo=suite.repo, check_suite=suite, name=name, started_at=caller.now)
         suite.runs.append(world.add(run))
-        _apply(caller, run, {"conclusion": conclusion})
+        _apply(caller, run, {"conclusion": conclusion} | outputs.get(name, {}))
     if not suite.runs[-1].conclusion:
         _announce(caller, suite.runs[-1], "created")
     _announce_completion(caller, suite.runs[-1])

@@ -1,4 +1,4 @@
-"""What only issues have: types, dependencies, deletion and transfer."""
+"""What only issues have: types, dependencies, sub-issues, deletion and transfer."""
 
 from bot.sandbox import shapes
 from bot.sandbox.access import Caller
@@ -6,6 +6,8 @@ from bot.sandbox.actions import items, projects, timeline
 from bot.sandbox.errors import Invalid, Json, Refusal
 from bot.sandbox.events import emit, emit_item
 from bot.sandbox.model import Event, Issue, IssueType, Repository, Writing
+
+MOST_SUB_ISSUES = 100
 
 
 def create(caller: Caller, repo: Repository, title: str, body: str) -> Issue:
@@ -55,6 +57,34 @@ def unblock(caller: Caller, issue: Issue, blocker: Issue) -> None:
     _announce_dependency(caller, issue, blocker, "removed")
 
 
+def add_sub_issue(
+    caller: Caller, parent: Issue, child: Issue, replace_parent: bool = False
+) -> None:
+    caller.must_write(parent.repo, "issues", "triage")
+    ancestor: Issue | None = parent
+    while ancestor and ancestor is not child:
+        ancestor = ancestor.parent
+    if ancestor or child.parent is parent or (child.parent and not replace_parent):
+        raise Invalid("Issue", "sub_issue_id", "It has a parent already, or would be its own")
+    if len(parent.sub_issues) >= MOST_SUB_ISSUES:
+        reason = f"Parent cannot have more than {MOST_SUB_ISSUES} sub-issues"
+        raise Invalid("Issue", "sub_issue_id", reason)
+    if child.parent:
+        remove_sub_issue(caller, child.parent, child)
+    child.parent = parent
+    parent.sub_issues.append(child)
+    _announce_sub_issue(caller, parent, child, "added")
+
+
+def remove_sub_issue(caller: Caller, parent: Issue, child: Issue) -> None:
+    caller.must_write(parent.repo, "issues", "triage")
+    if child.parent is not parent:
+        raise Refusal(404, "Not Found")
+    child.parent = None
+    parent.sub_issues.remove(child)
+    _announce_sub_issue(caller, parent, child, "removed")
+
+
 def delete(caller: Caller, issue: Issue) -> None:
     caller.must_write(issue.repo, "administration", "admin")
     _depart(caller, issue, None)
@@ -64,6 +94,10 @@ def delete(caller: Caller, issue: Issue) -> None:
         blocker.blocking.remove(issue)
     for waiter in issue.blocking:
         waiter.blocked_by.remove(issue)
+    if issue.parent:
+        issue.parent.sub_issues.remove(issue)
+    for child in issue.sub_issues:
+        child.parent = None
     for other in caller.world.nodes.values():
         if isinstance(other, Issue) and other.duplicate_of is issue:
             other.duplicate_of = None
@@ -121,3 +155,16 @@ def _announce_dependency(caller: Caller, issue: Issue, blocker: Issue, verb: str
     blocking = pair | {"blocked_issue_repo": shapes.repository(issue.repo)}
     emit(caller, f"issue_dependencies.blocked_by_{verb}", issue.repo, lambda: blocked)
     emit(caller, f"issue_dependencies.blocking_{verb}", blocker.repo, lambda: blocking)
+
+
+def _announce_sub_issue(caller: Caller, parent: Issue, child: Issue, verb: str) -> None:
+    pair: Json = {
+        "parent_issue_id": parent.id,
+        "parent_issue": shapes.issue(parent),
+        "sub_issue_id": child.id,
+        "sub_issue": shapes.issue(child),
+    }
+    to_parent = pair | {"sub_issue_repo": shapes.repository(child.repo)}
+    to_child = pair | {"parent_issue_repo": shapes.repository(parent.repo)}
+    emit(caller, f"sub_issues.sub_issue_{verb}", parent.repo, lambda: to_parent)
+    emit(caller, f"sub_issues.parent_issue_{verb}", child.repo, lambda: to_child)

@@ -24,26 +24,30 @@ def rules_for(repo: Repository, branch: str) -> list[Json]:
 
 
 def has_queue(pull: PullRequest) -> bool:
-    return bool(_parameters(pull, "merge_queue"))
+    return bool(_parameters(pull.repo, pull.base_ref_name, "merge_queue"))
+
+
+def may_bypass(caller: Caller, repo: Repository, branch: str) -> bool:
+    is_open_to_admins = all(each.admins_bypass for each in rulesets_for(repo, branch))
+    return is_open_to_admins and has_role(caller.account, repo, "admin")
 
 
 def required_checks(pull: PullRequest, commit: git.Commit) -> dict[str, str]:
     """How each check that the base branch requires stands on a commit."""
-    classic = pull.repo.protected.get(pull.base_ref_name, [])
-    return {name: _outcome(pull.repo, commit, name, None) for name in classic} | {
-        check["context"]: _outcome(pull.repo, commit, check["context"], check.get("integration_id"))
-        for rule in _parameters(pull, "required_status_checks")
-        for check in rule.get("required_status_checks", [])
-    }
+    return _required(pull.repo, pull.base_ref_name, commit)
+
+
+def unmet_checks(repo: Repository, branch: str, commit: git.Commit) -> list[str]:
+    return [
+        f'Required status check "{name}" is {"failing" if outcome == "failure" else "expected"}.'
+        for name, outcome in _required(repo, branch, commit).items()
+        if outcome != "success"
+    ]
 
 
 def violations(pull: PullRequest) -> list[str]:
-    unmet = [
-        f'Required status check "{name}" is {"failing" if outcome == "failure" else "expected"}.'
-        for name, outcome in required_checks(pull, pull.head).items()
-        if outcome != "success"
-    ]
-    for rule in _parameters(pull, "pull_request"):
+    unmet = unmet_checks(pull.repo, pull.base_ref_name, pull.head)
+    for rule in _parameters(pull.repo, pull.base_ref_name, "pull_request"):
         if _approvals(pull) < (needed := rule.get("required_approving_review_count", 0)):
             unmet.append(f"At least {needed} approving review is required.")
     return unmet
@@ -51,7 +55,7 @@ def violations(pull: PullRequest) -> list[str]:
 
 def must_be_mergeable(caller: Caller, pull: PullRequest, expected_head: str | None) -> git.Files:
     caller.must_write(pull.repo, "contents")
-    files = git.merged_files(pull.repo.branches[pull.base_ref_name], pull.head)
+    files = git.merged_files(pull.base_tip, pull.head)
     if pull.closed or files is None:
         raise Refusal(405, "Pull Request is not mergeable")
     if pull.is_draft:
@@ -64,7 +68,7 @@ def must_be_mergeable(caller: Caller, pull: PullRequest, expected_head: str | No
 def merge(caller: Caller, pull: PullRequest, method: str, expected_head: str | None) -> git.Commit:
     files = must_be_mergeable(caller, pull, expected_head)
     _must_obey_rules(caller, pull)
-    base = pull.repo.branches[pull.base_ref_name]
+    base = pull.base_tip
     parents = [base, pull.head] if method == "merge" else [base]
     with pushes.taking_time(caller):
         commit = caller.world.commit(pull.repo, parents, files, message(pull), caller.account)
@@ -83,7 +87,7 @@ def land(caller: Caller, pull: PullRequest, commit: git.Commit, kind: str) -> No
 
 def update_branch(caller: Caller, pull: PullRequest, expected_head: str | None) -> None:
     caller.must_write(pull.repo, "contents")
-    base, head = pull.repo.branches[pull.base_ref_name], pull.head
+    base, head = pull.base_tip, pull.head
     if expected_head not in (None, head.sha):
         raise Refusal(422, "expected head sha didn't match current head ref.")
     if pull.closed or base in git.history(head):
@@ -98,8 +102,7 @@ def update_branch(caller: Caller, pull: PullRequest, expected_head: str | None) 
 
 
 def _must_obey_rules(caller: Caller, pull: PullRequest) -> None:
-    may_bypass = all(each.admins_bypass for each in rulesets_for(pull.repo, pull.base_ref_name))
-    if may_bypass and has_role(caller.account, pull.repo, "admin"):
+    if may_bypass(caller, pull.repo, pull.base_ref_name):
         return
     unmet = violations(pull)
     if has_queue(pull):
@@ -108,8 +111,17 @@ def _must_obey_rules(caller: Caller, pull: PullRequest) -> None:
         raise Refusal(405, "\n\n".join(["Repository rule violations found", *unmet]))
 
 
-def _parameters(pull: PullRequest, kind: str) -> list[Json]:
-    rules = rules_for(pull.repo, pull.base_ref_name)
+def _required(repo: Repository, branch: str, commit: git.Commit) -> dict[str, str]:
+    classic = repo.protected.get(branch, [])
+    return {name: _outcome(repo, commit, name, None) for name in classic} | {
+        check["context"]: _outcome(repo, commit, check["context"], check.get("integration_id"))
+        for rule in _parameters(repo, branch, "required_status_checks")
+        for check in rule.get("required_status_checks", [])
+    }
+
+
+def _parameters(repo: Repository, branch: str, kind: str) -> list[Json]:
+    rules = rules_for(repo, branch)
     return [rule.get("parameters", {}) for rule in rules if rule.get("type") == kind]
 
 

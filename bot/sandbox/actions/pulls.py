@@ -2,7 +2,7 @@
 
 from bot.sandbox import git
 from bot.sandbox.access import Caller
-from bot.sandbox.actions import items, timeline
+from bot.sandbox.actions import items, timeline, workflows
 from bot.sandbox.errors import Invalid, Refusal
 from bot.sandbox.events import emit_item
 from bot.sandbox.model import PullRequest, Repository
@@ -33,6 +33,7 @@ def create(
     _list_commits(caller, pull, [])
     items.link_closed_issues(caller.world, pull)
     emit_item(caller, pull, "opened")
+    _check_fork(caller, pull)
     return pull
 
 
@@ -44,6 +45,7 @@ def synchronize(caller: Caller, pull: PullRequest, tip: git.Commit, forced: bool
         timeline.record(caller, pull, "HeadRefForcePushedEvent", **commits)
         carry_approvals(pull, before, tip)
     emit_item(caller, pull, "synchronize", before=before.sha, after=tip.sha)
+    _check_fork(caller, pull)
     if not caller.may_write(pull.repo, "contents"):
         cancel_auto_merge(caller, pull, "Head branch was pushed to by a user without write access")
 
@@ -84,7 +86,9 @@ def reopen(caller: Caller, pull: PullRequest) -> None:
     caller.must_manage(pull)
     if not pull.closed:
         return
-    tip = pull.head_repository.branches[pull.head_ref_name]
+    tip = pull.head_repository.branches.get(pull.head_ref_name)
+    if tip is None or pull.base_ref_name not in pull.repo.branches:
+        raise Invalid("PullRequest", "state", "state cannot be changed. A branch has been deleted.")
     if pull.merged or pull.head not in git.history(tip):
         reason = "state cannot be changed. It is merged, or its branch was force-pushed."
         raise Invalid("PullRequest", "state", reason)
@@ -102,6 +106,12 @@ def set_draft(caller: Caller, pull: PullRequest, draft: bool) -> None:
         timeline.record(caller, pull, "ConvertToDraftEvent" if draft else "ReadyForReviewEvent")
         emit_item(caller, pull, "converted_to_draft" if draft else "ready_for_review")
         cancel_auto_merge(caller, pull, "Pull request was converted to draft")
+
+
+def _check_fork(caller: Caller, pull: PullRequest) -> None:
+    """A push to a fork starts nothing in the parent until a pull request brings it there."""
+    if pull.head_repository is not pull.repo:
+        workflows.start(caller, pull.repo, pull.head_ref_name, pull.head)
 
 
 def _catch_up(caller: Caller, pull: PullRequest, tip: git.Commit) -> None:

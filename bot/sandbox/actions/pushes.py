@@ -1,16 +1,19 @@
 """Moving a branch, and all that follows from it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bot.sandbox import git, shapes
 from bot.sandbox.access import Caller
-from bot.sandbox.actions import checks, items, pulls, timeline
-from bot.sandbox.errors import Json
+from bot.sandbox.actions import checks, items, pulls, timeline, workflows
+from bot.sandbox.errors import Json, Refusal
 from bot.sandbox.events import emit
 from bot.sandbox.model import Activity, PullRequest, Repository
 
 NO_COMMIT = "0" * 40
+NOT_A_REF = re.compile(r"[\0- \x7f~^:?*[\\\ud800-\udfff]|\.\.|@\{|(^|/)([./]|$)|\.lock(/|$)|\.$")
+"""What `git check-ref-format` refuses."""
 
 
 def resolve(repo: Repository, ref: str) -> git.Commit | None:
@@ -22,6 +25,14 @@ def resolve(repo: Repository, ref: str) -> git.Commit | None:
         return repo.commits.get(ref)
     matches = [commit for sha, commit in repo.commits.items() if sha.startswith(ref.lower())]
     return matches[0] if len(matches) == 1 else None
+
+
+def must_be_new_name(repo: Repository, branch: str) -> None:
+    if NOT_A_REF.search(branch):
+        raise Refusal(422, f"{branch!r} is not a valid branch name")
+    for other in repo.branches:
+        if f"{other}/".startswith(f"{branch}/") or branch.startswith(f"{other}/"):
+            raise Refusal(422, f"The branch {other} exists, so {branch} cannot be made")
 
 
 @contextmanager
@@ -54,6 +65,21 @@ def move(
     if branch == repo.default_branch:
         _close_by_messages(caller, repo, arrived)
     checks.request_suites(caller, repo, tip)
+    workflows.start(caller, repo, branch, tip)
+
+
+def delete(caller: Caller, repo: Repository, branch: str) -> None:
+    """The open pull requests from the branch, and those into it, close."""
+    before = repo.branches.pop(branch).sha
+    activity = Activity(
+        kind="branch_deletion", branch=branch, before=before, after=NO_COMMIT, actor=caller.account
+    )
+    repo.activity.append(caller.world.add(activity))
+    emit(caller, "push", repo, lambda: _payload(repo, activity, []))
+    for pull in _open_pulls(repo):
+        ends = (pull.head_repository, pull.head_ref_name), (pull.repo, pull.base_ref_name)
+        if (repo, branch) in ends:
+            items.mark_closed(caller, pull)
 
 
 def mark_merged(caller: Caller, pull: PullRequest, commit: git.Commit) -> None:
@@ -64,12 +90,16 @@ def mark_merged(caller: Caller, pull: PullRequest, commit: git.Commit) -> None:
         items.mark_closed(caller, issue, closer=pull)
 
 
+def _open_pulls(repo: Repository) -> list[PullRequest]:
+    """Those that a branch of this repository may belong to."""
+    known = repo.pulls + (repo.parent.pulls if repo.parent else [])
+    return [pull for pull in known if not pull.closed]
+
+
 def _update_pulls(caller: Caller, repo: Repository, branch: str, forced: bool) -> None:
     tip = repo.branches[branch]
     reachable = set(git.history(tip))
-    for pull in repo.pulls + (repo.parent.pulls if repo.parent else []):
-        if pull.closed:
-            continue
+    for pull in _open_pulls(repo):
         if (pull.head_repository, pull.head_ref_name) == (repo, branch):
             pulls.synchronize(caller, pull, tip, forced)
         elif (pull.repo, pull.base_ref_name) == (repo, branch) and pull.head in reachable:
@@ -88,10 +118,10 @@ def _payload(repo: Repository, activity: Activity, arrived: list[git.Commit]) ->
         "before": activity.before,
         "after": activity.after,
         "created": activity.kind == "branch_creation",
-        "deleted": False,
+        "deleted": activity.after == NO_COMMIT,
         "forced": activity.kind == "force_push",
         "commits": [_pushed(commit) for commit in arrived],
-        "head_commit": _pushed(repo.commits[activity.after]),
+        "head_commit": _pushed(tip) if (tip := repo.commits.get(activity.after)) else None,
         "pusher": shapes.signature(activity.actor),
     }
 
