@@ -9,6 +9,7 @@ from pydantic import Field, JsonValue
 from contracts.core.base import Model
 from contracts.core.refs import Sha
 from contracts.ledger.stamp import Stamp
+from contracts.notifications.told import Telling
 from contracts.record import Record, Subject
 from contracts.workflow.effects import Effect
 from contracts.workflow.events import Event, Happening
@@ -97,6 +98,8 @@ class Card(Model):
     """The newest entries. Older ones are on pages."""
     paged_to: Mark | None = None
     """The newest entry, if even that had no room here."""
+    told: tuple[Telling, ...] = ()
+    """The latest messages to people that began with this item. No rule reads them."""
     stamp: Stamp | None = None
     """The process that wrote this. It is set as the card is written, and no rule reads it."""
 

@@ -13,6 +13,7 @@ from contracts.core.refs import is_team_name
 from contracts.core.text import as_code, one_line
 from contracts.policy import values
 from contracts.policy.values import MAX_LABEL, AnyCase, Misfit, fold
+from contracts.times.quiet_hours import NEVER, NIGHT, QuietHours, parse_hours
 
 POLICY_PATH = ".github/wakeline.yml"
 
@@ -59,6 +60,16 @@ class Person(Section):
         default=None,
         description="The day they are back, as `2027-01-15`. Until then their turns pass on.",
     )
+    timezone: values.Zone | None = Field(
+        default=None, description="Their IANA time zone, if it is not the policy's."
+    )
+    quiet: values.Hours | None = Field(
+        default=None,
+        description=f"When they get no message, or `never`. With a time zone, `{NIGHT}`.",
+    )
+
+
+_ANYONE = Person.model_construct()
 
 
 class Route(Section):
@@ -111,6 +122,19 @@ class Ignore(Section):
     """Items that are left alone."""
 
     labels: values.Labels = Field(default=(), description="Items with any of these labels.")
+
+
+class Priority(Section):
+    """Labels that order ready work."""
+
+    high: values.Labels = Field(
+        default=("priority:high",),
+        description="Labels that put an item first, the most urgent first.",
+    )
+    low: values.Labels = Field(
+        default=("priority:low",),
+        description="Labels that put an item last, the least urgent last.",
+    )
 
 
 class Paths(Section):
@@ -173,6 +197,15 @@ class Signals(Section):
     )
     next: values.Owner | None = Field(default=None, description="Who owns a new signal.")
     wake: values.Wake = Field(default="now", description="When they must act.")
+    urgent: values.SwitchOrNames = Field(
+        default=False,
+        description="Which signals are told at once, even at night: `true`, or source names.",
+    )
+
+    def is_urgent(self, source: str) -> bool:
+        if isinstance(self.urgent, bool):
+            return self.urgent
+        return fold(source) in map(fold, self.urgent)
 
 
 def _lasting(default: str, description: str) -> Any:
@@ -214,7 +247,8 @@ class Policy(Section):
         description="Your Wakeline App's ID, by which commands tell its cards from another App's.",
     )
     timezone: values.Zone = Field(
-        default="UTC", description="The IANA time zone in which times are read and shown."
+        default="UTC",
+        description="The IANA time zone for reading and showing times. It makes nights quiet.",
     )
     operators: values.LoginsOrTeams = Field(
         default=(),
@@ -236,6 +270,7 @@ class Policy(Section):
         description="Which pull requests are written on: all with new activity, or labelled ones.",
     )
     ignore: Ignore = Field(default_factory=Ignore, description="Which items to leave alone.")
+    priority: Priority = Field(default_factory=Priority, description="Which labels order the work.")
     paths: Paths = Field(default_factory=Paths, description="Where decisions and memory are kept.")
     home: values.Repo | None = Field(
         default=None, description="The repository for requests and trackers of outside work."
@@ -281,6 +316,22 @@ class Policy(Section):
 
     def is_away(self, login: str, now: datetime) -> bool:
         return now < (self.back_at(login) or now)
+
+    def zone_of(self, login: str) -> ZoneInfo:
+        return ZoneInfo(self.people.get(login, _ANYONE).timezone or self.timezone)
+
+    def quiet_hours(self, login: str) -> QuietHours | None:
+        """Where nobody has named a time zone, it is not known when the night is."""
+        person = self.people.get(login, _ANYONE)
+        has_zone = person.timezone or "timezone" in self.model_fields_set
+        hours = parse_hours(person.quiet or (NIGHT if has_zone else NEVER))
+        return QuietHours(*hours, self.zone_of(login)) if hours else None
+
+    def rank(self, labels: Iterable[str]) -> int:
+        """Lower comes first. An item with no priority label has 0."""
+        present, high = _spellings(labels), self.priority.high
+        ranks = (*enumerate(high, -len(high)), *enumerate(self.priority.low, 1))
+        return next((rank for rank, name in ranks if present & _spellings([name])), 0)
 
     def route_for(self, labels: Iterable[str]) -> Route | None:
         present = _spellings(labels)

@@ -16,6 +16,7 @@ from contracts.core.refs import REPO_NAME, TEAM_NAME
 from contracts.core.text import as_code
 from contracts.times.duration import format_duration, parse_duration
 from contracts.times.instant import match_instant
+from contracts.times.quiet_hours import parse_hours
 from contracts.times.when import parse_when
 
 MAX_LABEL = 50
@@ -84,6 +85,15 @@ def _not_zero(duration: timedelta) -> timedelta:
     if duration < timedelta(minutes=1):
         raise Misfit("This length of time leaves nobody time to act.", "Use `1m` or more.")
     return duration
+
+
+def _hours(text: str) -> str:
+    try:
+        parse_hours(text)
+    except InputError as error:
+        fix = "Write it as `22:00-07:00`, or `never`."
+        raise Misfit(f"{as_code(text)} cannot be quiet hours. {error}", fix) from None
+    return text
 
 
 def _wake(text: str) -> str:
@@ -185,6 +195,9 @@ CommandPrefix = Annotated[
 ]
 Repo = Annotated[str, _matching(REPO_NAME, "a repository", "Write it as `owner/name`.")]
 Zone = Annotated[str, AfterValidator(_zone)]
+Hours = Annotated[
+    str, BeforeValidator(str, json_schema_input_type=str | bool), AfterValidator(_hours)
+]
 Wake = Annotated[str, AfterValidator(_wake)]
 Path = Annotated[str, AfterValidator(_path)]
 Delay = Annotated[

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field
 
 from contracts.core.base import Model
 from contracts.core.refs import ItemRef
+from contracts.notifications.told import Attention
 from contracts.record import Record, Subject
 
 
@@ -87,6 +88,13 @@ class Summary:
     """When each agent last did something here."""
     passes_on: bool = False
     """The App will pass the turn on when its time is up, so that is no stall."""
+    attention: Attention | None = None
+    priority: int = 0
+    """By its labels. Lower comes first, and 0 is an item with none."""
+    pauses: bool = False
+    """It wears the label that stops the repository's runners."""
+    links: tuple[ItemRef, ...] = ()
+    """The issues that a pull request says it closes."""
 
     @property
     def ref(self) -> ItemRef:

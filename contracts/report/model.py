@@ -9,6 +9,7 @@ from typing import Self
 from pydantic import Field
 
 from contracts.core.base import Model
+from contracts.notifications.told import Telling
 from contracts.report.findings import Finding, StallCode
 
 TITLE = "Stall report"
@@ -90,6 +91,8 @@ class ReportState(Model):
     """None when the App closed the report. A closed one that has it was closed by hand."""
     silenced: Stalls = Stalls()
     told: Told | None = None
+    messages: tuple[Telling, ...] = ()
+    """The latest messages to people that no card records."""
     found: dict[str, datetime] = Field(default_factory=dict)
     """By key, when the stalls were found that an outage hid, and that no card records."""
 

@@ -9,6 +9,7 @@ Permission = Literal["admin", "write", "read", "none", "missing", "hidden"]
 
 Standing = Literal["person", "outsider", "agent", "lane", "team", "operator", "unknown"]
 """What sort of thing a next owner is."""
+PEOPLE = ("person", "outsider", "team", "operator")
 
 
 def is_bot(account: str) -> bool:

@@ -1,0 +1,1 @@
+"""What people are needed for, and when they are told."""

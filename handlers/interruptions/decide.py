@@ -1,0 +1,146 @@
+"""From a person's needs, and what they have been told, to what they are told next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from contracts.notifications.told import MOST_KEYS, Telling
+from contracts.report.findings import StallCode
+from contracts.workflow.wakes import Now
+from handlers.interruptions import pace
+from handlers.interruptions.memory import NEVER, Memory
+from handlers.interruptions.needs import Need, in_order
+from handlers.interruptions.person import MONDAY, WORKING_DAYS, Person
+
+GATHER = timedelta(minutes=5)
+"""A message waits this long at most for other needs that have begun."""
+NEWS_FOR = timedelta(days=7)
+"""The record of an older need may have closed with another item, so it is left to the digest."""
+
+
+@dataclass(frozen=True)
+class Message:
+    to: str
+    needs: tuple[Need, ...]
+    """What holds up the most work first."""
+    due_at: datetime
+    digest: bool = False
+    urgent: bool = False
+
+    def in_repo(self, repo: str) -> list[Need]:
+        return [need for need in self.needs if need.repo == repo]
+
+    def telling(self, repo: str, way: Literal["channel", "mention"], at: datetime) -> Telling:
+        needs = self.in_repo(repo)
+        return Telling(
+            to=self.to,
+            at=at,
+            way=way,
+            digest=self.digest,
+            stalls=any(need.kind == "stall" for need in needs),
+            needs=[need.key for need in needs[:MOST_KEYS]],
+            more=len(needs[MOST_KEYS:]),
+            horizon=max((need.since for need in needs[MOST_KEYS:]), default=None),
+        )
+
+
+def next_message(
+    person: Person, needs: Sequence[Need], memory: Memory, now: datetime
+) -> Message | None:
+    """It is to be sent if `due_at` has come. Otherwise ask again then, or when a need changes."""
+    needs, heard = [need for need in needs if not need.behind], memory.of[person.name]
+    faded = not person.is_agent and pace.ignores_stalls(needs, now)
+    news, reminders = list[tuple[datetime, Need]](), list[tuple[datetime | None, Need]]()
+    for need in needs:
+        if (told_at := _told_at(need, person, memory)) is not None:
+            if need.stall:
+                reminders.append((_reminder_at(need, max(told_at, heard.digest_at), memory), need))
+        elif _is_old(need, now) or (faded and pace.can_wait(need, person)):
+            reminders.append((pace.ripe_at(need, person, heard), need))
+        else:
+            news.append((pace.ripe_at(need, person, heard), need))
+    if urgent := [it for _, it in news if pace.is_urgent(it, person.policies[it.repo])]:
+        return Message(person.name, tuple(urgent), min(it.since for it in urgent), urgent=True)
+    if person.is_agent:
+        return _message(person, news, min(at for at, _ in news), now) if news else None
+    first = min((at for at, _ in reminders if at), default=None)
+    digest_at = first and _digest_at(person, first, heard.digest_at, faded)
+    if not (times := [at for at in (_gathered(news), digest_at) if at]):
+        return None
+    due_at = _awake(person, min(times), now)
+    at = max(due_at, now)
+    if first and digest_at and first <= at and person.day_start(digest_at) <= at:
+        late = [(NEVER if need.stall else when or NEVER, need) for when, need in reminders]
+        return _message(person, [*news, *late], due_at, now, digest=True)
+    return _message(person, news, due_at, now)
+
+
+def _message(
+    person: Person,
+    needs: Sequence[tuple[datetime, Need]],
+    due_at: datetime,
+    now: datetime,
+    digest: bool = False,
+) -> Message:
+    ripe = in_order(need for at, need in needs if at <= max(due_at, now))
+    return Message(person.name, tuple(ripe), due_at, digest)
+
+
+def _told_at(need: Need, person: Person, memory: Memory) -> datetime | None:
+    """None if they have yet to hear of it."""
+    at = memory.of[person.name].told_at(need.repo, need.key, need.since)
+    if at > NEVER and at >= _same_since(need, person):
+        return at
+    wake = _wake(need)
+    by_first_release = (wake and wake.escalates is None) or (
+        need.kind == "stall" and _was_announced(need, memory)
+    )
+    return need.since if by_first_release or person.is_among(need.attention.knows) else None
+
+
+def _same_since(need: Need, person: Person) -> datetime:
+    """A message from then on was about this need, though the turn has been away meanwhile."""
+    if (wake := _wake(need)) and (need.kind == "review" or wake.told):
+        looks = (at for login, at in need.attention.looked if person.is_among([login]))
+        return min(need.since, max(looks, default=NEVER))
+    stall = need.stall if need.kind == "stall" and not need.agent else None
+    # These are dated by when a process noticed them, which a restart changes.
+    is_undated = stall and (stall.item is None or stall.code == StallCode.UNWRITABLE)
+    return need.since - pace.DAY if is_undated else need.since
+
+
+def _wake(need: Need) -> Now | None:
+    wake = need.item.record.wake if need.item and need.kind != "stall" else None
+    return wake if isinstance(wake, Now) else None
+
+
+def _was_announced(need: Need, memory: Memory) -> bool:
+    stalls = memory.announced.get(need.repo)
+    return bool(stalls and need.stall and need.stall in stalls)
+
+
+def _is_old(need: Need, now: datetime) -> bool:
+    wake = _wake(need)
+    return now - (wake.noticed_at if wake else need.since) > NEWS_FOR
+
+
+def _reminder_at(need: Need, told_at: datetime, memory: Memory) -> datetime | None:
+    """What release 0.1 announced is listed in a digest, but is no reason for one."""
+    return None if _was_announced(need, memory) else pace.reminder_after(need, told_at)
+
+
+def _gathered(news: Sequence[tuple[datetime, Need]]) -> datetime | None:
+    first = min((at for at, _ in news), default=None)
+    return first and max(at for at, _ in news if at <= first + GATHER)
+
+
+def _digest_at(person: Person, first: datetime, last: datetime, faded: bool) -> datetime:
+    earliest = first if last == NEVER else max(first, person.day_start(last) + pace.DAY)
+    return person.morning_after(earliest, MONDAY if faded else WORKING_DAYS)
+
+
+def _awake(person: Person, due_at: datetime, now: datetime) -> datetime:
+    """What fell due by day and could not be sent then waits for the morning too."""
+    morning = person.awake_from(max(due_at, now))
+    return morning if morning > now else person.awake_from(due_at)

@@ -1,0 +1,129 @@
+"""What people are needed for now. Messages and the inbox only take from this list."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from contracts.core.refs import ItemRef
+from contracts.notifications.told import Attention
+from contracts.policy.model import Policy
+from contracts.report.findings import Finding, StallCode, Summary
+from contracts.workflow.actors import OPERATOR, PEOPLE, is_bot
+from contracts.workflow.reasons import Reason
+from contracts.workflow.wakes import Now
+from handlers.agenda.item import LATE
+from handlers.core.index import Index
+from handlers.core.overdue import left_by
+from handlers.report.rows import Row, rows_of, stuck_behind
+from handlers.requests.state import question_of
+
+Kind = Literal[
+    "question", "review", "merge", "fix", "answer", "permit", "accept", "signal", "turn",
+    "reply", "stall",
+]  # fmt: skip
+"""`reply` is an outsider's answer on a closed item, and `stall` a finding that is no late turn."""
+
+REPLY_STANDS = timedelta(days=3)
+_DUTIES: tuple[Kind, ...] = ("review", "merge", "fix", "answer", "permit")
+_OF_A_TURN = {*LATE, StallCode.UNADOPTED, StallCode.BAD_BRIEF}
+_UNNOTICED = Attention()
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    kind: Kind
+    repo: str
+    item: Summary | None
+    """None for a stall of the repository itself, such as a stopped agent."""
+    owner: str
+    """A login, a team or `operator`. A stall may also be an agent's or a lane's."""
+    since: datetime
+    holds_up: int = 0
+    """How many open items wait for it, directly or not."""
+    behind: str | None = None
+    """The root cause that speaks for it: a stalled item, or a stopped agent."""
+    stall: Finding | None = None
+    """What the report says of it. A turn has one once it is overdue."""
+
+    @property
+    def key(self) -> str:
+        """It stays the same through pushes, restarts and renamings."""
+        if self.kind != "stall" or self.stall is None:
+            return f"{self.item.ref.number if self.item else 0}:{self.kind}"
+        number = self.stall.item.number if self.stall.item else 0
+        return f"{number}:{self.stall.code} {self.agent or self.stall.about}".rstrip()
+
+    @property
+    def agent(self) -> str | None:
+        """The one that has stopped."""
+        return _stopped(self.stall) if self.stall else None
+
+    @property
+    def attention(self) -> Attention:
+        return (self.kind != "stall" and self.item and self.item.attention) or _UNNOTICED
+
+
+def needs_in(
+    repo: str, index: Index, policy: Policy, findings: Iterable[Finding], now: datetime
+) -> list[Need]:
+    """Everyone's, in order. `findings` are the stalls that the repository's report lists."""
+    items = [item for item in index.in_repo(repo) if not (item.ignored or item.pending)]
+    turns = {item.ref: need for item in items if (need := _turn(item, index, policy, now))}
+    left = Counter(agent for item in items for agent in left_by(item.record))
+    stalls = []
+    for row in rows_of(findings, index):
+        finding, turn = row.finding, turns.get(row.finding.item or ItemRef(repo, 0))
+        if turn and turn.item and finding.code in _OF_A_TURN and finding.owner == turn.owner:
+            turns[turn.item.ref] = replace(turn, stall=turn.stall or finding)
+        elif not row.inherited:
+            stalls.append(_stall(repo, row, left))
+    return in_order([*turns.values(), *stalls])
+
+
+def in_order(needs: Iterable[Need]) -> list[Need]:
+    """What holds up the most work first, then what has waited longest."""
+    return sorted(needs, key=lambda need: (-need.holds_up, need.since))
+
+
+def _turn(item: Summary, index: Index, policy: Policy, now: datetime) -> Need | None:
+    record, repo = item.record, item.ref.repo
+    if item.attention and (at := item.attention.answered_at) and now < at + REPLY_STANDS:
+        return Need("reply", repo, item, _closer(item, policy), at)
+    if not (record.enrolled and record.owner and isinstance(record.wake, Now)):
+        return None
+    if record.standing not in PEOPLE or record.terminal or item.closed_at:
+        return None
+    behind = next(iter(left_by(record)), None)
+    holds_up = len(stuck_behind(item.ref, index))
+    return Need(_kind(item), repo, item, record.owner, record.wake.since, holds_up, behind)
+
+
+def _kind(item: Summary) -> Kind:
+    record, question = item.record, question_of(item.record)
+    if question and not question.answer and record.owner != question.asker:
+        return "question"
+    if record.review and record.review.turn:
+        return next((duty for duty in _DUTIES if duty == record.review.turn.to), "turn")
+    if isinstance(record.action, Reason) and record.action.code == "to-accept":
+        return "accept"
+    return "signal" if record.signal else "turn"
+
+
+def _closer(item: Summary, policy: Policy) -> str:
+    ending = item.record.ending
+    names = filter(None, (ending.by, ending.owner) if ending else ())
+    people = (it for it in names if not (is_bot(it) or policy.is_agent_or_lane(it)))
+    return next((it for it in people if it != item.subject.author), OPERATOR)
+
+
+def _stall(repo: str, row: Row, left: Counter[str]) -> Need:
+    finding, behind = row.finding, str(row.root) if row.root else None
+    holds_up = left[agent] if (agent := _stopped(finding)) else len(row.holds_up)
+    since = finding.counts_from
+    return Need("stall", repo, row.item, finding.owner, since, holds_up, behind, finding)
+
+
+def _stopped(finding: Finding) -> str | None:
+    return finding.about.partition(" ")[0] if finding.code == StallCode.STOPPED else None

@@ -1,0 +1,64 @@
+"""Someone who can be told, and which needs are theirs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from functools import cached_property
+
+from contracts.policy.model import Policy
+from handlers.interruptions.needs import Need
+
+MORNING = time(9)
+MONDAY, WORKING_DAYS = (0,), (0, 1, 2, 3, 4)
+
+
+@dataclass(frozen=True)
+class Person:
+    """`name` may also be a team, an agent, or `operator` for a channel that the operators share."""
+
+    name: str
+    policies: Mapping[str, Policy]
+    """By repository. Quiet hours in any of them hold for all."""
+    members: frozenset[str] = frozenset()
+    """Those whom a shared name stands for."""
+
+    @cached_property
+    def is_agent(self) -> bool:
+        return any(policy.is_agent_or_lane(self.name) for policy in self.policies.values())
+
+    def is_among(self, logins: Iterable[str | None]) -> bool:
+        return any(it == self.name or it in self.members for it in logins)
+
+    def awake_from(self, at: datetime) -> datetime:
+        all_hours = (policy.quiet_hours(self.name) for policy in self.policies.values())
+        for hours in [*dict.fromkeys(filter(None, all_hours))] * 2:
+            at = hours.end_after(at)
+        return at
+
+    def morning_after(self, at: datetime, weekdays: Sequence[int] = WORKING_DAYS) -> datetime:
+        first = self.day_start(at)
+        days = (first + timedelta(days=n) for n in range(8))
+        mornings = (datetime.combine(day, MORNING, day.tzinfo) for day in days)
+        return next(it for it in mornings if it >= at and it.weekday() in weekdays)
+
+    def day_start(self, at: datetime) -> datetime:
+        policies = sorted(self.policies.values(), key=lambda it: not it.quiet_hours(self.name))
+        local = at.astimezone(policies[0].zone_of(self.name))
+        return local.replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def by_person(
+    needs: Iterable[Need], names_behind: Callable[[str, str], Sequence[str]]
+) -> dict[str, list[Need]]:
+    """`names_behind` gives those who are told for an owner in a repository.
+
+    Nobody is called to review their own change while someone else can be.
+    """
+    found: defaultdict[str, list[Need]] = defaultdict(list)
+    for need in needs:
+        names = names_behind(need.repo, need.owner)
+        author = need.item.subject.author if need.item and need.kind == "review" else None
+        for name in [it for it in names if it != author] or names:
+            found[name].append(need)
+    return found
