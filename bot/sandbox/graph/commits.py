@@ -17,7 +17,9 @@ derive(
     url=lambda it: f"{it.repo.url}/commit/{it.commit.sha}",
     message=lambda it: it.commit.message,
     messageHeadline=lambda it: it.commit.message.partition("\n")[0],
+    messageBody=lambda it: it.commit.message.partition("\n")[2].strip(),
     committedDate=lambda it: it.commit.committed_at,
+    authoredDate=lambda it: it.commit.committed_at,
     parents=lambda it: [Revision(it.repo, parent) for parent in it.commit.parents],
 )
 derive(
@@ -102,6 +104,11 @@ def author(_: Caller, revision: Revision) -> Json:
     account = revision.commit.author
     user = account if account.kind == "User" else None
     return {"name": account.login, "date": revision.commit.committed_at, "user": user}
+
+
+@resolves("Commit", "authors")
+def authors(caller: Caller, revision: Revision) -> list[Json]:
+    return [author(caller, revision)]
 
 
 @resolves("Commit", "history")

@@ -22,6 +22,8 @@ ALIASES = {
     "submittedAt": "created_at",
     "enqueuedAt": "created_at",
     "optionId": "value",
+    "assignedActors": "assignees",
+    "originalLine": "line",
 }
 
 

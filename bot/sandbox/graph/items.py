@@ -22,7 +22,6 @@ from bot.sandbox.model import (
 
 ITEMS = "Issue PullRequest"
 WRITINGS = "Issue PullRequest IssueComment PullRequestReview"
-MERGEABLE = {True: "MERGEABLE", False: "CONFLICTING", None: "UNKNOWN"}
 
 derive(WRITINGS, authorAssociation=lambda it: shapes.association(it.author, it.repo))
 derive(
@@ -31,6 +30,7 @@ derive(
 derive(
     "IssueComment",
     issue=lambda comment: comment.item,
+    includesCreatedEdit=lambda comment: comment.last_edited_at is not None,
     pullRequest=lambda comment: comment.item if isinstance(comment.item, PullRequest) else None,
 )
 derive(
@@ -41,8 +41,8 @@ derive(
     isCrossRepository=lambda pull: pull.head_repository is not pull.repo,
     changedFiles=lambda pull: len(git.proposed(pull.base, pull.head)),
     files=lambda pull: git.proposed(pull.base, pull.head),
-    mergeable=lambda pull: MERGEABLE[pull.ask_if_mergeable()],
-    isInMergeQueue=lambda pull: pull.merge_queue_entry is not None,
+    additions=lambda pull: sum(each.additions for each in git.proposed(pull.base, pull.head)),
+    deletions=lambda pull: sum(each.deletions for each in git.proposed(pull.base, pull.head)),
     reviewRequests=lambda pull: [{"requestedReviewer": each} for each in pull.requested],
 )
 derive(
@@ -58,8 +58,14 @@ def viewer_did_author(caller: Caller, writing: Writing) -> bool:
 
 @resolves(WRITINGS, "reactionGroups")
 def reaction_groups(caller: Caller, writing: Writing) -> list[Json]:
-    own = {reaction.content for reaction in writing.reactions if reaction.user is caller.account}
-    return [{"content": each, "viewerHasReacted": each in own} for each in shapes.REACTIONS]
+    groups = {
+        content: [each.user for each in writing.reactions if each.content == content]
+        for content in shapes.REACTIONS
+    }
+    return [
+        {"content": content, "users": users, "viewerHasReacted": caller.account in users}
+        for content, users in groups.items()
+    ]
 
 
 @resolves(ITEMS, "labels")

@@ -20,10 +20,8 @@ from bot.sandbox.graph.fields import resolves
 from bot.sandbox.graph.paging import cursor
 from bot.sandbox.graph.roots import lookup
 from bot.sandbox.model import (
-    Account,
     Issue,
     IssueComment,
-    IssueType,
     Item,
     Label,
     PullRequest,
@@ -72,14 +70,16 @@ def add_reaction(caller: Caller, given: Json) -> Json:
 
 @mutation("addLabelsToLabelable")
 def add_labels(caller: Caller, given: Json) -> Json:
-    labels.add(caller, item := lookup(caller, given["labelableId"], Item), _labels(caller, given))
+    labels.add(
+        caller, item := lookup(caller, given["labelableId"], Item), given_labels(caller, given)
+    )
     return {"labelable": item}
 
 
 @mutation("removeLabelsFromLabelable")
 def remove_labels(caller: Caller, given: Json) -> Json:
     item = lookup(caller, given["labelableId"], Item)
-    labels.remove(caller, item, _labels(caller, given))
+    labels.remove(caller, item, given_labels(caller, given))
     return {"labelable": item}
 
 
@@ -98,22 +98,6 @@ def reopen_issue(caller: Caller, given: Json) -> Json:
     return {"issue": issue}
 
 
-@mutation("updateIssue")
-def update_issue(caller: Caller, given: Json) -> Json:
-    issue = lookup(caller, given["id"], Issue)
-    items.edit(caller, issue, given.get("title"), given.get("body"))
-    if given.get("labelIds") is not None:
-        labels.replace(caller, issue, _labels(caller, given))
-    if (ids := given.get("assigneeIds")) is not None:
-        items.replace_assignees(caller, issue, [lookup(caller, each, Account) for each in ids])
-    if "issueTypeId" in given:
-        kind = given["issueTypeId"] and lookup(caller, given["issueTypeId"], IssueType)
-        issues.set_type(caller, issue, kind or None)
-    if given.get("state"):
-        (items.close if given["state"] == "CLOSED" else items.reopen)(caller, issue)
-    return {"issue": issue}
-
-
 @mutation("deleteIssue")
 def delete_issue(caller: Caller, given: Json) -> Json:
     issues.delete(caller, issue := lookup(caller, given["issueId"], Issue))
@@ -129,51 +113,51 @@ def transfer_issue(caller: Caller, given: Json) -> Json:
 
 @mutation("closePullRequest")
 def close_pull(caller: Caller, given: Json) -> Json:
-    items.close(caller, pull := _pull(caller, given))
+    items.close(caller, pull := given_pull(caller, given))
     return {"pullRequest": pull}
 
 
 @mutation("reopenPullRequest")
 def reopen_pull(caller: Caller, given: Json) -> Json:
-    pulls.reopen(caller, pull := _pull(caller, given))
+    pulls.reopen(caller, pull := given_pull(caller, given))
     return {"pullRequest": pull}
 
 
 @mutation("markPullRequestReadyForReview")
 def mark_ready(caller: Caller, given: Json) -> Json:
-    pulls.set_draft(caller, pull := _pull(caller, given), False)
+    pulls.set_draft(caller, pull := given_pull(caller, given), False)
     return {"pullRequest": pull}
 
 
 @mutation("convertPullRequestToDraft")
 def convert_to_draft(caller: Caller, given: Json) -> Json:
-    pulls.set_draft(caller, pull := _pull(caller, given), True)
+    pulls.set_draft(caller, pull := given_pull(caller, given), True)
     return {"pullRequest": pull}
 
 
 @mutation("mergePullRequest")
 def merge(caller: Caller, given: Json) -> Json:
-    pull, method = _pull(caller, given), given.get("mergeMethod") or "MERGE"
+    pull, method = given_pull(caller, given), given.get("mergeMethod") or "MERGE"
     merges.merge(caller, pull, method.lower(), given.get("expectedHeadOid"))
     return {"pullRequest": pull}
 
 
 @mutation("enablePullRequestAutoMerge")
 def enable_auto_merge(caller: Caller, given: Json) -> Json:
-    pull, method = _pull(caller, given), given.get("mergeMethod") or "MERGE"
+    pull, method = given_pull(caller, given), given.get("mergeMethod") or "MERGE"
     auto_merge.enable(caller, pull, method, given.get("expectedHeadOid"))
     return {"pullRequest": pull}
 
 
 @mutation("disablePullRequestAutoMerge")
 def disable_auto_merge(caller: Caller, given: Json) -> Json:
-    auto_merge.disable(caller, pull := _pull(caller, given))
+    auto_merge.disable(caller, pull := given_pull(caller, given))
     return {"pullRequest": pull}
 
 
 @mutation("enqueuePullRequest")
 def enqueue(caller: Caller, given: Json) -> Json:
-    entry = merge_queue.enqueue(caller, _pull(caller, given), given.get("expectedHeadOid"))
+    entry = merge_queue.enqueue(caller, given_pull(caller, given), given.get("expectedHeadOid"))
     return {"mergeQueueEntry": entry}
 
 
@@ -235,11 +219,11 @@ def update_field(caller: Caller, given: Json) -> Json:
     return {"projectV2Field": field}
 
 
-def _labels(caller: Caller, given: Json) -> list[Label]:
+def given_labels(caller: Caller, given: Json) -> list[Label]:
     return [lookup(caller, each, Label) for each in given.get("labelIds") or []]
 
 
-def _pull(caller: Caller, given: Json) -> PullRequest:
+def given_pull(caller: Caller, given: Json) -> PullRequest:
     return lookup(caller, given["pullRequestId"], PullRequest)
 
 

@@ -20,6 +20,8 @@ from bot.sandbox.graph.schema import schema, typename
 
 MOST_TOKENS = 50_000
 NEWER_ISSUE_FIELDS = ("blockedBy", "duplicateOf")
+# Against the standard, GitHub lets fragments give one name two types, as `gh` does with `state`.
+TOLERATED = "because they return conflicting types"
 
 
 class Operation:
@@ -75,7 +77,8 @@ def _undefined(field: str) -> Json:
 def _prepared(text: str) -> tuple[DocumentNode | None, list[Json]]:
     try:
         document = parse(text, max_tokens=MOST_TOKENS)
-        return document, [_formatted(error) for error in validate(schema(), document)]
+        errors = validate(schema(), document)
+        return document, [_formatted(each) for each in errors if TOLERATED not in each.message]
     except GraphQLError as error:
         return None, [_formatted(error)]
     except RecursionError:
@@ -85,7 +88,9 @@ def _prepared(text: str) -> tuple[DocumentNode | None, list[Json]]:
 def _formatted(error: GraphQLError) -> Json:
     cause = error.original_error
     if isinstance(cause, Refusal):
-        return {"type": cause.graphql_type, **error.formatted}
+        reasons = [each for each in cause.body.get("errors", []) if isinstance(each, str)]
+        message = {"message": " ".join(reasons)} if reasons else {}
+        return {"type": cause.graphql_type, **error.formatted, **message}
     if error.path and cause and not isinstance(cause, GraphQLError):
         raise cause  # a fault in the sandbox itself must not pass for GitHub's answer
     return dict(error.formatted)

@@ -1,5 +1,6 @@
 """A repository's labels, issues and pull requests."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -9,9 +10,13 @@ from bot.sandbox.clock import Stamp, stamp
 from bot.sandbox.errors import Json, Refusal
 from bot.sandbox.graph.fields import derive, resolves
 from bot.sandbox.graph.paging import Ordered
-from bot.sandbox.model import Issue, Item, Label, PullRequest, Repository
+from bot.sandbox.model import Account, Issue, Item, Label, PullRequest, Repository
 
-derive("Repository", isFork=lambda repo: repo.parent is not None)
+derive(
+    "Repository",
+    isFork=lambda repo: repo.parent is not None,
+    sshUrl=lambda repo: f"git@127.0.0.1:{repo.name_with_owner}.git",
+)
 
 
 @resolves("Repository", "viewerPermission")
@@ -25,12 +30,15 @@ def collaborators(caller: Caller, repo: Repository) -> Ordered:
     if not caller.token and not caller.may_write(repo, "metadata"):
         message = "Must have push access to view repository collaborators."
         raise Refusal(403, message, graphql_type="FORBIDDEN")
-    people = [
-        each for each in repo.collaborators if each.kind == "User" and role_of(each, repo) != "none"
-    ]
+    people = assignable_users(caller, repo)
     return Ordered(
         people, lambda it: (it.id,), edge=lambda it: {"permission": role_of(it, repo).upper()}
     )
+
+
+@resolves("Repository", "assignableUsers")
+def assignable_users(_: Caller, repo: Repository) -> list[Account]:
+    return [it for it in repo.collaborators if it.kind == "User" and role_of(it, repo) != "none"]
 
 
 @resolves("Repository", "label")
@@ -78,6 +86,8 @@ def issues(
         chosen = [item for item in chosen if listing.is_by(item, author)]
     if (assignee := wanted.get("assignee")) is not None:
         chosen = [item for item in chosen if listing.is_assigned(item, assignee)]
+    if (mentioned := wanted.get("mentioned")) is not None:
+        chosen = [item for item in chosen if _mentions(item, mentioned)]
     states, labels = states or wanted.get("states"), labels or wanted.get("labels")
     return _listed(caller, chosen, states, labels, order_by)
 
@@ -114,6 +124,11 @@ def ordered_labels(labels: list[Label], order_by: Json | None) -> Ordered:
     by_name = order_by is not None and order_by["field"] == "NAME"
     descending = order_by is not None and order_by["direction"] == "DESC"
     return Ordered(labels, lambda label: (label.name.lower() if by_name else label.id,), descending)
+
+
+def _mentions(item: Item, login: str) -> bool:
+    mention = re.compile(rf"(?<!\w)@{re.escape(login)}(?![\w-])", re.IGNORECASE)
+    return any(mention.search(writing.body) for writing in [item, *item.comments])
 
 
 def _numbered(caller: Caller, repo: Repository, number: int, kind: type[Item], noun: str) -> Item:

@@ -22,7 +22,10 @@ from bot.sandbox.graph.fields import ALIASES, RESOLVERS, attribute, presentable
 from bot.sandbox.graph.hiding import shown
 from bot.sandbox.graph.paging import Page
 
-RESOLVER_MODULES = ("roots", "repos", "commits", "items", "projects", "search", "mutations")
+RESOLVER_MODULES = (
+    *("roots", "repos", "commits", "items", "merging", "projects", "search", "absent"),
+    *("mutations", "authoring"),
+)
 PAGING = ("first", "last", "before", "after")
 
 Info = GraphQLResolveInfo[Caller]

@@ -59,10 +59,11 @@ def search(caller: Caller, _: Json, query: str, type: str) -> Ordered:
 
 
 def _terms(query: str) -> list[str]:
+    """With no OR, the brackets that `gh` puts around keywords change nothing."""
     lexer = shlex.shlex(query, posix=True)
     lexer.whitespace_split, lexer.quotes, lexer.commenters = True, '"', ""
     try:
-        return list(lexer)
+        return [term for term in lexer if term not in ("(", ")")]
     except ValueError:
         raise Refusal(422, "The search query has an unclosed quote") from None
 

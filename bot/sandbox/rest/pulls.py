@@ -9,7 +9,7 @@ from bot.sandbox.errors import Invalid, Json, Refusal, found
 from bot.sandbox.model import Account, PullRequestReview, Team
 from bot.sandbox.rest.issues import State, is_in_state, set_state
 from bot.sandbox.rest.repos import commit_at
-from bot.sandbox.routing import Call, Routes
+from bot.sandbox.routing import Call, Reply, Routes
 
 MOST_FILES = 3000
 MOST_COMMITS = 250
@@ -51,7 +51,10 @@ def list_commit_pulls(call: Call, commit_sha: str) -> list[Json]:
 
 
 @routes.on("GET /repos/{owner}/{repo}/pulls/{pull_number}")
-def get_pull(call: Call) -> Json:
+def get_pull(call: Call) -> Json | Reply:
+    if call.accept.endswith(".diff"):
+        changes = git.proposed(call.pull.base, call.pull.head)
+        return Reply("".join(map(_diff, changes)), content_type="text/plain")
     return shapes.pull(call.pull) | {"mergeable": call.pull.ask_if_mergeable()}
 
 
@@ -153,6 +156,14 @@ def edit_review(call: Call, body: str) -> Json:
 def dismiss_review(call: Call, message: str) -> Json:
     reviews.dismiss(call.caller, review_named(call), message)
     return get_review(call)
+
+
+def _diff(change: git.Change) -> str:
+    old, new = f"a/{change.previous_path or change.path}", f"b/{change.path}"
+    before = "/dev/null" if change.status == "added" else old
+    after = "/dev/null" if change.status == "removed" else new
+    hunks = f"--- {before}\n+++ {after}\n{change.patch}\n" if change.patch else ""
+    return f"diff --git {old} {new}\n{hunks}"
 
 
 def review_named(call: Call) -> PullRequestReview:

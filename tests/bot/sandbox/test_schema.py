@@ -20,7 +20,7 @@ def everything(kind, depth):
         if name == "edges" or any(map(is_required_argument, field.args.values())):
             continue
         if is_leaf_type(result):
-            parts.append(alias)
+            parts.append(alias + "(pullRequestNumber: 3)" * ("pullRequestNumber" in field.args))
         elif depth or is_wrapper:
             inner = everything(result, depth if is_wrapper else depth - 1)
             parts.append(f"{alias}{'(first: 50)' * ('first' in field.args)} {{__typename {inner}}}")
