@@ -1,4 +1,4 @@
-"""`wakeline claim`, which can also pick its task, and prints the brief."""
+"""`wakeline claim`, which can also pick its task, and prints the prompt."""
 
 import json
 from typing import Annotated
@@ -20,13 +20,12 @@ from bot.client.lines import command_line
 from bot.client.names import read_item, read_repo, read_repos
 from bot.client.next_task import Picker
 from bot.client.poster import TIMEOUT, Answer, Poster
+from bot.client.prompt import prompt_after
 from bot.config.settings import load_settings
 from bot.reading.cache import Cache
 from bot.terminal.exits import EXIT_CODES, FOUND_OR_REFUSED, WRONG_USAGE
 from contracts.core.base import InputError
-from contracts.core.markdown import without_comments
 from contracts.workflow.brief_parser import read_brief
-from handlers.views.plain_text import printable
 
 
 def claim(
@@ -48,7 +47,7 @@ def claim(
     again: AgainOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Take a ready task under a lease, and print its brief.
+    """Take a ready task under a lease, and print all that is needed to go on with it.
 
     Exits with 0 if it is yours, 1 if refused or if no task is free, 2 if a card cannot be read,
     and 3 if posted but not yet answered.
@@ -60,10 +59,12 @@ def claim(
 
     async def take_one(cache: Cache) -> int:
         poster = await Poster.on(cache, read_item(item or ""), settings.list_lag)
-        return await _tell(poster, await poster.give(line, timeout, again=again), as_json)
+        answer = await poster.give(line, timeout, again=again)
+        return await _tell(Client(cache, line.options.get("as")), poster, answer, as_json)
 
     async def take_next(cache: Cache) -> int:
-        picker = Picker(Client(cache, line.options.get("as")), line, settings.list_lag)
+        client = Client(cache, line.options.get("as"))
+        picker = Picker(client, line, settings.list_lag)
         names = read_repos(repos or settings.repos) or [read_repo(None)]
         failures = await picker.load(names)
         try:
@@ -71,30 +72,24 @@ def claim(
         finally:
             unread = say_unread(cache, failures)
         if found:
-            return await _tell(*found, as_json)
+            return await _tell(client, *found, as_json)
         return _tell_none([str(it.ref) for it in picker.held()], list(map(str, unread)), as_json)
 
     raise typer.Exit(run_as_person(settings, take_next if pick else take_one))
 
 
-async def _tell(poster: Poster, answer: Answer, as_json: bool) -> int:
+async def _tell(client: Client, poster: Poster, answer: Answer, as_json: bool) -> int:
     if answer.outcome == "accepted":
-        _show_with_brief(answer, as_json)
+        prompt = await prompt_after(client, answer)
+        brief = read_brief(prompt.body).model_dump(exclude_defaults=True)
+        task = {"title": prompt.title, "url": prompt.url, "body": prompt.body, "brief": brief}
+        show(answer, as_json=as_json, more=task | {"prompt": prompt.text})
+        if not as_json:
+            typer.echo(f"\n{prompt.text}", nl=False)
     else:
         show(answer, as_json=as_json)
     await poster.received(answer)
     return EXIT_CODES[answer.outcome]
-
-
-def _show_with_brief(answer: Answer, as_json: bool) -> None:
-    """From the read that found the claim granted. A later one could hold an outsider's edit."""
-    issue = answer.snapshot
-    title, body = issue.title, without_comments(issue.body).strip()
-    brief = read_brief(body).model_dump(exclude_defaults=True)
-    task = {"title": title, "url": issue.url, "body": body, "brief": brief}
-    show(answer, as_json=as_json, more=task)
-    if not as_json:
-        typer.echo(printable(f"\n# {title}\n{issue.url}\n\n{body}"))
 
 
 def _tell_none(held: list[str], unread: list[str], as_json: bool) -> int:

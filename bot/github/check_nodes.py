@@ -36,6 +36,12 @@ def ci_of(item: Node, app: AppIdentity) -> Ci:
     return summarise_checks(checks, others_required(item["baseRef"]), in_doubt)
 
 
+def failed_checks(item: Node) -> list[Node]:
+    """Those of others on the head that no later run has replaced."""
+    others = [it for it in present(_checks(item)) if it.get("name") != CHECK_NAME]
+    return [it for it in _newest(others) if read_check(it).state in ("failed", "cancelled")]
+
+
 def hides_checks(item: Node) -> bool:
     return not all(_checks(item))
 

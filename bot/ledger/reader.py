@@ -46,6 +46,13 @@ async def _know_policy(cache: Cache, repo: Repository) -> None:
 
 
 async def _completed(cache: Cache, repo: Repository, item: Node) -> Ledger | None:
+    comments = await all_comments(cache, repo, item)
+    return None if comments is None else assemble(repo.name, item, comments, cache.app_in(repo))
+
+
+async def all_comments(cache: Cache, repo: Repository, item: Node) -> list[Node] | None:
+    """Of a `LedgerHolder`. None if it was deleted meanwhile."""
+
     async def comments_after(cursor: str) -> Node | None:
         more = await _with_comments(cache, repo, item["number"], cursor)
         return more["comments"] if more else None
@@ -53,7 +60,7 @@ async def _completed(cache: Cache, repo: Repository, item: Node) -> Ledger | Non
     if (comments := await all_nodes(item["comments"], comments_after)) is None:
         return None
     await cache.recognise(repo, [*comments, item])
-    return assemble(repo.name, item, comments, cache.app_in(repo))
+    return comments
 
 
 async def _with_comments(
