@@ -7,7 +7,7 @@ from bot.client.client import Client
 from bot.client.memory import read_memory
 from bot.client.poster import Answer
 from bot.client.prompt_item import Read, read_whole
-from bot.git.branches import branch_for, number_of
+from bot.git.branches import branch_for, number_in
 from bot.github import Forbidden, NotFound
 from contracts.core.refs import ItemRef
 from contracts.prompt.model import Branch, Prompt, Situation
@@ -68,7 +68,7 @@ async def read_situation(
 def _related(read: Read) -> list[ItemRef]:
     item, question = read.item, question_of(read.item.record)
     if item.pull:
-        number = item.pull.head_repo == item.ref.repo and number_of(item.pull.branch)
+        number = item.pull.head_repo == item.ref.repo and number_in(item.pull.branch)
         refs = [*item.pull.closes, *([ItemRef(item.ref.repo, number)] if number else [])]
     elif question:
         refs = [question.origin] if question.origin else []

@@ -18,7 +18,7 @@ ONE_TEXT = 4_000
 ONE_LIST = 24_000
 OUTSIDERS = 6_000
 """They have room of their own, so that no flood of comments displaces a writer's."""
-BOOKKEEPING = {"claim", "renew", "handoff", "ask", "consume", "help"}
+BOOKKEEPING = {"claim", "renew", "handoff", "ask", "consume", "help", "runner"}
 OUTSIDER = "OUTSIDER, with no write access"
 
 

@@ -28,7 +28,7 @@ async def test_it_takes_the_oldest_task_that_it_may_and_prints_the_brief(team, c
     oldest, _ = await task(team), await task(team)
     ran = await codex(*NEXT)
     assert (ran.code, ran.out.startswith(f"{oldest}: accepted. `codex` holds")) == (0, True)
-    assert ran.out.endswith("### Goal\nShip it\n### Acceptance\n- it runs\n")
+    assert "\n> ### Goal\n> Ship it\n> ### Acceptance\n> - it runs\n" in ran.out
 
 
 async def test_it_looks_in_every_repository_and_stops_at_its_limit(team, codex, monkeypatch):
