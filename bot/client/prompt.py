@@ -3,14 +3,14 @@
 import asyncio
 from contextlib import suppress
 
-from bot.client.client import Client
+from bot.client.client import Client, RepoAccess
 from bot.client.memory import read_memory
 from bot.client.poster import Answer
 from bot.client.prompt_item import Read, read_whole
 from bot.git.branches import branch_for, number_in
 from bot.github import Forbidden, NotFound
 from contracts.core.refs import ItemRef
-from contracts.prompt.model import Branch, Prompt, Situation
+from contracts.prompt.model import Branch, Item, Prompt, Situation
 from contracts.snapshot import Snapshot
 from handlers.claims.state import work_of
 from handlers.prompt.finish import Reader
@@ -58,11 +58,25 @@ async def read_situation(
         for it in others
         if not it.pull or (it.open and (it.origin == "writer" or it.ref in handed_off))
     )
-    pulls = [it.pull for it in (read.item, *related) if it.pull]
-    if own := next((it for it in pulls if read.item.pull or it.head_repo == ref.repo), None):
-        return Situation(read.item, Branch(own.branch, own.base, own.head), related, unread)
-    base = (access.node["defaultBranchRef"] or {}).get("name", "")
-    return Situation(read.item, Branch(branch_for(ref.number), base, read.tip), related, unread)
+    return Situation(read.item, _branch(read, related, access), related, unread)
+
+
+def _branch(read: Read, related: tuple[Item, ...], access: RepoAccess) -> Branch:
+    """A task's work goes on in an agent's pull request, and never in another person's."""
+    ref, me = read.item.ref, access.me
+    ours = (
+        it.pull
+        for it in related
+        if it.pull and it.pull.head_repo == ref.repo
+        if it.author == me.actor.account or me.policy.agents_on(it.author or "")
+    )
+    if pull := read.item.pull or next(ours, None):
+        return Branch(pull.branch, pull.base, pull.head)
+    return Branch(branch_for(ref.number), default_branch(access), read.tip)
+
+
+def default_branch(access: RepoAccess) -> str:
+    return str((access.node["defaultBranchRef"] or {}).get("name", ""))
 
 
 def _related(read: Read) -> list[ItemRef]:

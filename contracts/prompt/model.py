@@ -87,6 +87,12 @@ class Situation:
     unread: tuple[ItemRef, ...] = ()
     """Related items that were not read."""
 
+    @property
+    def pull(self) -> Item | None:
+        """The pull request that the branch is the head of."""
+        pulls = (it for it in (self.item, *self.related) if it.pull and it.open)
+        return next((it for it in pulls if it.pull and it.pull.branch == self.branch.name), None)
+
 
 @dataclass(frozen=True)
 class Prompt:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from contracts.record import Record
 from contracts.workflow.labels import State
+from contracts.workflow.wakes import Now
 from handlers.agenda.identity import Identity
 from handlers.claims.state import claim_on, unready
 from handlers.requests.state import question_of
@@ -30,8 +31,11 @@ def duty_of(record: Record, me: Identity) -> Duty:
     if not me.acts_for(record.owner):
         return "none"
     if question := question_of(record):
-        return "use-answer" if question.answer else "turn" if question.asked_back else "answer"
+        return "use-answer" if question.answer else "answer"
     if record.review:
-        duty = _OF_A_PULL.get(record.review.turn.to if record.review.turn else "", "turn")
+        to = record.review.turn.to if record.review.turn else ""
+        if to == "wait" and not isinstance(record.wake, Now):
+            return "none"
+        duty = _OF_A_PULL.get(to, "turn")
         return "turn" if duty == "merge" and not me.may_merge else duty
     return "claim" if record.state == State.READY and unready(record) is None else "turn"

@@ -70,7 +70,8 @@ def _ways(it: Situation, duty: Duty, reader: Reader) -> Iterator[Way]:
         case "fix" | "reply" | "finish":
             ready = (f"gh pr ready {item.url}",) if item.pull and item.pull.draft else ()
             yield Way("Push the change, which passes the turn", "publish", (*_push(it), *ready))
-            yield Way("If it needs a reply and no change", "handoff, as done", reply)
+            if duty == "reply":
+                yield Way("If it needs a reply and no change", "handoff, as done", reply)
         case "review":
             yield way("If it is right", "review", "approve", item, head)
             yield way("If it needs changes", "review", "reject", item, f'{head} "WHAT TO CHANGE"')
@@ -88,8 +89,7 @@ def _ways(it: Situation, duty: Duty, reader: Reader) -> Iterator[Way]:
 
 
 def _task(it: Situation, reader: Reader) -> Iterator[Way]:
-    item, branch = it.item, it.branch
-    pull = next((each for each in it.related if each.pull and each.open), None)
+    item, branch, pull = it.item, it.branch, it.pull
     create = (
         f"gh pr create --repo {item.ref.repo} --head {shlex.quote(branch.name)} "
         f'--title "TITLE" --body "Closes #{item.ref.number}. WHAT AND WHY"'
