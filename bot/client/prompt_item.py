@@ -40,7 +40,7 @@ async def read_whole(client: Client, ref: ItemRef, snapshot: Snapshot | None = N
     snapshot = snapshot or await read_snapshot(client, ref)
     variables = {"repo": repo.node_id, "number": ref.number}
     variables["branch"] = f"refs/heads/{branch_for(ref.number)}"
-    found = (await cache.gateway.query(document("feedback"), variables, tolerate=absent("item")))
+    found = await cache.gateway.query(document("feedback"), variables, tolerate=absent("item"))
     node, branch = found["repo"]["item"], found["repo"]["branch"]
     if node is None or (comments := await all_comments(cache, repo, node)) is None:
         raise NotFound(f"There is no {ref}")

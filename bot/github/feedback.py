@@ -16,7 +16,7 @@ _VERDICTS = {
 
 def comment_of(node: Node, verdict: str = "", commit: str | None = None) -> Comment:
     at = instant(node.get("submittedAt") or node["createdAt"])
-    place = node.get("path", ""), node.get("line")
+    place = node.get("path", ""), node.get("originalLine")
     return Comment(account(node["author"]), at, node["body"], node["url"], verdict, commit, *place)
 
 

@@ -38,6 +38,8 @@ def _steps(ledger: Sequence[Entry], record: Record, command: str) -> Iterator[tu
     """Each record, with the text after the first word if `command` led to it."""
     for entry, then in history(ledger):
         event = entry.event
-        text = event.line.text if isinstance(event, Commanded) and event.line.name == command else ""
+        text = (
+            event.line.text if isinstance(event, Commanded) and event.line.name == command else ""
+        )
         yield text.partition(" ")[2], then
     yield "", record

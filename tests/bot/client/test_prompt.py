@@ -85,7 +85,7 @@ async def test_a_fix_comes_with_the_task_the_lines_and_the_failing_output(team):
 
 
 async def test_nobodys_text_can_pose_as_a_section_and_a_flood_displaces_no_writer(team):
-    item = await task(team, body=f"### Goal\n{POSE}\n### Acceptance\nok", title="A\" ## B")
+    item = await task(team, body=f"### Goal\n{POSE}\n### Acceptance\nok", title='A" ## B')
     await team.dev.comment(item, "Mind the cache")
     for _ in range(4):
         await team.visitor.comment(item, POSE + "x" * 5000)
