@@ -25,7 +25,7 @@ from contracts.claims.model import EDITS, HELD_FOR, Edit
 from contracts.core.markers import read_marker
 from contracts.snapshot import Snapshot, StoredCard, Timeline
 from contracts.workflow import facts
-from contracts.workflow.events import Incidental
+from contracts.workflow.events import is_activity
 
 LONGEST_LAG = timedelta(seconds=30)
 """A timeline that still disagrees with its item after this long is incomplete, not late."""
@@ -147,6 +147,6 @@ def _age(item: Node, timeline: Timeline, app: AppIdentity) -> str:
         return "old"
     if instant(item["createdAt"]) >= app.installed_at:
         return "new"
-    times = [event.at for event in timeline.events if not isinstance(event, Incidental)]
+    times = [event.at for event in timeline.events if is_activity(event)]
     times += [instant(node["commit"]["committedDate"]) for node in nodes(item.get("commits"))]
     return "active" if any(at >= app.installed_at for at in times) else "old"

@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue
 
 from contracts.core.base import Model
 from contracts.core.refs import ItemRef, Sha
+from contracts.workflow.actors import is_bot
 from contracts.workflow.commands import CommandLine
 
 
@@ -191,6 +192,13 @@ class Due(Happening):
 
 Incidental = Remarked | ReviewRequested | Assigned | DraftChanged | QueueChanged
 """Events that enrol nothing, and that the first revision of the rules did not read."""
+
+
+def is_activity(event: Happening) -> bool:
+    """Whether it shows that an older item is alive. A bot's comments and labels do not."""
+    is_chatter = isinstance(event, Commented | LabelChanged) and is_bot(event.account or "")
+    return not (is_chatter or isinstance(event, Incidental))
+
 
 Event = Annotated[
     Opened

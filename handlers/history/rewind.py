@@ -13,11 +13,11 @@ from contracts.workflow.events import (
     BaseChanged,
     Closed,
     Event,
-    Incidental,
     LabelChanged,
     Merged,
     Reopened,
     Reviewed,
+    is_activity,
 )
 from handlers.history.heads import Heads
 
@@ -100,10 +100,10 @@ class Rewound:
                 self._pull["base"] = base
 
     def _do(self, occurrence: Occurrence) -> None:
-        is_activity = occurrence.at >= self._installed_at and not isinstance(
-            occurrence, Shift | Incidental
+        stirs = isinstance(occurrence, Push) or (
+            not isinstance(occurrence, Shift) and is_activity(occurrence)
         )
-        if self._age == "old" and is_activity:
+        if self._age == "old" and stirs and occurrence.at >= self._installed_at:
             self._age = "active"
         match occurrence:
             case Shift():

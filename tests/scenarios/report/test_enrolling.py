@@ -27,6 +27,19 @@ async def test_enrolling_an_old_pull_request_announces_nothing(world, monkeypatc
     assert await world.reports() == []
 
 
+async def test_another_bots_comment_or_label_does_not_enrol_an_old_pull_request(world):
+    async with world.outage():
+        pull = await world.dev.open_pull()
+        now = (await world.control("clock", advance=3600))["now"]
+        await world.control("installations", account="acme", created_at=now)
+    await world.droid.comment(pull, "This pull request is stale.")
+    await world.droid.label(pull, "stale")
+    await world.sweep()
+    assert await world.app_comments(pull, "card") == []
+    await world.dev.comment(pull, "No, it is not.")
+    assert "next:operator" in await world.labels(pull)
+
+
 async def test_an_agents_close_of_an_older_issue_is_news(world):
     await world.set_policy(AGENTS)
     async with world.outage():
