@@ -15,7 +15,7 @@ from bot.cluster.roster import Roster
 from bot.config.environment import SettingsError
 from bot.config.settings import Settings
 from bot.engine.app import Engine
-from bot.engine.controllers import answers
+from bot.engine.controllers import answers, messages, relay
 from bot.engine.controllers.signals import receive as signals
 from bot.engine.process.background import in_background
 from bot.engine.process.outages import EVERYTHING
@@ -24,6 +24,7 @@ from bot.engine.state.keys import DiscoverKey
 from bot.engine.state.presence import REPLICA
 from bot.engine.state.second_writer import SecondWriter
 from bot.github import Gateway, GitHub, Priority
+from contracts.notifications.acts import Act, ActReceipt, Asking, Needed
 from contracts.notifications.model import CodedReply, ReplyReceipt
 from contracts.signals.model import LONGEST_BODY, Batch, Receipt
 
@@ -93,6 +94,23 @@ class Replica(Engine):
             return await self._peers.ask(f"replies.{id}", reply, ReplyReceipt, HOLDER_PATIENCE)
         except OutOfTouch as error:
             return answers.later(reply, str(error))
+
+    async def receive_act(self, act: Act) -> ActReceipt:
+        id = self.installation_for(act.item.repo)
+        if id is None or id in self.installations or not self.started:
+            return await super().receive_act(act)
+        try:
+            return await self._peers.ask(f"acts.{id}", act, ActReceipt, HOLDER_PATIENCE)
+        except OutOfTouch as error:
+            return relay.STARTING.evolve(reason=str(error))
+
+    async def receive_asking(self, id: int, asking: Asking) -> Needed:
+        if id in self.installations:
+            return await super().receive_asking(id, asking)
+        try:
+            return await self._peers.ask(f"needs.{id}", asking, Needed, HOLDER_PATIENCE)
+        except OutOfTouch as error:
+            return Needed(trouble=str(error))
 
     @asynccontextmanager
     async def _working(self, poll: bool) -> AsyncIterator[None]:
@@ -185,11 +203,15 @@ class Replica(Engine):
         self._tenures[id] = tenure = _Tenure(lease, installation.gateway, [])
         take_signals = partial(signals.take_signals, installation)
         take_reply = partial(answers.take_reply, installation)
+        take_act = partial(relay.take_act, installation)
+        what_needs = partial(messages.what_needs, installation)
         tenure.subscriptions.extend(
             [
                 await self._peers.listen(f"hints.{id}", self._hear),
                 await self._peers.answer(f"signals.{id}", Batch, take_signals),
                 await self._peers.answer(f"replies.{id}", CodedReply, take_reply),
+                await self._peers.answer(f"acts.{id}", Act, take_act),
+                await self._peers.answer(f"needs.{id}", Asking, what_needs),
             ]
         )
         installation.queue.add(DiscoverKey(), Priority.WAKE)

@@ -12,7 +12,7 @@ import structlog
 from bot.config.environment import SettingsError
 from bot.config.settings import Settings
 from bot.engine import dispatch
-from bot.engine.controllers import answers
+from bot.engine.controllers import answers, messages, relay
 from bot.engine.controllers.signals import receive as signals
 from bot.engine.process.accounts import ADVICE, Accounts, account_of, not_served
 from bot.engine.process.alarm import Alarm
@@ -28,6 +28,7 @@ from bot.github import BadCredentials, GitHub, NotFound, Priority
 from bot.github.nodes import AppIdentity, Node, instant
 from bot.notify.phone import Phone
 from bot.workqueue.queue import Setback, WorkQueue
+from contracts.notifications.acts import Act, ActReceipt, Asking, Needed
 from contracts.notifications.model import CodedReply, ReplyReceipt
 from contracts.signals.model import Batch, Receipt
 
@@ -116,6 +117,15 @@ class Engine:
 
     async def receive_reply(self, id: int, reply: CodedReply) -> ReplyReceipt:
         return await answers.take_reply(self.installations.get(id), reply)
+
+    async def receive_act(self, act: Act) -> ActReceipt:
+        id = self.installation_for(act.item.repo)
+        if id is None and self.started and not _holding(act.item.repo, self.suspended):
+            return ActReceipt(outcome="refused", reason=relay.NO_SUCH_ITEM)
+        return await relay.take_act(self.installations.get(id or 0), act)
+
+    async def receive_asking(self, id: int, asking: Asking) -> Needed:
+        return await messages.what_needs(self.installations.get(id), asking)
 
     def receipt_with_no_installation(self, reply: CodedReply) -> ReplyReceipt:
         if self.started and not self.suspended:

@@ -11,6 +11,7 @@ from bot.github.http.errors import Invalid, NotFound
 from bot.github.http.gateway import Gateway
 from bot.github.nodes import Node
 from contracts.core.refs import Sha
+from contracts.notifications.acts import Size
 from contracts.snapshot import Snapshot
 
 COMPARE = "/repos/{owner}/{repo}/compare/{basehead}"
@@ -26,12 +27,14 @@ class Diff(NamedTuple):
     """Equal for the same change to another state of the base, like `git patch-id`."""
     results: str
     """Equal if the same files end as the same blobs."""
+    size: Size
 
 
 def diff_of(files: list[Node]) -> Diff:
     names = (file.get(field) for file in files for field in ("filename", "previous_filename"))
     results = ((file["filename"], file["sha"] or "") for file in files)
-    return Diff(tuple(filter(None, names)), _digest(map(_edit, files)), _digest(results))
+    size = Size(len(files), *(sum(it[side] for it in files) for side in ("additions", "deletions")))
+    return Diff(tuple(filter(None, names)), _digest(map(_edit, files)), _digest(results), size)
 
 
 def _digest(rows: Iterable[tuple[str, ...]]) -> str:

@@ -16,6 +16,7 @@ from bot.github.pushers import Pushers
 from bot.github.pushes import pushes_to
 from bot.github.same_change import SameChange
 from contracts.core.text import one_line
+from contracts.notifications.acts import Size
 from contracts.policy.model import POLICY_PATH, Policy, PolicyProblem
 from contracts.policy.parser import PolicyError
 from contracts.review.model import Changes
@@ -81,6 +82,10 @@ class Revisions:
                 problems=await self._problems(snapshot) if may_touch_policy else (),
             )
         return self._changes[key]
+
+    async def size(self, snapshot: Snapshot) -> Size | None:
+        diff = await self._comparisons.diff(snapshot, snapshot.head)
+        return diff.size if diff else None
 
     async def _problems(self, snapshot: Snapshot) -> tuple[PolicyProblem, ...]:
         variables = {"repo": self._repo_id, "policy": f"{snapshot.head}:{POLICY_PATH}"}

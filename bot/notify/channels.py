@@ -13,6 +13,8 @@ from cachetools import TTLCache
 from bot.config.environment import SettingsError
 from bot.github import Unavailable
 from bot.notify.settings import NotifySettings
+from bot.notify.telegram import Telegram, Unanswered
+from contracts.notifications.acts import PhoneMessage
 
 TIMEOUT = 20
 REST = timedelta(seconds=30)
@@ -34,24 +36,41 @@ class Channel:
         self._rests_until: datetime | None = None
         self._sent: TTLCache[str, bool] = TTLCache(1000, 600)
 
-    async def send(self, text: str, id: str, now: datetime) -> None:
+    async def send(self, text: str | PhoneMessage, id: str, now: datetime) -> None:
         """Raises `Undelivered`. An `id` that has just been sent is not sent again."""
         async with self._lock:
             if id in self._sent:
                 return
             if self._rests_until and now < self._rests_until:
                 raise Undelivered(f"Channel {self.name} has just failed")
-            if not await self._deliver(text):
+            if not await self._deliver(PhoneMessage(text=text) if isinstance(text, str) else text):
                 self._rests_until = now + REST
                 raise Undelivered(f"Channel {self.name} did not take a notification")
             self._sent[id] = True
 
-    async def _deliver(self, text: str) -> bool:
-        sending = self._thread.submit(self._apprise.notify, text, body_format="text")
+    async def _deliver(self, message: PhoneMessage) -> bool:
+        sending = self._thread.submit(self._apprise.notify, message.text, body_format="text")
         try:
             return bool(await asyncio.wait_for(asyncio.wrap_future(sending), TIMEOUT))
         except TimeoutError:
             return False
+
+
+class Chat(Channel):
+    """A person's chat with the bot that takes replies. Apprise cannot send it buttons."""
+
+    def __init__(self, actor: str, number: int, apprise: Any, api: Telegram) -> None:
+        super().__init__(actor, number, apprise)
+        self._api = api
+
+    async def _deliver(self, message: PhoneMessage) -> bool:
+        [service] = self._apprise
+        try:
+            chat = service.targets[0][0]
+            await self._api.send(chat, message, disable_notification=service.silent)
+        except Unanswered:
+            return False
+        return True
 
 
 def open_channels(settings: NotifySettings) -> dict[str, Channel]:
@@ -68,8 +87,19 @@ def open_channels(settings: NotifySettings) -> dict[str, Channel]:
     for actor, address in settings.addresses:
         counts[actor] += 1
         apprise = _apprise(address, f"address {counts[actor]} of {actor}", settings)
-        channels.append(Channel(actor, counts[actor], apprise))
+        channels.append(_channel(actor, counts[actor], apprise, settings))
     return {channel.name: channel for channel in channels}
+
+
+def _channel(actor: str, number: int, apprise: Any, settings: NotifySettings) -> Channel:
+    [service], token = (
+        apprise,
+        settings.telegram_token and settings.telegram_token.get_secret_value(),
+    )
+    own_chats = [[(chat, None)] for chat, name in settings.chats.items() if name == actor]
+    if token and getattr(service, "bot_token", None) == token and service.targets in own_chats:
+        return Chat(actor, number, apprise, Telegram(settings.telegram_api_url, token))
+    return Channel(actor, number, apprise)
 
 
 def _apprise(address: str, which: str, settings: NotifySettings) -> Any:

@@ -1,4 +1,4 @@
-"""The server's channels, and the approval codes that it sends through them."""
+"""The server's channels, and the codes that it sends through them."""
 
 import hmac
 from dataclasses import dataclass, field
@@ -8,8 +8,8 @@ from bot.config.settings import Settings
 from bot.notify.channels import Channel, open_channels
 from bot.notify.settings import NotifySettings
 from contracts.report.findings import Summary
-from contracts.requests.answer_codes import approval_code
-from handlers.notifications.state import approval_terms
+from handlers.notifications.state import under_review
+from handlers.phone.codes import Codes
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,10 @@ class Phone:
         aliased = (each for each in self.channels.values() if self.alias_of(each) == name)
         return self.channels.get(name) or next(aliased, None)
 
+    def codes_of(self, account: str) -> Codes | None:
+        """Only for someone who has a way to reply."""
+        return Codes(account, self.key) if account in self.repliers else None
+
     def code_for(self, item: Summary, account: str) -> str | None:
-        """Keyed, so that it needs no storing and nobody can craft a commit that has the same."""
-        terms = approval_terms(item.record, account) if account in self.repliers else None
-        if terms is None:
-            return None
-        return approval_code(hmac.digest(self.key, f"{item.ref} {terms}".encode(), "sha256"))
+        codes = self.codes_of(account)
+        return codes.for_verdict(item) if codes and under_review(item.record) else None

@@ -10,9 +10,10 @@ from bot.engine.app import Engine
 from bot.engine.process.background import in_background
 from bot.notify.settings import NotifySettings
 from bot.web.json_api import Refusal, authorise, json_route, read_json
-from bot.web.replies import in_words, take_message
+from bot.web.replies import in_words, take_message, what_needs
 from bot.web.telegram import follow_telegram
 from contracts.core.base import InputError
+from handlers.phone.replies import asks_what_needs_them
 
 
 class Message(BaseModel):
@@ -38,6 +39,9 @@ def take_answers(app: web.Application, engine: Engine, settings: Settings) -> No
 
 
 async def _respond(engine: Engine, account: str, message: Message) -> web.Response:
+    if asks_what_needs_them(message.text):
+        text = "\n\n".join(each.text for each in await what_needs(engine, account))
+        return web.json_response({"answers": [], "text": text})
     try:
         receipts = await take_message(engine, account, message.text, "token")
     except InputError as error:

@@ -4,7 +4,9 @@ import asyncio
 from typing import Literal
 
 from bot.engine.app import Engine
+from bot.engine.controllers.relay import STARTING
 from contracts.core.base import InputError
+from contracts.notifications.acts import Asking, PhoneMessage
 from contracts.notifications.model import CodedReply, ReplyReceipt
 from contracts.requests.answer_parser import LONGEST_MESSAGE, MOST_REPLIES, read_replies
 
@@ -19,7 +21,9 @@ async def take_message(
         raise InputError(f"A message can hold {LONGEST_MESSAGE} characters.")
     found = read_replies(message)
     if not found or not all(reply.code and reply.text for reply in found):
-        raise InputError("Give each code and then its answer, as in `K7Q yes`.")
+        raise InputError(
+            "Give each code and then its answer, as in `K7Q yes`. `?` lists what needs you."
+        )
     if len(found) > MOST_REPLIES:
         raise InputError(f"A message can hold {MOST_REPLIES} replies.")
     said = (
@@ -47,8 +51,18 @@ async def _deliver(engine: Engine, reply: CodedReply) -> ReplyReceipt:
     return min(receipts, key=lambda it: _MOST_TELLING_FIRST.index(it.outcome))
 
 
+async def what_needs(engine: Engine, account: str) -> list[PhoneMessage]:
+    """A message for each installation in which something does, or that cannot say."""
+    asking = Asking(account=account)
+    found = await asyncio.gather(*(engine.receive_asking(id, asking) for id in engine.listed))
+    troubles = {it.trouble for it in found if it.trouble} if engine.started else {STARTING.reason}
+    messages = [it.message for it in found if it.message]
+    messages += [PhoneMessage(text=f"Not everything could be read. {why}") for why in troubles]
+    return messages or [PhoneMessage(text="Nothing needs you.")]
+
+
 def in_words(receipts: list[ReplyReceipt]) -> str:
     return "\n".join(
-        f"{it.code}: written on {it.item}." if it.item else f"{it.code}: not taken. {it.reason}"
+        f"{it.code}: {f'written on {it.item}' if it.item else 'not taken'}. {it.reason}".rstrip()
         for it in receipts
     )

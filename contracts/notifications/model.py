@@ -3,6 +3,7 @@
 from typing import Literal
 
 from contracts.core.base import Model
+from contracts.notifications.acts import Button
 from contracts.workflow.facts import Fact
 
 # Topics of jobs and relays.
@@ -48,3 +49,5 @@ class ReplyReceipt(Model):
     reason: str = ""
     item: str | None = None
     retry_after: int = 0
+    buttons: tuple[Button, ...] = ()
+    """For the code that replaces a stale one."""

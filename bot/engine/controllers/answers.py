@@ -1,42 +1,51 @@
-"""An installation's one entry for a coded reply: it is written on the item that the code names."""
+"""An installation's one entry for a coded reply: it becomes an act on what the code names."""
 
 from datetime import datetime, timedelta
+from itertools import chain
 
 from pydantic import JsonValue
 
-from bot.engine.controllers.relay import NotTaken, post_relay, rehearse, require_access
+from bot.engine.controllers.messages import change_in
+from bot.engine.controllers.relay import (
+    FAILURES,
+    STARTING,
+    Sight,
+    is_asked_to_review,
+    look,
+    receipt_for,
+    relay,
+)
 from bot.engine.state.installation import Installation
-from bot.engine.state.retry_after import RETRY_AFTER, retry_after
-from bot.github import Forbidden, GitHubError, Priority
-from bot.reading.evaluate import evaluate
+from bot.engine.state.retry_after import RETRY_AFTER
 from bot.reading.repository import Repository
 from bot.workqueue.queue import Later
-from contracts.core.refs import ItemRef, short
-from contracts.core.text import as_code, one_line, plain
+from contracts.core.base import InputError
+from contracts.core.refs import ItemRef
+from contracts.notifications.acts import ActReceipt, PhoneMessage, Verb
 from contracts.notifications.model import CodedReply, ReplyReceipt
-from contracts.notifications.relays import RelayedCommand
 from contracts.report.findings import Summary
 from contracts.requests.answer_codes import is_approval
-from contracts.requests.model import LONGEST_ANSWER
-from contracts.workflow.commands import CommandLine
+from contracts.workflow.actors import OPERATOR
 from contracts.workflow.effects import Job
-from handlers.requests.state import open_request, question_of
+from handlers.escalation.stopped import stops_in
+from handlers.phone.acts import lane_of
+from handlers.phone.codes import Codes
+from handlers.phone.replies import act_by, act_of, says_back, snooze_in, work_left_by
+from handlers.phone.view import message_of, review_entry
+from handlers.requests.state import open_request
 
-UNKNOWN = "Nothing open has this code. An approval's code works once, and ends with a push."
-_WAYS = {"token": "with a personal token", "Telegram": "by Telegram", "comment": "on another item"}
+UNKNOWN = "Nothing open has this code. Send ? for what needs you now."
 
 
 async def take_reply(installation: Installation | None, reply: CodedReply) -> ReplyReceipt:
     """Both ends are plain data, and nothing is raised, so a call can cross to another replica."""
     if installation is None or not installation.swept:
-        return later(reply, "The App is starting.")
+        return _receipt(reply, STARTING)
     try:
         async with installation.answering:
             return await _take(installation, reply)
-    except (NotTaken, Forbidden) as refusal:
-        return ReplyReceipt(code=reply.code, outcome="refused", reason=str(refusal))
-    except (GitHubError, Later) as error:
-        return later(reply, str(error), retry_after(error, installation.gateway.now()))
+    except FAILURES as error:
+        return _receipt(reply, receipt_for(error, installation.gateway.now()))
 
 
 def later(reply: CodedReply, reason: str, seconds: int = RETRY_AFTER) -> ReplyReceipt:
@@ -47,71 +56,86 @@ def unknown(reply: CodedReply) -> ReplyReceipt:
     return ReplyReceipt(code=reply.code, outcome="unknown", reason=UNKNOWN)
 
 
-async def _take(installation: Installation, reply: CodedReply) -> ReplyReceipt:
-    """The index only says where to look. The item is read again, as a webhook may be lost."""
-    known = next(
-        (item for item in installation.index if _is_named(installation, item, reply)), None
+def _receipt(reply: CodedReply, of_act: ActReceipt, item: object = None) -> ReplyReceipt:
+    return ReplyReceipt(
+        code=reply.code,
+        outcome="refused" if of_act.outcome == "stale" else of_act.outcome,
+        reason=of_act.reason,
+        item=str(item) if of_act.outcome == "taken" else None,
+        retry_after=of_act.retry_after,
     )
-    repo = installation.repo_named(known.ref.repo) if known else None
-    read_at = installation.gateway.now()
-    if not (known and repo and (snapshot := await installation.read(repo, known.ref.number))):
+
+
+async def _take(installation: Installation, reply: CodedReply) -> ReplyReceipt:
+    if reply.via == "comment" and is_approval(reply.code):
         return unknown(reply)
-    item = (await evaluate(installation, repo, snapshot)).summary
-    line, text = _written(item, reply)
-    relay = RelayedCommand(account=reply.account, line=line).relay(reply.code)
-    name = f"{snapshot.id}:{relay.key}"
-    if not _is_named(installation, item, reply) or (
-        is_approval(reply.code) and installation.creations.was_made(name)
-    ):
+    codes = Codes(reply.account, installation.phone.key)
+    if agent := _stopped_agent(installation, codes, reply.code):
+        return await _take_for_agent(installation, reply, agent)
+    named = [item for item in installation.index if codes.meaning(reply.code, item)]
+    if len(named) > 1 and is_approval(reply.code):
+        raise InputError("Two items have this code. Act on GitHub.")
+    sight = await look(installation, named[0].ref) if named else None
+    if not (sight and (meaning := codes.meaning(reply.code, sight.item))):
         return unknown(reply)
-    taken = ReplyReceipt(code=reply.code, outcome="taken", item=str(item.ref))
-    if _stands_already(item, reply):
-        return taken
-    if reply.via != "comment" and not repo.policy.is_agent_or_lane(reply.account):
-        await require_access(repo, reply.account)
-    await rehearse(installation, repo, snapshot, relay)
-    if not reply.trial:
-        installation.creations.check_absence(name, read_at)
+    act = act_of(reply, sight.item, meaning, sight.repo.policy, installation.gateway.now())
+    receipt = await relay(installation, sight, act)
+    if receipt.outcome != "stale":
+        return _receipt(reply, receipt, act.item)
+    anew = await _ask_anew(installation, sight, codes)
+    reason, buttons = f"{receipt.reason}\n\n{anew.text}", tuple(chain(*anew.buttons))
+    return _receipt(reply, receipt).evolve(reason=reason, buttons=buttons)
+
+
+async def _ask_anew(installation: Installation, sight: Sight, codes: Codes) -> PhoneMessage:
+    """Further pushes send no message, so this is where the person gets the new head's code."""
+    if not await is_asked_to_review(sight.repo, sight.item.record, codes.account):
+        return PhoneMessage(text="It does not wait for your review now.")
+    change = await change_in(installation, sight.repo, sight.snapshot, sight.item)
+    return message_of([review_entry(sight.item, change, codes)], 1)
+
+
+def _stopped_agent(installation: Installation, codes: Codes, code: str) -> str | None:
+    repos, index = installation.repos.values(), installation.index
+    agents = (stop.silence.agent for it in repos for stop in stops_in(it.name, index, it.policy))
+    return next((agent for agent in agents if codes.for_stop(agent) == code), None)
+
+
+async def _take_for_agent(
+    installation: Installation, reply: CodedReply, agent: str
+) -> ReplyReceipt:
+    """An item that refuses holds up no other, and sending the reply again takes what is left."""
+    receipts: dict[ItemRef, ReplyReceipt] = {}
+    for known in work_left_by(agent, installation.index):
         try:
-            with installation.creations.attempt([name]):
-                await post_relay(installation, repo, item.ref.number, text, relay)
-            installation.creations.made(name)
-        finally:
-            installation.look_at(item.ref, Priority.COMMAND)
-    return taken
+            if receipt := await _take_for_item(installation, reply, known, agent):
+                receipts[known.ref] = _receipt(reply, receipt, known.ref)
+        except InputError as refusal:
+            receipts[known.ref] = _receipt(reply, receipt_for(refusal, installation.gateway.now()))
+    if not receipts:
+        raise InputError(f"{agent} has left nothing to pass on.")
+    taken = [it for it in receipts.values() if it.item]
+    if not taken:
+        return next(iter(receipts.values()))
+    rest = f"{len(receipts) - len(taken)} more could not be." if len(taken) < len(receipts) else ""
+    items = ", ".join(str(it.item) for it in taken)
+    return taken[0].evolve(item=items, reason=f"{taken[0].reason} {rest}".strip())
 
 
-def _is_named(installation: Installation, item: Summary, reply: CodedReply) -> bool:
-    if is_approval(reply.code):
-        return (
-            reply.via != "comment"
-            and installation.phone.code_for(item, reply.account) == reply.code
-        )
-    question = question_of(item.record)
-    return question is not None and question.code == reply.code and not item.record.terminal
-
-
-def _stands_already(item: Summary, reply: CodedReply) -> bool:
-    """A sender that repeats itself must not wake the asker again."""
-    question = question_of(item.record)
-    answer = question.answer if question else None
-    said = (reply.account, one_line(reply.text, LONGEST_ANSWER))
-    return answer is not None and (answer.by, answer.text) == said
-
-
-def _written(item: Summary, reply: CodedReply) -> tuple[CommandLine, str]:
-    """The command that the reply stands for, and what the item's readers see of it."""
-    who, way, review = as_code(reply.account), _WAYS[reply.via], item.record.review
-    words = one_line(reply.text, LONGEST_ANSWER)
-    how = f"{way}: \u201c{plain(words, LONGEST_ANSWER)}\u201d"
-    if not (review and is_approval(reply.code)):
-        return CommandLine(name="answer", text=words), f"{who} answered {reply.code} {how}"
-    head, how = review.head, f"`{short(review.head)}` {how}"
-    if reply.word == "no":
-        return CommandLine(name="reject", text=f"{head} {words}"), f"{who} rejected {how}"
-    if words.lower().strip(".! ") != reply.word:
-        raise NotTaken("An approval takes a bare yes, or a no with a reason.")
-    return CommandLine(name="approve", text=head), f"{who} approved {how}"
+async def _take_for_item(
+    installation: Installation, reply: CodedReply, known: Summary, agent: str
+) -> ActReceipt | None:
+    sight = await look(installation, known.ref)
+    item, policy = sight.item, sight.repo.policy
+    until = snooze_in(reply.text, policy, installation.gateway.now())
+    if until is None and not says_back(reply):
+        raise InputError("It takes back, later or a time.")
+    verb: Verb = "send-back" if until is None else "snooze"
+    owner = item.record.owner
+    is_moot = lane_of(item.record, policy) == owner if until is None else owner != OPERATOR
+    if is_moot or not work_left_by(agent, [item]):
+        return None
+    return await relay(installation, sight, act_by(reply, item, verb, until or ""))
 
 
 async def forward_answer(

@@ -1,0 +1,1 @@
+"""What a person is sent, and what their short replies mean."""
