@@ -53,7 +53,7 @@ class Clone:
         key = sha256(os.fsencode(git_dir)).hexdigest()[:8]
         folder = state.resolve() / "runs" / f"{git_dir.parent.name}-{key}"
         pinned = cls.pinned_in(folder)
-        return cls(root, git_dir, folder, pinned.settings if pinned else await _settings_of(root))
+        return cls(root, git_dir, folder, pinned.settings if pinned else await settings_of(root))
 
     @classmethod
     def pinned_in(cls, folder: Path) -> Self | None:
@@ -76,7 +76,7 @@ class Clone:
 
     async def changed_settings(self) -> list[str]:
         """The names of those that differ from the copy."""
-        changed = set(self.settings) ^ set(await _settings_of(self.root))
+        changed = set(self.settings) ^ set(await settings_of(self.root))
         return sorted({without_passwords(key) for key, _ in changed})
 
     @property
@@ -150,7 +150,7 @@ class Clone:
             await self.plumbing()("update-ref", "--no-deref", "--stdin", "-z", stdin=lines)
 
 
-async def _settings_of(root: Path) -> list[Setting]:
+async def settings_of(root: Path) -> list[Setting]:
     """Without those of the environment, which every command inherits anyway."""
     fields = (await Git(root)("config", "--list", "--show-scope", "-z")).split("\0")
     scoped = zip(fields[::2], fields[1::2], strict=False)
