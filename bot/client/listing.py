@@ -1,18 +1,20 @@
 """Gathering an actor's list from every source. One that fails is named, and stops no other."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
 from bot.client import outside
+from bot.client.agenda import Agenda
 from bot.client.client import Client, RepoAccess, primary
 from bot.client.linear import Linear, LinearError
 from bot.client.repo_items import RepoItems
 from bot.client.trackers import Trackers
 from bot.github import GitHubError
 from bot.github.authorship import TwoApps
+from bot.reading.repository import Repository
 from contracts.core.refs import ItemRef
 from contracts.openwork.model import (
     LINEAR,
@@ -27,11 +29,12 @@ from contracts.openwork.model import (
 )
 from contracts.report.findings import Summary
 from contracts.snapshot import Snapshot
+from contracts.workflow.facts import ITEM
 from handlers.agenda.agenda import agenda
 from handlers.agenda.identity import Identity
 from handlers.agenda.item import AgendaItem
 from handlers.core.index import Index
-from handlers.openwork.items import merged, tracked, untracked
+from handlers.openwork.items import tracked, untracked
 from handlers.openwork.trackers import tracker_of
 
 Result = TypeVar("Result")
@@ -54,7 +57,7 @@ class Lister:
     def __init__(
         self,
         client: Client,
-        linear: Linear,
+        linear: Linear | None,
         repos: Sequence[str],
         *,
         narrow: bool,
@@ -65,16 +68,41 @@ class Lister:
         self._narrow, self._usual, self._deadline = narrow, usual, deadline
         self._repo_items: dict[str, RepoItems] = {}
         self._outside: dict[str, Outside] = {}
+        self._decided: dict[ItemRef, Summary] = {}
         self._home: RepoItems | None = None
         self._me: Identity | None = None
         self.named: list[RepoAccess] = []
         self.failed: dict[str, str] = {} if repos else {UNNAMED: NO_REPOSITORY}
 
     async def list_all(self) -> OpenWork:
+        return (await self.read()).work
+
+    async def read(self) -> Agenda:
         await asyncio.gather(self._github(), self.attempt(LINEAR, self._assigned()))
         self._drop_disputed()
+        await asyncio.gather(self._follow(), self._look_up(self._trackers()))
+        return await self._agenda()
+
+    async def reread(self, refs: Collection[ItemRef]) -> Agenda:
+        """After `read`. What cannot be read keeps its last state, and is named as unreachable."""
+        ours = [ref for ref in refs if ref.repo in self._repo_items]
+        reads = (self.attempt(it.repo, self._repo_items[it.repo].add(it.number)) for it in ours)
+        await asyncio.gather(*reads)
+        self._drop_disputed()
+        for ref in refs:
+            self.failed.pop(str(ref), None)
+            self._client.facts.pop(ITEM.question(ref), None)
+            for each in (ref, *self._client.cache.index.waiters(ref)):
+                self._decided.pop(each, None)
+        await self._follow()
+        return await self._agenda()
+
+    @property
+    def repos(self) -> list[Repository]:
+        return [items.repo for items in self._repo_items.values()]
+
+    async def _agenda(self) -> Agenda:
         trackers = self._trackers()
-        await asyncio.gather(self._follow(), self._look_up(trackers))
         self._drop_trackers_of_cards(trackers)
         self._client.cache.loaded = True
         index = await self._current_index()
@@ -84,13 +112,19 @@ class Lister:
                 for name, it in self._repo_items.items()
             )
         )
+        now, repos = self._client.cache.gateway.now(), self._repo_items.values()
         inside = self._inside(index, trackers)
         beyond = await self._beyond(index, trackers)
-        now = self._client.cache.gateway.now()
-        return OpenWork(
-            actor=self._me.actor.name if self._me else self._client.actor,
+        return Agenda(
+            client=self._client,
+            name=self._me.actor.name if self._me else self._client.actor,
+            actor={it.repo.name: it.access.me for it in repos if self._is_listed(it)},
             at=now,
-            items=merged(inside, beyond, now),
+            items=inside,
+            outside=beyond,
+            index=index,
+            snapshots={each.subject.ref: each for it in repos for each in it.snapshots.values()},
+            deadlines=[at for it in repos for at in it.deadlines.values() if at],
             unreachable=self.unreachable,
         )
 
@@ -147,7 +181,7 @@ class Lister:
             await self._items_of(access).fill()
 
     async def _assigned(self) -> None:
-        if self._linear.configured:
+        if self._linear and self._linear.configured:
             self._outside |= {issue.id: issue for issue in await self._linear.assigned()}
 
     def _drop_disputed(self) -> None:
@@ -176,14 +210,16 @@ class Lister:
         wanted = {ref for ref in followed if not (known := index.get(ref)) or known.closed_at}
         unread = (ref for ref in wanted if ref.repo in self._repo_items and not index.get(ref))
         reads = [self._repo_items[ref.repo].add(ref.number) for ref in unread]
-        reads += map(self._client.learn_status, wanted)
+        unknown = (ref for ref in wanted if ITEM.question(ref) not in self._client.facts)
+        reads += map(self._client.learn_status, unknown)
         await asyncio.gather(*(self.attempt("the items waited for", read) for read in reads))
 
     async def _look_up(self, trackers: BySource) -> None:
         marks = [mark for id, (mark, _) in trackers.items() if id not in self._outside]
         ids = [mark.id for mark in marks if mark.system == "github"]
         found = await self.attempt("tracked items", outside.sources(self._client.batch, ids)) or []
-        if self._linear.configured and (ids := [m.id for m in marks if m.system == "linear"]):
+        ids = [mark.id for mark in marks if mark.system == "linear"]
+        if ids and self._linear and self._linear.configured:
             found += await self.attempt(LINEAR, self._linear.by_ids(ids)) or []
         self._outside |= {source.id: source for source in found}
 
@@ -207,12 +243,19 @@ class Lister:
     async def _summary(self, items: RepoItems, snapshot: Snapshot) -> Summary | None:
         """None if its card cannot be read."""
         ref, summary = snapshot.subject.ref, None
+        deadline = items.deadlines.get(ref.number)
+        if ref in self._decided and (deadline is None or deadline > items.now()):
+            return self._decided[ref]
         is_tracker = items is self._home and TRACKER_LABEL in map(str.lower, snapshot.labels)
         if is_tracker or (snapshot.open and self._is_listed(items)):
             summary = await self.attempt(ref.repo, items.bring_up_to_date(snapshot))
             if why := snapshot.stored.unreadable or self._client.cache.unreadable.get(ref):
                 self.failed[str(ref)] = f"A card cannot be read, so its item may be yours. {why}"
                 return None
+        if summary:
+            self._decided[ref] = summary
+        else:
+            items.deadlines.pop(ref.number, None)
         return summary or items.repo.as_stored(snapshot)
 
     async def _learn_teams(self, items: RepoItems, index: Index) -> None:

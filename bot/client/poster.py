@@ -74,7 +74,7 @@ class Poster:
         answer = None if again else await self._left_over(line, earlier)
         answer = answer or Answer(await self._post(line, earlier), snapshot)
         try:
-            return await self._wait(answer, timeout)
+            return await self.wait(answer, timeout)
         except InputError as error:
             raise InputError(
                 f"The command was posted, but its answer is unknown. {error}"
@@ -109,7 +109,7 @@ class Poster:
         post = partial(self._conversation.post, line)
         return await create_once(f"the comment on {self._ref}", post, find, self._list_lag)
 
-    async def _wait(self, answer: Answer, timeout: float) -> Answer:
+    async def wait(self, answer: Answer, timeout: float) -> Answer:
         clock, pause = asyncio.get_running_loop().time, FIRST_POLL
         deadline = clock() + timeout
         while answer.entry is None and (left := deadline - clock()) > 0:

@@ -43,6 +43,8 @@ class RepoItems:
         self.nodes: dict[int, Node] = {}
         self.cards: dict[int, Card] = {}
         """Of the items that `bring_up_to_date` has decided."""
+        self.deadlines: dict[int, datetime | None] = {}
+        """When time alone will change each of those."""
 
     @property
     def has_app(self) -> bool:
@@ -97,9 +99,15 @@ class RepoItems:
         await self._take_all(self._pages("issues", f"labels: {literal([TRACKER_LABEL])}", 20))
 
     async def add(self, number: int) -> None:
+        """Read one item, or read it again. One that is gone is forgotten."""
         item = f"other: issueOrPullRequest(number: {number}) {{ ...IssueItem ...PullItem }}"
         found = await self._batch.ask(repository_field(self.repo.name, item))
         await self._take(present([found["other"]]))
+        self.cards.pop(number, None)
+        self.deadlines.pop(number, None)
+        if not found["other"]:
+            self.snapshots.pop(number, None)
+            self._cache.forget([self.repo.ref(number)])
 
     def speaks(self, snapshot: Snapshot) -> bool:
         """Whether it has a card, or labels that stand in for one."""
@@ -116,9 +124,12 @@ class RepoItems:
         if not covers_the_unseen(snapshot, self.repo.policy):
             snapshot = await self._cache.read(self.repo, snapshot.subject.ref.number) or snapshot
         snapshot = replace(snapshot, facts={**self._client.facts, **snapshot.facts})
-        card = (await evaluate(self._cache, self.repo, snapshot)).card
-        self.cards[snapshot.subject.ref.number] = card
-        return summarise(snapshot, card, self.repo.policy)
+        decision, number = (
+            await evaluate(self._cache, self.repo, snapshot),
+            snapshot.subject.ref.number,
+        )
+        self.cards[number], self.deadlines[number] = decision.card, decision.look_again_at
+        return summarise(snapshot, decision.card, self.repo.policy)
 
     def ledger(self, snapshot: Snapshot) -> Sequence[Entry]:
         card = self.cards.get(snapshot.subject.ref.number) or snapshot.stored.card

@@ -29,6 +29,19 @@ def client_for(scope: Scope, settings: Settings, github: GitHub) -> Client:
     return Client(personal_cache(settings, github), actor_in(scope, settings))
 
 
+def repos_in(scope: Scope, settings: Settings) -> list[str]:
+    return read_repos(scope.repos or settings.repos)
+
+
+def lister_for(
+    scope: Scope, settings: Settings, client: Client, within: float | None = None
+) -> Lister:
+    linear, repos = Linear(settings.section(LinearSettings)), repos_in(scope, settings)
+    deadline = within and asyncio.get_running_loop().time() + within
+    narrow, usual = bool(scope.repos), list(map(read_repo, settings.repos))
+    return Lister(client, linear, repos, narrow=narrow, usual=usual, deadline=deadline)
+
+
 async def gather(
     scope: Scope,
     settings: Settings,
@@ -38,14 +51,8 @@ async def gather(
     memory: list[Memory] | None = None,
 ) -> OpenWork:
     """If `memory` is given, the actor's memory files are added to it."""
-    client = client_for(scope, settings, github)
-    linear, repos = (
-        Linear(settings.section(LinearSettings)),
-        read_repos(scope.repos or settings.repos),
-    )
-    deadline = within and asyncio.get_running_loop().time() + within
-    narrow, usual = bool(scope.repos), list(map(read_repo, settings.repos))
-    lister = Lister(client, linear, repos, narrow=narrow, usual=usual, deadline=deadline)
+    client, repos = client_for(scope, settings, github), repos_in(scope, settings)
+    lister = lister_for(scope, settings, client, within)
 
     async def files(name: str) -> list[Memory]:
         return await read_memory(client.batch, await client.access(name))

@@ -91,6 +91,11 @@ class Repository:
         return self.in_force.policy
 
     @property
+    def policy_blobs(self) -> dict[str, Sha]:
+        """The newest version of each file that may be its policy, by the repository that has it."""
+        return {place.repo: place.sha for place in self._policy_places or () if place.sha}
+
+    @property
     def decisions_unseen(self) -> bool:
         """Whether a decision may have been merged since the last look."""
         seen, paths = self.decisions_seen, self.policy.paths.decisions

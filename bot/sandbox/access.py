@@ -38,7 +38,7 @@ class Caller:
         self.account = account
         self.token = token
         self.app = app
-        self._has_created = False
+        self.has_created = False
 
     @property
     def payer(self) -> int | None:
@@ -103,9 +103,9 @@ class Caller:
 
     def creates_content(self) -> None:
         """Count this request, once, against the limit on creating content."""
-        if not self._has_created:
+        if not self.has_created:
             self.world.limits.create_content(self.payer)
-            self._has_created = True
+            self.has_created = True
 
     def forbidden(self) -> Refusal:
         if self.token:

@@ -44,6 +44,7 @@ class Api:
         except Refusal as refusal:
             reply = refused(refusal)
         entry.status = reply.status
+        entry.cost *= reply.status != 304
         return respond(reply)
 
     def _graphql(self, _: web.Request, content: bytes, caller: Caller, entry: Request) -> Reply:
@@ -100,6 +101,7 @@ class Api:
             reply = work()
         except Refusal as refusal:
             reply = refused(refusal)
+        entry.cost, entry.creates = cost, caller.has_created
         if entry.is_write:
             auto_merge.advance(self.world)
         reply.headers |= quota_headers(resource, limits.quota(caller.payer, resource))

@@ -24,6 +24,8 @@ class Request:
     by_app: bool = False
     is_write: bool = False
     status: int = 0
+    cost: int = 0  # of the hourly limit: requests for REST, points for GraphQL
+    creates: bool = False  # it counts towards the limit on creating content
 
 
 class Rule(BaseModel, extra="forbid"):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Protocol
 
 import stamina
+from gidgethub.sansio import RateLimit
 
 from bot.config.settings import Settings
 from bot.github.http.budget import Budget, Receipt, for_outsiders
@@ -43,7 +44,7 @@ class Channel:
     ) -> None:
         self.clock = transport.clock
         self.settings = settings
-        self.quota: dict[str, int] = {}
+        self.limits: dict[str, RateLimit] = {}
         self.before_write: Callable[[], Awaitable[None]] | None = None
         self.unanswered_writes = 0
         self.pause = Pause(self.clock, patience=patience)
@@ -142,7 +143,7 @@ class Channel:
         if reply.rate_limit is not None:
             usual = "graphql" if reply.request.graphql else "core"
             resource = reply.headers.get("x-ratelimit-resource", usual)
-            self.quota[resource] = reply.rate_limit.remaining
+            self.limits[resource] = reply.rate_limit
 
 
 def _turned_away(reply: Reply) -> bool:

@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urljoin
 
+from gidgethub.sansio import RateLimit
+
 from bot.github.http.budget import Budget
 from bot.github.http.clock import Moment
 from bot.github.http.connection import Channel
@@ -38,7 +40,11 @@ class Gateway:
     @property
     def quota(self) -> dict[str, int]:
         """What remains of each resource's hourly limit, as GitHub last reported it."""
-        return self._channel.quota
+        return {resource: limit.remaining for resource, limit in self.limits.items()}
+
+    @property
+    def limits(self) -> Mapping[str, RateLimit]:
+        return self._channel.limits
 
     @property
     def unanswered_writes(self) -> int:
@@ -66,6 +72,18 @@ class Gateway:
 
     async def get(self, route: str, **variables: object) -> Any:
         return (await self._channel.send(Request("GET", self._url(route, variables)))).data
+
+    async def get_if_changed(self, route: str, etag: str | None, **variables: object) -> Reply:
+        """A reply that is `unchanged` has no data, and costs no quota."""
+        return await self._channel.send(Request("GET", self._url(route, variables), etag=etag))
+
+    async def get_or_create(self, route: str, data: Any, **variables: object) -> tuple[Any, bool]:
+        """A POST that GitHub answers with 200 if the thing exists. Says whether it is new.
+
+        It is for settling a race, so it does not wait its turn among the writes.
+        """
+        reply = await self._channel.send(Request("POST", self._url(route, variables), data))
+        return reply.data, reply.status == 201
 
     async def pages(
         self, route: str, *, key: str | None = None, **variables: object

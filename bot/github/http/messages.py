@@ -27,6 +27,7 @@ class Request:
     repeatable: bool = True  # Sending it twice does no harm.
     priority: Priority | None = None  # Only writes have one.
     creates: bool = False
+    etag: str | None = None  # Of the answer that the sender has. If it still holds, 304 comes back.
 
     def __str__(self) -> str:
         if self.graphql:
@@ -53,7 +54,11 @@ class Reply:
 
     @property
     def ok(self) -> bool:
-        return 200 <= self.status < 300
+        return 200 <= self.status < 300 or self.unchanged
+
+    @property
+    def unchanged(self) -> bool:
+        return self.status == 304 and self.request.etag is not None
 
     @property
     def fields(self) -> Mapping[str, Any]:

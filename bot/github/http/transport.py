@@ -89,6 +89,7 @@ class Transport:
             request.method,
             url,
             json=request.data,
+            headers={"if-none-match": request.etag} if request.etag else None,
             allow_redirects=False,
             middlewares=[authorized(authorization)],
         ) as response:
