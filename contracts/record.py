@@ -14,6 +14,7 @@ from contracts.core.base import Model
 from contracts.core.refs import ItemRef
 from contracts.requests.model import Request
 from contracts.review.model import Review
+from contracts.runs.model import Runs
 from contracts.signals.model import Signal
 from contracts.workflow.actors import Standing, is_bot
 from contracts.workflow.escalation import Escalation, Silence
@@ -112,6 +113,7 @@ class Record(Model):
     request: Request | None = None
     adoption: Adoption | None = None
     signal: Signal | None = None
+    runs: Runs | None = None
 
     @property
     def terminal(self) -> bool:

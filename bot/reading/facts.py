@@ -27,6 +27,9 @@ from contracts.notifications.model import CHANNELS
 from contracts.requests.model import ANSWER, FREE_CODE, HOME, UPTAKE, Uptake
 from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, WRITERS, Changes, Holders
 from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
+from contracts.runs.model import HOLDS, HOLDS_AT_START, RELATED_RUNS, Holds, Tally
+from handlers.fold.decide import closed_by
+from handlers.runs.related import holds_on, related, tally_of
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import Permission
 from contracts.workflow.brief import Brief
@@ -167,6 +170,17 @@ async def maker(asked: Asked, name: str) -> str | None:
     return pull.record.review.maker if pull and pull.record.review else None
 
 
+async def holds(asked: Asked, _: str) -> Holds:
+    ref, cache = asked.snapshot.subject.ref, asked.cache
+    others = related(ref, closed_by(asked.snapshot), cache.index)
+    return holds_on(ref, others, cache.index, cache.gateway.now())
+
+
+async def related_runs(asked: Asked, _: str) -> Tally:
+    snapshot = asked.snapshot
+    return tally_of(related(snapshot.subject.ref, closed_by(snapshot), asked.cache.index))
+
+
 async def member(asked: Asked, about: str) -> bool:
     return await team_facts.is_member(asked.repo, about)
 
@@ -202,6 +216,9 @@ SOURCES: dict[str, Source] = {
     UPTAKE.name: Source(answer_used, needs_index=True),
     LAST_ACTED.name: Source(last_acted, needs_index=True),
     MAKER.name: Source(maker, needs_index=True),
+    HOLDS.name: Source(holds, needs_index=True),
+    HOLDS_AT_START.name: Source(holds, needs_index=True, exclusive=True),
+    RELATED_RUNS.name: Source(related_runs, needs_index=True),
     EVIDENCE.name: Source(evidence),
     HEALTHY.name: Source(healthy, needs_index=True),
 }

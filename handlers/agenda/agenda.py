@@ -7,6 +7,8 @@ from datetime import datetime
 
 from contracts.core.refs import ItemRef
 from contracts.openwork.model import STATUSES
+from contracts.record import Record
+from handlers.runs.state import runs_of
 from contracts.report.findings import Summary
 from contracts.workflow.labels import State
 from contracts.workflow.wakes import Now
@@ -54,7 +56,7 @@ def _as_left(item: Summary, me: Identity) -> Summary:
 
 def to_claim(items: Iterable[AgendaItem]) -> list[AgendaItem]:
     """Those that `/claim` would grant, best first."""
-    return sorted((item for item in items if item.claimable), key=_preference)
+    return sorted((item for item in items if item.claimable), key=preference)
 
 
 def claims_held(index: Index) -> Counter[str]:
@@ -65,15 +67,23 @@ def claims_held(index: Index) -> Counter[str]:
 def _urgency(item: AgendaItem, now: datetime) -> tuple[object, ...]:
     rank = STATUSES.index(item.status)
     if item.status == "claimable":
-        return rank, *_preference(item)
+        return rank, *preference(item)
     due_at = item.overdue_at if item.status in ("overdue", "due") else None
     return rank, due_at or item.since or now, item.summary.ref
 
 
-def _preference(item: AgendaItem) -> tuple[bool, bool, bool, datetime, ItemRef]:
-    """Not one that the actor has given up, then its own, the woken, the longest waiting."""
-    record, name = item.summary.record, item.me.actor.name
-    handoff = work_of(record).handoff
-    gave_up = bool(handoff and handoff.outcome == "released" and handoff.claim.actor == name)
-    since = record.moved_at or item.summary.subject.created_at
-    return gave_up, record.owner != name, not isinstance(record.wake, Now), since, item.summary.ref
+def preference(item: AgendaItem) -> tuple[bool, int, int, bool, bool, datetime, ItemRef]:
+    """By priority, by what it holds up, then the actor's own, the woken, the longest waiting."""
+    summary, name = item.summary, item.me.actor.name
+    record = summary.record
+    first = _gave_up(record, name), summary.priority, -item.holds_up
+    since = record.moved_at or summary.subject.created_at
+    return *first, record.owner != name, not isinstance(record.wake, Now), since, summary.ref
+
+
+def _gave_up(record: Record, name: str) -> bool:
+    """Such a task comes last, or it would be taken for ever. A run's release has a back-off."""
+    handoff, run = work_of(record).handoff, runs_of(record).last
+    if handoff is None or (run and run.claim == handoff.claim.number):
+        return False
+    return handoff.outcome == "released" and handoff.claim.actor == name

@@ -10,6 +10,7 @@ from contracts.workflow.actors import OPERATOR
 from contracts.workflow.labels import State
 from contracts.workflow.wakes import At, Now
 from handlers.agenda.identity import Identity
+from handlers.agenda.order import holds_up
 from handlers.claims.state import misfit, over_limit, unready
 from handlers.core.index import Index
 from handlers.core.overdue import left_by
@@ -41,6 +42,8 @@ class AgendaItem:
     claimable: bool
     refusal: str
     """Why `/claim` would refuse a task that is offered to the actor, in safe Markdown."""
+    holds_up: int = 0
+    """How many open items wait for it."""
 
     @property
     def since(self) -> datetime | None:
@@ -79,6 +82,7 @@ def assess(
         overdue_at=min((gap.counts_from for gap in late if not gap.expires), default=None),
         claimable=claimable,
         refusal=refusal or "",
+        holds_up=holds_up(item.ref, index),
     )
 
 

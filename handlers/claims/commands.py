@@ -6,6 +6,7 @@ from contracts.claims.model import HELD, Claim, Claimant
 from contracts.core.base import InputError
 from contracts.core.text import as_code, one_line
 from contracts.record import Record
+from contracts.runs.lines import COMMAND as RUNNER
 from contracts.workflow.labels import STATES
 from handlers.claims.leases import begin, renewed
 from handlers.claims.state import (
@@ -47,7 +48,7 @@ def claim(record: Record, call: Call, ctx: Context) -> Outcome:
         others = ctx.fact(HELD, Claimant(actor, call.at))
         if reason := over_limit(actor, others, ctx.policy):
             raise InputError(reason)
-    return _told(begin(record, actor, record.owner or actor, _session(call), call.at, ctx), ctx)
+    return _told(begin(record, actor, record.owner or actor, session_of(call), call.at, ctx), ctx)
 
 
 def _open_to_claims(record: Record) -> bool:
@@ -56,7 +57,7 @@ def _open_to_claims(record: Record) -> bool:
 
 def _take_over(record: Record, held: Claim, call: Call, ctx: Context) -> Outcome:
     """From the same session this is a retry, and only renews."""
-    session = _session(call)
+    session = session_of(call)
     if session in ("", held.session):
         return _told(_extended(record, held, call.at, ctx), ctx)
     taken = held.evolve(session=session, replaced=(*held.replaced, held.session)[-SESSIONS_KEPT:])
@@ -89,22 +90,24 @@ def own_claim(record: Record, call: Call, ctx: Context) -> Claim:
         raise InputError("Nobody holds a claim on this item.")
     if held.actor != call.actor.name:
         raise InputError(f"{holder_of(held, ctx.policy)}.")
-    if held.session and _session(call) not in ("", held.session):
+    if held.session and session_of(call) not in ("", held.session):
         raise InputError(
             f"Session {as_code(held.session)} holds it. Take over with `/claim` first."
         )
     return held
 
 
-def _session(call: Call) -> str:
+def session_of(call: Call) -> str:
     return one_line(call.option("session") or "", LONGEST_SESSION)
 
 
 def refuse_old_session(record: Record, call: Call, _: Context) -> None:
     """One that had no name can be told from its successors only while the claim lasts."""
-    last, session = work_of(record).latest, _session(call)
+    last, session = work_of(record).latest, session_of(call)
     if last is None or last.actor != call.actor.name or session not in last.replaced:
         return
+    if call.event.line.name == RUNNER and call.split()[0] != "start":
+        return  # A runner may still say what its run used.
     if session or claim_on(record):
         raise InputError(
             f"Session {as_code(last.session)} has taken over this task. Stop work on it."

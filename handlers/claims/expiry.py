@@ -6,6 +6,7 @@ from contracts.claims.model import LAST_PUSHES, MOST_EXPIRIES, Claim, Pushes
 from contracts.core.refs import ItemRef
 from contracts.core.text import as_code
 from contracts.record import Record
+from contracts.runs.model import HOLDS
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.escalation import MAKER
 from contracts.workflow.events import Due, Observed, Talked
@@ -13,7 +14,7 @@ from contracts.workflow.facts import LINKED_PULLS
 from contracts.workflow.labels import State
 from contracts.workflow.reasons import because
 from contracts.workflow.wakes import Now
-from handlers.claims.leases import ended, renewed, until_claimed
+from handlers.claims.leases import ended, released, renewed, until_claimed
 from handlers.claims.silences import after_expiry, lane_after
 from handlers.claims.state import claim_on, with_work, work_of
 from handlers.core.actors import actor_of, owner_named
@@ -80,11 +81,26 @@ def lease_ends(record: Record, _: Context) -> datetime | None:
     return held.until if held else None
 
 
+def _could_not_start(record: Record, held: Claim, at: datetime, ctx: Context) -> Outcome | None:
+    """A claim that waits between two runs is not its holder's fault, if no run may start."""
+    if record.runs is None or record.runs.current:
+        return None
+    holds = ctx.fact(HOLDS)
+    if held.actor in holds.rests:
+        return released(record, "Its holder rests until a usage limit resets.", at, ctx)
+    if holds.paused_by or holds.running:
+        kept = renewed(record, held, max(at, ctx.now), ctx).evolve(wake=record.wake)
+        return Outcome(kept, "No run can start, so the lease goes on.")
+    return None
+
+
 def lease_ended(record: Record, event: Due, ctx: Context) -> Outcome:
     held = claim_on(record)
     assert held is not None
     if (pushed_at := _last_push(record, held, held.until, ctx)) > held.renewed_at:
         return _after_push(record, held, pushed_at, ctx)
+    if excused := _could_not_start(record, held, event.at, ctx):
+        return excused
     count = work_of(record).lapses + 1
     expired = with_work(ended(record, "expired", event.at), lapses=count).evolve(state=State.READY)
     why = because("lease-expired", actor=held.actor)

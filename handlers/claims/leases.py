@@ -10,6 +10,7 @@ from contracts.workflow.reasons import because
 from contracts.workflow.wakes import OnEvent
 from handlers.claims.state import with_work, work_of
 from handlers.core.context import Context
+from handlers.core.rule import Outcome
 from handlers.core.turn import pass_turn
 
 
@@ -46,6 +47,15 @@ def ended(
     assert claim is not None
     handoff = Handoff(claim=claim, at=at, outcome=outcome, summary=summary, evidence=evidence)
     return with_work(record, claim=None, handoff=handoff)
+
+
+def released(record: Record, summary: str, at: datetime, ctx: Context) -> Outcome:
+    """Back to its lane, on behalf of a holder who is no longer there to say so."""
+    held = work_of(record).claim
+    assert held is not None
+    why = because("released", actor=held.actor, lane=held.lane)
+    ready = ended(record, "released", at, summary).evolve(state=State.READY)
+    return pass_turn(ready, held.lane, why, at, ctx, wake=until_claimed(at), action="")
 
 
 def until_claimed(at: datetime) -> OnEvent:

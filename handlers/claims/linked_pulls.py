@@ -12,7 +12,7 @@ from contracts.workflow.labels import State
 from contracts.workflow.reasons import because
 from contracts.workflow.wakes import OnItems
 from handlers.claims.leases import begin, renewed
-from handlers.claims.state import claim_on, with_work, work_of
+from handlers.claims.state import claim_on, is_news, with_work, work_of
 from handlers.core.context import Context
 from handlers.core.rule import Deadline, Outcome, Phase, Rules
 from handlers.core.wakes import wake_now
@@ -47,14 +47,11 @@ def pull_merged(record: Record, event: Due, ctx: Context) -> Outcome:
 
 
 def _rejected(record: Record, ctx: Context) -> tuple[ItemRef, Rejection] | None:
-    """One from before the handoff is not news: the holder may have pushed a fix just now."""
     work = record.work
     if work is None or work.handoff is None or record.state != State.IN_REVIEW:
         return None
     found = ((ref, ctx.fact(REJECTION, ref)) for ref in work.pulls if ref not in work.carriers)
-    since = work.handoff.at
-    fresh = ((ref, it) for ref, it in found if it and it.at >= since and it.id != work.reworked)
-    return next(fresh, None)
+    return next(((ref, it) for ref, it in found if it and is_news(it, ref, work)), None)
 
 
 def pull_rejected_at(record: Record, ctx: Context) -> datetime | None:

@@ -13,7 +13,7 @@ from handlers.core.context import Context
 from handlers.core.rule import Call, Outcome, Phase, Rules
 from handlers.workflow.endings import closed_by_a_change
 
-_HARMLESS = ("help", "finding", "evidence", "accept", "claim", "renew", "handoff")
+_HARMLESS = ("help", "finding", "evidence", "accept", "claim", "renew", "handoff", "runner")
 """These leave the claim alone, or refuse a rival themselves. Any other command is refused."""
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from contracts.record import Record
 from contracts.workflow.escalation import LAST_ACTED, Escalation, Silence
 from contracts.workflow.facts import LABELS
-from contracts.workflow.labels import State
+from contracts.workflow.labels import Kind, State
 from contracts.workflow.reasons import Reason
 from contracts.workflow.wakes import Wake
 from handlers.claims.leases import until_claimed
@@ -57,6 +57,14 @@ def lane_after(record: Record, agent: str, ctx: Context) -> str | None:
     its_own = [name for name in (claim and claim.lane, route and route.next) if name in lanes]
     shared = (lane for lane in its_own or lanes if lane and len(policy.agents_for(lane)) > 1)
     return next(shared, None)
+
+
+def lane_for_turn(record: Record, agent: str, ctx: Context) -> str | None:
+    """A question was put to one agent, and a review or the right to merge was given to one."""
+    turn = record.review and record.review.turn
+    if record.kind == Kind.REQUEST or (turn and turn.to in ("review", "merge")):
+        return None
+    return lane_after(record, agent, ctx)
 
 
 def wake_for(record: Record, owner: str, why: Reason, at: datetime, ctx: Context) -> Wake:

@@ -111,6 +111,13 @@ def last_busy(items: Iterable[Summary], lane: str, now: datetime) -> datetime | 
     return max(times, default=None)
 
 
+def is_news(rejection: Rejection | None, pull: ItemRef, work: Work) -> bool:
+    """One from before the handoff is not: the holder may have pushed a fix just now."""
+    if not (rejection and work.handoff and pull in work.pulls and pull not in work.carriers):
+        return False
+    return rejection.at >= work.handoff.at and rejection.id != work.reworked
+
+
 def rejection_of(pull: Summary | None, policy: Policy) -> Rejection | None:
     review = pull.record.review if pull and not pull.closed_at else None
     standing = tally(review, policy).rejections if review else ()

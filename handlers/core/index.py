@@ -17,6 +17,9 @@ class Index:
         self._waiters: defaultdict[ItemRef, set[ItemRef]] = defaultdict(set)
         self._silences: defaultdict[str, dict[ItemRef, Silence]] = defaultdict(dict)
         self._acted: dict[str, datetime] = {}
+        self._closers: defaultdict[ItemRef, set[ItemRef]] = defaultdict(set)
+        self._pauses: set[ItemRef] = set()
+        self._rests: dict[ItemRef, dict[str, datetime]] = {}
         for item in items:
             self.put(item)
 
@@ -41,13 +44,21 @@ class Index:
             self._silences[silence.agent][item.ref] = silence
         for agent, at in item.acts:
             self._acted[agent] = max(at, self._acted.get(agent, at))
+        for task in item.links:
+            self._closers[task].add(item.ref)
+        if item.pauses:
+            self._pauses.add(item.ref)
+        if item.record.runs and item.record.runs.rests:
+            self._rests[item.ref] = item.record.runs.rests
 
     def drop(self, ref: ItemRef) -> None:
         item = self._items.get(ref.repo, {}).pop(ref.number, None)
         for target in item.record.follows if item else ():
-            self._waiters[target].discard(ref)
-            if not self._waiters[target]:
-                del self._waiters[target]
+            _unlink(self._waiters, target, ref)
+        for task in item.links if item else ():
+            _unlink(self._closers, task, ref)
+        self._pauses.discard(ref)
+        self._rests.pop(ref, None)
         for silence in item.record.silences if item else ():
             del self._silences[silence.agent][ref]
 
@@ -62,6 +73,18 @@ class Index:
         """The items to look at again when `ref` changes."""
         return sorted(self._waiters.get(ref, ()))
 
+    def closers(self, ref: ItemRef) -> list[ItemRef]:
+        """The pull requests that say they close this issue."""
+        return sorted(self._closers.get(ref, ()))
+
+    def pauses(self, repo: str) -> list[ItemRef]:
+        return [ref for ref in self._pauses if ref.repo == repo]
+
+    def rests(self, repo: str, now: datetime) -> dict[str, datetime]:
+        """Until when each of the repository's resting actors rests."""
+        rests = (it for ref, its in self._rests.items() if ref.repo == repo for it in its.items())
+        return {actor: until for actor, until in sorted(rests) if until > now}
+
     def reachable(self, start: ItemRef) -> list[ItemRef]:
         """Every item that `start` waits for, directly or not. In a cycle that includes itself."""
         found: dict[ItemRef, None] = {}
@@ -72,6 +95,12 @@ class Index:
             found |= dict.fromkeys(fresh)
             frontier += fresh
         return list(found)
+
+
+def _unlink(links: defaultdict[ItemRef, set[ItemRef]], target: ItemRef, ref: ItemRef) -> None:
+    links[target].discard(ref)
+    if not links[target]:
+        del links[target]
 
 
 def _compact(model: Model, times: dict[object, datetime]) -> None:

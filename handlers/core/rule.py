@@ -93,6 +93,8 @@ class Command:
     """Whether `/help` lists it. Where it does not, `run` has the reason for refusing."""
     survives_edits: bool = False
     """It runs even from an edited comment, since leaving it out is the greater risk."""
+    thumb: bool = True
+    """Whether it gets a 👍. A program reads the card, and each reaction counts against a limit."""
 
     @property
     def usage(self) -> str:
@@ -142,6 +144,8 @@ class Phase(IntEnum):
     OUTSIDERS = auto()
     """Whichever rule gave an agent the turn, an outsider must not be the cause."""
     ESCALATION = auto()
+    RUNS = auto()
+    """With the claim and the turn settled, a run may have ended."""
     BOOKKEEPING = auto()
     """The turn is final, so it is dated and its owner is told."""
     NOTIFICATIONS = auto()

@@ -9,12 +9,13 @@ from handlers.core.sentences import (
     escalation,
     requests,
     review,
+    runs,
     signals,
     wakes,
     workflow,
 )
 
-FEATURES = (wakes, workflow, review, claims, requests, adoption, signals, escalation)
+FEATURES = (wakes, workflow, review, claims, requests, adoption, signals, runs, escalation)
 SENTENCES: Sentences = {code: it for feature in FEATURES for code, it in feature.SENTENCES.items()}
 
 

@@ -3,13 +3,15 @@
 from datetime import datetime
 
 from contracts.record import Record
+from contracts.runs.model import HOLDS, Excuse
+from handlers.escalation.excuses import excuse_for, excused, is_excused
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.escalation import Escalation
 from contracts.workflow.events import Commanded, Due, Event, LabelChanged
-from contracts.workflow.labels import Kind, State
+from contracts.workflow.labels import State
 from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import Now
-from handlers.claims.silences import RETURN, blame, lane_after, silence_of, wake_for
+from handlers.claims.silences import RETURN, blame, lane_for_turn, silence_of, wake_for
 from handlers.claims.state import work_of
 from handlers.core.actors import actor_of
 from handlers.core.context import Context
@@ -31,7 +33,7 @@ def step_is_due(record: Record, ctx: Context) -> datetime | None:
     if not ctx.is_current or record.owner in (None, OPERATOR) or not record.enrolled:
         return None
     if record.standing in ("agent", "lane"):
-        return _agents_time_ends(record, ctx)
+        return None if is_excused(record) else _agents_time_ends(record, ctx)
     if record.owner in record.passed_over:
         return None
     due = ctx.now if _absence(record, ctx) else _reviewers_time_ends(record, ctx)
@@ -77,6 +79,8 @@ def _absence(record: Record, ctx: Context) -> Reason | None:
 
 
 def take_step(record: Record, event: Due, ctx: Context) -> Outcome:
+    if record.standing in ("agent", "lane") and (excuse := excuse_for(record.owner or "", ctx)):
+        return _excuse(record, excuse, event, ctx)
     if agent := _only_claimant(record, ctx):
         why = because("nobody-else-serves", agent=agent)
         return pass_turn(record, OPERATOR, why, event.at, ctx)
@@ -87,6 +91,17 @@ def take_step(record: Record, event: Due, ctx: Context) -> Outcome:
     waits = record.wake is not None and record.wake.kind not in ("now", "lease")
     wake = record.wake if waits else wake_now(event.at, ctx, why)
     return pass_turn(record, to, why, event.at, ctx, wake=wake)
+
+
+def _excuse(record: Record, excuse: Excuse, event: Due, ctx: Context) -> Outcome:
+    """What a resting agent's colleagues can do does not wait for it."""
+    owner = record.owner or ""
+    may_pass = excuse.until and record.standing == "agent" and not work_of(record).claim
+    lane = lane_for_turn(record, owner, ctx) if may_pass else None
+    if lane is None or excuse_for(lane, ctx):
+        return Outcome(excused(record, excuse), "No agent can start on it now, so none is late.")
+    why = because("resting", agent=owner)
+    return pass_turn(record, lane, why, event.at, ctx, wake=wake_for(record, lane, why, event.at, ctx))
 
 
 def _past_reviewer(record: Record, ctx: Context) -> tuple[Record, str]:
@@ -114,15 +129,14 @@ def _to_blame(record: Record, ctx: Context) -> tuple[str, ...]:
     """A lane's agents need not finish what another began, but they should claim what is ready."""
     if record.standing == "lane" and record.escalation and record.state != State.READY:
         return record.escalation.agents
-    return ctx.policy.agents_for(record.owner or "")
+    resting = ctx.fact(HOLDS).rests
+    return tuple(it for it in ctx.policy.agents_for(record.owner or "") if it not in resting)
 
 
 def _heir(record: Record, ctx: Context) -> str:
-    """A question was put to one agent, and the right to merge was given to one."""
-    turn = record.review and record.review.turn
-    if record.standing == "lane" or record.kind == Kind.REQUEST or (turn and turn.to == "merge"):
+    if record.standing == "lane":
         return OPERATOR
-    return lane_after(record, record.owner or "", ctx) or OPERATOR
+    return lane_for_turn(record, record.owner or "", ctx) or OPERATOR
 
 
 def start_afresh(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:

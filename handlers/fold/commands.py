@@ -58,8 +58,8 @@ def run_command(
     except InputError as refusal:
         form = f"Use: `{command.usage}`" if " " in command.usage else ""
         return _refuse(enrolled, event, f"{refusal}", form)
-    if event.vouched:
-        return outcome  # The comment is the App's own, and needs no thumb.
+    if event.vouched or not command.thumb:  # A vouched comment is the App's own.
+        return outcome
     return outcome.then(Outcome(outcome.record, effects=(React(kind="react", id=event.comment),)))
 
 

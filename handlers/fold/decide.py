@@ -7,10 +7,13 @@ from datetime import datetime
 from itertools import groupby
 
 from contracts.core.markers import hidden_size
-from contracts.core.refs import Sha
+from contracts.core.refs import ItemRef, Sha
 from contracts.ledger.card import FORMAT, Card
 from contracts.policy.model import Policy
 from contracts.report.findings import Obstacle, Summary
+from contracts.runs.model import PAUSE_LABEL
+from contracts.workflow.facts import PULL
+from contracts.workflow.labels import slug
 from contracts.snapshot import Snapshot
 from contracts.workflow.effects import Effect, Job, React, Say
 from contracts.workflow.events import Commented, Event, Rebuilt
@@ -159,7 +162,16 @@ def summarise(snapshot: Snapshot, card: Card, policy: Policy) -> Summary:
         ignored=snapshot.is_report or policy.ignores(snapshot.labels),
         obstacle=_obstacle(snapshot, card),
         acts=acts_on(snapshot, card, policy),
+        priority=policy.rank(snapshot.labels),
+        pauses=snapshot.open and any(slug(name) == PAUSE_LABEL for name in snapshot.labels),
+        links=closed_by(snapshot),
     )
+
+
+def closed_by(snapshot: Snapshot) -> tuple[ItemRef, ...]:
+    """The issues that a pull request says it closes."""
+    pull = snapshot.facts.get(PULL.question())
+    return PULL.adapter.validate_python(pull).closes if pull else ()
 
 
 def _is_done(effect: Effect, snapshot: Snapshot) -> bool:

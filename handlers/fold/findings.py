@@ -9,6 +9,7 @@ from handlers.adoption import findings as adoption
 from handlers.claims import findings as claims
 from handlers.core.index import Index
 from handlers.core.overdue import answer_by, left_by
+from handlers.escalation.excuses import is_excused
 from handlers.requests import findings as requests
 from handlers.review import findings as review
 from handlers.workflow import card_findings
@@ -42,7 +43,7 @@ def gaps(item: Summary, index: Index, policy: Policy) -> list[Finding]:
     if item.ignored or item.pending:
         return []
     found = [finding for finder in FINDERS if (finding := finder(item, index, policy))]
-    if item.passes_on or left_by(item.record):
+    if item.passes_on or left_by(item.record) or is_excused(item.record):
         due = answer_by(item.record, policy)
         return [it for it in found if not (it.code in _OUT_OF_TIME and it.since == due)]
     return found

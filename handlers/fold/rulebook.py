@@ -26,6 +26,10 @@ import handlers.requests.ask
 import handlers.requests.uptake
 import handlers.review.turns
 import handlers.review.verdicts
+import handlers.runs.commands
+import handlers.runs.limits
+import handlers.runs.outcomes
+import handlers.escalation.excuses
 import handlers.signals.rules
 import handlers.workflow.assignees
 import handlers.workflow.endings
@@ -84,6 +88,7 @@ RULEBOOK = Rulebook(
         handlers.claims.research.RULES,
         handlers.claims.research_notes.RULES,
         handlers.claims.rivals.RULES,
+        handlers.escalation.excuses.RULES,
         handlers.escalation.ladder.RULES,
         handlers.escalation.outsiders.RULES,
         handlers.escalation.returns.RULES,
@@ -94,6 +99,10 @@ RULEBOOK = Rulebook(
         handlers.requests.uptake.NOTES,
         handlers.review.turns.RULES,
         handlers.review.verdicts.RULES,
+        handlers.runs.commands.RULES,
+        handlers.runs.limits.PEOPLE,
+        handlers.runs.limits.RULES,
+        handlers.runs.outcomes.RULES,
         handlers.signals.rules.RULES,
         handlers.workflow.assignees.RULES,
         handlers.workflow.assignees.TIDYING,

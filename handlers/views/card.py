@@ -17,9 +17,12 @@ from handlers.claims.state import claim_on
 from handlers.core.overdue import answer_by
 from handlers.core.wakes import describe, nothing_to_wait_for
 from handlers.core.wording import words
+from handlers.escalation.excuses import is_excused
+from handlers.runs.state import run_on
 from handlers.requests import view as requests
 from handlers.review import turn_view
 from handlers.review import view as review
+from handlers.runs import view as runs
 from handlers.signals import view as signals
 from handlers.views import hidden
 from handlers.views.commands import with_prefix
@@ -29,7 +32,7 @@ MOST_CHARACTERS = 50_000
 """Beyond this, entries move to pages."""
 ENTRIES_SHOWN = 10
 _NO_DETAILS = "The details do not fit here. `wakeline why` shows the ledger."
-_PARTS = (review, turn_view, requests, signals, claims, research, adoption, hidden)
+_PARTS = (review, turn_view, requests, signals, claims, runs, research, adoption, hidden)
 
 
 class CardTooLarge(Exception):
@@ -97,6 +100,8 @@ def _why_dead(wake: Wake | None) -> str:
 
 def _duty(record: Record, wake: Wake, repo: str, policy: Policy) -> str:
     claim = claim_on(record)
+    if is_excused(record) and wake.kind == "now":
+        return "is at work on it" if run_on(record) else "must act as soon as a run can start"
     if due := answer_by(record, policy):
         verb = "claim it" if record.state == State.READY and record.standing == "lane" else "act"
         return f"must {verb} by {moment(due, policy.zone)}"

@@ -15,6 +15,8 @@ from contracts.requests.answer_codes import free_code
 from contracts.requests.model import ANSWER, FREE_CODE, HOME, UPTAKE, Home
 from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, WRITERS, Changes
 from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
+from contracts.runs.model import HOLDS, HOLDS_AT_START, RELATED_RUNS
+from handlers.runs.related import holds_on, related, tally_of
 from contracts.workflow.escalation import LAST_ACTED, MAKER
 from contracts.workflow.evidence import EVIDENCE, Evidence, Link
 from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
@@ -84,6 +86,14 @@ def maker(item, name):
     return pull.record.review.maker if pull and pull.record.review else None
 
 
+def others(item):
+    return related(item.ref, item.fact.closes if item.subject.is_pull else (), item.repo.index)
+
+
+def holds(item, _):
+    return holds_on(item.ref, others(item), item.repo.index, item.repo.now)
+
+
 def member(item, about):
     name, _, login = about.partition(" ")
     return login in item.repo.teams.get(name, ())
@@ -110,6 +120,8 @@ ANSWERS = {
     HEALTHY.name: healthy,
     HELD.name: held,
     HOLDERS.name: holders,
+    HOLDS.name: holds,
+    HOLDS_AT_START.name: holds,
     HOME.name: lambda item, _: Home(repo=item.ref.repo),
     IN_PLACE.name: lambda pull, _: pull.pushes[-1][0],
     ITEM.name: other_item,
@@ -121,6 +133,7 @@ ANSWERS = {
     PERMISSION.name: lambda item, login: item.repo.roles.get(login, "missing"),
     PUSHERS.name: lambda pull, _: sorted({by for _, by in pull.pushes} - {pull.subject.author}),
     REJECTION.name: rejection,
+    RELATED_RUNS.name: lambda item, _: tally_of(others(item)),
     SAME_CHANGE.name: lambda *_: False,
     TEAM.name: team,
     UPTAKE.name: lambda item, about: uptake(item.repo.index, item.ref, about),

@@ -13,6 +13,7 @@ SENTENCES: Sentences = {
     "claimed": "",
     "no-claim": "Nobody holds a claim.",
     "claim-ended": "That ends the claim of {actor:code}.",
+    "released": "The claim of {actor:code} is released, and {lane:code} is next.",
     "lease-expired": "The lease of {actor:code} ran out with no handoff.",
     "happened-again": "That has happened {count} times.",
     "handed-off": "{actor:code} handed off as {outcome}: {summary:text}",
