@@ -28,8 +28,6 @@ from contracts.requests.model import ANSWER, FREE_CODE, HOME, UPTAKE, Uptake
 from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, WRITERS, Changes, Holders
 from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
 from contracts.runs.model import HOLDS, HOLDS_AT_START, RELATED_RUNS, Holds, Tally
-from handlers.fold.decide import closed_by
-from handlers.runs.related import holds_on, related, tally_of
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import Permission
 from contracts.workflow.brief import Brief
@@ -39,8 +37,10 @@ from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON,
 from contracts.workflow.teams import MEMBER, TEAM, Access
 from handlers.claims.state import last_busy, rejection_of
 from handlers.core.briefs import brief_of
+from handlers.fold.decide import closed_by
 from handlers.fold.findings import is_healthy
 from handlers.requests.state import uptake
+from handlers.runs.related import holds_on, related, tally_of
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from datetime import datetime
 from contracts.core.refs import ItemRef
 from contracts.openwork.model import STATUSES
 from contracts.record import Record
-from handlers.runs.state import runs_of
 from contracts.report.findings import Summary
 from contracts.workflow.labels import State
 from contracts.workflow.wakes import Now
@@ -19,6 +18,7 @@ from handlers.claims.silences import silence_of
 from handlers.claims.state import claim_on, work_of
 from handlers.core.index import Index
 from handlers.core.overdue import left_by
+from handlers.runs.state import runs_of
 
 
 def agenda(

@@ -145,6 +145,11 @@ def _accepted_at(record: Record, ctx: Context) -> datetime:
     return work.handoff.claim.since if work.handoff and work.handoff.at >= moved_at else moved_at
 
 
+def has_unaccepted_edits(record: Record, now: Observed, ctx: Context) -> bool:
+    """Whether or not the task is on offer, and whether or not the App has seen the edit yet."""
+    return bool(work_of(record).edited or (_applies(ctx) and _unaccepted(record, now, ctx)))
+
+
 def _unaccepted(record: Record, event: Event, ctx: Context) -> list[Edit]:
     """An outsider's edits that no writer has accepted, or edited over.
 

@@ -4,7 +4,6 @@ from datetime import datetime
 
 from contracts.record import Record
 from contracts.runs.model import HOLDS, Excuse
-from handlers.escalation.excuses import excuse_for, excused, is_excused
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.escalation import Escalation
 from contracts.workflow.events import Commanded, Due, Event, LabelChanged
@@ -19,6 +18,7 @@ from handlers.core.overdue import answer_by
 from handlers.core.rule import Deadline, Outcome, Phase, Rules
 from handlers.core.turn import pass_turn
 from handlers.core.wakes import wake_after, wake_now
+from handlers.escalation.excuses import excuse_for, excused, is_excused
 from handlers.escalation.successors import (
     awaits_review,
     has_successor,
@@ -101,7 +101,9 @@ def _excuse(record: Record, excuse: Excuse, event: Due, ctx: Context) -> Outcome
     if lane is None or excuse_for(lane, ctx):
         return Outcome(excused(record, excuse), "No agent can start on it now, so none is late.")
     why = because("resting", agent=owner)
-    return pass_turn(record, lane, why, event.at, ctx, wake=wake_for(record, lane, why, event.at, ctx))
+    return pass_turn(
+        record, lane, why, event.at, ctx, wake=wake_for(record, lane, why, event.at, ctx)
+    )
 
 
 def _past_reviewer(record: Record, ctx: Context) -> tuple[Record, str]:

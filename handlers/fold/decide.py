@@ -12,17 +12,18 @@ from contracts.ledger.card import FORMAT, Card
 from contracts.policy.model import Policy
 from contracts.report.findings import Obstacle, Summary
 from contracts.runs.model import PAUSE_LABEL
-from contracts.workflow.facts import PULL
-from contracts.workflow.labels import slug
 from contracts.snapshot import Snapshot
 from contracts.workflow.effects import Effect, Job, React, Say
 from contracts.workflow.events import Commented, Event, Rebuilt
+from contracts.workflow.facts import PULL
+from contracts.workflow.labels import slug
 from handlers.core.context import Context, Mode
 from handlers.escalation.acts import acts_on
 from handlers.escalation.ladder import step_is_due
 from handlers.fold.comments import read_comment
 from handlers.fold.fold import Fold
 from handlers.fold.inputs import unseen
+from handlers.notifications.attention import attention_on
 
 MOST_OWED = 12_000
 """Characters of replies and reactions that a card may owe. A longer backlog takes more passes."""
@@ -162,6 +163,7 @@ def summarise(snapshot: Snapshot, card: Card, policy: Policy) -> Summary:
         ignored=snapshot.is_report or policy.ignores(snapshot.labels),
         obstacle=_obstacle(snapshot, card),
         acts=acts_on(snapshot, card, policy),
+        attention=attention_on(snapshot, card, policy),
         priority=policy.rank(snapshot.labels),
         pauses=snapshot.open and any(slug(name) == PAUSE_LABEL for name in snapshot.labels),
         links=closed_by(snapshot),

@@ -17,6 +17,7 @@ import handlers.claims.outsider_edits
 import handlers.claims.research
 import handlers.claims.research_notes
 import handlers.claims.rivals
+import handlers.escalation.excuses
 import handlers.escalation.ladder
 import handlers.escalation.outsiders
 import handlers.escalation.returns
@@ -29,7 +30,6 @@ import handlers.review.verdicts
 import handlers.runs.commands
 import handlers.runs.limits
 import handlers.runs.outcomes
-import handlers.escalation.excuses
 import handlers.signals.rules
 import handlers.workflow.assignees
 import handlers.workflow.endings

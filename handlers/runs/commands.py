@@ -157,7 +157,9 @@ def _add_to(last: Run, record: Record, report: Report, call: Call, ctx: Context)
     if report.verb in ("start", "renew"):
         assert last.ended_at is not None
         raise InputError(f"That run ended on {ctx.moment(last.ended_at)}, as {last.outcome}.")
-    noted = with_runs(_rested(record, report, call), last=last.evolve(usage=report.usage or last.usage))
+    noted = with_runs(
+        _rested(record, report, call), last=last.evolve(usage=report.usage or last.usage)
+    )
     return Outcome(noted, f"Run {last.number} had ended as {last.outcome}.")
 
 

@@ -132,5 +132,7 @@ def obstacle(
     if reason := spent(tally):
         return Obstacle(words(reason))
     if tally.failed and now < (until := tally.failed[-1] + BACK_OFF[len(tally.failed) - 1]):
-        return Obstacle(f"A run failed, so the next waits until {moment(until, policy.zone)}.", until)
+        return Obstacle(
+            f"A run failed, so the next waits until {moment(until, policy.zone)}.", until
+        )
     return None

@@ -27,7 +27,9 @@ def _last(run: Run, record: Record, policy: Policy) -> str:
     assert run.ended_at is not None
     handoff = work_of(record).handoff
     reason = "" if handoff and handoff.at == run.ended_at else plain(run.reason, LONGEST_REASON)
-    start = f"Run {run.number}, of {as_code(run.actor)}, ended on {moment(run.ended_at, policy.zone)}"
+    start = (
+        f"Run {run.number}, of {as_code(run.actor)}, ended on {moment(run.ended_at, policy.zone)}"
+    )
     return f"{start}: **{run.outcome}**{_cost(run.usage)}. {reason}".rstrip()
 
 

@@ -18,11 +18,11 @@ from handlers.core.overdue import answer_by
 from handlers.core.wakes import describe, nothing_to_wait_for
 from handlers.core.wording import words
 from handlers.escalation.excuses import is_excused
-from handlers.runs.state import run_on
 from handlers.requests import view as requests
 from handlers.review import turn_view
 from handlers.review import view as review
 from handlers.runs import view as runs
+from handlers.runs.state import run_on
 from handlers.signals import view as signals
 from handlers.views import hidden
 from handlers.views.commands import with_prefix

@@ -16,7 +16,6 @@ from contracts.requests.model import ANSWER, FREE_CODE, HOME, UPTAKE, Home
 from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, WRITERS, Changes
 from contracts.review.same_change import BEFORE_MERGES, FULL_SHA, SAME_CHANGE
 from contracts.runs.model import HOLDS, HOLDS_AT_START, RELATED_RUNS
-from handlers.runs.related import holds_on, related, tally_of
 from contracts.workflow.escalation import LAST_ACTED, MAKER
 from contracts.workflow.evidence import EVIDENCE, Evidence, Link
 from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON, OtherItem
@@ -26,6 +25,7 @@ from handlers.claims.state import held_by, last_busy, rejection_of
 from handlers.core.briefs import brief_of
 from handlers.fold.findings import is_healthy
 from handlers.requests.state import codes_in_use, question_of, uptake
+from handlers.runs.related import holds_on, related, tally_of
 
 
 def other_item(item, name):
