@@ -40,7 +40,7 @@ async def test_every_route_and_event_has_githubs_shape(hub):  # noqa: F811
     lines = {f"{route.method} {route.template}" for route, _ in tour.replies}
     assert lines == {f"{route.method} {route.template}" for route in rest.routes}
     events = {*load_manifest()["default_events"], "installation", "installation_repositories"}
-    events.add("pull_request_review_comment")
+    events |= {"pull_request_review_comment", "sub_issues"}
     assert {hook.name.partition(".")[0] for hook in hooks} == events
     faults = {
         f"{route.method} {route.template}: {fault}"

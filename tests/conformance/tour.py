@@ -34,6 +34,7 @@ class Tour:
         await do("PATCH issues/2", title="C", body="More", type="Task")
         await do("PATCH issues/2", type=None)
         await do("POST issues/1/dependencies/blocked_by", issue_id=self.blocker["id"])
+        await do("POST issues/1/sub_issues", sub_issue_id=self.blocker["id"])
         self.comment = await do("POST issues/1/comments", self.app, body="Hello")
         await do(f"PATCH issues/comments/{self.comment['id']}", body="Goodbye")
         await do(f"POST issues/comments/{self.comment['id']}/reactions", content="+1")
@@ -147,6 +148,7 @@ class Tour:
     async def endings(self):
         hub, do = self.hub, self.do
         await do(f"DELETE issues/1/dependencies/blocked_by/{self.blocker['id']}")
+        await do("DELETE issues/1/sub_issue", sub_issue_id=self.blocker["id"])
         await do(f"DELETE issues/comments/{self.comment['id']}")
         await do(
             "POST check-runs",
@@ -158,6 +160,7 @@ class Tour:
         await hub.dev.mutate("enqueuePullRequest", pullRequestId=self.pull["node_id"])
         await hub.dev.mutate("dequeuePullRequest", id=self.pull["node_id"])
         await do("PUT pulls/3/merge")
+        await do(f"DELETE git/refs/heads/{self.pull['head']['ref']}")
         for path in ("issues/1/timeline", "issues/3/timeline", "issues/3", "pulls/3"):
             await do(f"GET {path}")
         await do("DELETE labels/bug")

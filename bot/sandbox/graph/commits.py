@@ -19,7 +19,10 @@ derive(
     messageHeadline=lambda it: it.commit.message.partition("\n")[0],
     messageBody=lambda it: it.commit.message.partition("\n")[2].strip(),
     committedDate=lambda it: it.commit.committed_at,
-    authoredDate=lambda it: it.commit.committed_at,
+    authoredDate=lambda it: it.commit.authored.date,
+    author=lambda it: it.commit.authored,
+    authors=lambda it: [it.commit.authored],
+    committer=lambda it: it.commit.committed,
     parents=lambda it: [Revision(it.repo, parent) for parent in it.commit.parents],
 )
 derive(
@@ -27,6 +30,7 @@ derive(
     status=lambda it: it.status.upper(),
     conclusion=lambda it: it.conclusion and it.conclusion.upper(),
 )
+derive("GitActor", user=lambda it: it.account if it.account and it.account.kind == "User" else None)
 derive("CheckRun", url=lambda run: f"{run.repo.url}/runs/{run.id}")
 derive("WorkflowRun", workflow=lambda run: {"id": f"W_{run.repo.id}_{run.name}", "name": run.name})
 derive("StatusContext", state=lambda status: status.state.upper())
@@ -97,18 +101,6 @@ def git_object(
         return Revision(repo, commit)
     content = git.content_at(commit.files, path)
     return None if content is None else _object(path, content)
-
-
-@resolves("Commit", "author", "committer")
-def author(_: Caller, revision: Revision) -> Json:
-    account = revision.commit.author
-    user = account if account.kind == "User" else None
-    return {"name": account.login, "date": revision.commit.committed_at, "user": user}
-
-
-@resolves("Commit", "authors")
-def authors(caller: Caller, revision: Revision) -> list[Json]:
-    return [author(caller, revision)]
 
 
 @resolves("Commit", "history")

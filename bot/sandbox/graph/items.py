@@ -128,6 +128,22 @@ def blocking(caller: Caller, issue: Issue) -> list[Issue]:
     return linked(caller, issue.blocking)
 
 
+@resolves("Issue", "parent")
+def parent(caller: Caller, issue: Issue) -> Issue | None:
+    return next(iter(linked(caller, [issue.parent] if issue.parent else [])), None)
+
+
+@resolves("Issue", "subIssues")
+def sub_issues(caller: Caller, issue: Issue) -> Ordered:
+    return Ordered(linked(caller, issue.sub_issues), lambda it: (issue.sub_issues.index(it),))
+
+
+@resolves("Issue", "subIssuesSummary")
+def sub_issues_summary(_: Caller, issue: Issue) -> Json:
+    total, done = len(issue.sub_issues), sum(each.closed for each in issue.sub_issues)
+    return {"total": total, "completed": done, "percentCompleted": 100 * done // max(total, 1)}
+
+
 @resolves("Issue", "closedByPullRequestsReferences")
 def closers(caller: Caller, issue: Issue, include_closed_prs: bool = False) -> list[PullRequest]:
     visible = linked(caller, issue.closers)

@@ -129,6 +129,24 @@ def change_blocker(call: Call, issue_id: int) -> Json:
     return shapes.issue(call.issue)
 
 
+@routes.on("GET /repos/{owner}/{repo}/issues/{issue_number}/sub_issues")
+def list_sub_issues(call: Call) -> list[Json]:
+    visible = [each for each in call.issue.sub_issues if call.caller.sees(each.repo)]
+    return call.page(visible, shapes.issue)
+
+
+@routes.on("POST /repos/{owner}/{repo}/issues/{issue_number}/sub_issues", 201)
+def add_sub_issue(call: Call, sub_issue_id: int, replace_parent: bool = False) -> Json:
+    issues.add_sub_issue(call.caller, call.issue, _issue_by_id(call, sub_issue_id), replace_parent)
+    return shapes.issue(call.issue)
+
+
+@routes.on("DELETE /repos/{owner}/{repo}/issues/{issue_number}/sub_issue")
+def remove_sub_issue(call: Call, sub_issue_id: int) -> Json:
+    issues.remove_sub_issue(call.caller, call.issue, _issue_by_id(call, sub_issue_id))
+    return shapes.issue(call.issue)
+
+
 def is_in_state(item: Item, state: str) -> bool:
     return state in ("all", "closed" if item.closed else "open")
 

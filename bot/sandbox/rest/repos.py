@@ -87,6 +87,17 @@ def get_tree(call: Call, tree_sha: str, recursive: str | None = None) -> Json:
     return {"sha": git.content_id(files), "tree": listed[:MOST_TREE_ENTRIES], "truncated": is_cut}
 
 
+@routes.on("DELETE /repos/{owner}/{repo}/git/refs/{ref}", 204)
+def delete_branch(call: Call, ref: str) -> None:
+    call.caller.must_write(call.repo, "contents")
+    branch = ref.removeprefix("heads/")
+    if branch == ref or branch not in call.repo.branches:
+        raise Refusal(422, "Reference does not exist")
+    if branch == call.repo.default_branch:
+        raise Refusal(422, "Cannot delete the default branch")
+    pushes.delete(call.caller, call.repo, branch)
+
+
 @routes.on("GET /repos/{owner}/{repo}/commits/{ref}", scope="contents")
 def get_commit(call: Call, ref: str) -> Json:
     commit = commit_at(call, ref)

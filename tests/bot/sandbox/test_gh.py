@@ -49,6 +49,18 @@ async def test_issues_are_made_read_listed_and_discussed(hub, gh):
         assert await gh.json(f"issue list {only} --json number") == [{"number": 2}]
 
 
+async def test_sub_issues_keep_their_order_and_are_counted(hub):
+    _, *children = [await hub.dev.issue() for _ in range(3)]
+    for child in reversed(children):
+        await hub.dev.post(f"{APP}/issues/1/sub_issues", sub_issue_id=child["id"])
+    await hub.dev.mutate("closeIssue", issueId=children[0]["node_id"])
+    fields = "subIssues(first: 5) {nodes {number parent {number}}} subIssuesSummary {completed}"
+    assert await hub.dev.item(1, fields) == {
+        "subIssues": {"nodes": [{"number": n, "parent": {"number": 1}} for n in (3, 2)]},
+        "subIssuesSummary": {"completed": 1},
+    }
+
+
 async def test_a_pull_request_goes_from_creation_to_its_merge(hub, gh):
     await hub.dev.issue(labels=["bug"])
     sha = await hub.push(files={"a.txt": "one\ntwo\n"})
@@ -69,9 +81,10 @@ async def test_a_pull_request_goes_from_creation_to_its_merge(hub, gh):
     await gh.ok("pr review 2 --approve", by="qa")
     app = await hub.app()
     await app.post(f"{APP}/check-runs", name=VERDICT, head_sha=sha, conclusion="success")
-    await gh.ok(f"pr merge 2 --squash --match-head-commit {sha}")
+    await gh.ok(f"pr merge 2 --squash --delete-branch --match-head-commit {sha}")
     assert (await hub.dev.get(f"{APP}/pulls/2"))["merged"]
     assert (await hub.dev.get(f"{APP}/issues/1"))["state"] == "closed"
+    assert await hub.dev.status("GET", f"{APP}/commits/topic") != 200
 
 
 async def test_checks_are_listed_and_watched_until_the_last_one_ends(hub, gh):
