@@ -9,6 +9,7 @@ from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, Changes, Holders
 from contracts.review.same_change import UNANSWERED
+from contracts.runs.model import BEFORE_RUNS
 from contracts.snapshot import Snapshot, StoredCard
 from contracts.workflow.actors import Permission
 from contracts.workflow.effects import Say
@@ -78,6 +79,7 @@ def _decide(snapshot: Snapshot, item: Rewound, access: Access, policy: Policy) -
                 LAST_ACTED.name: None,
                 HOLDERS.name: Holders(),
                 BLOCKING.name: Blocking(),
+                **BEFORE_RUNS,
                 **UNANSWERED,
                 **NO_TEAMS,
             }

@@ -13,6 +13,7 @@ from contracts.record import Record
 from contracts.requests.model import UPTAKE
 from contracts.review.model import HOLDERS, PUSHERS
 from contracts.review.same_change import UNANSWERED
+from contracts.runs.model import BEFORE_RUNS
 from contracts.workflow.escalation import BEFORE_ESCALATION
 from contracts.workflow.events import Commanded, Event
 from contracts.workflow.facts import PERMISSION, MissingFact
@@ -33,6 +34,7 @@ NEVER_ASKED: dict[int, dict[str, JsonValue]] = {
         UPTAKE.name: {},
         PERMISSION.name: "write",
         **BEFORE_ESCALATION,
+        **BEFORE_RUNS,
         **UNANSWERED,
         **NO_TEAMS,
     }
