@@ -1,0 +1,90 @@
+"""What the words after a code mean."""
+
+import hmac
+
+import pytest
+
+from contracts.core.base import InputError
+from contracts.notifications.model import CodedReply
+from contracts.requests.answer_codes import approval_code
+from contracts.requests.answer_parser import read_replies
+from contracts.requests.model import NEW_REQUEST
+from contracts.workflow.events import Relayed
+from handlers.notifications.state import approval_terms
+from handlers.phone.codes import Codes, Meaning
+from handlers.phone.replies import act_of
+from handlers.phone.view import LONGEST, Entry, message_of
+
+CODES = Codes("lead", b"key")
+
+
+def verb(repo, item, code, words):
+    [read], summary = read_replies(f"{code} {words}"), item.decided().decision.summary
+    reply = CodedReply(account="lead", code=code, text=read.text, word=read.word, via="token")
+    try:
+        return act_of(reply, summary, CODES.meaning(code, summary), repo.policy, repo.now).verb
+    except InputError:
+        return None
+
+
+@pytest.mark.parametrize(
+    ("asked", "words", "expected"),
+    [
+        ("Drop v1?", "friday", "snooze"),
+        ("Which database?", "Next week.", "snooze"),
+        ("Drop v1?", "until tomorrow", "snooze"),
+        ("When do we ship?", "friday", "answer"),
+        ("Thursday or Friday?", "Friday", "answer"),
+        ("When do we ship?", "snooze friday", "snooze"),
+        ("What should the TTL be?", "30d", "answer"),
+        ("What do we do with it?", "park it behind a flag", "answer"),
+        ("Drop v1?", "yes, on friday", "answer"),
+    ],
+)
+def test_a_day_snoozes_a_question_unless_it_could_be_the_answer(crew, asked, words, expected):
+    data = {"code": "K7Q", "text": asked, "asker": "codex", "asked": "lead"}
+    request = crew.issue().happen(Relayed, "relay", None, topic=NEW_REQUEST, data=data)
+    assert verb(crew, request, "K7Q", words) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "to_review", "to_turn"),
+    [
+        ("Yes.", "approve", None),
+        ("approve", "approve", None),
+        ("ok", None, None),
+        ("yes, on friday", None, None),
+        ("no, it lacks tests", "reject", None),
+        ("later", "snooze", "snooze"),
+        ("not now", "snooze", "snooze"),
+        ("3d", "snooze", "snooze"),
+        ("friday 14:00", "snooze", "snooze"),
+        ("back", None, None),
+    ],
+)
+def test_only_a_reviews_own_code_gives_a_verdict(crew, words, to_review, to_turn):
+    pull = crew.pull()
+    summary = pull.decided().decision.summary
+    assert verb(crew, pull, CODES.for_verdict(summary), words) == to_review
+    assert verb(crew, pull, CODES.for_turn(summary), words) == to_turn
+
+
+def test_a_code_names_the_head_that_it_was_sent_for(crew):
+    pull = crew.pull()
+    first, code = pull.head, CODES.for_verdict(pull.decided().decision.summary)
+    summary = pull.push("dev").push("dev").decided().decision.summary
+    assert CODES.meaning(code, summary) == Meaning("verdict", first)
+    assert Codes("qa", b"key").meaning(code, summary) is None
+
+
+def test_a_code_that_the_first_release_sent_still_works(crew):
+    summary = (pull := crew.pull()).decided().decision.summary
+    terms = f"{summary.ref} {approval_terms(summary.record, 'lead')}"
+    code = approval_code(hmac.digest(b"key", terms.encode(), "sha256"))
+    assert CODES.meaning(code, summary) == Meaning("verdict", pull.head)
+
+
+def test_a_long_message_counts_what_it_leaves_out():
+    text = message_of([Entry(["x" * 1000])] * 8, 600).text
+    assert text.startswith("600 things need you.") and "And 597 more." in text
+    assert len(text) < LONGEST
