@@ -33,7 +33,7 @@ def run(args: Sequence[str]) -> None:
     app.info.no_args_is_help = False
     for verb, (usage, summary) in DISPOSITIONS.items():
         app.command(verb, help=f"{summary}\n\nThe words are ITEM... {usage}")(_disposition(verb))
-    for command in (batch, install, hook):
+    for command in (batch, watch, install, hook):
         app.command()(command)
     dispatch(app, {}, "open-work", args)
 
@@ -91,6 +91,29 @@ def batch(
     as_json = as_json or context.find_root().params["as_json"]
     lines = read_batch(typer.get_text_stream("stdin", "utf-8-sig").read(), DISPOSITIONS)
     raise typer.Exit(give_all(lines, _scope(context, actor, repos), as_json, timeout))
+
+
+def watch(
+    context: typer.Context,
+    actor: Actor = None,
+    repos: Repos = None,
+    as_json: Json = False,
+    once: Annotated[
+        bool, typer.Option("--once", help="Exit as soon as there has been something to tell.")
+    ] = False,
+    command: Annotated[
+        str | None,
+        typer.Option(
+            "--exec", metavar="COMMAND", help="Run it for each item, with its JSON on stdin."
+        ),
+    ] = None,
+) -> None:
+    """Wait, and print a line for each item that is or becomes due or claimable."""
+    from bot.openwork.watching import watch_list
+
+    as_json = as_json or context.find_root().params["as_json"]
+    scope = _scope(context, actor, repos)
+    raise typer.Exit(watch_list(scope, once=once, as_json=as_json, command=command))
 
 
 def install(

@@ -35,6 +35,10 @@ def list_text(work: OpenWork) -> str:
     return "\n\n".join(["\n".join(_heading(work)), *map(_entry, work.items), *how])
 
 
+def item_line(item: OpenItem) -> str:
+    return _entry(item.evolve(new=False)).replace("\n  ", " | ")
+
+
 def stop_reason(work: OpenWork, names: Sequence[str]) -> str:
     entries = [_entry(item, brief=True) for item in work.items if item.item in names]
     heading = "Overdue, and untouched since your last stop:"
