@@ -14,6 +14,7 @@ from bot.client.client import Client
 from bot.github import Forbidden, Invalid, NotFound
 from bot.github.nodes import Node, instant
 from contracts.core.refs import ItemRef
+from contracts.runs.lines import COMMAND as RUNNER
 from contracts.snapshot import Snapshot
 from contracts.workflow.events import Commanded, Commented
 from handlers.agenda.identity import Identity
@@ -100,4 +101,4 @@ def _takes_the_item(event: object) -> bool:
     if not isinstance(event, Commanded):
         return False
     name, text = event.line.name, event.line.text
-    return name == "claim" or (name == "runner" and text.startswith("start"))
+    return name == "claim" or (name == RUNNER and text.startswith("start"))

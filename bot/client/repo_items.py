@@ -15,6 +15,7 @@ from contracts.core.refs import ItemRef
 from contracts.ledger.card import Card, Entry
 from contracts.openwork.model import TRACKER_LABEL
 from contracts.report.findings import Summary
+from contracts.runs.model import PAUSE_LABEL
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import OPERATOR, Permission, Standing, is_bot
 from contracts.workflow.facts import PULL
@@ -182,7 +183,7 @@ class RepoItems:
         if not all(route.labels for route in routes):
             wanted |= {label for label in ours.values() if label.family != Family.NEXT}
         names = {name for name, label in ours.items() if everyones or label in wanted}
-        names |= {name for route in routes for name in route.labels}
+        names |= {name for route in routes for name in route.labels} | {PAUSE_LABEL}
         usual = {label.name(prefixes) for label in wanted}
         return sorted(names | usual | {name.replace(":", ": ") for name in usual})
 

@@ -23,8 +23,9 @@ from contracts.core.refs import ItemRef
 from contracts.openwork.model import Unreachable
 
 PROBE_EVERY = 5.0
-"""Seconds, unless `WAKELINE_POLL_INTERVAL` is less."""
-SLOWEST_PROBE = 60.0
+"""Seconds, unless `WAKELINE_POLL_INTERVAL` is set."""
+MOST_SLOWED = 12
+"""How many times longer the wait between probes can grow in an outage."""
 IN_FULL_EVERY = timedelta(hours=1)
 """For what no probe shows: roles, teams, a first policy, Linear and other repositories."""
 FIRST_RETRY, LAST_RETRY = timedelta(seconds=10), timedelta(minutes=2)
@@ -41,7 +42,8 @@ class Watch:
         new_lister: Callable[[], Lister],
     ) -> None:
         self._gateway, self._repos, self._new_lister = github.as_person(), repos, new_lister
-        self._interval = min(PROBE_EVERY, settings.poll_interval)
+        is_set = "poll_interval" in settings.model_fields_set
+        self._interval = settings.poll_interval if is_set else PROBE_EVERY
         self._lag = settings.list_lag
         self._probes = Probes(self._gateway)
         self._again: set[tuple[datetime, ItemRef | None]] = set()
@@ -71,7 +73,7 @@ class Watch:
         yield (agenda := await self.read())
         failures = 0
         while True:
-            asked = await self._rest(min(self._interval * 2 ** min(failures, 10), SLOWEST_PROBE))
+            asked = await self._rest(self._interval * min(2**failures, MOST_SLOWED))
             try:
                 fresh, failures = await self._next(anyway=asked or failures > 0), 0
             except BadCredentials:

@@ -46,7 +46,7 @@ FROM_A_PROJECT = {"GITHUB_API_URL"} | {
 """What personal commands take from any `.env`. The address is there since, passed over, it would
 leave an Enterprise Server's token to go to github.com."""
 FROM_OUR_OWN = FROM_A_PROJECT | {"GH_TOKEN", "LINEAR_API_KEY"}
-PERSONAL = FROM_OUR_OWN.union(TOKENS)
+PERSONAL = FROM_OUR_OWN.union(TOKENS, ["WAKELINE_POLL_INTERVAL"])
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,10 @@ class Settings(EnvSettings):
         default=300, gt=0, description="Seconds between sweeps for what has changed."
     )
     poll_interval: float = Field(
-        default=10, gt=0, description="Seconds between sweeps under `serve --poll`."
+        default=10,
+        gt=0,
+        description="Seconds between sweeps under `serve --poll`. "
+        "If exported, also between the probes of `run` and `open-work watch`, which is else 5.",
     )
     full_sweep_interval: float = Field(
         default=21600, gt=0, description="Seconds between sweeps of every item."
