@@ -21,6 +21,7 @@ COMMANDS: Commands = {
     "replay": ("bot.cli.replay:replay", "Run exports offline, or try another policy on them."),
     "stats": ("bot.cli.stats:stats", "Measure stalls, waits and evidence, with their trends."),
     "backtest": ("bot.cli.backtest:backtest", "Show what the rules would have caught in the past."),
+    "run": ("bot.cli.run:run", "Start your agent on each item that is its turn."),
     "claim": ("bot.cli.claim:claim", "Take a ready task, or with --next the best one."),
     "signal": (
         "bot.cli.signals.command:signal",
@@ -33,13 +34,13 @@ SECTIONS = {
     "Try it": "demo audit sandbox",
     "Set up and run the App": "init policy doctor serve sweep",
     "Read the ledger": "why stats export replay backtest",
-    "For agents and monitors": "claim signal",
+    "For agents and monitors": "run claim signal",
 }
 
 # Only for `--help`, which cannot wait for the rules to load. The subcommands come from the rules.
 COMMENT_COMMANDS = (
     "next, own, park, not-mine, close, state, claim, renew, handoff, accept, approve, reject, "
-    "research, finding, ask, answer, consume, resolve, evidence, help"
+    "research, finding, ask, answer, consume, resolve, evidence, runner, help"
 )
 
 

@@ -7,6 +7,7 @@ from bot.config.environment import SettingsError
 from bot.config.settings import Settings
 from bot.doctor import registration, repository
 from bot.doctor.channels import check_channels
+from bot.doctor.exposure import check_secrets
 from bot.doctor.probes import run_probes, samples
 from bot.doctor.result import Result, ok, problem
 from bot.doctor.teams import check_teams
@@ -101,6 +102,7 @@ async def _examine_repository(
     yield "board", (board := await repository.check_board(gateway, repo))
     async for result in check_channels(settings, repo):
         yield "channels", result
+    yield "secrets", check_secrets()
     values = samples(repo, await _newest_item(gateway, repo))
     async for result in run_probes(gateway, values, board=board.status == "ok"):
         yield "queries", result

@@ -1,0 +1,40 @@
+"""Starting a runner. What is wrong with the machine is found before any task could be blamed."""
+
+from pathlib import Path
+
+from bot.client.state_folder import state_folder
+from bot.client.watch import Watch
+from bot.config.settings import Settings
+from bot.git.clone import Clone
+from bot.git.command import GitError
+from bot.github import GitHub
+from bot.runner.environment import warnings
+from bot.runner.events import Event, Tell
+from bot.runner.loop import Runner
+from bot.runner.options import Options, Setup
+from bot.runner.workspace import Workspace
+from contracts.core.base import InputError
+
+
+async def run_in(directory: Path, options: Options, settings: Settings, tell: Tell) -> Runner:
+    """Returns only with --once."""
+    workspace = Workspace(await _clone(directory))
+    for reason in await warnings(workspace.clone):
+        tell(Event("warning", reason))
+    async with workspace.changing_the_clone():
+        await workspace.clone.fetch()
+    async with GitHub(settings) as github:
+        watch = Watch.of_repos(github, settings, options.actor, [options.repo])
+        runner = Runner(Setup(options, settings, workspace, watch, tell))
+        await runner.run()
+    return runner
+
+
+async def _clone(directory: Path) -> Clone:
+    try:
+        clone = await Clone.find(directory, state_folder())
+    except GitError as error:
+        raise InputError(f"Start it in a clone of the repository. {error}") from None
+    if not clone.has_origin:
+        raise InputError("This clone has no remote `origin`, to which the agents' work would go.")
+    return clone

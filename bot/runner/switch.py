@@ -1,0 +1,23 @@
+"""The label that stops all runners. It is made beforehand, so that a phone offers it."""
+
+from contextlib import suppress
+
+from bot.client.agenda import Agenda
+from bot.github import GitHubError
+from bot.github.nodes import nodes
+from contracts.runs.model import PAUSE_LABEL
+
+_LABEL = {
+    "name": PAUSE_LABEL,
+    "color": "b60205",
+    "description": "On any open item, it stops every `wakeline run` in this repository",
+}
+
+
+async def offer_the_switch(agenda: Agenda, repo: str) -> None:
+    """If this fails, anyone can still make the label."""
+    with suppress(GitHubError):
+        known = nodes((await agenda.client.access(repo)).node["labels"])
+        if all(label["name"].lower() != PAUSE_LABEL for label in known):
+            route, gateway = "/repos/{owner}/{repo}/labels", agenda.client.cache.gateway
+            await gateway.write("POST", route, _LABEL, repo=repo)
