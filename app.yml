@@ -33,4 +33,5 @@ default_events:
   - push
   - repository
   - status
+  - sub_issues
   - workflow_run

@@ -1,4 +1,4 @@
-"""An item's blockers and linked pull requests, and what of the item is hidden."""
+"""An item's blockers, sub-issues and linked pull requests, and what of the item is hidden."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,13 +6,16 @@ from typing import Any
 from bot.github.check_nodes import hides_checks
 from bot.github.http.hidden import Hidden
 from bot.github.nodes import Node, nodes, other_item
+from contracts.claims.model import IS_PARENT, SUB_ISSUES
 from contracts.workflow import facts
 
 _BLOCKERS, _PULLS = "blockedBy", "closedByPullRequestsReferences"
 
 
 def link_facts(item: Node) -> dict[facts.Fact[Any], Any]:
-    return {
+    sub_issues = _visible(item.get("subIssues"))
+    of_parent: dict[facts.Fact[Any], Any] = {SUB_ISSUES: sub_issues, IS_PARENT: True}
+    return (of_parent if sub_issues else {}) | {
         facts.BLOCKERS: _visible(item.get(_BLOCKERS)),
         facts.LINKED_PULLS: _visible(item.get(_PULLS)),
         facts.HIDDEN: tuple(_hidden_parts(item)),

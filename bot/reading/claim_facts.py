@@ -8,7 +8,7 @@ from bot.github.http.errors import NotFound
 from bot.github.pushes import pushes_to
 from bot.reading.cache import Cache
 from bot.reading.repository import Repository
-from contracts.claims.model import Blocking, Claimant, Pushes
+from contracts.claims.model import SUB_ISSUES, Blocking, Claimant, Pushes
 from contracts.core.refs import ItemRef
 from contracts.ledger.card import Card
 from contracts.snapshot import Snapshot
@@ -55,11 +55,14 @@ def blocking(cache: Cache, repo: Repository, snapshot: Snapshot) -> Blocking:
         home = cache.repo_named(ref.repo) if ref else None
         return repo.private or home is None or not home.private
 
-    items = BLOCKERS.adapter.validate_python(snapshot.facts[BLOCKERS.name])
+    sub_issues = SUB_ISSUES.adapter.validate_python(snapshot.facts.get(SUB_ISSUES.name, ()))
+    still_open = [item for item in sub_issues if item.status == "open"]
+    items = (*BLOCKERS.adapter.validate_python(snapshot.facts[BLOCKERS.name]), *still_open)
     named = [item for item in items if may_name(item.ref) and may_name(item.original)]
     private = sum(item.status == "open" for item in items if item not in named)
     hidden = "blockers" in snapshot.facts.get(HIDDEN.name, ())
-    return Blocking(items=tuple(named), private=private, hidden=hidden)
+    own = sorted(item.ref for item in still_open if may_name(item.ref))
+    return Blocking(items=tuple(named), private=private, hidden=hidden, sub_issues=own)
 
 
 async def last_pushes(cache: Cache, pushes: Pushes) -> dict[str, datetime]:

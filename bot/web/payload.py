@@ -80,6 +80,8 @@ class Payload(TypedDict, total=False):
     blocked_issue_repo: Identified | None
     blocking_issue: Numbered | None
     blocking_issue_repo: Identified | None
+    parent_issue: Numbered | None
+    parent_issue_repo: Identified | None
     check_run: Check
     check_suite: Check
     merge_group: MergeGroup

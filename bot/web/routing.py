@@ -91,6 +91,7 @@ def _dependency(delivery: _Delivery) -> Iterator[Hint]:
     for issue, far_repo in (
         (payload.get("blocked_issue"), payload.get("blocked_issue_repo")),
         (payload.get("blocking_issue"), payload.get("blocking_issue_repo")),
+        (payload.get("parent_issue"), payload.get("parent_issue_repo")),
     ):
         if issue:
             repo_id = (far_repo or delivery.repository)["id"]
@@ -169,5 +170,6 @@ ROUTES: dict[str, Callable[[_Delivery], Iterator[Hint]]] = {
     "push": _push,
     "repository": _installation,
     "status": _status,
+    "sub_issues": _dependency,
     "workflow_run": _run,
 }

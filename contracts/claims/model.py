@@ -59,13 +59,15 @@ class Edit(Model):
 
 
 class Blocking(Model):
-    """An issue's "blocked by", less the names that its readers may not know."""
+    """An issue's "blocked by" and sub-issues, less the names that its readers may not know."""
 
     items: tuple[OtherItem, ...] = ()
     private: int = 0
     """How many more are open, in private repositories."""
     hidden: bool = False
     """There is one that GitHub does not show, open or not."""
+    sub_issues: tuple[ItemRef, ...] = ()
+    """Those of `items` that are its sub-issues, and open."""
 
 
 class Work(Part):
@@ -96,12 +98,14 @@ class Work(Part):
     private_blockers: int = 0
     hidden_since: datetime | None = None
     """When the App found a blocker that it cannot see."""
+    sub_issues: tuple[ItemRef, ...] = ()
+    """The open ones."""
     reworked: str | None = None
     """The id of the last rejection that led to rework."""
 
     @property
     def follows(self) -> tuple[ItemRef, ...]:
-        return (*self.pulls, *self.blockers)
+        return (*self.pulls, *self.blockers, *self.sub_issues)
 
     @property
     def blocked(self) -> bool:
@@ -158,6 +162,10 @@ EDITS = Fact[tuple[Edit, ...]]("edits", tuple[Edit, ...])
 """The latest to an issue's title and to its body, oldest first. Only an issue's snapshot has it."""
 HELD_FOR = Fact[tuple[Edit, ...]]("held-for", tuple[Edit, ...])
 """The stored card's `held_for`: edits that the App saw before any event that is new to it."""
+SUB_ISSUES = Fact[tuple[OtherItem, ...]]("sub-issues", tuple[OtherItem, ...])
+"""It may name private repositories, so rules ask `BLOCKING`, which a ledger can keep."""
+IS_PARENT = Fact[bool]("parent", bool)
+"""Only the snapshot of an issue with sub-issues has these two."""
 BLOCKING = Fact[Blocking]("blocking", Blocking)
 HELD = Fact[int]("held", int)
 """About a `Claimant`: how many other tasks it holds, in all repositories."""

@@ -17,6 +17,7 @@ import handlers.claims.outsider_edits
 import handlers.claims.research
 import handlers.claims.research_notes
 import handlers.claims.rivals
+import handlers.claims.sub_issues
 import handlers.escalation.excuses
 import handlers.escalation.ladder
 import handlers.escalation.outsiders
@@ -88,6 +89,7 @@ RULEBOOK = Rulebook(
         handlers.claims.research.RULES,
         handlers.claims.research_notes.RULES,
         handlers.claims.rivals.RULES,
+        handlers.claims.sub_issues.RULES,
         handlers.escalation.excuses.RULES,
         handlers.escalation.ladder.RULES,
         handlers.escalation.outsiders.RULES,

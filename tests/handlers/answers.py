@@ -6,6 +6,7 @@ from contracts.claims.model import (
     LAST_BUSY,
     LAST_PUSHES,
     REJECTION,
+    SUB_ISSUES,
     Blocking,
     Claimant,
     Pushes,
@@ -86,6 +87,17 @@ def maker(item, name):
     return pull.record.review.maker if pull and pull.record.review else None
 
 
+def blocking(item, _):
+    """A test makes a parent with `item.set(SUB_ISSUES, items)`, and `IS_PARENT`."""
+    parts = (other_item(item, str(each.ref)) for each in item.facts.get(SUB_ISSUES.name, ()))
+    still_open = [each for each in parts if each.status == "open"]
+    return Blocking(
+        items=(*item.facts["blockers"], *still_open),
+        hidden="blockers" in item.facts["hidden"],
+        sub_issues=[each.ref for each in still_open],
+    )
+
+
 def others(item):
     return related(item.ref, item.fact.closes if item.subject.is_pull else (), item.repo.index)
 
@@ -109,9 +121,7 @@ def team(item, about):
 ANSWERS = {
     ANSWER.name: answer,
     BEFORE_MERGES.name: lambda *_: (),
-    BLOCKING.name: lambda item, _: Blocking(
-        items=item.facts["blockers"], hidden="blockers" in item.facts["hidden"]
-    ),
+    BLOCKING.name: blocking,
     BRIEF.name: lambda item, _: brief_of(item.body, item.ref.repo),
     CHANGES.name: lambda *_: Changes(),
     EVIDENCE.name: evidence,

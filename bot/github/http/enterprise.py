@@ -8,7 +8,7 @@ import aiohttp
 from bot.config.manifest import load_manifest
 from bot.github.http.transport import open_session
 
-EVENTS_SINCE = {"issue_dependencies": (3, 19)}
+EVENTS_SINCE = {"issue_dependencies": (3, 19), "sub_issues": (3, 19)}
 WAIT = aiohttp.ClientTimeout(total=10)
 
 

@@ -15,9 +15,10 @@ Variables = Mapping[str, Any]
 Tolerance = Callable[[QueryProblem], bool] | None
 
 NEWER_FIELD = re.compile(
-    r"'(blockedBy|duplicateOf|issueType|combinedSlug)' (?:doesn't exist on type|field requires one)"
+    r"'(blockedBy|duplicateOf|issueType|subIssues|combinedSlug)' "
+    r"(?:doesn't exist on type|field requires one)"
 )
-"""Older Enterprise Servers lack the first three. A token without `read:org` may not name teams."""
+"""Older Enterprise Servers lack the first four. A token without `read:org` may not name teams."""
 
 
 class Queries:

@@ -17,6 +17,7 @@ SENTENCES: Sentences = {
     "lease-expired": "The lease of {actor:code} ran out with no handoff.",
     "happened-again": "That has happened {count} times.",
     "handed-off": "{actor:code} handed off as {outcome}: {summary:text}",
+    "sub-issues-ended": "Its last sub-issue has ended.",
     "lane-idle": "Nobody claimed it in {length}.",
     "research-asked": "Research: {question:text}",
     "under-research": "It is under research.",

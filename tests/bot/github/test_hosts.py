@@ -29,7 +29,7 @@ async def test_setup_asks_only_for_events_that_the_server_has(page, version, has
     page.sandbox.world.faults.merge({"enterprise_version": version})
     await confirmed_on_github(page, url="https://wakeline.example.com")
     events = set(page.sandbox.world.apps[-1].events)
-    lacking = set() if has_them else {"issue_dependencies"}
+    lacking = set() if has_them else {"issue_dependencies", "sub_issues"}
     assert events == set(load_manifest()["default_events"]) - lacking
 
 
