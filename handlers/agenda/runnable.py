@@ -64,7 +64,7 @@ class Start:
 
 def starts(items: Iterable[AgendaItem], index: Index, now: datetime) -> list[Start]:
     """Of an agent's agenda: its own claims, then its turns, then ready work."""
-    found = (_start(item, index, now) for item in items if _is_for_a_runner(item, index))
+    found = (_start(item, index, now) for item in items if _is_for_a_runner(item))
     return sorted(found, key=_order)
 
 
@@ -73,12 +73,11 @@ def _order(start: Start) -> tuple[object, ...]:
     return not is_held, start.why == "ready", *preference(start.item)
 
 
-def _is_for_a_runner(item: AgendaItem, index: Index) -> bool:
+def _is_for_a_runner(item: AgendaItem) -> bool:
     summary, me = item.summary, item.me
     if me.actor.kind != "agent" or summary.closed_at or summary.ignored or summary.obstacle:
         return False
-    # An item that the operators keep for a silent agent is shown to it as its own.
-    record = (index.get(summary.ref) or summary).record
+    record = summary.record
     if (run := run_on(record)) and run.actor == me.actor.name:
         return True
     if needs_a_claim(record, summary.subject.is_pull):

@@ -6,7 +6,7 @@ from contracts.core.base import InputError
 from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.runs.lines import COMMAND, Report, read_report
-from contracts.runs.model import HOLDS_AT_START, RELATED_RUNS, Result, Run
+from contracts.runs.model import HOLDS_AT_START, RELATED_RUNS, Holds, Result, Run, Tally
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.labels import STATES
 from contracts.workflow.reasons import because
@@ -17,6 +17,7 @@ from handlers.claims.silences import lane_for_turn
 from handlers.claims.state import claim_on, is_a_wait, under_research
 from handlers.core.actors import acts_for
 from handlers.core.context import Context
+from handlers.core.overdue import left_by
 from handlers.core.rule import Call, Command, Outcome, Phase, Rules
 from handlers.core.turn import pass_turn
 from handlers.runs.outcomes import finished
@@ -55,6 +56,7 @@ def _is_callers(run: Run | None, call: Call) -> bool:
 
 
 def _start(record: Record, call: Call, ctx: Context) -> Outcome:
+    record = _taken_back(record, call, ctx)
     _check_start(record, call, ctx)
     is_claimed = claim_on(record) or needs_a_claim(record, ctx.subject.is_pull)
     record = claim(record, call, ctx).record if is_claimed else record
@@ -74,11 +76,21 @@ def _start(record: Record, call: Call, ctx: Context) -> Outcome:
     return Outcome(started, f"Run {run.number} of {as_code(run.actor)} started.")
 
 
+def _taken_back(record: Record, call: Call, ctx: Context) -> Record:
+    """The operators only keep a turn for an agent whose runner was off."""
+    actor = call.actor.name
+    if actor not in left_by(record) or needs_a_claim(record, ctx.subject.is_pull):
+        return record
+    return pass_turn(record, actor, because("agent-back", agent=actor), call.at, ctx).record
+
+
 def _check_start(record: Record, call: Call, ctx: Context) -> None:
     """A rest is the runner's to keep: one that starts early only meets the limit again."""
     if record.terminal:
         raise InputError(f"This item is {record.state}.")
-    holds, related = ctx.fact(HOLDS_AT_START), ctx.fact(RELATED_RUNS)
+    holds, related = Holds(), Tally()
+    if ctx.mode != "restoring":  # Other items today say nothing of the runs of a rebuilt card.
+        holds, related = ctx.fact(HOLDS_AT_START), ctx.fact(RELATED_RUNS)
     if found := obstacle(record, ctx.repo, holds, related, call.at, ctx.policy):
         raise InputError(found.why)
     if needs_a_claim(record, ctx.subject.is_pull):

@@ -38,7 +38,15 @@ def person_spoke(before: Record, after: Record, event: Event, ctx: Context) -> O
     if after.runs is None:
         return None
     commanded = isinstance(event, Commanded) and _is_a_persons(before, event, ctx)
+    if commanded and isinstance(event, Commanded) and event.line.name == "next":
+        after = _called_from_rest(after)
     return _reset(after, event.at) if commanded or _answered(before, after, ctx) else None
+
+
+def _called_from_rest(record: Record) -> Record:
+    """A person who names a resting agent knows better, such as that its limit was raised."""
+    rests = runs_of(record).rests
+    return with_runs(record, rests={name: at for name, at in rests.items() if name != record.owner})
 
 
 def _reset(record: Record, at: datetime) -> Outcome:

@@ -2,7 +2,17 @@
 
 import asyncio
 
+from contracts.core.refs import ItemRef
+from contracts.policy.parser import parse_policy
+from contracts.record import Subject
+from contracts.report.findings import Summary
+from handlers.agenda.agenda import agenda
+from handlers.agenda.identity import Identity
+from handlers.agenda.runnable import starts
+from handlers.core.index import Index
+from tests.handlers.repo import AGENTS
 from tests.scenarios.claims.steps import HELD, READY, ready_task, refusal
+from tests.scenarios.requests.steps import requests_in
 
 
 async def test_of_two_runners_one_starts_and_three_failures_reach_an_operator(team):
@@ -47,3 +57,29 @@ async def test_a_parent_waits_for_its_sub_issues(team):
     assert (await team.labels(task), (await team.record(task)).work.blocked) == (READY, False)
     await team.dev.edit(task, state="closed")
     assert "wake:now" in await team.labels(epic)
+
+
+async def test_an_answer_is_one_run_on_the_task_and_resets_its_counts(team):
+    task = await ready_task(team)
+    await team.codex.comment(task, "/runner start session=a")
+    await team.codex.comment(task, "/ask lead May I drop the cache? session=a")
+    await team.codex.comment(task, "/runner end session=a")
+    assert (await team.record(task)).runs.last.outcome == "waiting"
+    [request] = await requests_in(team)
+    await team.lead.comment(request, "yes")
+    assert (await team.record(task)).runs.tally.started == ()
+    index, policy, now = await seen_by_a_runner(team, task, request)
+    me = Identity("codex", "codex[bot]", "write", policy, now)
+    found = starts(agenda({task.repo: me}, index, now), index, now)
+    assert [(it.ref.number, it.why) for it in found if it.ready] == [(task.number, "answer")]
+    await team.codex.comment(task, "/runner start session=b")
+    assert (await team.record(task)).work.claim.session == "b"
+
+
+async def seen_by_a_runner(team, *items):
+    index = Index()
+    for item in items:
+        record = await team.record(item)
+        subject = Subject(ref=ItemRef(item.repo, item.number), created_at=record.owner_since)
+        index.put(Summary(subject, "", "", record))
+    return index, parse_policy(AGENTS), record.wake.since

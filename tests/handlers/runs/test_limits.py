@@ -171,3 +171,26 @@ def test_a_resting_agents_turn_goes_to_its_lane_and_only_the_others_are_blamed(c
     assert pull.record.owner == "backend"
     crew.wait(days=2)
     assert [it.silence.agent for it in stops_in(crew.name, crew.index, crew.policy)] == ["droid"]
+
+
+def test_a_person_can_end_a_rest(crew):
+    limit(task := crew.task(), days=3)
+    assert runnable(task.comment("lead", "/next backend").repo) == []
+    assert runnable(task.comment("lead", "/next codex").repo) == [(1, "ready")]
+
+
+def test_a_runner_that_was_off_takes_back_what_the_operators_kept_for_it(repo):
+    repo.set_policy('operators: [lead]\nactors:\n  codex: {accounts: ["codex[bot]"]}')
+    pull = red_pull(repo)
+    repo.wait(hours=12)
+    assert (pull.record.owner, runnable(repo)) == ("operator", [(1, "checks")])
+    fail(pull)
+    assert (pull.record.owner, pull.record.silences) == ("codex", ())
+
+
+def test_a_claim_that_waits_for_a_resting_agent_goes_to_the_lane_without_blame(crew):
+    task, pull = handed_off(crew)
+    limit(crew.task(), days=3)
+    pull.review("qa", "changes_requested")
+    crew.wait(hours=2, minutes=1)
+    assert (task.turn, task.record.silences) == (("ready", "backend", "claim"), ())
