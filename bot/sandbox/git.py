@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import difflib
+import io
+import itertools
 from collections.abc import Container
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.sandbox.clock import Stamp
 from bot.sandbox.objects import Files as Files
+from bot.sandbox.objects import Special, misfit
 from bot.sandbox.objects import content_id as content_id
 from bot.sandbox.objects import entries as entries
-from bot.sandbox.objects import misfit
 
 if TYPE_CHECKING:
     from bot.sandbox.model import Account
@@ -125,17 +127,44 @@ def proposed(base: Commit, head: Commit) -> list[Change]:
 
 
 def merged_files(ours: Commit, theirs: Commit, settled: Container[str] = ()) -> Files | None:
-    """None is a conflict: both sides changed one file differently, and nobody settled it."""
+    """None is a conflict: both sides changed one place differently, and nobody settled it."""
     common = _common_files(ours, theirs)
     merged = {}
     for path in ours.files | theirs.files:
         was, mine, yours = common.get(path), ours.files.get(path), theirs.files.get(path)
-        if len({was, mine, yours}) == 3 and path not in settled:
+        text = yours if mine == was else mine
+        is_contested = len({was, mine, yours}) == 3 and path not in settled
+        if is_contested and (text := _merged_text(was, mine, yours)) is None:
             return None
-        if (text := yours if mine == was else mine) is not None:
+        if text is not None:
             merged[path] = text
     is_new_layout = merged.keys() not in (ours.files.keys(), theirs.files.keys())
     return None if is_new_layout and misfit(merged) else merged
+
+
+def _merged_text(was: str | None, mine: str | None, yours: str | None) -> str | None:
+    """As in git, edits merge if an unchanged line lies between them."""
+    if was is None or mine is None or yours is None:
+        return None
+    if any(isinstance(text, Special) or "\0" in text for text in (was, mine, yours)):
+        return None
+    lines = _lines(was)
+    edits = sorted(_edits(lines, _lines(mine)) | _edits(lines, _lines(yours)))
+    if any(start <= end for (_, end, _), (start, _, _) in itertools.pairwise(edits)):
+        return None
+    for start, end, text in reversed(edits):
+        lines[start:end] = [text]
+    return "".join(lines)
+
+
+def _edits(old: list[str], new: list[str]) -> set[tuple[int, int, str]]:
+    """Each range of the old lines that changes, and its new text."""
+    steps = difflib.SequenceMatcher(None, old, new).get_opcodes()
+    return {(i, j, "".join(new[m:n])) for kind, i, j, m, n in steps if kind != "equal"}
+
+
+def _lines(text: str) -> list[str]:
+    return io.StringIO(text, newline="\n").readlines()
 
 
 def _common_files(one: Commit, other: Commit) -> Files:

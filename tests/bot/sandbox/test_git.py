@@ -173,6 +173,35 @@ async def test_a_push_causes_a_conflict_and_another_clears_it(hub, clone):
     assert await mergeable() is True
 
 
+@pytest.mark.parametrize(
+    ("ours", "theirs", "merged"),
+    [
+        ("Xbcde", "abcdY", "XbcdY"),
+        ("aXcde", "abcYe", "aXcYe"),
+        ("Xbcde", "XbcdY", "XbcdY"),
+        ("bcde", "abcdeY", "bcdeY"),
+        ("aXcde", "abYde", None),
+        ("abcdeX", "abcdeY", None),
+        ("abde", "abYde", None),
+    ],
+)
+async def test_edits_to_one_file_merge_as_in_git(hub, tmp_path, ours, theirs, merged):
+    texts = ["".join(f"{line}\n" for line in each) for each in (ours, "abcde", theirs)]
+    await hub.push("main", {"a.txt": texts[1]})
+    await hub.pull(files={"a.txt": texts[2]})
+    await hub.push("main", {"a.txt": texts[0]})
+    for number, text in enumerate(texts):
+        (tmp_path / str(number)).write_text(text)
+    by_git = Clone(tmp_path).git("merge-file", "--stdout", "0", "1", "2")
+    assert await hub.lead.status("PUT", f"{APP}/pulls/1/merge") == (200 if merged else 405)
+    if merged:
+        stored = base64.b64decode((await hub.dev.get(f"{APP}/contents/a.txt"))["content"])
+        assert stored.decode().split() == (await by_git).split() == list(merged)
+    else:
+        with pytest.raises(GitFailed, match="<<<<<<<"):
+            await by_git
+
+
 async def test_ci_judges_each_push_by_its_content(hub, clone):
     jobs = {
         "lint": {"path": "*.py", "forbids": "TODO"},
