@@ -1,6 +1,8 @@
 """The demo's terminal. It shows what the stage reads back, much as GitHub would."""
 
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
 from rich.console import Console
@@ -13,11 +15,14 @@ from rich.theme import Theme
 
 from bot.demo.people import REPO, Item, Person
 from bot.demo.stage import Stage, visible
+from bot.demo.workstation import COMMAND, Workstation
 from contracts.core.refs import short
+from contracts.snapshot import CHECK_NAME
 
 WIDTH = 88
 THEME = Theme({"markdown.code": "cyan", "markdown.link_url": "blue", "markdown.link": "blue"})
 
+_COLOURS = {"success": "bold green", "failure": "bold red", "pending": "yellow"}
 _FOR_A_TERMINAL = {
     r"<details>.*?</details>|```mermaid.*?```|\n---\n.*|\n<sub>[^\n]*</sub>|\u200b": "",
     r"</?b>": "**",
@@ -73,11 +78,28 @@ class Screen:
         self._panel(f"#{issue['number']} {issue['title']}", visible(issue["body"]), "red")
         return Item(REPO, issue["number"])
 
-    async def check(self, pull: Item) -> None:
-        run = await self._stage.check_run(pull)
-        outcome = (run["conclusion"], "bold green") if run["conclusion"] else ("pending", "yellow")
+    async def check(self, pull: Item, name: str = CHECK_NAME) -> None:
+        run = await self._stage.check_run(pull, name=name)
+        outcome = run["conclusion"] or "pending"
         about = f"on {short(run['head_sha'])}: "
-        self._line("check", Text.assemble(about, outcome, f"  {run['output']['title']}"))
+        text = Text.assemble(
+            about, (outcome, _COLOURS[outcome]), f"  {run['output']['title'] or ''}"
+        )
+        self._line(name.rpartition("/")[2], text)
+
+    @asynccontextmanager
+    async def running(self, workstation: Workstation) -> AsyncIterator[None]:
+        """The block plays after the runner has started the agent, and before the agent acts."""
+        self.did(workstation.person, "$ ", COMMAND)
+        async with workstation.running() as run:
+            started = await run.event("started")
+            item = started["item"].removeprefix(REPO)
+            self._line("runner", Text(f"takes {item} ({started['reason']}), and starts the agent"))
+            yield
+            printed, ended = await run.finish()
+        for line in printed:
+            self._line("agent", Text(line))
+        self._line("runner", Text(f"records the run on {item} as {ended['outcome']}"))
 
     def _line(self, who: str, text: Text) -> None:
         line = Table.grid(Column(width=11, justify="right"), Column(), padding=(0, 2))

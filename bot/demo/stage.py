@@ -137,12 +137,12 @@ class Stage:
         sha: str = (await self.lead.send("GET", pull.pull_path))["head"]["sha"]
         return sha
 
-    async def check_run(self, pull: Item, sha: str | None = None) -> Any:
-        """The latest verdict check on the pull request's head, or on `sha`."""
+    async def check_run(self, pull: Item, sha: str | None = None, name: str = CHECK_NAME) -> Any:
+        """The latest run of a check, by default the verdict, on the pull request's head, or on `sha`."""
         await self.settle()
         path = f"/repos/{pull.repo}/commits/{sha or await self.head(pull)}/check-runs"
         runs = (await self.lead.send("GET", path))["check_runs"]
-        ours = (run for run in runs if run["name"] == CHECK_NAME)
+        ours = (run for run in runs if run["name"] == name)
         return max(ours, key=lambda run: run["id"], default=None)
 
     async def check(self, pull: Item, sha: str | None = None) -> str | None:

@@ -1,13 +1,15 @@
-"""The story that `wakeline demo` tells. People act through REST, and the App does the rest."""
+"""The story that `wakeline demo` tells. People act through REST, and Wakeline does the rest."""
 
 import logging
 
 import structlog
 from rich.console import Console
 
-from bot.demo.people import Item
+from bot.demo.agent import CONFIG, OLD_KEY
+from bot.demo.people import REPO, Item
 from bot.demo.screen import Screen
 from bot.demo.stage import Stage
+from bot.demo.workstation import Workstation
 from contracts.core.refs import short
 
 POLICY = """\
@@ -27,6 +29,13 @@ The old key signs nothing.
 The release job.
 """
 
+RELEASE = f"""\
+[linux]
+key = "{OLD_KEY}"
+[macos]
+key = "{OLD_KEY}"
+"""
+
 
 async def play(console: Console) -> None:
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.WARNING))
@@ -34,11 +43,15 @@ async def play(console: Console) -> None:
         screen = Screen(stage, console)
         screen.note("The real App, on a local stand-in for GitHub. Results are read back from it.")
         await stage.set_policy(POLICY)
+        await stage.lead.push(Item(REPO, 0, "main"), {CONFIG: RELEASE})
+        await stage.control("ci", repo=REPO, jobs={"tests": {"path": CONFIG, "forbids": OLD_KEY}})
         await stage.start()
         issue, report = await work_loses_its_owner(stage, screen)
         await a_comment_fixes_it(stage, screen, issue, report)
         await a_wake_fires(stage, screen, issue)
-        task, pull = await an_agent_takes_a_task(stage, screen)
+        async with Workstation.of(stage, stage.codex) as workstation:
+            task, pull = await ready_work_starts_an_agent(stage, screen, workstation)
+            await a_red_check_brings_it_back(screen, workstation, pull)
         await an_approval_goes_stale(stage, screen, pull)
         await merged_is_not_adopted(stage, screen, task, pull)
         screen.note("\nNext, on a repository of yours (it only reads): wakeline audit OWNER/NAME")
@@ -69,19 +82,30 @@ async def a_wake_fires(stage: Stage, screen: Screen, issue: Item) -> None:
     await screen.last_said(issue)
 
 
-async def an_agent_takes_a_task(stage: Stage, screen: Screen) -> tuple[Item, Item]:
-    screen.chapter("Two agents want one task")
+async def ready_work_starts_an_agent(
+    stage: Stage, screen: Screen, workstation: Workstation
+) -> tuple[Item, Item]:
+    screen.chapter("Ready work starts an agent")
+    screen.note("The runner and git are real. The agent is a script, where yours would be a model.")
     title, ready = "Sign with the new key", ["state:ready", "next:backend"]
     task = await screen.opens(stage.lead, title, body=BRIEF, labels=ready)
     await screen.labels(task)
-    await screen.says(stage.codex, task, "/claim")
-    await screen.says(stage.droid, task, "/claim")
-    await screen.last_said(task)
-    pull = await stage.codex.open_pull(title, body=f"Closes #{task.number}")
-    screen.did(stage.codex, f"opens pull request #{pull.number}")
-    await screen.says(stage.codex, task, f"/handoff done See #{pull.number}")
+    async with screen.running(workstation):
+        await screen.says(stage.droid, task, "/claim")
+        await screen.last_said(task)
     await screen.labels(task)
-    return task, pull
+    [pull] = await stage.lead.get_all(f"/repos/{REPO}/pulls")
+    return task, Item(REPO, pull["number"], pull["head"]["ref"])
+
+
+async def a_red_check_brings_it_back(screen: Screen, workstation: Workstation, pull: Item) -> None:
+    screen.chapter("A red check goes back to the agent, not to a person")
+    await screen.check(pull, "tests")
+    await screen.card(pull)
+    async with screen.running(workstation):
+        pass
+    await screen.check(pull, "tests")
+    await screen.card(pull)
 
 
 async def an_approval_goes_stale(stage: Stage, screen: Screen, pull: Item) -> None:
@@ -90,8 +114,8 @@ async def an_approval_goes_stale(stage: Stage, screen: Screen, pull: Item) -> No
     await stage.qa.review(pull)
     screen.did(stage.qa, f"approves #{pull.number}")
     await screen.check(pull)
-    sha = await stage.codex.push(pull)
-    screen.did(stage.codex, f"pushes {short(sha)}")
+    sha = await stage.dev.push(pull, {"NEWS": "Releases are signed with a new key.\n"})
+    screen.did(stage.dev, f"pushes {short(sha)}")
     await screen.check(pull)
     await screen.says(stage.qa, pull, f"/approve {short(sha)}")
     await screen.check(pull)
