@@ -138,7 +138,7 @@ class Stage:
         return sha
 
     async def check_run(self, pull: Item, sha: str | None = None, name: str = CHECK_NAME) -> Any:
-        """The latest run of a check, by default the verdict, on the pull request's head, or on `sha`."""
+        """The latest run of that check on the pull request's head, or on `sha`."""
         await self.settle()
         path = f"/repos/{pull.repo}/commits/{sha or await self.head(pull)}/check-runs"
         runs = (await self.lead.send("GET", path))["check_runs"]

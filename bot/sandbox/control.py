@@ -132,7 +132,7 @@ def push(
         raise Refusal(422, "Merge conflict")
     parents = [*parents, *merged]
     tree = {path: text for path, text in (before | (files or {})).items() if text is not None}
-    if (path := objects.misfit(tree)) is not None:
+    if (path := objects.misfit(tree, tree.keys() - before.keys())) is not None:
         raise Refusal(422, f"A git tree cannot hold the path {path!r}")
     with pushes.taking_time(caller):
         new = start if sha else caller.world.commit(target, parents, tree, message, caller.account)

@@ -139,7 +139,7 @@ def merged_files(ours: Commit, theirs: Commit, settled: Container[str] = ()) -> 
         if text is not None:
             merged[path] = text
     is_new_layout = merged.keys() not in (ours.files.keys(), theirs.files.keys())
-    return None if is_new_layout and misfit(merged) else merged
+    return None if is_new_layout and misfit(merged, ()) else merged
 
 
 def _merged_text(was: str | None, mine: str | None, yours: str | None) -> str | None:

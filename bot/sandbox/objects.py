@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Self
 
 Files = dict[str, str]
@@ -60,12 +61,21 @@ def content_id(content: str | Files, keep: Keep = object_id) -> str:
     """The id of a blob or a tree. `keep` sees it, and every object in it."""
     if isinstance(content, str):
         return str(content) if mode_of(content) == SUBMODULE else keep("blob", content.encode())
-    rows = {
-        _bytes(name + "/" * isinstance(each, dict)): _bytes(f"{mode_of(each)} {name}\0")
-        + bytes.fromhex(content_id(each, keep))
-        for name, each in entries(content).items()
-    }
-    return keep("tree", b"".join(rows[name] for name in sorted(rows)))
+    names = entries(content)
+    order = sorted(names, key=lambda name: _bytes(name + "/" * isinstance(names[name], dict)))
+    return keep("tree", b"".join(_row(name, names[name], keep) for name in order))
+
+
+def _row(name: str, content: str | Files, keep: Keep) -> bytes:
+    if keep is object_id and isinstance(content, str):
+        return _file_row(name, content)
+    return _bytes(f"{mode_of(content)} {name}\0") + bytes.fromhex(content_id(content, keep))
+
+
+@lru_cache(4096)
+def _file_row(name: str, text: str) -> bytes:
+    """Most of a commit's files are its parent's."""
+    return _bytes(f"{mode_of(text)} {name}\0") + bytes.fromhex(content_id(text))
 
 
 def entries(files: Files) -> dict[str, str | Files]:
@@ -77,10 +87,11 @@ def entries(files: Files) -> dict[str, str | Files]:
     return {name: folders[name].get("", folders[name]) for name in sorted(folders)}
 
 
-def misfit(files: Files) -> str | None:
-    """A path that no tree can hold: it is malformed, or both a file and a directory."""
-    folders = {path[: slash.start()] for path in files for slash in re.finditer("/", path)}
-    return next((path for path in files if path in folders or _BAD_PATH.search(path)), None)
+def misfit(files: Files, new: Iterable[str]) -> str | None:
+    """A path that no tree can hold: a new one is malformed, or any is a file and a directory."""
+    parents = {path.rpartition("/")[0] + "/" for path in files if "/" in path}
+    folders = {path[: slash.start()] for path in parents for slash in re.finditer("/", path)}
+    return min([*(folders & files.keys()), *filter(_BAD_PATH.search, new)], default=None)
 
 
 def _bytes(name: str) -> bytes:
