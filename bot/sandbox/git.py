@@ -34,7 +34,6 @@ class Commit:
     parents: list[Commit]
     files: Files
     message: str
-    author: Account
     authored: Signature
     committed: Signature
     sequence: int

@@ -80,7 +80,6 @@ class World:
             parents=parents,
             files=files,
             message=message,
-            author=author,
             authored=signature,
             committed=signature,
             sequence=sequence,

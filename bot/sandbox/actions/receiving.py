@@ -19,7 +19,7 @@ def refusals(caller: Caller, repo: Repository, bare: Bare, changes: Refs) -> dic
     branches = {ref: sha for ref, sha in changes.items() if ref.startswith(HEADS)}
     with bare.reading() as reader:
         for sha in filter(None, branches.values()):
-            _read_history(caller, repo, reader, sha)
+            _read_history(caller.world, repo, reader, sha)
     refused = {}
     for ref, sha in branches.items():
         if unmet := _violations(caller, repo, ref.removeprefix(HEADS), repo.commits.get(sha)):
@@ -61,9 +61,9 @@ def _violations(caller: Caller, repo: Repository, branch: str, tip: git.Commit |
     return [] if merges.may_bypass(caller, repo, branch) else unmet
 
 
-def _read_history(caller: Caller, repo: Repository, reader: Reader, tip: str) -> None:
+def _read_history(world: World, repo: Repository, reader: Reader, tip: str) -> None:
     """Parents first, so that each commit's sequence number is above theirs."""
-    world, pending = caller.world, [tip]
+    pending = [tip]
     while pending:
         if (sha := pending.pop()) in repo.commits:
             continue
@@ -79,7 +79,6 @@ def _read_history(caller: Caller, repo: Repository, reader: Reader, tip: str) ->
             parents=[repo.commits[parent] for parent in parents],
             files=reader.tree(tree),
             message=message.rstrip("\n"),
-            author=caller.account,
             authored=_signature(world, "author", head),
             committed=_signature(world, "committer", head),
             sequence=world.next_id(),
