@@ -163,3 +163,21 @@ async def test_dependencies_reach_across_repositories(hub):
     assert seen["blockedBy"]["nodes"] == [{"title": "First"}]
     await hub.dev.ok("DELETE", f"{path}/{blocker['id']}")
     assert await hub.dev.get(path) == []
+
+
+async def test_a_sub_issue_has_one_parent_and_is_not_its_own_ancestor(hub):
+    async def add(parent, child, **more):
+        body = {"sub_issue_id": ids[child - 1], **more}
+        return await hub.dev.status("POST", f"{APP}/issues/{parent}/sub_issues", body)
+
+    ids = [(await hub.dev.issue())["id"] for _ in range(3)]
+    assert [await add(1, 2), await add(2, 3)] == [201, 201]
+    assert [await add(3, 1), await add(1, 1), await add(1, 3)] == [422, 422, 422]
+    await hub.hooks()
+    assert await add(1, 3, replace_parent=True) == 201
+    assert await hub.heard() == [
+        f"sub_issues.{end}_issue_{verb}"
+        for verb in ("removed", "added")
+        for end in ("sub", "parent")
+    ]
+    assert await hub.dev.get(f"{APP}/issues/2/sub_issues") == []
