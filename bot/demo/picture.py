@@ -14,9 +14,11 @@ _COLOURS = ["484f58", "ff7b72", "3fb950", "d29922", "58a6ff", "bc8cff", "39c5cf"
 _FONTS = "ui-monospace, SFMono-Regular, Menlo, Consolas, DejaVu Sans Mono, monospace"
 
 
-def picture() -> str:
-    console = Console(width=WIDTH, record=True, file=io.StringIO(), force_terminal=True)
-    asyncio.run(play(console))
+def recorder() -> Console:
+    return Console(width=WIDTH, record=True, file=io.StringIO(), force_terminal=True)
+
+
+def picture(console: Console) -> str:
     theme = TerminalTheme(_rgb("0d1117"), _rgb("e6edf3"), [_rgb(each) for each in _COLOURS])
     svg = console.export_svg(title="wakeline demo", theme=theme, unique_id="demo")
     svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
@@ -29,4 +31,5 @@ def _rgb(colour: str) -> tuple[int, int, int]:
 
 
 if __name__ == "__main__":
-    print(picture(), end="")
+    asyncio.run(play(recording := recorder()))
+    print(picture(recording), end="")

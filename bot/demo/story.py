@@ -86,7 +86,7 @@ async def ready_work_starts_an_agent(
     stage: Stage, screen: Screen, workstation: Workstation
 ) -> tuple[Item, Item]:
     screen.chapter("Ready work starts an agent")
-    screen.note("The runner and git are real. The agent is a script, where yours would be a model.")
+    screen.note("The runner and git are real. The agent is a script, not a model.")
     title, ready = "Sign with the new key", ["state:ready", "next:backend"]
     task = await screen.opens(stage.lead, title, body=BRIEF, labels=ready)
     await screen.labels(task)
