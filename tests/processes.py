@@ -23,20 +23,20 @@ def free_port():
         return probe.getsockname()[1]
 
 
-async def eventually(holds, within=90):
+async def eventually(holds, within=90, every=0.05):
     """Wait until `holds()` gives something true, and return that."""
     async with asyncio.timeout(within):
         while not (found := await holds()):
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(every)
     return found
 
 
 class Process:
     """It can be started again after it is killed. All its output goes to `log`."""
 
-    def __init__(self, command, home, env=None):
+    def __init__(self, command, home, env=None, cwd=None):
         home.mkdir(parents=True, exist_ok=True)
-        self._command, self._home, self.log = list(map(str, command)), home, home / "log"
+        self._command, self._cwd, self.log = list(map(str, command)), cwd or home, home / "log"
         self._env = {"PATH": os.environ["PATH"], "HOME": str(home)} | (env or {})
         self._running = None
 
@@ -58,7 +58,7 @@ class Process:
     def start(self):
         with self.log.open("a") as log:
             self._running = subprocess.Popen(
-                self._command, cwd=self._home, env=self._env, stdout=log, stderr=log
+                self._command, cwd=self._cwd, env=self._env, stdout=log, stderr=log
             )
 
     def kill(self):

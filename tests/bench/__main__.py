@@ -7,7 +7,18 @@ import time
 
 from bot.config.logs import configure_logging
 from bot.config.settings import Settings
-from tests.bench import commands, flood, latency, quota, replay, scale, takeover, webhooks
+from tests.bench import (
+    commands,
+    flood,
+    kills,
+    latency,
+    quota,
+    replay,
+    runners,
+    scale,
+    takeover,
+    webhooks,
+)
 from tests.bench.table import HEADER, hardware
 
 MEASURES = {
@@ -22,6 +33,11 @@ MEASURES = {
     "demo": commands.demo,
     "replay": replay.measure,
     "takeover": takeover.measure,
+    "wake": runners.wake,
+    "idle": runners.idle,
+    "races": runners.races,
+    "writes": runners.writes,
+    "kills": kills.measure,
 }
 
 

@@ -1,0 +1,104 @@
+"""Runners and watchers as real processes, each with its own home, as on a machine of its own."""
+
+import json
+import sys
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from contracts.workflow.events import Commanded
+from tests.bench.rig import scratch, unlimited_github
+from tests.processes import ROOT, Process, eventually
+from tests.scenarios.claims.steps import BRIEF
+
+CODEX, DROID = "codex[bot]", "droid[bot]"
+POLICY = """\
+operators: [lead]
+actors:
+  codex: {accounts: ["codex[bot]"], lanes: [backend], max_claims: 12}
+  droid: {accounts: ["droid[bot]"], lanes: [backend], max_claims: 12}
+"""
+AGENT = Path(__file__).with_name("agent.py")
+PATIENCE = 600
+
+
+class Crew:
+    def __init__(self, world, folder):
+        self.world, self.folder, self.processes = world, folder, []
+        (folder / "notes").touch()
+
+    async def runner(self, manner="quick", token=CODEX, **env):
+        home = self._home()
+        clone = await self.world.clone(self.world.person(token), home / "app")
+        words = ["bot", "run", "--repo", "acme/app", "--json", "--", sys.executable, AGENT]
+        return self._start([*words, self.folder, manner], home, token, env, cwd=clone.path)
+
+    def command(self, *words, token=CODEX, **env):
+        return self._start(words, self._home(), token, env | {"WAKELINE_REPOS": "acme/app"})
+
+    def _home(self):
+        return self.folder / f"machine-{len(self.processes)}"
+
+    def _start(self, words, home, token, env, cwd=None):
+        usual = {"GITHUB_API_URL": self.world.sandbox.url, "GH_TOKEN": token}
+        usual |= {"PYTHONPATH": str(ROOT), "GIT_CONFIG_NOSYSTEM": "1"}
+        process = Process([sys.executable, "-m", *words], home, usual | env, cwd)
+        process.start()
+        self.processes.append(process)
+        return process
+
+    async def until(self, holds):
+        """It fails at once if a process has crashed."""
+
+        async def checked():
+            for log in (process.log.read_text() for process in self.processes):
+                assert "Traceback" not in log, log[-3000:]
+            return holds()
+
+        return await eventually(checked, PATIENCE, every=0.2)
+
+    async def watching(self, runners):
+        await self.until(lambda: all('"watching"' in it.log.read_text() for it in runners))
+
+    def notes(self, event):
+        lines = (self.folder / "notes").read_text().split("\n")[:-1]
+        return [note for note in map(json.loads, lines) if note["event"] == event]
+
+    async def task(self, *labels):
+        return await self.world.lead.open_issue(body=BRIEF, labels=list(labels))
+
+    async def ready_tasks(self, count):
+        """They all come into view at one moment, so that everyone goes for the same one."""
+        await self.world.faults(list_lag=3600)
+        tasks = [await self.task("state:ready", "next:backend") for _ in range(count)]
+        await self.world.control("faults", list_lag=0)
+        await self.world.sweep()
+        return tasks
+
+    def labels(self, task):
+        """Read from the sandbox's memory, so that waiting costs it no requests."""
+        return {
+            it.name for it in self.world.sandbox.world.repo(task.repo).items[task.number].labels
+        }
+
+    async def commands(self, tasks, *starts):
+        """The ledger's entries for the commands that begin so."""
+        entries = [entry for task in tasks for entry in await self.world.ledger(task)]
+        commands = (entry for entry in entries if isinstance(entry.event, Commanded))
+        return [
+            it for it in commands if f"{it.event.line.name} {it.event.line.text}".startswith(starts)
+        ]
+
+
+@asynccontextmanager
+async def crew(github=unlimited_github):
+    async with AsyncExitStack() as stack:
+        world = await stack.enter_async_context(github())
+        await world.start()
+        await world.set_policy(POLICY)
+        made = Crew(world, stack.enter_context(scratch()))
+        try:
+            yield made
+            await made.until(lambda: True)
+        finally:
+            for process in made.processes:
+                process.kill()
