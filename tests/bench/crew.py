@@ -8,6 +8,7 @@ from pathlib import Path
 from contracts.workflow.events import Commanded
 from tests.bench.rig import scratch, unlimited_github
 from tests.processes import ROOT, Process, eventually
+from tests.replaying import cases_on
 from tests.scenarios.claims.steps import BRIEF
 
 CODEX, DROID = "codex[bot]", "droid[bot]"
@@ -68,10 +69,12 @@ class Crew:
 
     async def ready_tasks(self, count):
         """They all come into view at one moment, so that everyone goes for the same one."""
-        await self.world.faults(list_lag=3600)
+        for process in self.processes:
+            process.freeze()
         tasks = [await self.task("state:ready", "next:backend") for _ in range(count)]
-        await self.world.control("faults", list_lag=0)
-        await self.world.sweep()
+        await self.world.settle()
+        for process in self.processes:
+            process.thaw()
         return tasks
 
     def labels(self, task):
@@ -80,12 +83,14 @@ class Crew:
             it.name for it in self.world.sandbox.world.repo(task.repo).items[task.number].labels
         }
 
-    async def commands(self, tasks, *starts):
-        """The ledger's entries for the commands that begin so."""
-        entries = [entry for task in tasks for entry in await self.world.ledger(task)]
-        commands = (entry for entry in entries if isinstance(entry.event, Commanded))
+    def commands(self, *starts):
+        """From every ledger: the item's number and the entry, for the commands that begin so."""
         return [
-            it for it in commands if f"{it.event.line.name} {it.event.line.text}".startswith(starts)
+            (case.item.subject.ref.number, entry)
+            for case in cases_on(self.world.sandbox)
+            for entry in case.entries
+            if isinstance(event := entry.event, Commanded)
+            and f"{event.line.name} {event.line.text}".startswith(starts)
         ]
 
 

@@ -29,8 +29,8 @@ async def measure(runners=RUNNERS, count=TASKS):
         tasks, killer = await it.ready_tasks(count), Killer(it)
         await killer.until_done(tasks)
         await it.world.settle()
-        handoffs = [await it.commands([task], "handoff done") for task in tasks]
-        times = Counter(sum(not entry.refused for entry in each) for each in handoffs)
+        done = Counter(number for number, entry in it.commands("handoff done") if not entry.refused)
+        times = Counter(done[task.number] for task in tasks)
         lost, twice, overlaps = times[0], count - times[0] - times[1], len(it.notes("overlap"))
         name = f"{runners} runners, {count} tasks, and random kills"
         result = (
@@ -38,7 +38,7 @@ async def measure(runners=RUNNERS, count=TASKS):
             f"({killer.killed['agent']} agents and {killer.killed['runner']} runners killed)"
         )
         row = Row(name, result, "each once, by one agent at a time", not lost + twice + overlaps)
-        return [row, await claims_per_task("the same", it, tasks)]
+        return [row, claims_per_task("the same", it, tasks)]
 
 
 class Killer:

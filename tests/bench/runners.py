@@ -91,7 +91,7 @@ async def race_of_pickers():
         for n, token in enumerate([CODEX, DROID] * (MANY // 2)):
             it.command("bot", "claim", "--next", "--session", f"s{n}", token=token)
         await it.until(lambda: not any(process.alive for process in it.processes))
-        return await claims_per_task(f"{MANY} `claim --next` at once", it, tasks)
+        return claims_per_task(f"{MANY} `claim --next` at once", it, tasks)
 
 
 async def race_of_runners():
@@ -99,12 +99,12 @@ async def race_of_runners():
         await it.watching([await it.runner(token=t) for t in [CODEX, DROID] * (MANY // 2)])
         tasks = await it.ready_tasks(MANY)
         await it.until(lambda: all("state:in-review" in it.labels(task) for task in tasks))
-        return await claims_per_task(f"{MANY} runners", it, tasks)
+        return claims_per_task(f"{MANY} runners", it, tasks)
 
 
-async def claims_per_task(who, it, tasks):
-    claims = await it.commands(tasks, "claim", "runner start")
-    won = sum(not claim.refused for claim in claims)
+def claims_per_task(who, it, tasks):
+    claims = it.commands("claim", "runner start")
+    won = sum(not claim.refused for _, claim in claims)
     ratio, name = len(claims) / won, f"Claim comments per task won: {who}"
     met = ratio < 1.3 and won >= len(tasks)
     return Row(name, f"{ratio:.2f} ({len(claims)} for {won})", "under 1.3", met)
