@@ -5,9 +5,10 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 REFERENCES := @octokit/graphql-schema@16.0.0 @octokit/openapi@24.0.0 \
 	@octokit/webhooks-examples@7.6.1 emulate@0.12.2 @linear/sdk@104.2.0
 PEERS := probot@14.3.2 @octokit/webhooks-examples@7.6.1
+CLIENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 droid@0.215.0
 NPM_INSTALL := npm install --save-exact --ignore-scripts --no-audit --no-fund
 
-.PHONY: demo picture test bench soak fuzz lint format docs references clean
+.PHONY: demo picture test clients bench soak fuzz lint format docs references clean
 
 demo: .venv/.run
 	@$(BIN)/wakeline demo
@@ -17,6 +18,10 @@ picture: .venv/.run
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -n auto $(ARGS)
+
+# The real coding agents, against a scripted model. Needs Linux, npm, gh and iproute2.
+clients: .venv/.dev .cache/clients/.installed
+	$(BIN)/python -m tests.clients $(ARGS)
 
 # Needs Linux, npm, wrk and nats-server. ARGS names measures: make bench ARGS=webhooks
 bench: .venv/.dev .cache/peers/.installed
@@ -48,6 +53,10 @@ references:
 
 clean:
 	rm -rf .venv .cache dist
+
+.cache/clients/.installed: Makefile
+	$(NPM_INSTALL) --prefix .cache/clients $(CLIENTS)
+	@touch $@
 
 .cache/peers/.installed: Makefile
 	$(NPM_INSTALL) --prefix .cache/peers $(PEERS)
