@@ -4,12 +4,12 @@ import asyncio
 import json
 import os
 import re
-import signal
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
 
 from bot.demo.clone import git_env
@@ -52,7 +52,7 @@ class Client:
         (self.home / path).write_text(text)
 
     async def run(self, *arguments, cwd, stdin="", env=None, within=90):
-        """Cancelling it kills the client and its process group."""
+        """Cancelling it kills the client, and all that it started."""
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], asyncio.subprocess.PIPE)
         process = await asyncio.create_subprocess_exec(
             self.name,
@@ -65,8 +65,8 @@ class Client:
         try:
             out, err = await asyncio.wait_for(process.communicate(stdin.encode()), within)
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+            if process.returncode is None:
+                _kill_tree(process.pid)
             await process.wait()
         return Ran(process.returncode, out.decode(), err.decode())
 
@@ -110,6 +110,29 @@ class Codex(Client):
         ]
         self.write(".codex/config.toml", "\n".join([*own, settings, ""]))
 
+    async def trust_hooks(self, cwd):
+        """Records what a person's review of the hooks would."""
+        with (self.home / ".codex/config.toml").open("a") as config:
+            for hook in await self._hooks(cwd):
+                config.write(f'[hooks.state."{hook["key"]}"]\n')
+                config.write(f'trusted_hash = "{hook["currentHash"]}"\n')
+
+    async def _hooks(self, cwd):
+        pipes = dict.fromkeys(["stdin", "stdout"], asyncio.subprocess.PIPE)
+        server = await asyncio.create_subprocess_exec("codex", "app-server", env=self.env, **pipes)
+        client = {"clientInfo": {"name": "test", "version": "1"}}
+        for message in (
+            {"id": 1, "method": "initialize", "params": client},
+            {"method": "initialized"},
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(cwd)]}},
+        ):
+            server.stdin.write(f"{json.dumps(message)}\n".encode())
+        while (reply := json.loads(await server.stdout.readline())).get("id") != 2:
+            pass
+        server.stdin.close()
+        await server.communicate()
+        return reply["result"]["data"][0]["hooks"]
+
     @staticmethod
     def calls_for(step, _):
         """Its model calls every tool from JavaScript."""
@@ -152,6 +175,15 @@ class Droid(Client):
             case Mcp(server, tool, arguments):
                 name = f"{server}___{tool}"
                 return [Native("ToolSearch", {"query": f"select:{name}"}), Native(name, arguments)]
+
+
+def _kill_tree(pid):
+    """Clients run commands in process groups of their own."""
+    with suppress(psutil.NoSuchProcess):
+        root = psutil.Process(pid)
+        for process in [root, *root.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 def _within(sent, pattern, path):

@@ -65,9 +65,13 @@ async def test_codex(codex, folder):
         required = true
         default_tools_approval_mode = "approve"
     """)
+    greeting = {"hooks": [{"type": "command", "command": "echo Welcome aboard"}]}
+    codex.write(".codex/hooks.json", json.dumps({"hooks": {"SessionStart": [greeting]}}))
+    await codex.trust_hooks(folder)
     codex.model.script = use_every_tool
     started, *_, said, ended = (await codex.run("exec", "--json", cwd=folder, stdin="hello")).events
     assert (said["item"]["text"], ended["usage"]["output_tokens"]) == ("All three work", 40)
+    assert "Welcome aboard" in codex.model.requests[0].text
 
     resumed = ["exec", "--json", "resume", started["thread_id"], "-"]
     await killed_while_waiting(codex, *resumed, cwd=folder)

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from bot.demo.clone import Clone
 from tests.bot.sandbox.conftest import APP
 from tests.gh import REMOTE, Gh
 from tests.processes import eventually
@@ -85,6 +86,18 @@ async def test_a_pull_request_goes_from_creation_to_its_merge(hub, gh):
     assert (await hub.dev.get(f"{APP}/pulls/2"))["merged"]
     assert (await hub.dev.get(f"{APP}/issues/1"))["state"] == "closed"
     assert await hub.dev.status("GET", f"{APP}/commits/topic") != 200
+
+
+async def test_a_pull_request_is_opened_from_a_pushed_clone(hub, gh):
+    clone = await Clone.of(f"{hub.sandbox.url}/acme/app.git", gh.folder / "app", "dev")
+    await clone.git("switch", "--create", "fix")
+    await clone.commit({"a.txt": "text"}, "Fix it\n\nBecause.")
+    await clone.git("push", "--set-upstream", "origin", "fix")
+    await clone.git("remote", "set-url", "origin", REMOTE)
+    gh.folder = clone.path
+    await gh.ok("pr create --fill")
+    shown = await gh.json("pr view fix --json title,body,headRefName")
+    assert (shown["title"], shown["body"].strip()) == ("Fix it", "Because.")
 
 
 async def test_checks_are_listed_and_watched_until_the_last_one_ends(hub, gh):
