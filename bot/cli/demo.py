@@ -1,10 +1,10 @@
 """`wakeline demo`."""
 
-import asyncio
 import shutil
 
 from rich.console import Console
 
+from bot.cli.running import run_until_stopped
 from bot.demo.screen import WIDTH
 from bot.demo.story import play
 from contracts.core.base import InputError
@@ -17,4 +17,4 @@ def demo() -> None:
     """
     if not shutil.which("git"):
         raise InputError("The demo needs git, which is not on the PATH.")
-    asyncio.run(play(Console(width=min(Console().width, WIDTH))))
+    run_until_stopped(play(Console(width=min(Console().width, WIDTH))))

@@ -76,7 +76,6 @@ class Workstation:
             stdin=asyncio.subprocess.DEVNULL,
             stdout=pipe,
             stderr=pipe,
-            start_new_session=True,  # Ctrl-C reaches it once, from below.
         )
         try:
             yield Run(runner, cue)
