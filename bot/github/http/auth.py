@@ -4,7 +4,6 @@ import asyncio
 import time
 from datetime import datetime, timedelta
 
-import jwt
 
 from bot.config.settings import AppCredentials
 from bot.github.http.connection import Channel
@@ -46,6 +45,8 @@ class AppJwt:
 
     async def authorization(self) -> str:
         if self._value is None or not 0 <= time.time() - self._signed_at < JWT_REUSE:
+            import jwt  # It is large, and a personal token needs none of it.
+
             issued_at = int(time.time()) - JWT_BACKDATING
             claims = {"iss": self._app.app_id, "iat": issued_at, "exp": issued_at + JWT_LIFE}
             signed = jwt.encode(claims, self._app.private_key, algorithm="RS256")
