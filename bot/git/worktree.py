@@ -1,10 +1,12 @@
 """An item's worktree. Nothing here discards a commit or a file that the origin lacks."""
 
+import asyncio
 import os
 import shutil
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Self
 
 from bot.git.branches import branch_for
@@ -51,6 +53,12 @@ class Worktree:
             await self.clone.plumbing()(
                 "worktree", "add", "--no-checkout", str(self.path), self.branch
             )
+        # Whoever prepares it has it alone, so these are from a git that was killed.
+        for lock in (
+            *self._index().parent.glob("*.lock"),
+            self.clone.git_dir / f"{self._ref}.lock",
+        ):
+            lock.unlink(missing_ok=True)
 
     async def track(self, branch: str) -> None:
         """Make a plain `git push` or `git pull` go to this branch of the origin."""
@@ -75,6 +83,18 @@ class Worktree:
                 return False
         await self.clone.move({self._ref: target, self._published: target})
         return True
+
+    async def set_aside_for(self, target: str) -> None:
+        """Check out this commit whatever is in the way. That is kept in `refs/wakeline/aside`."""
+        kept = {await self.commit_all("Set aside", ("Wakeline", "wakeline@localhost"))}
+        kept |= {await self.clone.commit_of(self._ref) or target}
+        await self.clone.move(
+            {f"refs/wakeline/aside/{self.path.name}-{it[:12]}": it for it in kept}
+        )
+        async with self._isolated() as git:
+            await git("read-tree", "--reset", "-u", target)
+        await self._plumbing()("symbolic-ref", "HEAD", self._ref)
+        await self.clone.move({self._ref: target, self._published: target})
 
     async def commit_all(self, message: str, author: tuple[str, str] | None = None) -> str:
         """Commit every change that is not ignored, if there is one. Returns the head."""
@@ -121,11 +141,15 @@ class Worktree:
     async def remove(self) -> None:
         """With its branch. Ask `holds_work` first."""
         git_dir, git = self._index().parent, self.clone.plumbing()
-        shutil.rmtree(self.path)
+        # Moved first, since one that is half deleted would seem to hold changes.
+        trash = self.clone.folder / "trash"
+        trash.mkdir(exist_ok=True)
+        self.path.rename(mkdtemp(dir=trash))
         shutil.rmtree(git_dir)
         await git("update-ref", "-d", self._published)
         with suppress(GitError):  # Git refuses while someone has it checked out.
             await git("branch", "--delete", "--force", self.branch)
+        await asyncio.to_thread(shutil.rmtree, trash, ignore_errors=True)
 
     @property
     def _ref(self) -> str:

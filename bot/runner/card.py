@@ -13,7 +13,7 @@ from contracts.record import Record
 from contracts.runs.lines import Report, runner_line
 from contracts.runs.model import Run
 from contracts.workflow.commands import CommandLine
-from handlers.agenda.runnable import Start
+from handlers.agenda.runnable import Start, starts
 from handlers.claims.state import work_of
 from handlers.runs.state import lapses_at, run_on, runs_of
 
@@ -50,13 +50,23 @@ class RunCard:
         """None if another runner was first. For a run that is open already, this renews it."""
         line, why = self._line(Report("start")), self._start.why
         picker = Picker.of(self._agenda, line, self._setup.settings.list_lag)
-        if why == "ready":
+        if why == "ready" and self._start.ready:
             found = await picker.claim(TIMEOUT, among=[self._ref], wait=False)
             return await self._answered(*found) if found else None
-        is_open = run_on(self._start.item.summary.record) is not None
-        if is_open or await picker.first_at(self._ref):
-            return await self.post(Report("renew" if is_open else "start"))
-        return None
+        if not await self._is_as_listed():
+            return None
+        if not self._start.ready:
+            return await self.post(Report("renew"))
+        return await self.post(Report("start")) if await picker.first_at(self._ref) else None
+
+    async def _is_as_listed(self) -> bool:
+        """The agenda can be seconds old, and a refused command is noise on the item."""
+        fresh = await self._setup.watch.reread(self._ref)
+        for start in starts(fresh.items, fresh.index, fresh.at):
+            if start.ref == self._ref:
+                run = run_on(start.item.summary.record)
+                return run.session == self.session if run else start.ready and self._start.ready
+        return False
 
     async def post(self, report: Report) -> Answer:
         cache, lag = self._agenda.client.cache, self._setup.settings.list_lag

@@ -7,11 +7,11 @@ from bot.git.branches import branch_for, number_in
 from bot.git.command import GitError
 from bot.git.worktree import Worktree
 from bot.runner.workspace import Workspace
-from contracts.claims.model import Work
 from contracts.core.refs import ItemRef, short
 from contracts.workflow.facts import PULL, Pull
 from handlers.agenda.runnable import Start
 from handlers.review.gate import tally
+from handlers.runs.related import related
 
 
 @dataclass(frozen=True)
@@ -26,20 +26,27 @@ class Checkout:
     is_fork: bool = False
 
 
-def checkout_for(start: Start, agenda: Agenda) -> Checkout:
-    work = start.item.summary.record.work or Work()
-    for ref in (start.ref, *(it for it in work.pulls if it.repo == start.ref.repo)):
-        if (pull := _open_pull(ref, agenda)) is None:
-            continue
-        is_fork = (pull.head_repo or "").lower() != ref.repo
-        may_push = _is_own_fork(pull, start) if is_fork else start.why not in ("review", "merge")
-        if may_push:
-            return Checkout(
-                number_in(pull.branch) or ref.number, pull.branch, ref, pull.head, is_fork
-            )
-        if ref == start.ref:
-            return Checkout(ref.number, None, ref, pull.head, is_fork)
-    return Checkout(start.ref.number, branch_for(start.ref.number))
+def checkouts(start: Start, agenda: Agenda) -> list[Checkout]:
+    """Best first. A run that was cut off may be in another, which was the best when it began."""
+    ref, summary = start.ref, start.item.summary
+    if pull := _open_pull(ref, agenda):
+        reading = Checkout(ref.number, None, ref, pull.head, _is_fork(pull, ref))
+        writing = _on_branch_of(ref, start, agenda)
+        return [reading, *writing] if start.why in ("review", "merge") else [*writing, reading]
+    pulls = (it.ref for it in related(ref, summary.links, agenda.index) if it.ref.repo == ref.repo)
+    begun = [found for it in pulls for found in _on_branch_of(it, start, agenda)]
+    return [*begun, Checkout(ref.number, branch_for(ref.number))]
+
+
+def _on_branch_of(ref: ItemRef, start: Start, agenda: Agenda) -> list[Checkout]:
+    """The runner pushes to an agent's pull request, and never to a person's."""
+    if (pull := _open_pull(ref, agenda)) is None:
+        return []
+    me, is_fork = start.item.me, _is_fork(pull, ref)
+    author = agenda.snapshots[ref].subject.author or ""
+    if not (_owner(pull) == me.actor.account if is_fork else me.policy.agents_on(author)):
+        return []
+    return [Checkout(number_in(pull.branch) or ref.number, pull.branch, ref, pull.head, is_fork)]
 
 
 def _open_pull(ref: ItemRef, agenda: Agenda) -> Pull | None:
@@ -48,8 +55,8 @@ def _open_pull(ref: ItemRef, agenda: Agenda) -> Pull | None:
     return found if isinstance(found, Pull) else None
 
 
-def _is_own_fork(pull: Pull, start: Start) -> bool:
-    return _owner(pull) == start.item.me.actor.account
+def _is_fork(pull: Pull, ref: ItemRef) -> bool:
+    return (pull.head_repo or "").lower() != ref.repo
 
 
 def _owner(pull: Pull) -> str:
@@ -61,19 +68,15 @@ async def is_vouched(checkout: Checkout, start: Start, agenda: Agenda) -> bool:
     pull = _open_pull(start.ref, agenda)
     if pull is None or not checkout.is_fork or checkout.branch:
         return True
-    me, review = start.item.me, start.item.summary.record.review
-    is_judged = review is not None and review.head == pull.head
-    if (
-        review
-        and is_judged
-        and (review.invited.get(me.actor.name) == pull.head or tally(review, me.policy).approvals)
-    ):
-        return True
+    me, summary = start.item.me, start.item.summary
+    if (review := summary.record.review) and review.head == pull.head:
+        is_invited = review.invited.get(me.actor.name) == pull.head
+        if is_invited or tally(review, me.policy).approvals:
+            return True
+    if (owner := _owner(pull)) != summary.subject.author:
+        return False
     repo = (await agenda.client.access(start.ref.repo)).repo
-    owner = _owner(pull)
-    return owner == start.item.summary.subject.author and await repo.people.permission(
-        repo.name, owner
-    ) in ("write", "admin")
+    return await repo.people.permission(repo.name, owner) in ("write", "admin")
 
 
 async def prepare(checkout: Checkout, workspace: Workspace) -> tuple[Worktree, str | None]:
@@ -84,9 +87,8 @@ async def prepare(checkout: Checkout, workspace: Workspace) -> tuple[Worktree, s
         await tree.create(target)
         if branch:
             await tree.track(branch)
-        is_current = await tree.catch_up(target)
-    if not is_current and not branch:
-        raise GitError(f"{tree.path} holds changes that keep it from {short(target)}. Remove them.")
+        if not await tree.catch_up(target) and not branch:
+            await tree.set_aside_for(target)
     return tree, branch
 
 
@@ -95,8 +97,8 @@ async def _fetch(checkout: Checkout, tree: Worktree) -> tuple[str, str | None]:
     theirs = [f"refs/pull/{checkout.pull.number}/head"] if checkout.pull else []
     default, commits = await tree.clone.fetch(*[own] * bool(checkout.branch), *theirs)
     # The origin may be our fork, or else have a branch of the same name as that fork's.
-    is_origins = not checkout.is_fork or commits.get(own) == checkout.head
-    if checkout.branch and is_origins and own != default:
+    is_origins = commits.get(own) == checkout.head if checkout.is_fork else own in commits
+    if checkout.branch and (is_origins or not checkout.pull) and own != default:
         return commits.get(own) or commits[default], checkout.branch
     # By its SHA, since the branch may have moved since a writer vouched for it.
     if (head := await tree.clone.commit_of(str(checkout.head))) is None:

@@ -27,7 +27,7 @@ from contracts.core.base import InputError
 from contracts.runs.lines import Report
 from contracts.snapshot import Snapshot
 from handlers.agenda.runnable import Start
-from handlers.runs.state import run_on
+from handlers.runs.state import not_due, run_on
 from handlers.views.plain_text import readable
 
 WRAP_UP = 30.0
@@ -78,7 +78,7 @@ class Job:
                 return await self._take(mark)
         except Busy:
             return Result("passed")
-        except (GitHubError, InputError) as error:
+        except (GitHubError, InputError, OSError) as error:
             return Result("unanswered" if isinstance(error, Unavailable) else "refused", str(error))
 
     async def _take(self, mark: str) -> Result:
@@ -93,11 +93,12 @@ class Job:
         self._cap.count(self.card.now())
         self.is_counted, began = True, time.monotonic()
         report = await self._work(answer.snapshot, mark)
+        seconds = time.monotonic() - began
         try:
             if report.usage or report.until or not self.card.ended:
                 await self.card.close(report)
         finally:
-            result = self._conclude(report, time.monotonic() - began)
+            result = self._conclude(report, seconds)
         return result
 
     async def _work(self, snapshot: Snapshot, mark: str) -> Report:
@@ -121,7 +122,10 @@ class Job:
         tree, branch = await prepare(self._checkout, self._setup.workspace)
         if self._is_over():
             return self._stopped_for or Report("stop", "The run ended before its agent started.")
-        report = await self._run_agent(prompt.text, mark)
+        if self._has_work(snapshot):
+            report = await self._run_agent(prompt.text, mark)
+        else:
+            report = Report("end", "Its runner was killed after the agent had passed the turn on.")
         await self.card.read_back()
         self._got_going |= self.card.was_handed_off
         # Whoever has the item now may be at work on its branch.
@@ -130,6 +134,13 @@ class Job:
                 reason=f"{report.reason} {await self._push(tree, branch)}".strip()
             )
         return report
+
+    def _has_work(self, snapshot: Snapshot) -> bool:
+        """A run that was cut off may lack only its end."""
+        if self._start.ready or (card := snapshot.stored.card) is None:
+            return True
+        me = self._start.item.me
+        return not not_due(card.record, me.actor.name, me.acts_for(card.record.owner), me.policy)
 
     async def _run_agent(self, prompt: str, mark: str) -> Report:
         agent, task = self._setup.options.agent, self.assignment
@@ -178,6 +189,8 @@ class Job:
         run = self.card.ended
         outcome = run.outcome if run else None
         reason = self._fault or (run and run.reason) or report.reason
+        if outcome == "failed" and not (self._fault or self.card.was_handed_off):
+            reason += " It left no handoff, park or question."
         self._tell(Event("ended", reason, outcome=outcome or "unknown", seconds=round(seconds, 1)))
         if outcome is None:
             return Result("unanswered")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from bot.client.agenda import Agenda
-from bot.runner.checkout import Checkout, checkout_for
+from bot.runner.checkout import Checkout, checkouts
 from bot.runner.cleanup import Cleanup
 from bot.runner.events import Event
 from bot.runner.job import Job, Result
@@ -32,8 +32,6 @@ class Runner:
         self._breaker, self._cleanup = Breaker(), Cleanup(setup)
         self._not_before: dict[ItemRef, datetime] = {}
         self._refusals: Counter[ItemRef] = Counter()
-        self._ended: dict[ItemRef, str] = {}
-        """The last session on each item, which an agenda may still show as open."""
         self._left: set[ItemRef] | None = None
         """With --once, the items that were there at the start, and have not been tried."""
         self._said: set[object] = set()
@@ -50,6 +48,7 @@ class Runner:
             async for agenda in self._watch:
                 self._collect(agenda.at)
                 self._step(agenda)
+                self._set_alarm(agenda.at)
                 if not (has_switch or agenda.is_stale):
                     has_switch = True
                     await offer_the_switch(agenda, self._options.repo)
@@ -82,23 +81,28 @@ class Runner:
 
     def _due(self, agenda: Agenda) -> Iterator[tuple[Start, Checkout]]:
         for start in starts(agenda.items, agenda.index, agenda.at):
-            ref, checkout = start.ref, checkout_for(start, agenda)
-            not_before = self._not_before.get(ref, agenda.at)
+            ref, not_before = start.ref, self._not_before.get(start.ref, agenda.at)
             if ref in self._jobs or (self._left is not None and ref not in self._left):
                 continue
             if agenda.at < not_before:
-                self._wake_at(not_before, agenda)
-            elif start.ready or self._was_cut_off(start, checkout):
+                self._wake_at(not_before)
+            elif (checkout := self._checkout(start, agenda)) is None:
+                self._wake_at(start.not_before)
+            elif self._setup.workspace.is_free(checkout.number):
                 yield start, checkout
-            elif start.not_before:
-                self._wake_at(start.not_before, agenda)
+            else:
+                self._wake_at(agenda.at + timedelta(seconds=NEXT_TRY))
 
-    def _was_cut_off(self, start: Start, checkout: Checkout) -> bool:
-        """Its run began in this clone. If that runner still lives, it has the worktree's lock."""
-        run = run_on(start.item.summary.record)
-        if run is None or run.session == self._ended.get(start.ref):
-            return False
-        return self._setup.workspace.has_made(run.session, checkout.number)
+    def _checkout(self, start: Start, agenda: Agenda) -> Checkout | None:
+        """An open run is resumed if it began in this clone. A live runner would have its lock."""
+        if start.ready:
+            return checkouts(start, agenda)[0]
+        run, has_made = run_on(start.item.summary.record), self._setup.workspace.has_made
+        if run is None:
+            return None
+        return next(
+            (it for it in checkouts(start, agenda) if has_made(run.session, it.number)), None
+        )
 
     def _room(self, agenda: Agenda, cap: DailyCap) -> int:
         if self._hold(agenda):
@@ -108,17 +112,15 @@ class Runner:
         return min(slots - len(self._jobs), cap.room(agenda.at) - uncounted)
 
     def _collect(self, now: datetime) -> None:
-        for ref, (job, task) in list(self._jobs.items()):
+        for ref, (_, task) in list(self._jobs.items()):
             if task.done():
                 del self._jobs[ref]
-                self._note(ref, job, task.result(), now)
+                self._note(ref, task.result(), now)
 
-    def _note(self, ref: ItemRef, job: Job, result: Result, now: datetime) -> None:
+    def _note(self, ref: ItemRef, result: Result, now: datetime) -> None:
         if self._left is not None:
             self._left.discard(ref)
         self.missed_answers |= result.kind == "unanswered"
-        if job.card.is_gone:
-            self._ended[ref] = job.assignment.session
         if result.kind == "ran":
             self._breaker.worked()
         elif result.kind == "misfired":
@@ -153,8 +155,7 @@ class Runner:
 
     def _state(self, agenda: Agenda) -> Event:
         if hold := self._hold(agenda):
-            if hold.until:
-                self._wake_at(hold.until, agenda)
+            self._wake_at(hold.until)
             until = f" until {hold.until.astimezone():%a %H:%M}" if hold.until else ""
             return Event("paused", f"No work is taken{until}. {hold.reason}")
         repo, asked, slots = self._options.repo, self._options.jobs, self._slots(agenda)
@@ -175,10 +176,13 @@ class Runner:
         file = self._setup.workspace.starts(agenda.actor[self._options.repo].actor.name)
         return DailyCap(file, self._options.runs_per_day)
 
-    def _wake_at(self, at: datetime, agenda: Agenda) -> None:
-        if self._alarm is None or self._alarm <= agenda.at or at < self._alarm:
-            self._alarm = at
-            self._watch.look_again(after=max((at - agenda.at).total_seconds(), 0.1))
+    def _wake_at(self, at: datetime | None) -> None:
+        self._alarm = min(filter(None, (at, self._alarm)), default=None)
+
+    def _set_alarm(self, now: datetime) -> None:
+        if self._alarm:
+            self._watch.look_again(after=max((self._alarm - now).total_seconds(), 0.1))
+        self._alarm = None
 
     async def _wind_down(self) -> None:
         tasks = [task for _, task in self._jobs.values()]

@@ -19,10 +19,13 @@ class Screen:
     def __init__(self, *, as_json: bool) -> None:
         self._as_json, self._is_live = as_json, sys.stdout.isatty() and not as_json
         self._running: dict[str, float] = {}
+        self._idle = "Starting"
 
     def show(self, event: Event) -> None:
         if event.event == "started":
             self._running[str(event.item)] = time.monotonic()
+        elif event.event in ("watching", "paused"):
+            self._idle = "Paused" if event.event == "paused" else "Idle"
         elif event.event == "ended":
             self._running.pop(str(event.item), None)
         line = json.dumps(event.fields()) if self._as_json else _line(event)
@@ -41,7 +44,7 @@ class Screen:
     def _status(self) -> str:
         now = time.monotonic()
         runs = [f"{item} for {length(now - since)}" for item, since in self._running.items()]
-        return f"Running {', '.join(runs)}" if runs else "Idle"
+        return f"Running {', '.join(runs)}" if runs else self._idle
 
 
 def length(seconds: float) -> str:

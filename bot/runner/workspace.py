@@ -61,6 +61,11 @@ class Workspace:
     def worktree(self, number: int) -> Worktree:
         return Worktree.of_item(self.clone, number)
 
+    def is_free(self, number: int) -> bool:
+        with suppress(Busy), self._lock(str(number)):
+            return True
+        return False
+
     @asynccontextmanager
     async def hold(self, number: int) -> AsyncIterator[str]:
         """Have a worktree to ourselves, or raise `Busy`. Yields the mark for its processes."""

@@ -4,7 +4,6 @@ import asyncio
 import time
 from datetime import datetime, timedelta
 
-
 from bot.config.settings import AppCredentials
 from bot.github.http.connection import Channel
 from bot.github.http.errors import BadCredentials, Forbidden, Invalid, NotFound

@@ -128,3 +128,20 @@ async def test_a_commit_of_everything_concludes_a_merge(tree):
 
     assert git(tree.path, "log", "-1", "--format=%an %P") == f"Codex {mine} {theirs}"
     assert await tree.commit_all("Nothing") == sha
+
+
+async def test_a_reviewers_leftovers_are_set_aside_for_the_new_head(tree):
+    commit(tree.path, "tried.txt")
+    (tree.path / "notes.txt").write_text("notes")
+    (tree.clone.git_dir / "worktrees/12/index.lock").touch()
+    await tree.create(head := commit(tree.clone.root, "theirs.txt"))
+
+    await tree.set_aside_for(head)
+
+    assert (await tree.head(), git(tree.path, "status", "--porcelain")) == (head, "")
+    [aside] = git(tree.path, "rev-parse", "--glob=refs/wakeline/aside/*").split()
+    assert git(tree.path, "ls-tree", "--name-only", aside).split() == [
+        "README",
+        "notes.txt",
+        "tried.txt",
+    ]
