@@ -73,7 +73,8 @@ def _standing(it: Situation, duty: Duty, reader: Reader) -> Iterator[str]:
 def _branch(it: Situation, duty: Duty) -> Iterator[str]:
     branch, item = it.branch, it.item
     if item.pull and duty in ("review", "merge"):
-        yield f"To read the change: `gh pr diff {item.url}`. Do not push to it."
+        offline = "git diff " + shlex.quote(f"origin/{branch.base}...{branch.head}")
+        yield f"Read the change with `gh pr diff {item.url}` or `{offline}`. Do not push to it."
     elif branch.head:
         fetch = f"git pull --no-rebase origin {shlex.quote(f'refs/heads/{branch.name}')}"
         yield (

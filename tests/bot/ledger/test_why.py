@@ -2,7 +2,7 @@
 
 import json
 
-from bot.cli.why import _page
+from bot.terminal.why_page import why_page
 from bot.ledger.tracing import trace
 from tests.replaying import watching
 from tests.scenarios.claims.steps import claimed_task
@@ -102,6 +102,6 @@ async def test_an_app_that_is_down_is_where_it_stopped(world):
 async def test_users_text_stays_text_in_the_terminal(world):
     item = await world.dev.open_issue("\x1b]0;owned\x07[bold]Title\u202e")
     await world.dev.comment(item, "/own wipe \x1b[2J it, *all* of it")
-    page = "\n".join(_page(await why(world, item), None))
+    page = "\n".join(why_page(await why(world, item), None))
     assert "[bold]Title" in page and "Took the turn: wipe it, *all* of it" in page
     assert not any(unwanted in page for unwanted in ("\x07", "\x1b[2J", "\u202e"))

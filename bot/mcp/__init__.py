@@ -1,0 +1,1 @@
+"""An agent's tools over MCP. They run outside its sandbox, with a token that it need not hold."""

@@ -1,0 +1,28 @@
+"""The MCP server, on the official SDK."""
+
+from importlib.metadata import version
+
+from mcp.server import MCPServer
+from mcp.types import ToolAnnotations
+
+from bot.mcp.seat import Seat
+from bot.mcp.tools import Tools
+
+INSTRUCTIONS = (
+    "Wakeline keeps the queue of work on GitHub. Claim a task, do it, publish, hand off and stop. "
+    "Never wait for checks, reviews or answers: you are started again when there is work."
+)
+
+
+def new_server(seat: Seat) -> MCPServer:
+    server = MCPServer(
+        "wakeline", instructions=INSTRUCTIONS, version=version("wakeline"), log_level=None
+    )
+    tools = Tools(seat)
+    reads = (tools.my_work, tools.why)
+    writes = (tools.claim, tools.publish, tools.handoff, tools.review, tools.ask, tools.park)
+    for tool in (*reads, *writes):
+        hints = ToolAnnotations(read_only_hint=tool in reads, destructive_hint=False)
+        words = " ".join((tool.__doc__ or "").split())
+        server.add_tool(tool, description=words, annotations=hints, structured_output=False)
+    return server
