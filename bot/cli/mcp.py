@@ -19,7 +19,8 @@ def mcp(
     item: Annotated[
         str | None,
         typer.Option(
-            envvar="WAKELINE_ITEM", help="What a tool acts on by default, and all that is published."
+            envvar="WAKELINE_ITEM",
+            help="What a tool acts on by default, and all that is published.",
         ),
     ] = None,
     repos: Annotated[

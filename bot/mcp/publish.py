@@ -31,7 +31,10 @@ class Change:
     def __post_init__(self) -> None:
         if not self.message.strip():
             raise InputError("Give a commit message.")
-        if len(self.title) > LONGEST_TITLE or max(map(len, (self.body, self.message))) > LONGEST_BODY:
+        if (
+            len(self.title) > LONGEST_TITLE
+            or max(map(len, (self.body, self.message))) > LONGEST_BODY
+        ):
             raise InputError(
                 f"A title can hold {LONGEST_TITLE} characters, and a text {LONGEST_BODY:,}."
             )

@@ -54,7 +54,14 @@ class Seat:
             checkout: Checkout | str = await Checkout.at(directory, here)
         except GitError as error:
             checkout = str(error)
-        seat = cls(settings, actor or settings.actor, session or settings.session or "", None, names, checkout)
+        seat = cls(
+            settings,
+            actor or settings.actor,
+            session or settings.session or "",
+            None,
+            names,
+            checkout,
+        )
         if not item:
             return seat
         ref = seat.ref(item)

@@ -2,8 +2,8 @@
 
 from typing import Annotated, Literal
 
-import click
 from pydantic import Field
+from rich.text import Text as Styled
 
 from bot.client.client import Client
 from bot.client.linear import Linear, LinearSettings
@@ -122,7 +122,7 @@ class Tools:
         async with self._seat.client() as client:
             repo = await client.cache.watch((ref := self._seat.ref(item)).repo)
             found = await trace(client.cache, repo, ref.number)
-            return click.unstyle("\n".join(why_page(found, repo.policy.zone)))
+            return Styled.from_ansi("\n".join(why_page(found, repo.policy.zone))).plain
 
     async def _give(self, item: str, name: str, text: str) -> str:
         async with self._seat.client() as client:

@@ -9,13 +9,18 @@ from handlers.views.plain_text import printable
 
 def quote(text: str, limit: int, rest: str, *, tail: bool = False) -> str:
     """At most `limit` characters, from the end if `tail`. `rest` says where all of it is."""
-    whole = printable(text.expandtabs(4)).strip("\n")
+    whole = "\n".join(map(_visible, text.splitlines())).strip("\n")
     kept = whole[-limit:] if tail else whole[:limit]
     block = "\n".join(f"> {line}".rstrip() for line in kept.split("\n"))
     if kept == whole:
         return block
     end = "first" if tail else "last"
     return f"{block}\n\n(The {end} {len(whole) - limit:,} characters are left out. See {rest})"
+
+
+def _visible(line: str) -> str:
+    """Spaces and tabs matter in code, so a line with nothing to hide stays as it is."""
+    return line if line.replace("\t", "").isprintable() else printable(line)
 
 
 def inline(text: str) -> str:

@@ -2,8 +2,8 @@
 
 import json
 
-from bot.terminal.why_page import why_page
 from bot.ledger.tracing import trace
+from bot.terminal.why_page import why_page
 from tests.replaying import watching
 from tests.scenarios.claims.steps import claimed_task
 from tests.scenarios.requests.steps import requests_in
