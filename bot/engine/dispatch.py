@@ -11,10 +11,11 @@ from bot.engine.controllers import checks, conflicts
 from bot.engine.controllers.answers import forward_answer
 from bot.engine.controllers.board.reconcile import follow_card, keep_board, locate
 from bot.engine.controllers.decisions import open_decisions
+from bot.engine.controllers.interruptions.reconcile import tell_by_channel, tell_people
 from bot.engine.controllers.item import reconcile
 from bot.engine.controllers.notifications import notify
 from bot.engine.controllers.report import failing
-from bot.engine.controllers.report.reconcile import tell_channel, update_report
+from bot.engine.controllers.report.reconcile import update_report
 from bot.engine.controllers.requests import open_request
 from bot.engine.controllers.signals.failed_runs import follow_runs
 from bot.engine.controllers.sweep import discover, sweep
@@ -24,6 +25,7 @@ from bot.engine.state.installation import Hinted, Installation
 from bot.engine.state.keys import (
     BaseKey,
     BoardKey,
+    ChannelKey,
     DecisionsKey,
     DiscoverKey,
     HeadKey,
@@ -36,8 +38,8 @@ from bot.engine.state.keys import (
     ReviewKey,
     RunsKey,
     SenderKey,
-    StallsKey,
     SweepKey,
+    TellKey,
 )
 from bot.github import Deferred, GitHubError, Priority
 from bot.github.http.budget import for_outsiders
@@ -202,6 +204,8 @@ async def _job(installation: Installation, repo: Repository, key: JobKey) -> Non
 
 
 _OWN: dict[type[Key], Callable[[Installation, Any], Awaitable[None]]] = {
+    ChannelKey: tell_by_channel,
+    TellKey: tell_people,
     DiscoverKey: discover,
     LocateKey: locate,
     SweepKey: sweep,
@@ -213,7 +217,6 @@ _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaita
     HeadKey: checks.write_check,
     ReviewKey: _review,
     SenderKey: _look_up_sender,
-    StallsKey: tell_channel,
     RunsKey: follow_runs,
     DecisionsKey: open_decisions,
     JobKey: _job,

@@ -8,8 +8,12 @@ from bot.github.nodes import AppIdentity, Node, absent, closed_at, instant, node
 from contracts.core.base import InputError
 from contracts.core.markers import read_marker
 from contracts.ledger.card_parser import NewerFormat, read_stored
+from contracts.notifications.told import Telling, latest
 from contracts.report.model import TITLE, ReportIssue, ReportState, Told
 from contracts.workflow.labels import Kind
+
+KEPT = 200_000
+"""Characters of messages: those of the body, and of the comments that a read brings."""
 
 
 def is_report(item: Node, app: AppIdentity) -> bool:
@@ -31,6 +35,8 @@ class Reports:
         self.current: ReportIssue | None = None
         self.told: Told | None = None
         """Kept apart from the issue, so that deleting the report repeats no announcement."""
+        self.messages: list[Telling] = []
+        """Likewise."""
         self.stale = False
 
     @property
@@ -63,6 +69,8 @@ class Reports:
         self._sighted -= sighted
         told = [*filter(None, [self.told]), *(told for issue in issues for told in issue.told)]
         self.told = max(told, key=lambda each: each.at, default=None)
+        found = (message for issue in issues for message in issue.messages)
+        self.messages = list(latest([*self.messages, *found], KEPT))
         return issues
 
     def _among(self, found: Sequence[Node], app: AppIdentity) -> list[ReportIssue]:
@@ -94,6 +102,7 @@ def _issue(node: Node, app: AppIdentity) -> ReportIssue:
         labels={label["name"]: label["id"] for label in nodes(node["labels"])},
         state=states[0],
         told=tuple(state.told for state in states if state and state.told),
+        messages=tuple(it for state in states if state for it in state.messages),
     )
 
 

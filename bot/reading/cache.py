@@ -53,17 +53,9 @@ class Cache:
         return next((repo for repo in self.repos.values() if repo.name == name), None)
 
     async def channels_of(self, repo: Repository, owner: str) -> tuple[str, ...]:
-        """The owner's own, and those of a lane's agents, a team's members or the operators."""
-        if not self.phone.channels:
-            return ()
-        agents = [name for name, agent in repo.policy.actors.items() if owner in agent.lanes]
-        names = {owner, *agents, *map(str.lower, await repo.names_behind(owner))}
-        members = {login for name in names for login in await repo.members_to_tell(name)}
-        return tuple(
-            each.name if each.actor in names else self.phone.alias_of(each)
-            for each in self.phone.channels.values()
-            if each.actor in names | members
-        )
+        """An agent's, or those of a lane and its agents."""
+        names = {owner, *repo.policy.agents_for(owner)}
+        return tuple(each.name for each in self.phone.channels.values() if each.actor in names)
 
     def findings_of(self, repo: Repository, item: Summary) -> list[Finding]:
         return findings(item, self.index, repo.policy, self.gateway.now())

@@ -7,7 +7,7 @@ A key that finds its budget spent is held, and does not run again until there is
 import asyncio
 import time
 from collections import OrderedDict, defaultdict
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Generic, TypeVar
@@ -82,6 +82,10 @@ class WorkQueue(Generic[K]):
         """Seconds for which the oldest waiting key has waited."""
         oldest = next(iter(self._waiting.values()), None)
         return time.monotonic() - oldest[1] if oldest else 0.0
+
+    def has_work_in(self, lanes: Iterable[Hashable]) -> bool:
+        """Whether a key runs or waits in any of these lanes. Held keys do not count."""
+        return any(self._lanes[name].workers or self._lanes[name].line for name in lanes)
 
     def holds(self, key: K, priority: Priority) -> bool:
         """Whether the key waits for budget already, at this priority or a more urgent one."""

@@ -1,13 +1,17 @@
 """What a person has been told, by the App or by GitHub."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import accumulate
 from typing import Literal
 
 from contracts.core.base import Model
+from contracts.core.markers import hidden_size
 
 MOST_KEYS = 30
-MOST_ON_A_CARD = 20
+ROOM_ON_A_CARD, ROOM_IN_A_REPORT = 6000, 8000
+"""Characters. The oldest messages make way."""
 
 
 class Telling(Model):
@@ -29,6 +33,14 @@ class Telling(Model):
     def items(self) -> list[int]:
         numbers = (int(key.partition(":")[0]) for key in self.needs)
         return list(dict.fromkeys(filter(None, numbers)))
+
+
+def latest(tellings: Iterable[Telling], room: int) -> tuple[Telling, ...]:
+    """Each once, oldest first."""
+    distinct = {(it.at, it.to): it for it in tellings}
+    newest = [distinct[key] for key in sorted(distinct, reverse=True)]
+    sizes = accumulate(hidden_size(it) + 1 for it in newest)
+    return tuple(reversed([it for it, size in zip(newest, sizes, strict=True) if size <= room]))
 
 
 @dataclass(frozen=True, slots=True)

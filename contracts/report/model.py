@@ -68,7 +68,7 @@ class Stalls(Model):
 
 
 class Unsent(Model):
-    """A channel has yet to take word of the owner's stalls that count from `since` or later."""
+    """What release 0.1 still owed a channel. The mention had been posted, so it is only read."""
 
     channel: str
     owner: str
@@ -76,7 +76,7 @@ class Unsent(Model):
 
 
 class Told(Model):
-    """The last announcement, and all that had been announced by then."""
+    """Release 0.1's last announcement, and all that it had announced by then."""
 
     at: datetime
     stalls: Stalls
@@ -84,7 +84,7 @@ class Told(Model):
 
 
 class ReportState(Model):
-    """Ends the report's body. An announcement ends with one too, so that it records itself."""
+    """Ends the report's body. A comment on it ends with one too, so that it records itself."""
 
     version: int
     listed: Stalls | None = None
@@ -113,3 +113,5 @@ class ReportIssue:
     """None if someone else has edited the body."""
     told: tuple[Told, ...] = ()
     """What the body and the latest comments say was announced."""
+    messages: tuple[Telling, ...] = ()
+    """Those that they record."""

@@ -28,6 +28,14 @@ class Message:
     digest: bool = False
     urgent: bool = False
 
+    @property
+    def patience(self) -> timedelta:
+        """How long it may wait for the needs that an App which is behind has yet to find."""
+        if self.urgent:
+            return timedelta()
+        blocks = any(need.agent or need.kind in ("question", "signal") for need in self.needs)
+        return timedelta(minutes=10) if blocks else timedelta(hours=2)
+
     def in_repo(self, repo: str) -> list[Need]:
         return [need for need in self.needs if need.repo == repo]
 

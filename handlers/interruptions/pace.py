@@ -12,6 +12,8 @@ from handlers.interruptions.person import Person
 WAIT = timedelta(minutes=3)
 """A need that passes sooner is never told."""
 AFTER_OWN_ACT = timedelta(hours=1)
+FALL_BACK_AFTER = timedelta(minutes=15)
+"""For this long a channel is tried alone."""
 IGNORED_FOR, MANY_IGNORED = timedelta(weeks=1), 3
 DAY = timedelta(days=1)
 _GRAVE = {

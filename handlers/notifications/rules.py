@@ -1,4 +1,4 @@
-"""Telling an owner's channels of a turn, and carrying a comment's replies to other requests."""
+"""Telling an agent's channels of a turn, and carrying a comment's replies to other requests."""
 
 from contracts.core.text import as_code, one_line
 from contracts.notifications.model import (
@@ -18,9 +18,9 @@ from contracts.requests.model import LONGEST_ANSWER
 from contracts.workflow.effects import Effect, Job, React, Say
 from contracts.workflow.events import Event, Relayed, Talked
 from contracts.workflow.wakes import Now
+from handlers.claims.state import unready, work_of
 from handlers.core.actors import actor_of, can_write
 from handlers.core.context import Context
-from handlers.core.overdue import left_by
 from handlers.core.rule import Outcome, Phase, Rules
 from handlers.notifications.state import turn_of
 from handlers.requests.state import question_of
@@ -30,11 +30,11 @@ def notify(before: Record, after: Record, event: Event, ctx: Context) -> Outcome
     """It changes no record, so a ledger replays alike with any settings."""
     if NOTIFYING not in ctx.facts or ctx.mode != "live":
         return None
-    if not (after.enrolled and after.owner and isinstance(after.wake, Now)):
+    if not (after.owner and _calls_agents(after)):
         return None
     turn, actor = turn_of(after), actor_of(event, ctx)
     took_it = actor and actor.kind != "undeclared" and actor.saw_turn_go_to(after.owner)
-    if took_it or left_by(after) or turn == turn_of(before):
+    if took_it or (turn == turn_of(before) and _calls_agents(before)):
         return None
     jobs = (
         Job(
@@ -46,6 +46,15 @@ def notify(before: Record, after: Record, event: Event, ctx: Context) -> Outcome
         for channel in ctx.fact(CHANNELS, after.owner)
     )
     return Outcome(after, effects=tuple(jobs))
+
+
+def _calls_agents(record: Record) -> bool:
+    """They are woken, or there is work that one of them could claim."""
+    if not (record.enrolled and record.wake and record.standing in ("agent", "lane")):
+        return False
+    work = work_of(record)
+    is_free = not (unready(record) or work.flaw or work.edited or work.blocked)
+    return isinstance(record.wake, Now) or (record.wake.kind == "claim" and is_free)
 
 
 def delivered(record: Record, event: Relayed, _: Context) -> Outcome:

@@ -1,17 +1,12 @@
-"""Which issue is the report, what is silenced, and what is still to be announced."""
+"""Which issue is the report, and what is silenced."""
 
-from collections.abc import Mapping, Sequence
-from datetime import datetime
+from collections.abc import Sequence
 
-from contracts.policy.model import Policy
-from contracts.report.findings import Finding, StallCode
-from contracts.report.model import ReportIssue, Stalls, Told
-from handlers.report.rows import Row, debtors
+from contracts.report.findings import Finding
+from contracts.report.model import ReportIssue, Stalls
 
 MOST_COMMENTS = 2000
 """GitHub takes no more than 2,500 on an issue, so a report gives way to a new one before that."""
-MOST_OWNERS = 30
-"""In one announcement, so that GitHub honours every mention. The rest get the next one."""
 
 
 def the_report(issues: Sequence[ReportIssue]) -> ReportIssue | None:
@@ -37,29 +32,3 @@ def silence(issue: ReportIssue | None, findings: Sequence[Finding]) -> Stalls:
     if issue.closed_at is None:
         return state.silenced
     return Stalls.of(f for f in findings if f in state.listed or f in state.silenced)
-
-
-def news(rows: Sequence[Row], told: Told | None) -> dict[str, list[Row]]:
-    """The stalls that their owners have yet to hear of."""
-    fresh = (row for row in rows if not (row.inherited or (told and row.finding in told.stalls)))
-    return dict(list(debtors(fresh).items())[:MOST_OWNERS])
-
-
-def is_urgent(fresh: Mapping[str, Sequence[Row]]) -> bool:
-    """Word of a stopped agent has been held back already, and stands for many notices."""
-    return any(row.finding.code == StallCode.STOPPED for rows in fresh.values() for row in rows)
-
-
-def quiet_until(told: Told | None, policy: Policy, now: datetime) -> datetime:
-    return max(now, told.at + policy.durations.announce) if told else now
-
-
-def after_telling(rows: Sequence[Row], told: Told | None, now: datetime) -> Told:
-    owners = news(rows, told)
-    known = (
-        row.finding
-        for row in rows
-        if not row.inherited
-        and (row.finding.owner in owners or (told and row.finding in told.stalls))
-    )
-    return Told(at=now, stalls=Stalls.of(known))

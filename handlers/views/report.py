@@ -1,6 +1,6 @@
-"""The stall report and its announcements. Rows are a list, since a table does not fit a phone."""
+"""The stall report. Rows are a list, since a table does not fit a phone."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from contracts.core.refs import ItemRef
@@ -11,8 +11,8 @@ from handlers.report.rows import Row, debtors
 from handlers.views.commands import with_prefix
 
 MOST_ROWS = 50
-MOST_BYTES = 45_000
-"""GitHub allows 65,536 characters, and the hidden state needs up to 17,000."""
+MOST_BYTES = 40_000
+"""GitHub allows 65,536 characters, and the hidden state needs up to 25,000."""
 MOST_NAMED = 5
 MOST_GRAPHS = 3
 MOST_ARROWS = 8
@@ -41,39 +41,11 @@ def report_text(rows: Sequence[Row], readers: Readers, silenced: int = 0) -> str
     return _fitted(lambda most: _report(rows, readers, silenced, most), MOST_ROWS)
 
 
-def announcement_text(
-    news: Mapping[str, Sequence[Row]], mentions: Mapping[str, Sequence[str]], readers: Readers
-) -> str:
-    """`mentions` gives the accounts behind each owner. An agent has none."""
-
-    def to_all(most: int) -> str:
-        parts = (_to_owner(owner, mentions[owner], news[owner], readers, most) for owner in news)
-        return "\n\n".join([*parts, "The report above says how."])
-
-    return _fitted(to_all, MOST_NAMED)
-
-
 def _fitted(render: Callable[[int], str], most: int) -> str:
     """With as many rows as fit, up to `most`."""
     while len((text := render(most)).encode()) > MOST_BYTES and most:
         most -= 1
     return text
-
-
-def _to_owner(
-    owner: str, logins: Sequence[str], rows: Sequence[Row], readers: Readers, most: int
-) -> str:
-    who = " ".join(f"@{login}" for login in logins) or as_code(owner)
-    lines = [f"- {_in_short(row, readers)}" for row in rows[:most]]
-    rest = [f"- and {len(rows) - most:,} more"] if rows[most:] else []
-    return "\n".join([f"{who}, **fix {counted(len(rows), 'new stall')} now:**", "", *lines, *rest])
-
-
-def _in_short(row: Row, readers: Readers) -> str:
-    code = as_code(row.finding.code)
-    if row.finding.code == StallCode.STOPPED:
-        return f"{code}: {row.finding.what}"
-    return f"{_subject(row, readers)}: {code}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -127,7 +99,7 @@ def _row(row: Row, readers: Readers) -> str:
     finding = row.finding
     fix = f"paste {as_code(finding.fix, 200)}" if finding.fix.startswith("/") else finding.fix
     lines = [
-        f"<b>{_subject(row, readers)}</b>",
+        f"<b>{subject_of(row, readers)}</b>",
         finding.what,
         *([_held_up(row, readers)] if row.holds_up else []),
         f"For {as_code(finding.owner)}: {fix}",
@@ -136,13 +108,17 @@ def _row(row: Row, readers: Readers) -> str:
     return "<br>".join(lines)
 
 
-def _subject(row: Row, readers: Readers) -> str:
+def subject_of(row: Row, readers: Readers) -> str:
     if row.finding.code == StallCode.STOPPED:
         return "An agent has stopped"
     if row.item is None:
         ref = row.finding.item  # An item that could never be read has no title or address.
         return ref.seen_from(readers.repo) if ref else "This repository"
-    return f"{_link(row.item, readers)} {plain(row.item.title, TITLE_LENGTH)}"
+    return titled(row.item, readers)
+
+
+def titled(item: Summary, readers: Readers) -> str:
+    return f"{_link(item, readers)} {plain(item.title, TITLE_LENGTH)}"
 
 
 def _link(item: Summary, readers: Readers) -> str:

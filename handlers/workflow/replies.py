@@ -5,7 +5,6 @@ import re
 from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR, is_bot
-from contracts.workflow.effects import Say
 from contracts.workflow.events import Closed, Commanded, Event, LabelChanged, Talked
 from contracts.workflow.facts import ASSIGNEES
 from contracts.workflow.labels import Kind, State
@@ -105,12 +104,8 @@ def answered_too_late(record: Record, event: Talked, ctx: Context) -> Outcome:
     """It stays closed: whoever closed it can best say whether the answer changes that."""
     if not (record.ending and record.awaited and event.account == record.awaited):
         return Outcome(record)
-    names = (record.ending.by, record.ending.owner)
-    person = next((n for n in names if n and standing_of(n, ctx) == "person"), OPERATOR)
     news = f"{as_code(record.awaited)} has answered since this was closed."
-    text = f"{news} Reopen it if that changes things."
-    notice = Say(kind="notice", id=f"notice:{event.id}", text=text, to=person)
-    return Outcome(record.evolve(awaited=None), news, (notice,))
+    return Outcome(record.evolve(awaited=None), news)
 
 
 def _is_issue(record: Record, ctx: Context) -> bool:

@@ -1,18 +1,15 @@
-"""The bookkeeping behind every turn: since when, what sort of owner, and the one notice."""
+"""The bookkeeping behind every turn: since when, and what sort of owner."""
 
 from contracts.core.text import as_code
 from contracts.record import Record
-from contracts.workflow.effects import Say
 from contracts.workflow.events import CommentDeleted, Event, Observed
 from contracts.workflow.facts import PERMISSION
 from contracts.workflow.wakes import Now
-from handlers.core.actors import actor_of, standing_of
+from handlers.core.actors import standing_of
 from handlers.core.context import Context
-from handlers.core.overdue import left_by
 from handlers.core.rule import Outcome, Phase, Rules
 from handlers.core.teams import is_unseen
 from handlers.core.wakes import wake_now
-from handlers.workflow.notice import notice_text
 
 
 def keep_time(before: Record, after: Record, event: Event, ctx: Context) -> Outcome:
@@ -27,23 +24,13 @@ def keep_time(before: Record, after: Record, event: Event, ctx: Context) -> Outc
     return Outcome(after.moved(event.at) if after.state != before.state else after)
 
 
-def give_notice(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
+def wake_afresh(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
+    """A new owner's time does not run from the last owner's wake."""
     if not (after.enrolled and after.owner and isinstance(after.wake, Now)):
         return None
-    if after.wake == before.wake:
-        if after.owner == before.owner:
-            return None
-        after = after.evolve(wake=wake_now(event.at, ctx))
-    actor = actor_of(event, ctx)
-    took_it = actor is not None and actor.kind == "person" and actor.saw_turn_go_to(after.owner)
-    if took_it or after.standing not in ("person", "outsider", "team", "operator"):
-        return Outcome(after)
-    if left_by(after) or (isinstance(after.wake, Now) and after.wake.told):
-        return Outcome(after)
-    text = notice_text(after, ctx.policy)
-    return Outcome(
-        after, effects=(Say(kind="notice", id=f"notice:{event.id}", text=text, to=after.owner),)
-    )
+    if after.wake != before.wake or after.owner == before.owner:
+        return None
+    return Outcome(after.evolve(wake=wake_now(event.at, ctx)))
 
 
 def recheck_owner(record: Record, event: Observed, ctx: Context) -> Outcome:
@@ -68,5 +55,5 @@ RULES = Rules(
     "bookkeeping",
     Phase.BOOKKEEPING,
     reactions=((CommentDeleted, comment_deleted),),
-    consequences=(keep_time, give_notice),
+    consequences=(keep_time, wake_afresh),
 )

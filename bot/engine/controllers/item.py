@@ -1,6 +1,7 @@
 """One pass over one item: read, decide, commit, project."""
 
 import time
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from datetime import timedelta
@@ -8,10 +9,12 @@ from datetime import timedelta
 import structlog
 
 from bot.engine.controllers import checks
+from bot.engine.controllers.interruptions import places
 from bot.engine.controllers.item_writer import ItemWriter
 from bot.engine.controllers.jobs import start_jobs, with_job_results
 from bot.engine.state.charging import Attribution
 from bot.engine.state.installation import Hinted, Installation
+from bot.engine.state.interruptions import Unrecorded
 from bot.engine.state.keys import ItemKey, ReportKey
 from bot.github import Forbidden, Priority, Unclear
 from bot.github.http.budget import for_outsiders
@@ -32,6 +35,14 @@ log = structlog.get_logger()
 
 
 async def reconcile(installation: Installation, repo: Repository, key: ItemKey) -> None:
+    waiting = installation.interruptions.waiting_at(repo.ref(key.number))
+    await _pass(installation, repo, key, waiting)
+    places.settle(installation, repo.ref(key.number), waiting)
+
+
+async def _pass(
+    installation: Installation, repo: Repository, key: ItemKey, waiting: Sequence[Unrecorded]
+) -> None:
     read_at, began = installation.gateway.now(), time.monotonic()
     senders = set(installation.hints.get(key, Hinted()).senders)
     snapshot = await installation.read(repo, key.number)
@@ -56,6 +67,7 @@ async def reconcile(installation: Installation, repo: Repository, key: ItemKey) 
                 "the first sweep is not through", installation.gateway.now() + SOON
             ) from None
         priority = await _attribute(installation, repo, snapshot, decision, senders)
+        decision = places.with_messages(decision, waiting)
         writer = ItemWriter(installation, repo, snapshot, decision, read_at, priority)
         try:
             async with checks.around_commit(
@@ -102,6 +114,7 @@ async def _commit(installation: Installation, repo: Repository, writer: ItemWrit
             # A limit must count what may have been committed.
             _remember(installation, repo, writer)
             raise
+        installation.recall(repo, decision.card.told)
         for entry in decision.card.ledger[len(writer.stored_ledger) :]:
             log.info("recorded", step=entry.event.kind, seq=entry.seq, refused=entry.refused)
     _remember(installation, repo, writer)

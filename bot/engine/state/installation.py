@@ -11,7 +11,8 @@ from cachetools import TTLCache
 from bot.config.settings import Settings
 from bot.engine.state.charging import Cause
 from bot.engine.state.creations import Creations
-from bot.engine.state.keys import BaseKey, ItemKey, Key, ReportKey, ReviewKey
+from bot.engine.state.interruptions import Interruptions
+from bot.engine.state.keys import BaseKey, ItemKey, Key, ReportKey, ReviewKey, TellKey
 from bot.engine.state.outsiders import Outsiders
 from bot.engine.state.own_issues import OwnIssues
 from bot.engine.state.presence import Presence
@@ -24,6 +25,7 @@ from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from bot.workqueue.queue import WorkQueue
 from contracts.core.refs import ItemRef
+from contracts.notifications.told import Telling
 from contracts.report.findings import Summary
 from contracts.snapshot import Snapshot
 from contracts.workflow.events import Relayed
@@ -33,6 +35,7 @@ from handlers.claims.holders import pulls_to_tell
 from handlers.escalation.stopped import concerned, has_broken_silence
 from handlers.fold.findings import next_change
 from handlers.fold.projection import project
+from handlers.interruptions.pace import WAIT
 
 Runner = Callable[["Installation", Key], Awaitable[None]]
 
@@ -66,6 +69,7 @@ class Installation(Cache):
         self.outsiders = Outsiders(app.login)
         self.creations = Creations(gateway.mark, timedelta(seconds=settings.list_lag))
         self.presence = Presence()
+        self.interruptions = Interruptions()
         self.tracked: dict[ItemRef, Tracked] = {}
         self.own_issues: defaultdict[int, OwnIssues] = defaultdict(
             lambda: OwnIssues(gateway, app, self.creations)
@@ -89,7 +93,15 @@ class Installation(Cache):
     def snapshot(self, repo: Repository, reading: Reading) -> Snapshot:
         snapshot = super().snapshot(repo, reading)
         self.presence.notice(snapshot.stored.card)
+        if card := snapshot.stored.card:
+            self.recall(repo, card.told)
         return snapshot
+
+    def recall(self, repo: Repository, tellings: Iterable[Telling]) -> None:
+        for telling in tellings:
+            channel = self.phone.channel(telling.to) if "/" in telling.to else None
+            named = telling.evolve(to=channel.actor) if channel else telling
+            self.interruptions.memory.learn(repo.name, named)
 
     def reads_people(self, repo: Repository) -> bool:
         """Without `members: read`, an organisation's list may lack some who have access."""
@@ -138,8 +150,16 @@ class Installation(Cache):
             self._tell_waiters(ref)
         for pull in pulls_to_tell(before, summary, snapshot, repo.policy) if self.swept else ():
             self.look_at(pull, Priority.WAKE)
+        if self.swept and summary.attention and before != summary:
+            self._expect_need(repo, summary)
         if before and _as_reported(before) != _as_reported(summary):
             self.queue.add(ReportKey(repo.id), Priority.REPORT)
+
+    def _expect_need(self, repo: Repository, item: Summary) -> None:
+        wake, signal = item.record.wake, item.record.signal
+        is_urgent = signal is not None and repo.policy.signals.is_urgent(signal.source)
+        at = wake.since + WAIT if wake and not is_urgent else self.gateway.now()
+        self.queue.add_at(TellKey(), Priority.WAKE, at)
 
     def based_on(self, repo: Repository, branch: str) -> dict[ItemRef, Tracked]:
         """The open pull requests with this base that the App writes on."""

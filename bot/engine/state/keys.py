@@ -41,6 +41,24 @@ class LocateKey(Key):
 
 
 @dataclass(frozen=True, slots=True)
+class TellKey(Key):
+    """Tell each person what has fallen due for them."""
+
+    lane = "people"
+
+
+@dataclass(frozen=True, slots=True)
+class ChannelKey(Key):
+    """Send one person's message to their channels."""
+
+    name: str
+
+    @property
+    def lane(self) -> str:
+        return f"channels of {self.name}"
+
+
+@dataclass(frozen=True, slots=True)
 class RepoKey(Key):
     repo_id: int
 
@@ -65,18 +83,6 @@ class RunsKey(RepoKey):
 @dataclass(frozen=True, slots=True)
 class DecisionsKey(RepoKey):
     """Open an issue for each decision that has been merged."""
-
-
-@dataclass(frozen=True, slots=True)
-class StallsKey(RepoKey):
-    """Tell one channel of an owner's new stalls, if the report still owes it that."""
-
-    channel: str
-    owner: str
-
-    @property
-    def lane(self) -> str:
-        return f"channel {self.channel}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,66 +10,70 @@ from itertools import islice
 
 import structlog
 
-from bot.engine.controllers.notifications import queue_stalls, send_stalls, unsent_after
+from bot.engine.controllers.interruptions import places
 from bot.engine.controllers.report import failing
 from bot.engine.controllers.report.belated import belated
 from bot.engine.controllers.report.writer import ReportWriter
 from bot.engine.state.installation import Installation
-from bot.engine.state.keys import ItemKey, ReportKey, StallsKey
+from bot.engine.state.interruptions import REPORT, Unrecorded
+from bot.engine.state.keys import ItemKey, ReportKey, TellKey
 from bot.github import Deferred, Priority, Unavailable
 from bot.reading.repository import Repository
 from bot.reading.stalls import own_findings, readers_of
 from contracts.core.markers import marked
 from contracts.ledger.card import FORMAT
 from contracts.ledger.card_parser import NewerFormat
+from contracts.notifications.told import ROOM_IN_A_REPORT, latest
 from contracts.report.findings import Finding, Summary
 from contracts.report.model import MOST_FOUND, ReportState, Stalls, stall_key
-from contracts.workflow.actors import is_bot
 from handlers.escalation.stopped import stops_in
 from handlers.report.rows import rows_of
-from handlers.report.state import (
-    after_telling,
-    is_spent,
-    is_urgent,
-    news,
-    quiet_until,
-    silence,
-    the_report,
-)
-from handlers.views.report import FOOTER, announcement_text, report_text
+from handlers.report.state import is_spent, silence, the_report
+from handlers.views.report import FOOTER, report_text
 
 log = structlog.get_logger()
 
 
 async def update_report(installation: Installation, repo: Repository, key: ReportKey) -> None:
+    try:
+        await _update(installation, repo, key)
+    finally:
+        installation.queue.add(TellKey(), Priority.WAKE)
+
+
+async def _update(installation: Installation, repo: Repository, key: ReportKey) -> None:
     if repo.archived or repo.fully_swept_at is None or _awaits_items(installation, repo):
         return  # The sweep, or the last of those items, asks again.
     for stop in stops_in(repo.name, installation.index, repo.policy):
         if stop.silence.counts_from > installation.gateway.now():
             installation.queue.add_at(key, Priority.REPORT, stop.silence.counts_from)
     draft = Draft(installation, repo)
+    waiting = installation.interruptions.waiting_at(repo.ref(REPORT))
+    if not (repo.has_issues and repo.reports.stale):
+        _offer(installation, repo, draft)
     if not repo.has_issues:
         if draft.rows:
             log.warning("stalls cannot be reported, as issues are off", stalls=len(draft.rows))
-        return
-    if repo.reports.stale or draft.is_due or not draft.writer.shows(draft.body(), draft.state):
+    elif repo.reports.stale or waiting or not draft.writer.shows(draft.body(), draft.state):
         try:
-            await _publish(installation, repo)
+            await _publish(installation, repo, waiting)
         except NewerFormat as error:
             log.warning("the report is left as it is", reason=str(error))
-            return
+            repo.reports.current = None
         except Unavailable as error:
             if not isinstance(error, Deferred):
                 repo.failures.excuse()
             raise
-        draft = Draft(installation, repo)
-    queue_stalls(installation, repo)
-    if draft.announce_at:
-        installation.queue.add_at(key, Priority.REPORT, draft.announce_at)
+    places.settle(installation, repo.ref(REPORT), waiting)
 
 
-async def tell_channel(installation: Installation, repo: Repository, key: StallsKey) -> None:
-    await send_stalls(installation, repo, key, Draft(installation, repo).rows)
+def _offer(installation: Installation, repo: Repository, draft: "Draft") -> None:
+    """People are told of stalls once it is known what the report has silenced and recorded."""
+    state, reports = installation.interruptions, repo.reports
+    state.stalls[repo.id] = [row.finding for row in draft.rows if not row.inherited]
+    installation.recall(repo, reports.messages)
+    if reports.told:
+        state.memory.announced[repo.name] = reports.told.stalls
 
 
 def _awaits_items(installation: Installation, repo: Repository) -> bool:
@@ -85,13 +89,14 @@ class Draft:
     """The report as it should stand, given what is known of the issue."""
 
     def __init__(self, installation: Installation, repo: Repository) -> None:
-        self._repo, self._now = repo, installation.gateway.now()
+        self._repo = repo
         self.writer, self.readers = ReportWriter(installation, repo), readers_of(installation, repo)
         late = dict(belated(installation, repo))
         self._found = {stall_key(finding): at for finding, at in islice(late.items(), MOST_FOUND)}
         findings = [*_findings(installation, repo), *late]
         if told := repo.reports.told:
-            repo.reports.told = told.evolve(stalls=told.stalls.rekeyed(findings))
+            left = Stalls.of(finding for finding in findings if finding in told.stalls)
+            repo.reports.told = told.evolve(stalls=left, unsent=())
         self._silenced = silence(repo.reports.current, findings).rekeyed(findings)
         self.rows = rows_of((f for f in findings if f not in self._silenced), installation.index)
         self._left_out = len(findings) - len(self.rows)
@@ -107,23 +112,13 @@ class Draft:
             listed=self._listed,
             silenced=self._silenced,
             told=told,
+            messages=latest(self._repo.reports.messages, ROOM_IN_A_REPORT),
             found=self._found,
         )
 
     def body(self) -> str:
         text = report_text(self.rows, self.readers, self._left_out)
         return marked(f"{text}\n\n{FOOTER}" if self.rows else text, "report", self.state)
-
-    @property
-    def announce_at(self) -> datetime | None:
-        issue, told = self._repo.reports.current, self._repo.reports.told
-        if (issue and issue.locked) or not (fresh := news(self.rows, told)):
-            return None
-        return self._now if is_urgent(fresh) else quiet_until(told, self._repo.policy, self._now)
-
-    @property
-    def is_due(self) -> bool:
-        return self.announce_at == self._now
 
 
 def _findings(installation: Installation, repo: Repository) -> list[Finding]:
@@ -147,7 +142,7 @@ def _still_found(installation: Installation, repo: Repository, item: Summary) ->
     return tracked.found
 
 
-async def _publish(installation: Installation, repo: Repository) -> None:
+async def _publish(installation: Installation, repo: Repository, waiting: Sequence[Unrecorded]) -> None:
     reports, writer, read_at = (
         repo.reports,
         ReportWriter(installation, repo),
@@ -159,35 +154,29 @@ async def _publish(installation: Installation, repo: Repository) -> None:
         if twin is not issue and twin.closed_at is None:
             await writer.retire(twin)
     draft = Draft(installation, repo)
+    _offer(installation, repo, draft)
+    reports.messages += (telling for it in waiting if not it.mention for telling in it.tellings)
     if draft.rows and (issue is None or is_spent(issue)):
         await writer.create(draft.body(), draft.state, read_at)
         if issue and issue.closed_at is None:
             await writer.retire(issue)
     try:
-        if draft.is_due:
-            await _announce(installation, repo, draft, read_at)
+        for comment in waiting:
+            await _mention(installation, repo, draft, comment, read_at)
     finally:
         await writer.show(draft.body(), draft.state)
 
 
-async def _announce(
-    installation: Installation, repo: Repository, draft: Draft, read_at: datetime
+async def _mention(
+    installation: Installation, repo: Repository, draft: Draft, comment: Unrecorded, read_at: datetime
 ) -> None:
-    """The one place where new stalls are told. Once the comment stands, they count as told."""
+    """The comment records itself: once it stands, its people count as told."""
     reports = repo.reports
-    fresh = news(draft.rows, reports.told)
-    mentions = {owner: await _people_to_mention(repo, owner) for owner in fresh}
-    told = after_telling(draft.rows, reports.told, installation.gateway.now())
-    told = told.evolve(unsent=await unsent_after(installation, repo, fresh))
-    text = announcement_text(fresh, mentions, draft.readers)
-    await draft.writer.comment(
-        marked(text, "report", ReportState(version=FORMAT, told=told)), read_at
-    )
-    reports.told = told
-    log.info("announced", stalls=sum(map(len, fresh.values())))
-
-
-async def _people_to_mention(repo: Repository, owner: str) -> list[str]:
-    if owner in repo.policy.actors or owner in repo.policy.lanes:
-        return []
-    return [login for login in await repo.people_behind(owner) if not is_bot(login)]
+    is_usable = reports.current and not reports.current.locked and draft.rows
+    if is_usable and comment.mention and comment.tellings[0] not in reports.messages:
+        state = ReportState(version=FORMAT, messages=comment.tellings)
+        body = marked(comment.mention, "report", state)
+        await draft.writer.comment(body, read_at)
+        reports.messages += comment.tellings
+        installation.recall(repo, comment.tellings)
+        log.info("told", people=len(comment.tellings), way="mention")

@@ -1,0 +1,1 @@
+"""Telling people what they are needed for."""

@@ -1,0 +1,79 @@
+"""The comment that tells people, by mention, what they are needed for."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from contracts.core.refs import ItemRef
+from contracts.core.text import as_code, moment, plain
+from contracts.policy.model import Policy
+from contracts.record import Record
+from contracts.workflow.wakes import Now
+from handlers.core.overdue import answer_by
+from handlers.core.wording import words
+from handlers.interruptions.decide import Message
+from handlers.interruptions.needs import Need
+from handlers.report.rows import Row
+from handlers.views.commands import with_prefix
+from handlers.views.report import MOST_NAMED, Readers, counted, subject_of, titled
+
+OTHER_ANSWERS = (
+    "Or answer with `/own NEXT ACTION`, `/park WHEN`, `/next WHO` or `/not-mine REASON`."
+)
+JUST_COMMENT = "Any comment of yours passes it back. To take the work on, post `/own NEXT ACTION`."
+ANSWERED = "the answer that it was closed without has come"
+
+
+def mention_text(
+    messages: Sequence[tuple[Sequence[str], Message]], place: ItemRef, readers: Readers
+) -> str:
+    """Each message comes with the logins to mention. Those who get the same words share them."""
+    logins: defaultdict[str, list[str]] = defaultdict(list)
+    for names, message in messages:
+        logins[_words(message, place, readers)] += (f"@{name}" for name in names)
+    parts = (f"{' '.join(dict.fromkeys(who))}, {text}" for text, who in logins.items())
+    return with_prefix("\n\n".join(parts), readers.policy)
+
+
+def _words(message: Message, place: ItemRef, readers: Readers) -> str:
+    first, *others = needs = message.in_repo(readers.repo)
+    is_here = first.item is not None and first.item.ref == place and first.kind != "stall"
+    if first.item and is_here and not (others or message.digest):
+        return _turn(first.item.record, readers.policy)
+    lines = [f"- {_line(need, readers)}" for need in needs[:MOST_NAMED]]
+    rest = [f"- and {len(needs) - MOST_NAMED:,} more"] if needs[MOST_NAMED:] else []
+    return "\n".join([f"**{_headline(needs, message.digest)}:**", "", *lines, *rest])
+
+
+def _headline(needs: Sequence[Need], digest: bool) -> str:
+    things, s = counted(len(needs), "thing"), "s" if len(needs) == 1 else ""
+    if digest:
+        return f"{things} still wait{s} for you"
+    if all(need.kind == "stall" for need in needs):
+        return f"fix {counted(len(needs), 'new stall')} now"
+    return f"{things} need{s} you"
+
+
+def _turn(record: Record, policy: Policy) -> str:
+    due = answer_by(record, policy)
+    if due is None or not isinstance(record.wake, Now):
+        return f"{ANSWERED}. Reopen it if that changes things."
+    action = f": {_action(record)}" if record.action else ""
+    turn = f"it is your turn{action}. Move it by **{moment(due, policy.zone)}**."
+    how = JUST_COMMENT if record.returns_to else OTHER_ANSWERS
+    return "\n\n".join(filter(None, [turn, words(record.wake.why), how]))
+
+
+def _action(record: Record) -> str:
+    return plain(words(record.action)).rstrip(".")
+
+
+def _line(need: Need, readers: Readers) -> str:
+    if need.agent and need.stall:
+        return f"{as_code(need.stall.code)}: {need.stall.what}"
+    holds_up = f" (holds up {need.holds_up:,})" if need.holds_up else ""
+    if need.stall and (need.kind == "stall" or not (need.item and need.item.record.action)):
+        subject = subject_of(Row(need.stall, need.item), readers)
+        return f"{subject}: {as_code(need.stall.code)}{holds_up}"
+    assert need.item is not None
+    what = ANSWERED if need.kind == "reply" else _action(need.item.record) or "it is your turn"
+    return f"{titled(need.item, readers)}: {what}{holds_up}"
