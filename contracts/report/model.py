@@ -93,6 +93,8 @@ class ReportState(Model):
     told: Told | None = None
     messages: tuple[Telling, ...] = ()
     """The latest messages to people that no card records."""
+    installed_at: datetime | None = None
+    """When the App was installed, which a personal token cannot ask GitHub."""
     found: dict[str, datetime] = Field(default_factory=dict)
     """By key, when the stalls were found that an outage hid, and that no card records."""
 

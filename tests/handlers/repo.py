@@ -27,6 +27,7 @@ from handlers.fold.projection import difference, project
 from handlers.review.gate import tally
 from handlers.views.card import card_and_pages
 from tests.handlers.answers import ANSWERS
+from tests.handlers.told import Calls
 
 MONDAY = datetime(2030, 1, 7, 10, tzinfo=UTC)
 BRIEF = "### Goal\nA cache\n### Acceptance\nIt is used"
@@ -46,7 +47,7 @@ class Repo:
         self.policy, self.now, self.index, self.items = _parsed(policy), MONDAY, Index(), {}
         self.roles = {"lead": "admin", "dev": "write", "qa": "write", "visitor": "read"}
         self.teams = {}
-        self.ids = count(1)
+        self.ids, self.calls = count(1), Calls(self)
 
     def issue(self, *labels, by="dev", body=BRIEF):
         issue = Item(self, by, body)
@@ -80,7 +81,7 @@ class Repo:
     def settle(self):
         for _ in range(20):
             if not any([item.decide() for item in self.items.values()]):  # noqa: C419
-                return
+                return self.calls.follow()
         raise AssertionError("The items keep changing each other.")
 
 
@@ -89,7 +90,7 @@ class Item:
         self.repo, self.body, self.ref = repo, body, ItemRef(repo.name, len(repo.items) + 1)
         self.subject = Subject(ref=self.ref, is_pull=is_pull, author=author, created_at=repo.now)
         self.events, self.labels, self.closed_at, self.ending = [], {}, None, None
-        self.card, self.said, self.jobs = None, [], []
+        self.card, self.said, self.jobs, self.notified = None, [], [], []
         self.facts = {NO_POLICY.name: False, facts.AGE.name: "new", facts.ISSUE_TYPE.name: None}
         empty = (facts.ASSIGNEES, facts.BLOCKERS, facts.LINKED_PULLS, facts.HIDDEN)
         self.facts |= {fact.name: () for fact in (*empty, *([] if is_pull else [EDITS]))}
@@ -156,10 +157,6 @@ class Item:
     @property
     def replies(self):
         return [say.text for say in self.said if say.kind == "reply"]
-
-    @property
-    def notified(self):
-        return [say.to for say in self.said if say.kind == "notice"]
 
     @property
     def stalls(self):

@@ -9,6 +9,7 @@ from bot.engine.state.interruptions import REPORT, Unrecorded
 from bot.engine.state.keys import ItemKey, Key, ReportKey, TellKey
 from bot.github import Priority
 from bot.reading.repository import Repository
+from contracts.core.markers import hidden_size
 from contracts.core.refs import ItemRef
 from contracts.notifications.told import ROOM_ON_A_CARD, Telling, latest
 from contracts.workflow.effects import Say
@@ -68,7 +69,7 @@ def with_messages(decision: Decision, waiting: Sequence[Unrecorded]) -> Decision
             continue
         id = f"notice:{it.tellings[0].at:%Y%m%dT%H%M%S}:{it.tellings[0].to}"
         says = (Say(kind="notice", id=id, text=it.mention),) if it.mention else ()
-        told = latest([*card.told, *it.tellings], ROOM_ON_A_CARD)
+        told = (*latest(card.told, ROOM_ON_A_CARD - hidden_size(it.tellings)), *it.tellings)
         owed = (*decision.owed, *says)
         card = card.evolve(told=told, owed=owed)
         decision = replace(decision, card=card, owed=owed, changed=True)
@@ -113,8 +114,16 @@ def _card(installation: Installation, repo: Repository, needs: Sequence[Need]) -
 
 
 def _report(installation: Installation, repo: Repository) -> ItemRef | None:
-    is_usable = repo.reports.is_open and repo.has_issues and bool(installation.interruptions.stalls.get(repo.id))
-    return repo.ref(REPORT) if is_usable and not _is_failing(installation, ReportKey(repo.id)) else None
+    is_usable = (
+        repo.reports.is_open
+        and repo.has_issues
+        and bool(installation.interruptions.stalls.get(repo.id))
+    )
+    return (
+        repo.ref(REPORT)
+        if is_usable and not _is_failing(installation, ReportKey(repo.id))
+        else None
+    )
 
 
 def _key(repo: Repository, place: ItemRef) -> Key:

@@ -18,6 +18,7 @@ from bot.engine.state.installation import Installation
 from bot.engine.state.keys import ChannelKey, ItemKey, ReviewKey, TellKey
 from bot.github import Deferred, Priority
 from bot.notify.channels import Channel, Undelivered
+from contracts.notifications.acts import PhoneMessage
 from handlers.interruptions.decide import Message, next_message
 from handlers.interruptions.pace import FALL_BACK_AFTER
 from handlers.notifications.view import stalls_message
@@ -117,7 +118,7 @@ def _channels(installation: Installation, name: str) -> list[Channel]:
 async def _send(installation: Installation, message: Message) -> None:
     id = f"{message.due_at} {[(need.repo, need.key) for need in message.needs]}"
     if person_named(installation, message.to).is_agent:
-        content = _for_agent(installation, message)
+        content: str | PhoneMessage = _for_agent(installation, message)
     else:
         content = await compose(installation, message.to, message.needs, message.digest)
     now = installation.gateway.now()

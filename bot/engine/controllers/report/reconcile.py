@@ -89,7 +89,7 @@ class Draft:
     """The report as it should stand, given what is known of the issue."""
 
     def __init__(self, installation: Installation, repo: Repository) -> None:
-        self._repo = repo
+        self._repo, self._installed_at = repo, installation.app.installed_at
         self.writer, self.readers = ReportWriter(installation, repo), readers_of(installation, repo)
         late = dict(belated(installation, repo))
         self._found = {stall_key(finding): at for finding, at in islice(late.items(), MOST_FOUND)}
@@ -113,6 +113,7 @@ class Draft:
             silenced=self._silenced,
             told=told,
             messages=latest(self._repo.reports.messages, ROOM_IN_A_REPORT),
+            installed_at=self._installed_at,
             found=self._found,
         )
 
@@ -142,7 +143,9 @@ def _still_found(installation: Installation, repo: Repository, item: Summary) ->
     return tracked.found
 
 
-async def _publish(installation: Installation, repo: Repository, waiting: Sequence[Unrecorded]) -> None:
+async def _publish(
+    installation: Installation, repo: Repository, waiting: Sequence[Unrecorded]
+) -> None:
     reports, writer, read_at = (
         repo.reports,
         ReportWriter(installation, repo),
@@ -168,7 +171,11 @@ async def _publish(installation: Installation, repo: Repository, waiting: Sequen
 
 
 async def _mention(
-    installation: Installation, repo: Repository, draft: Draft, comment: Unrecorded, read_at: datetime
+    installation: Installation,
+    repo: Repository,
+    draft: Draft,
+    comment: Unrecorded,
+    read_at: datetime,
 ) -> None:
     """The comment records itself: once it stands, its people count as told."""
     reports = repo.reports
