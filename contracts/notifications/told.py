@@ -23,6 +23,8 @@ class Telling(Model):
     digest: bool = False
     stalls: bool = False
     """It named a stall."""
+    minor: bool = False
+    """It was a digest, or could have waited for one."""
     needs: tuple[str, ...] = ()
     """The keys of its first needs, such as `12:review`."""
     more: int = 0

@@ -1,6 +1,6 @@
 """From a person's needs, and what they have been told, to what they are told next."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
@@ -26,6 +26,7 @@ class Message:
     """What holds up the most work first."""
     due_at: datetime
     digest: bool = False
+    minor: bool = False
     urgent: bool = False
 
     @property
@@ -46,6 +47,7 @@ class Message:
             at=at,
             way=way,
             digest=self.digest,
+            minor=self.minor,
             stalls=any(need.kind == "stall" for need in needs),
             needs=[need.key for need in needs[:MOST_KEYS]],
             more=len(needs[MOST_KEYS:]),
@@ -57,42 +59,44 @@ def next_message(
     person: Person, needs: Sequence[Need], memory: Memory, now: datetime
 ) -> Message | None:
     """It is to be sent if `due_at` has come. Otherwise ask again then, or when a need changes."""
-    needs, heard = [need for need in needs if not need.behind], memory.of[person.name]
-    faded = not person.is_agent and pace.ignores_stalls(needs, now)
-    news, reminders = list[tuple[datetime, Need]](), list[tuple[datetime | None, Need]]()
-    for need in needs:
-        if (told_at := _told_at(need, person, memory)) is not None:
-            if need.stall:
-                reminders.append((_reminder_at(need, max(told_at, heard.digest_at), memory), need))
-        elif _is_old(need, now) or (faded and pace.can_wait(need, person)):
-            reminders.append((pace.ripe_at(need, person, heard), need))
-        else:
-            news.append((pace.ripe_at(need, person, heard), need))
-    if urgent := [it for _, it in news if pace.is_urgent(it, person.policies[it.repo])]:
+    news, for_digest = _sort_out(person, [it for it in needs if not it.behind], memory, now)
+    if urgent := [it for it in news if pace.is_urgent(it, person.policies[it.repo])]:
         return Message(person.name, tuple(urgent), min(it.since for it in urgent), urgent=True)
-    if person.is_agent:
-        return _message(person, news, min(at for at, _ in news), now) if news else None
-    first = min((at for at, _ in reminders if at), default=None)
-    digest_at = first and _digest_at(person, first, heard.digest_at, faded)
-    if not (times := [at for at in (_gathered(news), digest_at) if at]):
+    digest_at = min((at for at in for_digest.values() if at), default=None)
+    if not (times := [at for at in (_gathered(news.values()), digest_at) if at]):
         return None
-    due_at = _awake(person, min(times), now)
+    due_at = min(times) if person.is_agent else _awake(person, min(times), now)
     at = max(due_at, now)
-    if first and digest_at and first <= at and person.day_start(digest_at) <= at:
-        late = [(NEVER if need.stall else when or NEVER, need) for when, need in reminders]
-        return _message(person, [*news, *late], due_at, now, digest=True)
-    return _message(person, news, due_at, now)
+    told = [need for need, ripe_at in news.items() if ripe_at <= at]
+    listed = [need for need in for_digest if need.since <= at]
+    # The day's digest goes along with any earlier message of that day.
+    digest = digest_at is not None and person.day_start(digest_at) <= at
+    minor = digest or all(pace.can_wait(need, person) for need in told)
+    return Message(person.name, tuple(in_order(told + listed * digest)), due_at, digest, minor)
 
 
-def _message(
-    person: Person,
-    needs: Sequence[tuple[datetime, Need]],
-    due_at: datetime,
-    now: datetime,
-    digest: bool = False,
-) -> Message:
-    ripe = in_order(need for at, need in needs if at <= max(due_at, now))
-    return Message(person.name, tuple(ripe), due_at, digest)
+def _sort_out(
+    person: Person, needs: Sequence[Need], memory: Memory, now: datetime
+) -> tuple[dict[Need, datetime], dict[Need, datetime | None]]:
+    """When each new need is ripe, and which digest each of the others asks for, if any."""
+    heard, news, for_digest = memory.of[person.name], {}, dict[Need, datetime | None]()
+    slowed = "at once" if person.is_agent else pace.minor_pace(needs, heard, now)
+    for need in needs:
+        told_at = _told_at(need, person, memory)
+        waits = slowed != "at once" and pace.can_wait(need, person)
+        if told_at is None and not (waits or _is_old(need, now)):
+            news[need] = pace.ripe_at(need, person, heard)
+        elif not person.is_agent and (told_at is None or need.stall):
+            at = (
+                _reminder_at(need, max(told_at, heard.digest_at), person, memory)
+                if told_at
+                else pace.ripe_at(need, person, heard)
+            )
+            is_weekly = slowed == "weekly" and (
+                waits or (told_at and not pace.blocks(need, person))
+            )
+            for_digest[need] = at and _digest_at(person, at, heard.digest_at, bool(is_weekly))
+    return news, for_digest
 
 
 def _told_at(need: Need, person: Person, memory: Memory) -> datetime | None:
@@ -133,19 +137,19 @@ def _is_old(need: Need, now: datetime) -> bool:
     return now - (wake.noticed_at if wake else need.since) > NEWS_FOR
 
 
-def _reminder_at(need: Need, told_at: datetime, memory: Memory) -> datetime | None:
+def _reminder_at(need: Need, told_at: datetime, person: Person, memory: Memory) -> datetime | None:
     """What release 0.1 announced is listed in a digest, but is no reason for one."""
-    return None if _was_announced(need, memory) else pace.reminder_after(need, told_at)
+    return None if _was_announced(need, memory) else pace.reminder_after(need, told_at, person)
 
 
-def _gathered(news: Sequence[tuple[datetime, Need]]) -> datetime | None:
-    first = min((at for at, _ in news), default=None)
-    return first and max(at for at, _ in news if at <= first + GATHER)
+def _gathered(ripe: Collection[datetime]) -> datetime | None:
+    first = min(ripe, default=None)
+    return first and max(at for at in ripe if at <= first + GATHER)
 
 
-def _digest_at(person: Person, first: datetime, last: datetime, faded: bool) -> datetime:
+def _digest_at(person: Person, first: datetime, last: datetime, weekly: bool) -> datetime:
     earliest = first if last == NEVER else max(first, person.day_start(last) + pace.DAY)
-    return person.morning_after(earliest, MONDAY if faded else WORKING_DAYS)
+    return person.morning_after(earliest, MONDAY if weekly else WORKING_DAYS)
 
 
 def _awake(person: Person, due_at: datetime, now: datetime) -> datetime:

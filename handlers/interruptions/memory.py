@@ -22,6 +22,7 @@ class Heard:
     """By repository and the time of a message that was too long to list all its needs."""
     digest_at: datetime = NEVER
     stalls_at: datetime = NEVER
+    minor: set[datetime] = field(default_factory=set)
 
     def told_at(self, repo: str, key: str, since: datetime) -> datetime:
         covering = (at for at, horizon in self.horizons[repo].items() if since <= horizon)
@@ -44,11 +45,14 @@ class Memory:
             heard.horizons[repo][at] = telling.horizon
         if telling.digest:
             heard.digest_at = max(at, heard.digest_at)
+        if telling.minor:
+            heard.minor.add(at)
         if telling.stalls:
             heard.stalls_at = max(at, heard.stalls_at)
 
     def forget_before(self, moment: datetime) -> None:
         for heard in self.of.values():
             heard.needs = {key: at for key, at in heard.needs.items() if at >= moment}
+            heard.minor = {at for at in heard.minor if at >= moment}
             for repo, horizons in heard.horizons.items():
                 heard.horizons[repo] = {at: it for at, it in horizons.items() if at >= moment}

@@ -14,9 +14,10 @@ from contracts.workflow.actors import OPERATOR, PEOPLE, is_bot
 from contracts.workflow.reasons import Reason
 from contracts.workflow.wakes import Now
 from handlers.agenda.item import LATE
+from handlers.agenda.order import holds_up
 from handlers.core.index import Index
 from handlers.core.overdue import left_by
-from handlers.report.rows import Row, rows_of, stuck_behind
+from handlers.report.rows import Row, rows_of
 from handlers.requests.state import question_of
 
 Kind = Literal[
@@ -31,7 +32,7 @@ _OF_A_TURN = {*LATE, StallCode.UNADOPTED, StallCode.BAD_BRIEF}
 _UNNOTICED = Attention()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Need:
     kind: Kind
     repo: str
@@ -78,7 +79,7 @@ def needs_in(
         if turn and turn.item and finding.code in _OF_A_TURN and finding.owner == turn.owner:
             turns[turn.item.ref] = replace(turn, stall=turn.stall or finding)
         elif not row.inherited:
-            stalls.append(_stall(repo, row, left))
+            stalls.append(_stall(repo, row, index, left))
     return in_order([*turns.values(), *stalls])
 
 
@@ -96,8 +97,8 @@ def _turn(item: Summary, index: Index, policy: Policy, now: datetime) -> Need | 
     if record.standing not in PEOPLE or record.terminal or item.closed_at:
         return None
     behind = next(iter(left_by(record)), None)
-    holds_up = len(stuck_behind(item.ref, index))
-    return Need(_kind(item), repo, item, record.owner, record.wake.since, holds_up, behind)
+    held_up = holds_up(item.ref, index)
+    return Need(_kind(item), repo, item, record.owner, record.wake.since, held_up, behind)
 
 
 def _kind(item: Summary) -> Kind:
@@ -118,11 +119,12 @@ def _closer(item: Summary, policy: Policy) -> str:
     return next((it for it in people if it != item.subject.author), OPERATOR)
 
 
-def _stall(repo: str, row: Row, left: Counter[str]) -> Need:
+def _stall(repo: str, row: Row, index: Index, left: Counter[str]) -> Need:
     finding, behind = row.finding, str(row.root) if row.root else None
-    holds_up = left[agent] if (agent := _stopped(finding)) else len(row.holds_up)
-    since = finding.counts_from
-    return Need("stall", repo, row.item, finding.owner, since, holds_up, behind, finding)
+    held_up = holds_up(finding.item, index) if finding.item else left[_stopped(finding) or ""]
+    return Need(
+        "stall", repo, row.item, finding.owner, finding.counts_from, held_up, behind, finding
+    )
 
 
 def _stopped(finding: Finding) -> str | None:

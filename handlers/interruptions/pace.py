@@ -2,20 +2,25 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import Literal
 
 from contracts.policy.model import Policy
 from contracts.report.findings import StallCode
+from handlers.claims.state import work_of
 from handlers.interruptions.memory import Heard
 from handlers.interruptions.needs import Need
-from handlers.interruptions.person import Person
+from handlers.interruptions.person import MONDAY, Person
+
+Pace = Literal["at once", "daily", "weekly"]
+"""For what can wait: in a message of its own, or in which digest."""
 
 WAIT = timedelta(minutes=3)
 """A need that passes sooner is never told."""
 AFTER_OWN_ACT = timedelta(hours=1)
 FALL_BACK_AFTER = timedelta(minutes=15)
 """For this long a channel is tried alone."""
-IGNORED_FOR, MANY_IGNORED = timedelta(weeks=1), 3
-DAY = timedelta(days=1)
+MANY = 3
+DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
 _GRAVE = {
     StallCode.BAD_POLICY,
     StallCode.TAMPERED,
@@ -42,34 +47,45 @@ def ripe_at(need: Need, person: Person, heard: Heard) -> datetime:
     return need.since + (AFTER_OWN_ACT if person.is_among([need.attention.caused_by]) else WAIT)
 
 
-def ignores_stalls(needs: Sequence[Need], now: datetime) -> bool:
-    old = (it for it in needs if it.stall and now - it.stall.counts_from >= IGNORED_FOR)
-    return sum(1 for _ in old) >= MANY_IGNORED
+def minor_pace(needs: Sequence[Need], heard: Heard, now: datetime) -> Pace:
+    """It slows for someone who has had many such messages this week, or leaves stalls lying."""
+    ignored = sum(1 for it in needs if it.stall and it.stall.counts_from <= now - WEEK)
+    lately = sum(1 for at in heard.minor if at > now - WEEK)
+    if ignored >= MANY or lately > MANY:
+        return "weekly"
+    return "daily" if lately == MANY else "at once"
 
 
 def can_wait(need: Need, person: Person) -> bool:
     """Whether it can be left to the digest: it is not theirs by name, and no agent waits for it."""
-    item, policy = need.item, person.policies[need.repo]
-    if need.holds_up or (item and _is_agents_work(need, policy)):
+    if blocks(need, person):
         return False
     if need.kind == "stall":
         return need.stall is not None and need.stall.code not in _GRAVE
     return need.owner != person.name and need.kind not in ("question", "signal")
 
 
+def blocks(need: Need, person: Person) -> bool:
+    """Whether other work, or an agent, waits for it."""
+    return bool(need.holds_up or need.agent) or _is_agents_work(need, person.policies[need.repo])
+
+
 def _is_agents_work(need: Need, policy: Policy) -> bool:
-    assert need.item is not None
+    if need.item is None:
+        return False
     record, author = need.item.record, need.item.subject.author
     bypass = record.review.bypass if record.review else None
     accounts = (author, bypass.by if bypass else None)
-    return bool(record.work and record.work.latest) or any(
-        policy.agents_on(account) for account in accounts if account
-    )
+    return bool(work_of(record).latest) or any(map(policy.agents_on, filter(None, accounts)))
 
 
-def reminder_after(need: Need, told_at: datetime) -> datetime | None:
-    """When it is overdue, and then 2, 8, 26 and 80 days later."""
+def reminder_after(need: Need, told_at: datetime, person: Person) -> datetime | None:
+    """Once it is overdue, and then ever more seldom. From the second week on, only on a Monday."""
     if need.stall is None:
         return None
     late = need.stall.counts_from + (DAY if need.kind == "stall" else timedelta())
-    return next((at for n in range(5) if (at := late + (3**n - 1) * DAY) > told_at), None)
+    early = [late + days * DAY for days in ((0, 1, 3) if blocks(need, person) else (0,))]
+    if at := next((at for at in early if at > told_at), None):
+        return at
+    mondays = (person.morning_after(late + weeks * WEEK, MONDAY) for weeks in (1, 3, 7, 15))
+    return next((at for at in mondays if at > told_at), None)

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import datetime, time, timedelta, tzinfo
 from functools import cached_property
 
 from contracts.policy.model import Policy
+from contracts.times.quiet_hours import QuietHours
 from handlers.interruptions.needs import Need
 
 MORNING = time(9)
@@ -27,12 +28,21 @@ class Person:
     def is_agent(self) -> bool:
         return any(policy.is_agent_or_lane(self.name) for policy in self.policies.values())
 
+    @cached_property
+    def _quiet(self) -> list[QuietHours]:
+        all_hours = (policy.quiet_hours(self.name) for policy in self.policies.values())
+        return list(dict.fromkeys(filter(None, all_hours)))
+
+    @cached_property
+    def _zone(self) -> tzinfo:
+        zones = (policy.zone_of(self.name) for policy in self.policies.values())
+        return self._quiet[0].zone if self._quiet else next(zones)
+
     def is_among(self, logins: Iterable[str | None]) -> bool:
         return any(it == self.name or it in self.members for it in logins)
 
     def awake_from(self, at: datetime) -> datetime:
-        all_hours = (policy.quiet_hours(self.name) for policy in self.policies.values())
-        for hours in [*dict.fromkeys(filter(None, all_hours))] * 2:
+        for hours in self._quiet * 2:  # One's end may lie within another's.
             at = hours.end_after(at)
         return at
 
@@ -43,8 +53,7 @@ class Person:
         return next(it for it in mornings if it >= at and it.weekday() in weekdays)
 
     def day_start(self, at: datetime) -> datetime:
-        policies = sorted(self.policies.values(), key=lambda it: not it.quiet_hours(self.name))
-        local = at.astimezone(policies[0].zone_of(self.name))
+        local = at.astimezone(self._zone)
         return local.replace(hour=0, minute=0, second=0, microsecond=0)
 
 

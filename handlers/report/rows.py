@@ -40,7 +40,7 @@ def rows_of(findings: Iterable[Finding], index: Index) -> list[Row]:
     for finding in sorted(findings, key=_worst_first):
         by_item[finding.item].append(finding)
     rows = [Row(finding, None) for finding in by_item.pop(None, ())]
-    waits = {ref: stuck_behind(ref, index) for ref in by_item if ref}
+    waits = {ref: _stuck_behind(ref, index) for ref in by_item if ref}
     for ref in sorted(waits, key=lambda ref: -len(waits[ref])):
         for place, finding in enumerate(by_item.pop(ref, ())):
             rows.append(Row(finding, index.get(ref), () if place else waits[ref]))
@@ -62,7 +62,7 @@ def _worst_first(finding: Finding) -> tuple[int, float, int]:
     return _URGENCY[finding.code], finding.since.timestamp(), number
 
 
-def stuck_behind(root: ItemRef, index: Index) -> tuple[Wait, ...]:
+def _stuck_behind(root: ItemRef, index: Index) -> tuple[Wait, ...]:
     waits: list[Wait] = []
     reached, frontier = {root}, [root]
     for target in frontier:

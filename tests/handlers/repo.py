@@ -90,7 +90,7 @@ class Item:
         self.repo, self.body, self.ref = repo, body, ItemRef(repo.name, len(repo.items) + 1)
         self.subject = Subject(ref=self.ref, is_pull=is_pull, author=author, created_at=repo.now)
         self.events, self.labels, self.closed_at, self.ending = [], {}, None, None
-        self.card, self.said, self.jobs, self.notified = None, [], [], []
+        self.card, self.said, self.jobs = None, [], []
         self.facts = {NO_POLICY.name: False, facts.AGE.name: "new", facts.ISSUE_TYPE.name: None}
         empty = (facts.ASSIGNEES, facts.BLOCKERS, facts.LINKED_PULLS, facts.HIDDEN)
         self.facts |= {fact.name: () for fact in (*empty, *([] if is_pull else [EDITS]))}
@@ -157,6 +157,10 @@ class Item:
     @property
     def replies(self):
         return [say.text for say in self.said if say.kind == "reply"]
+
+    @property
+    def notified(self):
+        return [say.to for say in self.said if say.kind == "notice"]
 
     @property
     def stalls(self):

@@ -3,12 +3,15 @@
 from datetime import timedelta
 from typing import NamedTuple
 
+from contracts.workflow.effects import Say
 from handlers.escalation.stopped import stall_of, stops_in
 from handlers.fold.findings import findings
 from handlers.interruptions.decide import next_message
 from handlers.interruptions.memory import Memory
+from handlers.interruptions.mention import mention_text
 from handlers.interruptions.needs import needs_in
 from handlers.interruptions.person import Person, by_person
+from handlers.views.report import Readers
 
 SOON = timedelta(minutes=10)
 
@@ -37,7 +40,12 @@ class Calls:
             message = next_message(person, [need], self._memory, repo.now)
             if message and message.due_at <= person.awake_from(repo.now + SOON):
                 self._memory.learn(repo.name, message.telling(repo.name, "mention", repo.now))
-                repo.items[need.item.ref].notified.append(need.owner)
+                self._say(message, repo.items[need.item.ref])
+
+    def _say(self, message, item):
+        readers = Readers(self._repo.name, self._repo.policy, frozenset())
+        text = mention_text([([message.to], message)], item.ref, readers)
+        item.said.append(Say(kind="notice", id=str(len(item.said)), text=text, to=message.to))
 
 
 class Sent(NamedTuple):
