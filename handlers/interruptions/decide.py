@@ -7,6 +7,7 @@ from typing import Literal
 
 from contracts.notifications.told import MOST_KEYS, Telling
 from contracts.report.findings import StallCode
+from contracts.workflow.reasons import Reason
 from contracts.workflow.wakes import Now
 from handlers.interruptions import pace
 from handlers.interruptions.memory import NEVER, Memory
@@ -17,6 +18,7 @@ GATHER = timedelta(minutes=5)
 """A message waits this long at most for other needs that have begun."""
 NEWS_FOR = timedelta(days=7)
 """The record of an older need may have closed with another item, so it is left to the digest."""
+_FOR_A_REVIEW = ("needs-review", "needs-operator", "needs-policy", "only-authors-left", "asked-again")
 
 
 @dataclass(frozen=True)
@@ -113,13 +115,18 @@ def _told_at(need: Need, person: Person, memory: Memory) -> datetime | None:
 
 def _same_since(need: Need, person: Person) -> datetime:
     """A message from then on was about this need, though the turn has been away meanwhile."""
-    if (wake := _wake(need)) and (need.kind == "review" or wake.told):
+    if (wake := _wake(need)) and (wake.told or _is_after_a_push(wake)):
         looks = (at for login, at in need.attention.looked if person.is_among([login]))
         return min(need.since, max(looks, default=NEVER))
     stall = need.stall if need.kind == "stall" and not need.agent else None
     # These are dated by when a process noticed them, which a restart changes.
     is_undated = stall and (stall.item is None or stall.code == StallCode.UNWRITABLE)
     return need.since - pace.DAY if is_undated else need.since
+
+
+def _is_after_a_push(wake: Now) -> bool:
+    """The review comes round by itself. Whoever is named by hand, or by a timer, is told again."""
+    return isinstance(wake.why, Reason) and wake.why.code in _FOR_A_REVIEW
 
 
 def _wake(need: Need) -> Now | None:

@@ -18,11 +18,10 @@ from contracts.requests.model import LONGEST_ANSWER
 from contracts.workflow.effects import Effect, Job, React, Say
 from contracts.workflow.events import Event, Relayed, Talked
 from contracts.workflow.wakes import Now
-from handlers.claims.state import unready, work_of
 from handlers.core.actors import actor_of, can_write
 from handlers.core.context import Context
 from handlers.core.rule import Outcome, Phase, Rules
-from handlers.notifications.state import turn_of
+from handlers.notifications.state import is_on_offer, turn_of
 from handlers.requests.state import question_of
 
 
@@ -52,9 +51,7 @@ def _calls_agents(record: Record) -> bool:
     """They are woken, or there is work that one of them could claim."""
     if not (record.enrolled and record.wake and record.standing in ("agent", "lane")):
         return False
-    work = work_of(record)
-    is_free = not (unready(record) or work.flaw or work.edited or work.blocked)
-    return isinstance(record.wake, Now) or (record.wake.kind == "claim" and is_free)
+    return isinstance(record.wake, Now) or is_on_offer(record)
 
 
 def delivered(record: Record, event: Relayed, _: Context) -> Outcome:

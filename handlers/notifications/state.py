@@ -1,15 +1,12 @@
 """Which turn a notification is about, which are still owed, and what a code may approve."""
 
-from collections.abc import Iterable
 from hashlib import sha256
 
 from contracts.notifications.model import NOTIFY
 from contracts.record import Record
-from contracts.report.findings import Finding
-from contracts.report.model import Told, Unsent
 from contracts.review.model import Review
 from contracts.workflow.effects import Effect, Job
-from handlers.report.rows import Row
+from handlers.claims.state import unready, work_of
 
 _OF_A_TURN = {"kind", "since", "noticed_at", "why", "at", "spelling", "items", "linked"}
 """Owed notifications and approval codes rest on these, so a wake's later fields must stay out."""
@@ -29,16 +26,19 @@ def turn_of(record: Record) -> str:
     return sha256(repr((record.owner, wake, revision)).encode()).hexdigest()[:16]
 
 
+def is_on_offer(record: Record) -> bool:
+    """It waits for a claim, and nothing stands in the way of one."""
+    work = work_of(record)
+    is_free = not (unready(record) or work.flaw or work.edited or work.blocked)
+    return is_free and record.wake is not None and record.wake.kind == "claim"
+
+
 def is_outdated(effect: Effect, record: Record) -> bool:
     """A notification expires with its turn, so those for a dead channel cannot pile up."""
     if not (isinstance(effect, Job) and effect.topic == NOTIFY):
         return False
-    return effect.data["turn"] != turn_of(record)
-
-
-def still_unsent(unsent: Unsent, told: Told, rows: Iterable[Row]) -> list[Finding]:
-    owed = (row.finding for row in rows if row.finding.owner == unsent.owner and not row.inherited)
-    return [it for it in owed if it.counts_from >= unsent.since and it in told.stalls]
+    is_withdrawn = record.wake and record.wake.kind == "claim" and not is_on_offer(record)
+    return bool(is_withdrawn) or effect.data["turn"] != turn_of(record)
 
 
 def approval_terms(record: Record, account: str) -> str | None:

@@ -143,10 +143,7 @@ class Installation(Cache):
         if summary.subject.is_pull:
             self._follow_branches(repo, snapshot, summary, tracked)
         self._follow_silences(concerned(before, summary, self.index))
-        if before is None or (before.record, before.closed_at) != (
-            summary.record,
-            summary.closed_at,
-        ):
+        if before is None or _as_awaited(before) != _as_awaited(summary):
             self._tell_waiters(ref)
         for pull in pulls_to_tell(before, summary, snapshot, repo.policy) if self.swept else ():
             self.look_at(pull, Priority.WAKE)
@@ -227,6 +224,10 @@ class Installation(Cache):
     def _tell_waiters(self, ref: ItemRef) -> None:
         for waiter in self.index.waiters(ref) if self.swept else ():
             self.look_at(waiter, Priority.WAKE)
+
+
+def _as_awaited(item: Summary) -> tuple[object, ...]:
+    return item.record, item.closed_at, item.pauses
 
 
 def _as_reported(item: Summary) -> tuple[object, ...]:

@@ -26,10 +26,10 @@ def pending(item):
         (to_draft, (), True),
         (to_draft, ("a stall",), False),
         (lambda it: it.label("dev", "next:dev", decide=False), (), False),
-        (lambda it: it.review("qa", "changes_requested", decide=False), (), False),
+        (lambda it: it.comment("qa", "/next lead\n/help", decide=False), (), False),
         (lambda it: it.close("dev", decide=False), (), False),
     ],
-    ids=["a new owner", "a new stall", "a label as input", "a notice owed", "a close"],
+    ids=["a new owner", "a new stall", "a label as input", "a reply owed", "a close"],
 )
 def test_labels_go_with_the_card_only_when_that_is_safe(repo, act, stalls, shared):
     decision, snapshot = pending(act(repo.pull()))

@@ -1,4 +1,4 @@
-"""Which issue is the report, what is silenced, and what is still to be announced."""
+"""Which issue is the report, and what is silenced."""
 
 from datetime import timedelta
 
@@ -6,15 +6,7 @@ import pytest
 
 from contracts.report.findings import Finding
 from contracts.report.model import ReportIssue, ReportState, Stalls
-from handlers.report.rows import Row
-from handlers.report.state import (
-    MOST_COMMENTS,
-    MOST_OWNERS,
-    after_telling,
-    news,
-    silence,
-    the_report,
-)
+from handlers.report.state import MOST_COMMENTS, silence, the_report
 from tests.handlers.repo import MONDAY
 
 TUESDAY = MONDAY + timedelta(days=1)
@@ -59,11 +51,3 @@ def test_closing_silences_what_was_listed_and_reopening_lifts_it(listed, closed_
     )
     silenced = silence(issue(state=state, closed_at=closed_at), stalls)
     assert [each.owner for each in stalls if each in silenced] == silent
-
-
-def test_each_stall_is_announced_once_and_owners_past_the_limit_get_the_next_comment():
-    rows = [Row(stall(f"owner{number}"), None) for number in range(MOST_OWNERS + 1)]
-    assert len(news(rows, None)) == MOST_OWNERS
-    told = after_telling(rows, None, MONDAY)
-    assert list(news(rows, told)) == [f"owner{MOST_OWNERS}"]
-    assert news(rows, after_telling(rows, told, TUESDAY)) == {}

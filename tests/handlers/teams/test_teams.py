@@ -39,13 +39,17 @@ def teams_issue(repo):
         (AGENTS, lambda repo: repo.issue("next:acme/core", "wake:now")),
         ("routes: [{next: acme/core, wake: now}]", lambda repo: repo.issue("type:task")),
         ("review: {reviewers: ['@acme/core']}", lambda repo: repo.pull()),
-        (REVIEWERS, lambda repo: repo.pull().request("dev", CORE)),
     ],
 )
 def test_a_team_gets_the_turn_and_one_notice(policy, give):
     item = give(repo_with(policy=policy))
     assert (item.record.owner, item.record.standing) == (CORE, "team")
     assert (item.notified.count(CORE), item.stalls) == (1, {})
+
+
+def test_a_team_that_github_asked_for_a_review_gets_the_turn_and_no_notice():
+    pull = repo_with().pull().request("dev", CORE)
+    assert (pull.record.owner, pull.notified.count(CORE), pull.stalls) == (CORE, 0, {})
 
 
 @pytest.mark.parametrize(

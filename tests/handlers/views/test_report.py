@@ -11,6 +11,7 @@ from contracts.core.markers import marked, read_marker
 from contracts.core.refs import ItemRef
 from contracts.ledger.card import FORMAT
 from contracts.ledger.card_parser import read_stored
+from contracts.notifications.told import ROOM_IN_A_REPORT, Telling, latest
 from contracts.policy.model import Policy
 from contracts.policy.parser import parse_policy
 from contracts.record import Record, Subject
@@ -18,9 +19,11 @@ from contracts.report.findings import Finding, StallCode, Summary
 from contracts.report.model import MOST_KEYS, ReportState, Stalls, Told
 from contracts.workflow.wakes import OnItems
 from handlers.core.index import Index
+from handlers.interruptions.decide import Message
+from handlers.interruptions.mention import mention_text
+from handlers.interruptions.needs import Need
 from handlers.report.rows import rows_of
-from handlers.report.state import after_telling, news
-from handlers.views.report import FOOTER, Readers, announcement_text, report_text
+from handlers.views.report import FOOTER, Readers, report_text
 
 START = datetime(2027, 1, 15, 9, tzinfo=UTC)
 READERS = Readers("acme/app", Policy(), frozenset())
@@ -61,7 +64,8 @@ def test_a_title_stays_text(title):
         return re.findall(r"<[/!]?\w*", MarkdownIt().render(report_text(rows, READERS)))
 
     assert tags(rows) == tags(tame)
-    told = announcement_text(news(rows, None), {"operator": []}, READERS)
+    needs = tuple(Need("stall", "acme/app", it.item, "operator", START, stall=it.finding) for it in rows)
+    told = mention_text([([], Message("lead", needs, START))], ItemRef("acme/app", 0), READERS)
     for text in (report_text(rows, READERS), told):
         assert not re.search(r"@\w|#[59]|(?m:^\s*/)|://github.com", text)
 
@@ -78,6 +82,8 @@ def test_the_fullest_report_fits_and_counts_what_it_cuts():
     stalls = Stalls.of(wordy)
     told = Told(at=START, stalls=stalls)
     state = ReportState(version=FORMAT, listed=stalls, silenced=stalls, told=told)
+    many = (Telling(to=f"user{n}", at=START, way="mention") for n in range(500))
+    state = state.evolve(messages=latest(many, ROOM_IN_A_REPORT))
     text = report_text(rows, READERS)
     assert len(marked(f"{text}\n\n{FOOTER}", "report", state).encode()) < 65_536
     shown = text.count("- <b>")
@@ -102,15 +108,6 @@ def test_commands_and_times_follow_the_policy():
     policy = parse_policy("timezone: Europe/Berlin\ncommands: {prefix: wl}")
     text = report_text(rows_for([item(1)]), Readers("acme/app", policy, frozenset()))
     assert "`/wl next me`" in text and "Fri 15 Jan 2027 10:01 CET" in text
-
-
-def test_owners_who_do_not_fit_in_one_announcement_get_the_next():
-    found = [finding(n, owner=f"user{n % 40}") for n in range(1, 1001)]
-    rows, told, heard = rows_of(found, Index()), None, []
-    while fresh := news(rows, told):
-        heard += fresh
-        told = after_telling(rows, told, START)
-    assert sorted(heard) == sorted(f"user{n}" for n in range(40))
 
 
 def test_a_report_of_format_1_still_opens_and_names_the_same_stalls():

@@ -139,7 +139,7 @@ def test_the_turn_follows_the_sole_assignee(steps, owner, at_once):
     for step in steps.split():
         (issue.assign if step[0] == "+" else issue.unassign)("lead", step[1:], decide=not at_once)
     assert issue.decided().record.owner == owner
-    assert issue.notified == (["qa"] if owner == "qa" else [])
+    assert issue.notified == []  # GitHub tells of an assignment.
 
 
 def test_a_reassignment_leaves_a_turn_that_is_someone_elses():
