@@ -82,6 +82,7 @@ def _row_data(row: Row, repo: str, policy: Policy) -> dict[str, Any]:
         "what": _words(finding.what, policy),
         "mend": _words(finding.fix, policy),
         "behind": row.root and str(row.root),
+        "inherited": row.inherited,
         "holds_up": [str(wait.waiter.ref) for wait in row.holds_up],
     }
 
@@ -92,11 +93,16 @@ def _words(markdown: str, policy: Policy) -> str:
 
 def _show(found: Audit) -> None:
     console = Console(width=None if sys.stdout.isatty() else WIDTH_OF_A_PIPE, highlight=False)
-    if found.rows:
-        console.print(_table(found.rows, found.readers.policy))
-    stalls = counted(len(found.rows), "stall") if found.rows else "No stalls"
+    older = [row for row in found.rows if row.inherited]
+    current = [row for row in found.rows if not row.inherited]
+    if older:
+        console.print(Text(f"{counted(len(older), 'item')} from before Wakeline was installed:"))
+    for rows in filter(None, (older, current)):
+        console.print(_table(rows, found.readers.policy), "")
+    stalls = counted(len(current), "stall") if current else "No stalls"
     summary = f"{stalls} in {found.readers.repo}, among {counted(found.open_items, 'open item')}."
-    console.print(Text(summary, "bold"))
+    apart = f" Not counted: {len(older):,} from before Wakeline." if older else ""
+    console.print(Text(summary + apart, "bold"))
 
 
 def _table(rows: Sequence[Row], policy: Policy) -> Table:

@@ -1,4 +1,4 @@
-"""The measures as one table that fits 80 columns."""
+"""The measures as tables that fit 80 columns."""
 
 from collections.abc import Iterator
 from datetime import tzinfo
@@ -13,6 +13,7 @@ from contracts.history.stats import Figure, Measure, Share, Stats
 
 MOST_GROUPS = 5
 MOST_DOUBTS = 3
+MOST_WEEKS = 5
 BARS = "▁▂▃▄▅▆▇█"
 _SECTIONS = {
     "Open items at the end": {"owned": "with owner and wake", "stalled": "stalled"},
@@ -31,6 +32,7 @@ _SECTIONS = {
         "heavy": "heavy claims",
         "heavy-by-lane": "  in {}",
     },
+    "Messages acted on": {"acted-on": "{}"},
     "Changes with evidence": {"evidence": "{}"},
 }
 _KEY = (
@@ -44,13 +46,45 @@ def stats_view(stats: Stats, zone: tzinfo) -> Group:
     length = short_span((stats.until - stats.since).total_seconds())
     heading = f"{stats.repo}, {day(stats.since, zone)} to {day(stats.until, zone)}"
     read = f"Items: {stats.items:,}, of which {stats.with_ledger:,} with a ledger."
+    if stats.inherited:
+        read += f"\nLeft out: {stats.inherited:,} from before Wakeline, which nobody has taken up."
     if not stats.with_ledger:
         read += "\nFor a repository without the App, try `wakeline backtest`."
     doubts = [Text(one_line(doubt, 300), "yellow") for doubt in stats.doubts[:MOST_DOUBTS]]
     if len(stats.doubts) > MOST_DOUBTS:
         doubts.append(Text(f"--json lists all {len(stats.doubts):,} such doubts.", "yellow"))
-    table = _table(stats, length)
-    return Group(Text(heading, "bold"), Text(read), "", table, "", Text(_KEY, "dim"), *doubts)
+    tables = (_table(stats, length), _interruptions(stats), _runs(stats))
+    body = (part for table in tables if table.rows for part in (table, ""))
+    return Group(Text(heading, "bold"), Text(read), "", *body, Text(_KEY, "dim"), *doubts)
+
+
+def _interruptions(stats: Stats) -> Table:
+    weeks = sorted({it.week for it in stats.interruptions})[-MOST_WEEKS:]
+    table = _sums("Messages in week of", *(f"{week.day} {week:%b}" for week in weeks))
+    cells = {
+        (it.person, it.week): f"{it.count:,} ({_percent(Share(count=it.acted_on, of=it.count))})"
+        for it in stats.interruptions
+    }
+    for person in sorted({person for person, week in cells if week in weeks}):
+        table.add_row(Text(f"  {one_line(person)}"), *(cells.get((person, it), "0") for it in weeks))
+    table.caption, table.caption_justify = "In brackets: acted on.", "left"
+    return table
+
+
+def _runs(stats: Stats) -> Table:
+    table = _sums("Runs", "Count", "Time", "Tokens in", "Cached", "Out")
+    for it in stats.runs:
+        tokens = (it.input_tokens, it.cached_tokens, it.output_tokens)
+        sums = ("-" if count is None else f"{count:,}" for count in tokens)
+        name = Text(f"  {one_line(it.actor)} {it.outcome}")
+        table.add_row(name, f"{it.count:,}", short_span(it.seconds), *sums)
+    return table
+
+
+def _sums(heading: str, *figures: str) -> Table:
+    names = Column(heading, width=21, no_wrap=True, overflow="ellipsis")
+    columns = (Column(name, justify="right") for name in figures)
+    return Table(names, *columns, box=None, pad_edge=False, padding=(0, 1))
 
 
 def _table(stats: Stats, length: str) -> Table:

@@ -1,6 +1,7 @@
 """From an item's comments to its ledger. Only what the App wrote, and nobody edited, counts."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import takewhile
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from contracts.core.markers import read_marker
 from contracts.ledger.card import Card, Entry, Page
 from contracts.ledger.card_parser import read_stored
 from contracts.ledger.model import Ledger, Run
+from contracts.report.model import ReportState
 
 
 class Sheet(NamedTuple):
@@ -35,6 +37,7 @@ def assemble(repo: str, item: Node, comments: list[Node], app: AppIdentity) -> L
     *former, entries = _runs(pages, card)
     if pages and card is None and not doubts:
         doubts.append("The card is gone, and with it the newest entries.")
+    states = list(_report_states(item, comments, app)) if is_report(item, app) else []
     return Ledger(
         subject=subject_of(repo, item),
         title=item["title"],
@@ -48,7 +51,16 @@ def assemble(repo: str, item: Node, comments: list[Node], app: AppIdentity) -> L
         entries=entries,
         former=tuple(former),
         doubts=(*doubts, *_gaps(entries)),
+        told=(*(card.told if card else ()), *(it for state in states for it in state.messages)),
+        installed_at=next((state.installed_at for state in states if state.installed_at), None),
     )
+
+
+def _report_states(report: Node, comments: list[Node], app: AppIdentity) -> Iterator[ReportState]:
+    for written in (report, *comments):
+        with suppress(InputError):
+            if json := app.marker_in(written, "report"):
+                yield read_stored(ReportState, json)
 
 
 def _read(comment: Node, app: AppIdentity) -> Sheet | str | None:

@@ -1,7 +1,7 @@
 """What the stall report and `wakeline audit` both need to know about a repository."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from bot.reading import scan
 from bot.reading.cache import Cache
@@ -10,6 +10,7 @@ from contracts.core.refs import ItemRef
 from contracts.core.text import as_code
 from contracts.policy.model import PolicyProblem
 from contracts.report.findings import Finding, StallCode
+from contracts.report.model import ReportIssue
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.labels import Family, Kind, Label
 from handlers.escalation.stopped import stall_of, stops_in
@@ -31,21 +32,31 @@ class Audit:
 async def audit_of(cache: Cache, name: str, progress: Callable[[int, int], None]) -> Audit:
     repo = await cache.watch(name)
     unread = await scan.load(cache, [repo], progress)
+    label = Label(Family.TYPE, Kind.REPORT).name(repo.policy.labels)
+    reports = await repo.reports.read(cache.app_in(repo), label)
+    _mark_older(cache, repo, reports)
     items = cache.index.in_repo(repo.name)
     found = [finding for item in items for finding in cache.findings_of(repo, item)]
-    own = [*own_findings(cache, repo), *await _ungated(cache, repo)]
+    own = [*own_findings(cache, repo), *_ungated(repo, reports)]
     rows = rows_of([*own, *found], cache.index)
     open_items = sum(item.closed_at is None and not item.ignored for item in items)
     return Audit(rows, readers_of(cache, repo), open_items, unread)
 
 
-async def _ungated(cache: Cache, repo: Repository) -> list[Finding]:
+def _mark_older(cache: Cache, repo: Repository, reports: Sequence[ReportIssue]) -> None:
+    """GitHub does not tell a personal token when the App was installed, and the report does."""
+    dates = (report.state.installed_at for report in reports if report.state)
+    installed_at = max(filter(None, dates), default=None)
+    for item in cache.index.in_repo(repo.name):
+        if installed_at and (item.closed_at or item.subject.created_at) < installed_at:
+            cache.index.put(replace(item, predates_app=True))
+
+
+def _ungated(repo: Repository, reports: Sequence[ReportIssue]) -> list[Finding]:
     """Without the App there is no check to require. Its report is the sign that it is there."""
     gate, policy = repo.gate, repo.policy
     if policy.gate == "advisory" or gate is None or gate.classic or gate.hidden or any(gate.apps):
         return []
-    label = Label(Family.TYPE, Kind.REPORT).name(policy.labels)
-    reports = await repo.reports.read(cache.app_in(repo), label)
     since = min((report.created_at for report in reports), default=None)
     return [ungated(gate.branch, bool(gate.apps), since, policy)] if since else []
 

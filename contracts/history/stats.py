@@ -1,6 +1,6 @@
 """What `wakeline stats` measures, as `--json` prints it."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple
 
 from contracts.core.base import Model
@@ -58,6 +58,27 @@ class Measure(Model):
     trend: list[float | None]
 
 
+class Interruptions(Model):
+    """Of one person, in the week that begins on the Monday `week`."""
+
+    person: str
+    week: date
+    count: int
+    acted_on: int
+
+
+class Runs(Model):
+    """Sums over one actor's runs with one outcome. Tokens are None if no client reported any."""
+
+    actor: str
+    outcome: str
+    count: int
+    seconds: int
+    input_tokens: int | None
+    output_tokens: int | None
+    cached_tokens: int | None
+
+
 class Stats(Model):
     version: int = 1
     repo: str
@@ -66,5 +87,9 @@ class Stats(Model):
     until: datetime
     items: int
     with_ledger: int
+    inherited: int
+    """Open items from before the installation that nobody has taken up. No measure counts them."""
     measures: list[Measure]
+    interruptions: list[Interruptions]
+    runs: list[Runs]
     doubts: list[str]

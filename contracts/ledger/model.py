@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from contracts.ledger.card import Entry
+from contracts.notifications.told import Telling
 from contracts.record import Record, Subject
 
 Run = tuple[Entry, ...]
@@ -29,6 +30,10 @@ class Ledger:
     """What is left from before each rebuild. `entries` tells those events again, as restored."""
     doubts: tuple[str, ...] = ()
     """What was left out, and why: sentences of plain text."""
+    told: tuple[Telling, ...] = ()
+    """The messages to people that its card records, or that it records as a report."""
+    installed_at: datetime | None = None
+    """When the App was installed. Only a report says so."""
 
 
 def whole_part(run: Run) -> Run:

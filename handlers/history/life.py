@@ -26,8 +26,9 @@ class Stretch(NamedTuple):
 
 
 class Life:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, installed_at: datetime | None = None) -> None:
         self.ledger = ledger
+        self.predates_app = installed_at is not None and ledger.subject.created_at < installed_at
         self.stretches = [Stretch(ledger.subject.created_at, Record())]
         for entry, record in history(whole_part(ledger.entries)):
             # An event can be folded after a later one.
@@ -42,6 +43,10 @@ class Life:
         closed_at = self.ledger.closed_at
         exists = self.ledger.subject.created_at <= at and not (closed_at and closed_at <= at)
         return exists and not self.record_at(at).terminal
+
+    def is_inherited_at(self, at: datetime) -> bool:
+        """It was there before the App, and nobody has taken it up."""
+        return self.predates_app and not self.record_at(at).enrolled
 
     def runs(
         self, key: Callable[[Record], Key | None]
@@ -64,4 +69,4 @@ class Life:
             intervals.follow(item, stretch.start, min(following.start, end))
         if ledger.closed_at:
             intervals.close(ledger.closed_at)
-        return [interval for interval in intervals.found if interval.is_stall]
+        return [it for it in intervals.found if it.is_stall and not self.is_inherited_at(it.start)]

@@ -12,7 +12,9 @@ from contracts.history.stats import Figure, Measure, Period, Share, Stats, Times
 from contracts.ledger.model import Ledger
 from contracts.policy.model import Policy
 from handlers.history import samples
+from handlers.history.interruptions import by_week, interruptions
 from handlers.history.life import Life
+from handlers.history.runs import run_totals
 from handlers.history.samples import Case, Interval
 from handlers.history.sessions import untouched
 from handlers.history.stall_intervals import StallInterval
@@ -27,11 +29,15 @@ Named = tuple[str, str | None, Gauge]
 
 
 def stats(repo: str, ledgers: Iterable[Ledger], policy: Policy, period: Period) -> Stats:
+    ledgers = list(ledgers)
+    installed_at = max((it.installed_at for it in ledgers if it.installed_at), default=None)
     watched = [it for it in ledgers if not (it.is_report or policy.ignores(it.labels))]
-    lives = [Life(it) for it in watched if not it.unreadable]
+    lives = [Life(it, installed_at) for it in watched if not it.unreadable]
     # Entries can be newer than the reader's clock, which was read before them.
     period = Period(period.start, max([period.end, *(life.stretches[-1].start for life in lives)]))
-    measures = (_measure(*gauge, period) for gauge in _gauges(lives, policy, period))
+    told = list(interruptions(ledgers, lives, policy))
+    gauges = (*_gauges(lives, policy, period), *_grouped("acted-on", told, _share))
+    measures = (_measure(*gauge, period) for gauge in gauges)
     return Stats(
         repo=repo,
         previous_since=period.before().start,
@@ -39,7 +45,10 @@ def stats(repo: str, ledgers: Iterable[Ledger], policy: Policy, period: Period) 
         until=period.end,
         items=len(lives),
         with_ledger=sum(bool(life.ledger.entries) for life in lives),
+        inherited=sum(it.is_open_at(period.end) and it.is_inherited_at(period.end) for it in lives),
         measures=[each for each in measures if each.group is None or _has_cases(each)],
+        interruptions=by_week(told, policy, period),
+        runs=run_totals(lives, period),
         doubts=[f"{it.subject.ref}: {doubt}" for it in watched for doubt in it.doubts],
     )
 
@@ -96,8 +105,12 @@ def _has_cases(measure: Measure) -> bool:
     return measure.current.level is not None or measure.previous.level is not None
 
 
+def _counts_at(life: Life, at: datetime) -> bool:
+    return life.is_open_at(at) and not life.is_inherited_at(at)
+
+
 def _owned(lives: list[Life], period: Period, _: datetime) -> Share:
-    records = [life.record_at(period.end) for life in lives if life.is_open_at(period.end)]
+    records = [life.record_at(period.end) for life in lives if _counts_at(life, period.end)]
     named = [record for record in records if record.owner and record.standing != "unknown"]
     wakes = [record.wake for record in named if record.wake]
     return Share(count=sum(wake.kind != "dead" for wake in wakes), of=len(records))
@@ -111,7 +124,7 @@ def _stalled(stalls: dict[Life, list[StallInterval]], period: Period, _: datetim
             for interval in intervals
         )
         for life, intervals in stalls.items()
-        if life.is_open_at(at)
+        if _counts_at(life, at)
     ]
     return Share(count=sum(held), of=len(held))
 

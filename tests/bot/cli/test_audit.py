@@ -40,6 +40,20 @@ async def test_it_agrees_with_the_report_and_leaves_the_report_out(world, tmp_pa
     assert "no-owner" in ran.out and (await text(world)).startswith(ran.out)
 
 
+async def test_it_counts_items_from_before_the_installation_apart(github, tmp_path):
+    old = await github.dev.open_issue()
+    now = (await github.control("clock", advance=3 * 86400))["now"]
+    await github.control("installations", account="acme", created_at=now)
+    await github.start()
+    new = await github.dev.open_issue()
+    await github.advance(days=2)
+    out = (await github.run("audit", "acme/app", cwd=tmp_path)).out
+    assert out.index("1 item from before") < out.index(f"#{old.number}") < out.index(f"#{new.number}")
+    assert out.endswith("1 stall in acme/app, among 2 open items. Not counted: 1 from before Wakeline.\n")
+    ran = await github.run("audit", "acme/app", "--markdown", cwd=tmp_path)
+    assert "1 item from before" in ran.out and (await text(github)).startswith(ran.out)
+
+
 async def test_a_long_clean_run_shows_progress_on_stderr_and_exits_with_0(github, tmp_path):
     await github.control("issues", repo="acme/app", count=510)
     ran = await github.run("audit", "acme/app", "--json", cwd=tmp_path)

@@ -16,7 +16,7 @@ class Services:
 
     def __init__(self):
         self.got = defaultdict(list)
-        self.dead, self.updates = set(), []
+        self.dead, self.updates, self.markups, self.presses = set(), [], [], []
         self.awake = asyncio.Event()
         self._count = 0
 
@@ -25,6 +25,7 @@ class Services:
         app.router.add_post("/hook-secret/{name}", self._hook)
         app.router.add_post(f"/bot{BOT_TOKEN}/getUpdates", self._get_updates)
         app.router.add_post(f"/bot{BOT_TOKEN}/sendMessage", self._send_message)
+        app.router.add_post(f"/bot{BOT_TOKEN}/answerCallbackQuery", self._answer_press)
         return app
 
     def hook(self, name):
@@ -34,6 +35,16 @@ class Services:
         self._count += 1
         message = {"chat": {"id": chat}, "from": {"id": chat}, "text": text} | more
         self.updates.append({"update_id": self._count, "message": message})
+
+    def press(self, button, by=CHAT):
+        self._count += 1
+        press = {"id": f"{self._count}", "from": {"id": by}, "message": {"chat": {"id": CHAT}}}
+        press["data"] = button["callback_data"]
+        self.updates.append({"update_id": self._count, "callback_query": press})
+
+    async def _answer_press(self, request):
+        self.presses.append((await request.json())["callback_query_id"])
+        return web.json_response({"ok": True, "result": True})
 
     async def _hook(self, request):
         name = request.match_info["name"]
@@ -54,6 +65,7 @@ class Services:
     async def _send_message(self, request):
         sent = await request.json()
         self.got[int(sent["chat_id"])].append(sent["text"])
+        self.markups.append(sent.get("reply_markup"))
         return web.json_response({"ok": True, "result": {"message_id": 1}})
 
 

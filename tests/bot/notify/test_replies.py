@@ -66,21 +66,22 @@ async def test_a_code_in_two_installations_answers_neither(team, monkeypatch):
     assert (await post(team, "K7Q yes"))[1]["answers"][0]["item"] == str(own)
 
 
-def last_code(services):
-    code, _, rest = services.got["lead"][-1].partition(":")
-    assert rest.startswith(" Approve") and rest.endswith(f"({code})")
-    return code
+async def needed(world, start="Approve", token="lead-secret"):
+    """The code of the one thing that needs the person, and the whole text."""
+    text = (await post(world, "?", token))[1]["text"]
+    code, _, rest = text.partition(": ")
+    assert rest.startswith(start) and rest.endswith(f"({code})"), text
+    return code, text
 
 
-async def test_an_approval_code_is_for_one_person_one_head_and_one_use(team, services):
+async def test_an_approval_code_is_for_one_person_one_head_and_one_use(team):
     pull = await team.codex.open_pull()
-    await team.settle()
-    old = last_code(services)
+    old, _ = await needed(team)
     await team.faults(webhooks_lost=1)
     head = await team.codex.push(pull)
     assert (await post(team, f"{old} yes"))[0] == 422
     await team.recover()
-    code = last_code(services)
+    code, _ = await needed(team)
     assert code != old
 
     forged = Relay(topic="approval", data={"account": "lead", "sha": head})
@@ -94,22 +95,22 @@ async def test_an_approval_code_is_for_one_person_one_head_and_one_use(team, ser
     await team.restart()
     assert (await post(team, f"{code} yes"))[0] == 200
     assert await team.check(pull) == "success"
-    assert services.got["lead"][-1].startswith(f"Ready to merge: {pull}")
+    await needed(team, f"Ready to merge: {pull}")
     await team.lead.comment(pull, f"/reject {head} on second thoughts")
     await team.restart()
     assert (await post(team, f"{code} yes"))[0] == 422
     assert await team.check(pull) == "failure"
 
 
-async def test_a_lone_operator_rejects_and_approves_by_code(world, services):
+async def test_a_lone_operator_rejects_and_approves_by_code(world):
     await world.set_policy("operators: [lead]\nactors: {hermes: {accounts: [lead]}}")
     pull = await world.lead.open_pull()
-    await world.settle()
-    assert (await post(world, f"{last_code(services)} no, it lacks tests"))[0] == 200
+    code, _ = await needed(world)
+    assert (await post(world, f"{code} no, it lacks tests"))[0] == 200
     assert await world.check(pull) == "failure"
     await world.lead.push(pull)
-    await world.settle()
-    assert (await post(world, f"{last_code(services)} Yes."))[0] == 200
+    code, _ = await needed(world)
+    assert (await post(world, f"{code} Yes."))[0] == 200
     assert await world.check(pull) == "success"
 
 
@@ -122,6 +123,7 @@ async def test_telegram_both_ways_and_through_an_outage(world, services, monkeyp
         telegram_chats=f"lead={CHAT}",
     )
     task, request, code = await asked(world)
+    await world.advance(minutes=10)
     [sent] = services.got[CHAT]
     await world.faults(next=[{"fault": "status", "status": 503, "match": "POST /comments"}])
     services.write(f"{code} no", chat=777)

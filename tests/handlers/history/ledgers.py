@@ -20,4 +20,5 @@ def ledger_of(item):
         labels=tuple(item.labels),
         record=card and card.record,
         entries=card.ledger if card else (),
+        told=card.told if card else (),
     )

@@ -1,12 +1,15 @@
 """Each measure, after a story. The right values are worked out from the story."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from contracts.history.stats import Period, Share
+from contracts.notifications.told import Telling
 from handlers.history.stats import stats
 from tests.handlers.adoption.test_rules import DASHBOARD, merged_task
 from tests.handlers.history.ledgers import ledger_of
 from tests.handlers.repo import AGENTS, BRIEF
+from tests.handlers.runs.steps import say, start
 from tests.handlers.steps import CODEX, claimed
 
 HOUR = 3600
@@ -91,3 +94,69 @@ def test_stages_of_evidence_never_stand_in_for_each_other(repo):
         "evidence behavior": (1, 2),
         "evidence outcome": (0, 2),
     }
+
+
+def whole(repo, told=(), **report):
+    """With a report that records the messages."""
+    ledgers, now = list(map(ledger_of, repo.items.values())), repo.now + timedelta(seconds=1)
+    ledgers.append(replace(ledgers[0], is_report=True, told=tuple(told), **report))
+    return stats(repo.name, ledgers, repo.policy, Period(now - timedelta(30), now))
+
+
+def test_a_message_is_acted_on_if_its_reader_acts_on_an_item_in_time(crew):
+    def tell(to, *keys):
+        crew.wait(minutes=1)
+        told.append(Telling(to=to, at=crew.now, way="channel", needs=keys))
+
+    told, (quick, other, slow) = [], (crew.pull() for _ in range(3))
+    tell("lead", "3:review", "1:review")
+    tell("lead", "2:review")
+    tell("qa", "3:review")
+    tell("codex", "3:overdue")
+    quick.review("lead"), other.review("qa")
+    crew.wait(days=7)
+    slow.review("qa")
+    tell("lead", "3:merge")
+    slow.merge("lead")
+    found = whole(crew, [*told, told[0]]).interruptions
+    assert [(it.person, it.count, it.acted_on) for it in found] == [
+        ("lead", 2, 1),
+        ("lead", 1, 1),
+        ("qa", 1, 0),
+    ]
+    assert (found[0].week.weekday(), found[1].week - found[0].week) == (0, timedelta(7))
+
+
+def test_word_of_a_stopped_agent_is_acted_on_once_the_agent_is_back(crew):
+    task = claimed(crew)
+    crew.wait(hours=3)
+    told = [Telling(to="lead", at=crew.now, way="channel", needs=("0:stopped codex",))]
+    assert whole(crew, told).interruptions[0].acted_on == 0
+    task.comment(CODEX, "/claim")
+    assert whole(crew, told).interruptions[0].acted_on == 1
+
+
+def test_runs_are_summed_by_actor_and_outcome_with_usage_that_came_late(crew):
+    for tokens in (1000, 200):
+        task = say(start(crew.task()), "/handoff done It works seconds=5")
+        say(task, f"/runner end seconds=60 input_tokens={tokens}")
+    task = start(crew.task())
+    crew.wait(minutes=10)
+    say(task, "/runner end")
+    done, failed = whole(crew).runs
+    assert (done.actor, done.outcome, done.count, done.seconds) == ("codex", "done", 2, 120)
+    assert (done.input_tokens, done.output_tokens) == (1200, None)
+    assert (failed.outcome, failed.count, failed.seconds // 60) == ("failed", 1, 10)
+
+
+def test_the_backlog_is_counted_apart_until_it_is_taken_up(repo):
+    _left, taken = repo.issue(), repo.issue()
+    repo.wait(days=5)
+    installed_at = repo.now
+    repo.issue()
+    repo.wait(days=5)
+    taken.comment("lead", "/next qa wake=3d")
+    found = whole(repo, installed_at=installed_at)
+    figures = {it.name: brief(it.current) for it in found.measures}
+    assert (found.inherited, figures["owned"], figures["stalled"]) == (1, (1, 2), (1, 2))
+    assert figures["time-stalled"][0] == 1

@@ -1,0 +1,119 @@
+"""How often one person is interrupted in a scripted week, and whether they were needed then."""
+
+import re
+from datetime import datetime, timedelta
+from email.utils import format_datetime
+from typing import NamedTuple
+
+from bot.demo.stage import APP, visible
+from bot.web.server import serving
+from tests.bench.rig import unlimited_github
+from tests.bench.table import Row, at_most
+from tests.bench.week_script import (
+    HOUR,
+    LANES,
+    MINUTE,
+    POLICY,
+    TASKS,
+    ZONE,
+    Stories,
+    Task,
+    is_night,
+    waking_time,
+)
+from tests.bot.notify.conftest import Services
+
+SEED = 1
+_ITEM = re.compile(r"/(?:issues|pull)/(\d+)")
+_STOPPED = re.compile(rf"({'|'.join(LANES)})`? let its time run out")
+
+
+class Interruption(NamedTuple):
+    at: datetime
+    way: str
+    text: str
+    on: int = 0
+
+    def tells_of(self, need):
+        named = {self.on, *map(int, _ITEM.findall(self.text)), *_STOPPED.findall(self.text)}
+        return need.about in named and need.start <= self.at <= need.end
+
+
+async def measure():
+    needs, told = await play(SEED)
+    timely = sum(any(each.tells_of(need) for need in needs) for each in told)
+    long = [need for need in needs if waking_time(need.start, need.end) >= 3 * HOUR]
+    untold = [need for need in long if not any(each.tells_of(need) for each in told)]
+    mentions = sum(each.way == "mention" for each in told)
+    return [
+        at_most("Week: messages and mentions", len(told), len(needs), f", {mentions} by mention"),
+        Row(
+            "Week: of those, naming a need that stood then",
+            f"{timely} of {len(told)}",
+            "over 90%",
+            timely > 0.9 * len(told),
+        ),
+        at_most("Week: of those, at night", sum(is_night(each.at) for each in told), 0),
+        at_most("Week: needs of three waking hours, untold", len(untold), 0, f" of {len(long)}"),
+    ]
+
+
+async def play(seed):
+    """The needs, by the script, and the interruptions, by the channel and by GitHub."""
+    services = Services()
+    async with serving(services.app()) as services.url, unlimited_github() as world:
+        world.env["WAKELINE_CHANNELS"] = f"lead={services.hook('lead')}"
+        world.env["WAKELINE_ANSWER_TOKEN"] = "lead=lead-secret"
+        for agent in ("claude", "amp"):
+            await world.control("accounts", login=f"{agent}[bot]")
+        await world.start()
+        await world.set_policy(POLICY)
+        stories, needs, told = Stories(await _now(world)), [], []
+        monday = stories.now.astimezone(ZONE).replace(hour=0, minute=0, second=0, microsecond=0)
+        for n, (day, hour, agent, plot) in enumerate(TASKS):
+            task = Task(world, stories, needs, f"{seed} {n}", agent, plot)
+            await stories.begin(task.run(monday + timedelta(days=day, hours=hour, minutes=n)))
+        async for now in _moments(world, stories, monday + timedelta(days=7, hours=12)):
+            told += [Interruption(now, "channel", text) for text in services.got.pop("lead", ())]
+        assert stories.next_at is None
+        return needs, [*told, *await _mentions(world)]
+
+
+async def _now(world):
+    return datetime.fromisoformat((await world.control("clock", advance=0))["now"])
+
+
+async def _move_clock(world, to, sweep):
+    """Between sweeps the App goes by its timers alone."""
+    seconds = max((to - await _now(world)).total_seconds(), 0)
+    now = datetime.fromisoformat((await world.control("clock", advance=seconds))["now"])
+    clock = world.engine.github.clock
+    clock.observe(format_datetime(now), clock.monotonic())
+    await (world.sweep() if sweep else world.settle())
+
+
+async def _moments(world, stories, end):
+    """Each act, each minute for a while after it, and else every five minutes."""
+    acted = stories.now
+    while stories.now < end:
+        step = MINUTE if stories.now - acted < 10 * MINUTE else 5 * MINUTE
+        to = min(stories.now + step, stories.next_at or end)
+        await _move_clock(world, to, sweep=to.hour != stories.now.hour)
+        stories.now = to
+        yield to
+        while stories.next_at and stories.next_at <= to:
+            await stories.wake_next()
+            await world.settle()
+            acted = to
+            yield to + timedelta(seconds=1)  # After a need that this act has ended.
+
+
+async def _mentions(world):
+    found = []
+    for item in await world.lead.get_all("/repos/acme/app/issues?state=all"):
+        comments = await world.lead.get_all(f"/repos/acme/app/issues/{item['number']}/comments")
+        for each in (item, *comments):
+            text, at = visible(each["body"] or ""), datetime.fromisoformat(each["created_at"])
+            if each["user"]["login"] == APP and "@lead" in text:
+                found.append(Interruption(at, "mention", text, item["number"]))
+    return found
