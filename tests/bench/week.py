@@ -2,7 +2,6 @@
 
 import re
 from datetime import datetime, timedelta
-from email.utils import format_datetime
 from typing import NamedTuple
 
 from bot.demo.stage import APP, visible
@@ -12,7 +11,6 @@ from tests.bench.table import Row, at_most
 from tests.bench.week_script import (
     HOUR,
     LANES,
-    MINUTE,
     POLICY,
     TASKS,
     ZONE,
@@ -22,6 +20,7 @@ from tests.bench.week_script import (
     waking_time,
 )
 from tests.bot.notify.conftest import Services
+from tests.timers import SECOND, moments_until, time_on
 
 SEED = 1
 _ITEM = re.compile(r"/(?:issues|pull)/(\d+)")
@@ -36,7 +35,7 @@ class Interruption(NamedTuple):
 
     def tells_of(self, need):
         named = {self.on, *map(int, _ITEM.findall(self.text)), *_STOPPED.findall(self.text)}
-        return need.about in named and need.start <= self.at <= need.end
+        return need.about in named and need.start <= self.at < need.end
 
 
 async def measure():
@@ -68,7 +67,7 @@ async def play(seed):
             await world.control("accounts", login=f"{agent}[bot]")
         await world.start()
         await world.set_policy(POLICY)
-        stories, needs, told = Stories(await _now(world)), [], []
+        stories, needs, told = Stories(await time_on(world)), [], []
         monday = stories.now.astimezone(ZONE).replace(hour=0, minute=0, second=0, microsecond=0)
         for n, (day, hour, agent, plot) in enumerate(TASKS):
             task = Task(world, stories, needs, f"{seed} {n}", agent, plot)
@@ -79,33 +78,17 @@ async def play(seed):
         return needs, [*told, *await _mentions(world)]
 
 
-async def _now(world):
-    return datetime.fromisoformat((await world.control("clock", advance=0))["now"])
-
-
-async def _move_clock(world, to, sweep):
-    """Between sweeps the App goes by its timers alone."""
-    seconds = max((to - await _now(world)).total_seconds(), 0)
-    now = datetime.fromisoformat((await world.control("clock", advance=seconds))["now"])
-    clock = world.engine.github.clock
-    clock.observe(format_datetime(now), clock.monotonic())
-    await (world.sweep() if sweep else world.settle())
-
-
 async def _moments(world, stories, end):
-    """Each act, each minute for a while after it, and else every five minutes."""
-    acted = stories.now
+    """Each at which the App or the script has done something."""
     while stories.now < end:
-        step = MINUTE if stories.now - acted < 10 * MINUTE else 5 * MINUTE
-        to = min(stories.now + step, stories.next_at or end)
-        await _move_clock(world, to, sweep=to.hour != stories.now.hour)
+        to = stories.next_at or end
+        async for now in moments_until(world, to):
+            yield min(now, to - SECOND)
         stories.now = to
-        yield to
-        while stories.next_at and stories.next_at <= to:
+        if stories.next_at:
             await stories.wake_next()
             await world.settle()
-            acted = to
-            yield to + timedelta(seconds=1)  # After a need that this act has ended.
+            yield to
 
 
 async def _mentions(world):
