@@ -131,10 +131,11 @@ def _notices(result: Backtest) -> Iterator[RenderableType]:
     rate = f", about {total / weeks:,.0f} a week" if total >= weeks >= 2 else ""
     yield f"It would have sent {counted(total, 'notice')}{rate}"
     if notices.turns:
-        most = ", ".join(f"{name} {n:,}" for name, n in list(notices.by_owner.items())[:3])
-        yield f"{notices.turns:,} to say whose turn it is (most to: {most})"
+        yield f"{notices.turns:,} to say whose turn it is"
     if notices.announcements:
         yield f"{notices.announcements:,} on the stall report"
+    if most := list(notices.by_person.items())[:3]:
+        yield f"Mentioned most: {', '.join(f'{name} {count:,}' for name, count in most)}"
     if notices.cards:
         yield f"It would also have kept one comment, the card, on {counted(notices.cards, 'item')}."
 

@@ -42,6 +42,8 @@ class Notices(Model):
     turns: int
     by_owner: dict[str, int]
     announcements: int
+    by_person: dict[str, int]
+    """How often each would have been mentioned, in both kinds of comment."""
     cards: int
 
 

@@ -13,6 +13,7 @@ from contracts.report.model import Stalls, Told
 from contracts.workflow.actors import Permission, is_bot
 from contracts.workflow.events import Closed, Merged
 from contracts.workflow.facts import MissingFact
+from handlers.history.forecast import forecast
 from handlers.history.merges import merge_of
 from handlers.history.rehearsal import Access, Rehearsal, rehearse
 from handlers.history.rewind import Occurrence
@@ -42,7 +43,7 @@ def backtest(history: History, policy: Policy) -> Backtest:
         unlabelled=len({s.item.ref for _, s in waits} - {s.item.ref for _, s in real}),
         inherited=len(inherited),
         merges=sorted(merges, key=lambda merge: merge.merged_at, reverse=True),
-        notices=_notices(runs, [interval for _, interval in fresh], policy, history.now),
+        notices=forecast(history.repo, runs, access, policy, history.now),
         limits=list(_limits(history, runs)),
     )
 
@@ -101,29 +102,6 @@ def _acts(occurrence: Occurrence, policy: Policy) -> bool:
     account = occurrence.account
     is_chatter = account is not None and is_bot(account) and not policy.agents_on(account)
     return not is_chatter or isinstance(occurrence, Closed | Merged)
-
-
-def _notices(
-    runs: list[Rehearsal], intervals: list[StallInterval], policy: Policy, now: datetime
-) -> Notices:
-    owners = Counter(owner for run in runs for owner in run.notified)
-    return Notices(
-        turns=owners.total(),
-        by_owner=dict(owners.most_common()),
-        announcements=_announcements(intervals, policy, now),
-        cards=sum(run.has_card for run in runs),
-    )
-
-
-def _announcements(intervals: list[StallInterval], policy: Policy, now: datetime) -> int:
-    count, told = 0, None
-    for interval in sorted(intervals, key=lambda interval: interval.start):
-        if told and interval.start <= told.at:
-            continue
-        at = quiet_until(told, policy, interval.start)
-        if at <= now and (interval.end is None or at < interval.end):
-            count, told = count + 1, Told(at=at, stalls=Stalls())
-    return count
 
 
 def _limits(history: History, runs: list[Rehearsal]) -> Iterator[str]:

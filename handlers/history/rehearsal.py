@@ -1,7 +1,8 @@
 """One item's past, decided afresh at every moment at which the App would have looked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from contracts.claims.model import BLOCKING, LAST_BUSY, Blocking
 from contracts.history.past import History, Past
@@ -10,18 +11,21 @@ from contracts.record import Record
 from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, Changes, Holders
 from contracts.review.same_change import UNANSWERED
 from contracts.runs.model import BEFORE_RUNS
-from contracts.snapshot import Snapshot, StoredCard
+from contracts.snapshot import Snapshot, StoredCard, Timeline
 from contracts.workflow.actors import Permission
-from contracts.workflow.effects import Say
+from contracts.workflow.events import Event
+from contracts.report.findings import Summary
 from contracts.workflow.escalation import LAST_ACTED
 from contracts.workflow.facts import PERMISSION, MissingFact
 from contracts.workflow.teams import NO_TEAMS
-from handlers.fold.decide import Deciding, Decision
+from handlers.fold.decide import Deciding, Decision, summarise
 from handlers.history.heads import SECOND, Heads, heads_of
 from handlers.history.rewind import Occurrence, Rewound
 from handlers.history.stall_intervals import StallInterval, StallIntervals
 
 Access = Mapping[str, Permission]
+IN_VIEW = 20
+"""About as many events and entries as one read of an item shows the App."""
 
 
 @dataclass
@@ -31,7 +35,8 @@ class Rehearsal:
     occurrences: list[Occurrence]
     intervals: list[StallInterval]
     record: Record = field(default_factory=Record)
-    notified: list[str] = field(default_factory=list)
+    summaries: dict[datetime, Summary] = field(default_factory=dict)
+    """The item from each moment at which the App would have looked."""
     has_card: bool = False
 
 
@@ -45,22 +50,19 @@ def rehearse(past: Past, history: History, access: Access, policy: Policy) -> Re
     )
     result = Rehearsal(past, heads, item.occurrences, intervals.found)
     at, end = max(past.subject.created_at, history.since), history.now + SECOND
+    recent: tuple[Event, ...] = ()
     while at < end:
-        decision = _decide(item.advance(at, stored), item, access, policy)
-        _keep(result, decision)
-        card = decision.card.evolve(owed=(), ledger=decision.card.ledger[-1:])
+        snapshot = item.advance(at, stored)
+        decision = _decide(snapshot, item, access, policy)
+        card = decision.card.evolve(owed=(), ledger=decision.card.ledger[-IN_VIEW:])
+        recent = (*recent, *snapshot.timeline.events)[-IN_VIEW:]
+        result.summaries[at] = summarise(replace(snapshot, timeline=Timeline(recent)), card, policy)
+        result.record, result.has_card = card.record, result.has_card or decision.writable
         stored = StoredCard(id="card", card=card)
         until = min(time for time in (item.next_at, decision.look_again_at, end) if time)
         intervals.follow(decision.summary, at, until)
         at = until
     return result
-
-
-def _keep(result: Rehearsal, decision: Decision) -> None:
-    result.record = decision.card.record
-    if decision.writable:
-        result.has_card = True
-        result.notified += [say.to for say in decision.owed if isinstance(say, Say) and say.to]
 
 
 def _decide(snapshot: Snapshot, item: Rewound, access: Access, policy: Policy) -> Decision:

@@ -23,6 +23,9 @@ class StallInterval:
         """A finding that expires tells of something done, and of nothing that waits."""
         return self.finding.expires is None
 
+    def holds_at(self, at: datetime) -> bool:
+        return self.start <= at and (self.end is None or at < self.end)
+
 
 class StallIntervals:
     """Follows one item through time. It sees no other item, and so no cycle of waits."""

@@ -119,10 +119,7 @@ def _owned(lives: list[Life], period: Period, _: datetime) -> Share:
 def _stalled(stalls: dict[Life, list[StallInterval]], period: Period, _: datetime) -> Share:
     at = period.end
     held = [
-        any(
-            interval.start <= at and (interval.end is None or at < interval.end)
-            for interval in intervals
-        )
+        any(interval.holds_at(at) for interval in intervals)
         for life, intervals in stalls.items()
         if _counts_at(life, at)
     ]

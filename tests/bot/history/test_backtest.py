@@ -1,11 +1,16 @@
 """`wakeline backtest` on repositories that the App never saw. The right values are worked out."""
 
 import json
+import re
+from collections import Counter
+from datetime import timedelta
 
 import pytest
 
 from bot.history import reader
 from tests.scenarios.review.moves import dismiss, mutate_pull, open_fork_pull
+from tests.scenarios.escalation.test_stopped_agents import announcements
+from tests.timers import moments_until, time_on
 
 DAY = 86_400
 
@@ -107,12 +112,26 @@ async def test_with_no_since_it_goes_through_the_whole_history(github, data):
     assert (await data("backtest", "--since", "90d"))["merges"] == []
 
 
-async def test_it_counts_the_notices_that_the_real_app_sends(github, data):
+async def test_it_counts_the_notices_that_the_real_app_sends(github, data, monkeypatch):
+    began = await time_on(github)
     await three_weeks(github)
-    predicted = (await data("backtest"))["notices"]["turns"]
+    predicted = (await data("backtest"))["notices"]
+    await github.control("installations", account="acme", remove=["acme/app"])
+    await github.advance(seconds=(began + timedelta(weeks=3) - await time_on(github)).total_seconds())
     await github.start()
+    await github.set_policy("gate: advisory", "acme/lib")
+
+    async def on_time(**length):
+        async for _ in moments_until(github, await time_on(github) + timedelta(**length)):
+            pass
+
+    monkeypatch.setattr(github, "advance", on_time)
     pulls = await three_weeks(github, "acme/lib")
-    assert sum([len(await github.said(pull)) for pull in pulls]) == predicted
+    turns = [text for pull in pulls for text in await github.said(pull)]
+    lists = await announcements(github, "acme/lib")
+    assert (len(turns), len(lists)) == (predicted["turns"], predicted["announcements"])
+    assert Counter(re.findall(r"@(\w+)", " ".join(turns + lists))) == predicted["by_person"]
+    assert turns and lists
 
 
 async def test_issues_go_by_what_was_true_then_and_old_ones_are_only_counted(github, data):
