@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 REFERENCES := @octokit/graphql-schema@16.0.0 @octokit/openapi@24.0.0 \
-	@octokit/webhooks-examples@7.6.1 emulate@0.12.2 @linear/sdk@104.2.0
+	@octokit/webhooks-examples@7.6.1 emulate@0.12.2 @linear/sdk@104.2.0 axe-core@4.14.1
 PEERS := probot@14.3.2 @octokit/webhooks-examples@7.6.1
 CLIENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 droid@0.215.0
 NPM_INSTALL := npm install --save-exact --ignore-scripts --no-audit --no-fund
@@ -47,7 +47,7 @@ docs: .venv/.dev
 	$(BIN)/python -m tests.docs.reference
 	$(BIN)/wakeline policy schema > docs/wakeline.schema.json
 
-# GitHub's and Linear's published schemas and payloads, for tests/conformance. This one needs npm.
+# GitHub's and Linear's published schemas and payloads, and axe for the inbox's tests. Needs npm.
 references:
 	$(NPM_INSTALL) --prefix .cache/references $(REFERENCES)
 
