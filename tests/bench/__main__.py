@@ -18,6 +18,7 @@ from tests.bench import (
     scale,
     takeover,
     webhooks,
+    week,
 )
 from tests.bench.table import HEADER, hardware
 
@@ -38,6 +39,7 @@ MEASURES = {
     "races": runners.races,
     "writes": runners.writes,
     "kills": kills.measure,
+    "week": week.measure,
 }
 
 
