@@ -12,6 +12,7 @@ import structlog
 
 from bot.cluster.peers import Lease, OutOfTouch, Peers, Unsubscribe
 from bot.cluster.roster import Roster
+from bot.cluster.sign_ins import SharedSignIns
 from bot.config.environment import SettingsError
 from bot.config.settings import Settings
 from bot.engine.app import Engine
@@ -54,11 +55,13 @@ class Replica(Engine):
     """NATS holds no state. A new holder starts with a cold sweep, and finds all there is."""
 
     role = REPLICA
+    sign_ins: SharedSignIns
     _peers: Peers
     _roster: Roster
 
     def __init__(self, settings: Settings, github: GitHub) -> None:
         super().__init__(settings, github)
+        self.sign_ins = SharedSignIns(github.clock.timestamp)
         self._tenures: dict[int, _Tenure] = {}
         self._unsent: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(MOST_UNSENT)
         self._known: set[int] = set()
@@ -120,6 +123,7 @@ class Replica(Engine):
             self._peers = await stack.enter_async_context(joined)
             self._roster = await stack.enter_async_context(Roster.entered(self._peers))
             await self._peers.listen("hints.all", self._hear)
+            await self.sign_ins.join(self._peers)
             stack.push_async_callback(self._give_up_all)
             await stack.enter_async_context(super()._working(poll))
             await self._share_out()

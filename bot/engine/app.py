@@ -24,6 +24,7 @@ from bot.engine.state.hints import Hint, InstallationHint
 from bot.engine.state.installation import Installation
 from bot.engine.state.keys import DiscoverKey
 from bot.engine.state.presence import SERVE, SWEEP, Presence
+from bot.engine.state.sign_ins import SignIns
 from bot.github import BadCredentials, GitHub, NotFound, Priority
 from bot.github.nodes import AppIdentity, Node, instant
 from bot.notify.phone import Phone
@@ -58,6 +59,7 @@ class Engine:
         self.installations: dict[int, Installation] = {}
         """Those that this process writes for."""
         self.phone = Phone.of(settings)
+        self.sign_ins = SignIns(github.clock.timestamp)
         self.login = ""
         self.app_id = 0
         self.started = False

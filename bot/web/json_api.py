@@ -34,7 +34,8 @@ class Refusal(Exception):
 
     def response(self) -> web.Response:
         body = {"error": str(self)} | ({"field": self.field} if self.field else {})
-        headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(self.retry_after)}}
+        later = {"Retry-After": str(self.retry_after)}
+        headers = {401: {"WWW-Authenticate": "Bearer"}, 429: later, 503: later}
         return web.json_response(body, status=self.status, headers=headers.get(self.status))
 
 
@@ -50,17 +51,22 @@ def json_route(handler: Callable[[web.Request], Awaitable[web.Response]]) -> Han
 
 
 def authorise(request: web.Request, grants: Iterable[tuple[SecretStr, Grant]]) -> Grant:
-    """What the request's bearer token grants. The time taken says nothing of any token."""
+    """What the request's bearer token grants."""
     scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
-    offered = _digest(token.strip())
+    if scheme.lower() != "bearer" or (grant := granted_by(token.strip(), grants)) is None:
+        raise Refusal(401, "Send a valid token, as `Authorization: Bearer TOKEN`.")
+    return grant
+
+
+def granted_by(token: str, grants: Iterable[tuple[SecretStr, Grant]]) -> Grant | None:
+    """The time taken says nothing of any token."""
+    offered = _digest(token)
     matches = [
         grant
         for secret, grant in grants
         if hmac.compare_digest(offered, _digest(secret.get_secret_value()))
     ]
-    if scheme.lower() != "bearer" or not token or not matches:
-        raise Refusal(401, "Send a valid token, as `Authorization: Bearer TOKEN`.")
-    return matches[0]
+    return matches[0] if token and matches else None
 
 
 async def read_json(request: web.Request, model: type[Body], limit: int = MAX_BODY) -> Body:

@@ -12,7 +12,10 @@ from bot.config.settings import Settings
 from bot.engine.app import Engine
 from bot.web.answers import take_answers
 from bot.web.health import health_routes, metrics_route
+from bot.web.pages import static_routes
 from bot.web.signals import SignalRoutes
+from bot.web.signin.guard import SignIn
+from bot.web.signin.routes import add_sign_in
 from bot.web.webhook import Webhook
 
 SHUTDOWN_SECONDS = 2
@@ -26,6 +29,8 @@ def build_app(engine: Engine, settings: Settings) -> web.Application:
     app.add_routes(health_routes(lambda: engine.ready))
     app.add_routes([metrics_route(engine)])
     app.add_routes(SignalRoutes(engine, settings).routes())
+    add_sign_in(app, SignIn(engine, settings))
+    app.add_routes(static_routes())
     take_answers(app, engine, settings)
     return app
 
