@@ -10,6 +10,7 @@ from datetime import datetime
 from itertools import product
 
 from bot.github import Forbidden, Gateway, NotFound
+from bot.github.http.messages import Reply
 from bot.github.nodes import Node, instant
 from contracts.core.refs import ItemRef
 from contracts.policy.model import POLICY_PATH
@@ -39,13 +40,11 @@ class ListProbe:
 
     def __init__(self, gateway: Gateway, repo: str, route: str, since: datetime) -> None:
         self._gateway, self._repo, self._route, self._since = gateway, repo, route, since
-        self._variables = LATEST_FIRST | ({"state": "all"} if route == ITEMS else {})
         self._etag: str | None = None
         self._rows: dict[int, int] = {}
 
     async def changes(self) -> Changes:
-        ask = self._gateway.get_if_changed
-        reply = await ask(self._route, self._etag, repo=self._repo, **self._variables)
+        reply = await self._ask()
         if reply.unchanged:
             return Changes()
         if self._etag is None:
@@ -57,6 +56,12 @@ class ListProbe:
         refs = {ItemRef(self._repo, number) for number in (*new, *_deleted(before, rows))}
         return Changes(refs, everything=len(new) == ROWS)
 
+    async def _ask(self) -> Reply:
+        gateway, etag, repo = self._gateway, self._etag, self._repo
+        if self._route == ITEMS:
+            return await gateway.get_if_changed(ITEMS, etag, repo=repo, state="all", **LATEST_FIRST)
+        return await gateway.get_if_changed(COMMENTS, etag, repo=repo, **LATEST_FIRST)
+
 
 class PolicyProbe:
     """`repo` holds the file, and `sha` is the version that was read."""
@@ -67,8 +72,9 @@ class PolicyProbe:
 
     async def changes(self) -> Changes:
         route = "/repos/{owner}/{repo}/contents/{path}"
-        ask = self._gateway.get_if_changed
-        reply = await ask(route, self._etag, repo=self._repo, path=POLICY_PATH)
+        reply = await self._gateway.get_if_changed(
+            route, self._etag, repo=self._repo, path=POLICY_PATH
+        )
         self._etag = reply.headers.get("etag")
         return Changes(everything=not reply.unchanged and reply.fields.get("sha") != self._sha)
 

@@ -168,7 +168,7 @@ class RestCall:
 
 
 def rest_calls(module):
-    for call in module.calls("get", "pages"):
+    for call in module.calls("get", "get_if_changed", "pages"):
         if call.args and _last_name(getattr(call.func, "value", None)) != "web":
             yield from _rest(module, call, {"GET"}, call.args[0], None)
     for call in module.calls("write"):

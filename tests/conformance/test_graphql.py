@@ -14,7 +14,7 @@ from bot.sandbox.graph.schema import schema as sandbox_schema
 from tests.conformance.references import graphql_schema
 from tests.conformance.source import Module, argument, product
 
-MOST_POINTS = 25
+MOST_POINTS = 26  # What a full page of issues and pull requests costs, with a board.
 
 
 def document_faults(text):

@@ -38,6 +38,8 @@ class Tour:
         self.comment = await do("POST issues/1/comments", self.app, body="Hello")
         await do(f"PATCH issues/comments/{self.comment['id']}", body="Goodbye")
         await do(f"POST issues/comments/{self.comment['id']}/reactions", content="+1")
+        reaction = await do("POST issues/1/reactions", content="eyes")
+        await do(f"DELETE issues/1/reactions/{reaction['id']}")
         await self._triage(1)
 
     async def _triage(self, number):
