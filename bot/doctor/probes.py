@@ -32,6 +32,7 @@ def samples(repo: Repository, item: Mapping[str, Any] | None) -> Samples:
         "policy: String!": POLICY_EXPRESSION,
         "path: String!": POLICY_PATH,
         "commit: String!": "HEAD",
+        "branch: String!": repo.default_branch or "main",
         "expression: String!": POLICY_EXPRESSION,
         "events: Int!": 20,
         "size: Int!": 5,
