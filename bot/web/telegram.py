@@ -15,6 +15,7 @@ from contracts.core.base import InputError
 from contracts.notifications.acts import MORE, PhoneMessage
 from contracts.requests.answer_codes import CODE
 from contracts.requests.answer_parser import read_replies
+from handlers.phone.message import only_code_in
 from handlers.phone.replies import asks_what_needs_them
 
 POLL_SECONDS = 25
@@ -22,7 +23,6 @@ PAUSE = 5.0
 MOST_TRIES = 120
 """After these a message is handed back to its sender, so that it cannot block the others."""
 GO_ON = "Reply to this message with the rest."
-_ONE_NEED = re.compile(rf"({CODE}): .*\(\1\)", re.DOTALL)
 _BEGUN = re.compile(rf"({CODE}(?: no,)?) {MORE}(?:\n{re.escape(GO_ON)})?")
 
 log = structlog.get_logger()
@@ -116,6 +116,6 @@ def _with_its_code(message: dict[str, Any]) -> str:
     quoted = message.get("reply_to_message", {}).get("text", "").strip()
     if begun := _BEGUN.fullmatch(quoted):
         return f"{begun[1]} {text}"
-    need = _ONE_NEED.fullmatch(quoted)
+    code = only_code_in(quoted)
     has_code = any(reply.code for reply in read_replies(text)[:1])
-    return f"{need[1]} {text}" if need and not has_code else text
+    return f"{code} {text}" if code and not has_code else text

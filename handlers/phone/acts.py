@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 
 from contracts.core.base import InputError
-from contracts.core.refs import short
+from contracts.core.refs import Sha, short
 from contracts.core.text import as_code, one_line, plain
 from contracts.notifications.acts import Act, Verb, Way
 from contracts.policy.model import Policy
@@ -65,13 +65,18 @@ def awaited_review(record: Record) -> Turn | None:
 def staleness(act: Act, item: Summary) -> str | None:
     review = item.record.review
     if act.verb in VERDICTS and act.sha and review and act.sha != review.head:
-        return (
-            f"The head of {item.ref} is now {short(review.head)}. What changed: "
-            f"{item.url.rpartition('/pull/')[0]}/compare/{short(act.sha)}..{short(review.head)}"
-        )
+        changes = changes_since(act.sha, item)
+        return f"The head of {item.ref} is now {short(review.head)}. What changed: {changes}"
     if act.seen and act.seen != stamp_of(item.record):
         return f"{item.ref} has changed since you saw it."
     return None
+
+
+def changes_since(sha: Sha, pull: Summary) -> str:
+    """A link. With two dots it shows the difference after a force-push too."""
+    assert pull.record.review is not None
+    heads = f"{short(sha)}..{short(pull.record.review.head)}"
+    return f"{pull.url.rpartition('/pull/')[0]}/compare/{heads}"
 
 
 def stands_already(act: Act, record: Record) -> bool:

@@ -33,6 +33,10 @@ def asks_what_needs_them(message: str) -> bool:
     return _ASKS_WHAT.fullmatch(_bare(message)) is not None
 
 
+def asks_to_sign_in(message: str) -> bool:
+    return _bare(message).removeprefix("/") == "inbox"
+
+
 def act_of(reply: CodedReply, item: Summary, code: Meaning, policy: Policy, now: datetime) -> Act:
     """Raises `InputError` with the replies that this code takes."""
     if code.kind == "question":
@@ -112,6 +116,11 @@ def can_go_back(record: Record, policy: Policy) -> bool:
 def work_left_by(agent: str, items: Iterable[Summary]) -> list[Summary]:
     """What the operators keep for a stopped agent, and the turns that it is still sitting on."""
     return [item for item in items if not item.record.terminal and _is_left(item.record, agent)]
+
+
+def has_effect(verb: Verb, left: Record, policy: Policy) -> bool:
+    """On work that a stopped agent left. Only what the operators keep can be snoozed."""
+    return left.owner == OPERATOR if verb == "snooze" else lane_of(left, policy) != left.owner
 
 
 def _is_left(record: Record, agent: str) -> bool:

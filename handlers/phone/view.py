@@ -1,12 +1,11 @@
-"""The words of a message to a person: enough to act on, in plain lines that fit a phone."""
+"""The words for one need: enough to act on, in plain lines that fit a phone."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from contracts.core.refs import short
-from contracts.core.text import one_line
-from contracts.notifications.acts import MORE, Button, PhoneMessage, Size
+from contracts.core.text import moment, one_line
+from contracts.notifications.acts import MORE, Size, Verb
 from contracts.policy.model import Policy
 from contracts.report.findings import Finding, Summary
 from contracts.requests.assent import takes_yes_or_no
@@ -14,18 +13,18 @@ from contracts.requests.model import LONGEST_QUESTION, Question
 from contracts.workflow.facts import Ci
 from contracts.workflow.wakes import Now
 from handlers.claims.state import work_of
+from handlers.core.index import Index
 from handlers.core.wording import words
 from handlers.interruptions.needs import Need
 from handlers.notifications.view import LONGEST_TITLE, without_markup
+from handlers.phone.acts import changes_since
 from handlers.phone.codes import Codes
-from handlers.phone.replies import awaits_acceptance, can_go_back
+from handlers.phone.message import Choice, Entry
+from handlers.phone.replies import awaits_acceptance, can_go_back, has_effect, work_left_by
 from handlers.requests.state import question_of
 from handlers.views.report import counted
 
-MOST_ENTRIES = 8
-LONGEST = 3500
-"""Characters of entries in one message. Telegram refuses more than 4,096."""
-
+MOST_LEFT = 3
 _CHECKS = {
     "passed": "Checks passed.",
     "none": "It has no checks.",
@@ -36,17 +35,17 @@ _CHECKS = {
     "cancelled": "Checks were cancelled.",
     "failed": "Checks failed.",
 }
-
-
-class Choice(NamedTuple):
-    label: str
-    reply: str
-    typed: str = ""
-    """How the text names it, if not by the reply itself."""
-
-
 LATER = Choice("Later", "later")
 BACK = Choice("Back to lane", "back", "back (to its lane)")
+_FOR_WORK_LEFT: tuple[tuple[Choice, Verb], ...] = ((BACK, "send-back"), (LATER, "snooze"))
+
+
+class Reader(NamedTuple):
+    """Someone with no `codes` has no way to reply."""
+
+    account: str
+    policy: Policy
+    codes: Codes | None
 
 
 @dataclass(frozen=True)
@@ -59,78 +58,44 @@ class Change:
     size: Size | None = None
 
 
-@dataclass(frozen=True)
-class Entry:
-    lines: Sequence[str]
-    code: str | None = None
-    choices: Sequence[Choice] = ()
-
-    @property
-    def text(self) -> str:
-        """A code stands first and last, so that it survives a cut at either end."""
-        body = "\n".join(filter(None, self.lines))
-        if not self.code:
-            return body
-        if not self.choices:
-            return f"{self.code}: {body}\n({self.code})"
-        *some, last = (choice.typed or choice.reply for choice in self.choices)
-        how = f"Reply {', '.join(some)} or {last}. " if some else f"Reply {last} to snooze. "
-        return f"{self.code}: {body}\n{how}({self.code})"
-
-
-def message_of(entries: Sequence[Entry], total: int, digest: bool = False) -> PhoneMessage:
-    """`entries` are the first of `total` needs."""
-    while len(entries) > 1 and sum(len(entry.text) for entry in entries) > LONGEST:
-        entries = entries[:-1]
-    opening = f"{counted(total, 'thing')} {'still ' * digest}need{'s' * (total == 1)} you."
-    parts = [
-        opening if digest or total > 1 else "",
-        *(entry.text for entry in entries),
-        f"And {total - len(entries):,} more. Run open-work to list all." * (total > len(entries)),
-    ]
-    rows = (_buttons(entry, total > 1) for entry in entries if entry.code and entry.choices)
-    text = "\n\n".join(filter(None, parts))
-    return PhoneMessage(text=text, buttons=tuple(rows))
-
-
-def _buttons(entry: Entry, is_one_of_many: bool) -> tuple[Button, ...]:
-    """The first of a row names the code, which says whose row it is."""
-    labels = [choice.label for choice in entry.choices]
-    labels[0] = f"{entry.code} {labels[0]}" if is_one_of_many else labels[0]
-    replies = (f"{entry.code} {choice.reply}" for choice in entry.choices)
-    return tuple(Button(label=a, reply=b) for a, b in zip(labels, replies, strict=True))
-
-
-def entry_for(need: Need, change: Change | None, policy: Policy, codes: Codes | None) -> Entry:
-    entry = _entry(need, change, policy, codes)
-    waiting = f"It holds up {counted(need.holds_up, 'item')}." if need.holds_up else ""
+def entry_for(need: Need, change: Change | None, index: Index, reader: Reader) -> Entry:
+    """Nearly every need holds up its own task, so only more than that is worth a line."""
+    entry = _entry(need, change, index, reader)
+    waiting = f"It holds up {need.holds_up:,} items." if need.holds_up > 1 else ""
     return Entry([*entry.lines[:-1], waiting, entry.lines[-1]], entry.code, entry.choices)
 
 
-def _entry(need: Need, change: Change | None, policy: Policy, codes: Codes | None) -> Entry:
-    item = need.item
+def _entry(need: Need, change: Change | None, index: Index, reader: Reader) -> Entry:
+    item, codes = need.item, reader.codes
     if item is None or need.kind == "stall":
         assert need.stall is not None
-        return _stall(need.stall, need, codes)
+        if need.agent:
+            return _stopped(need.agent, need.repo, need.stall, index, reader)
+        return _stall(need.stall, need)
     if need.kind == "question" and (question := question_of(item.record)) and question.code:
-        return _question(item, question, codes)
+        return _question(item, question, index, codes)
     if need.kind == "review" and change:
-        return review_entry(item, change, codes)
+        return review_entry(item, change, reader)
     code = codes.for_turn(item) if codes and not item.record.terminal else None
     if need.kind == "merge" and change and (review := item.record.review):
         ready = f"Ready to merge: {_about(item)} at {short(review.head)}."
         return Entry([ready, _facts(change), item.url], code, [LATER])
-    return _turn(item, policy, code)
+    return _turn(item, reader.policy, code)
 
 
-def review_entry(item: Summary, change: Change, codes: Codes | None) -> Entry:
-    assert item.record.review is not None
-    revision = f"{_about(item)} at {short(item.record.review.head)}"
-    if codes is None:
-        return Entry([f"Review {revision}.", _facts(change), item.url])
-    reject = Choice("Reject", f"no, {MORE}", "no with a reason")
-    lines = [f"Approve {revision}?", _facts(change), item.url]
-    return Entry(lines, codes.for_verdict(item), [Choice("Approve", "yes"), reject, LATER])
+def review_entry(item: Summary, change: Change, reader: Reader) -> Entry:
+    review = item.record.review
+    assert review is not None
+    revision = f"{_about(item)} at {short(review.head)}"
+    read = (it.sha for it in review.verdicts if it.account == reader.account)
+    before = next((sha for sha in read if sha and sha != review.head), None)
+    since = f"Since your review: {changes_since(before, item)}" if before else ""
+    details = [_facts(change), item.url, since]
+    if reader.codes is None:
+        return Entry([f"Review {revision}.", *filter(None, details)])
+    choices = [Choice("Approve", "yes"), Choice("Reject", f"no, {MORE}", "no with a reason"), LATER]
+    lines = [f"Approve {revision}?", *filter(None, details)]
+    return Entry(lines, reader.codes.for_verdict(item), choices)
 
 
 def _facts(change: Change) -> str:
@@ -144,12 +109,15 @@ def _facts(change: Change) -> str:
     return f"{origin} {big or 'Too large to list.'} {_CHECKS[ci.standing]}{failed}"
 
 
-def _question(item: Summary, question: Question, codes: Codes | None) -> Entry:
+def _question(item: Summary, question: Question, index: Index, codes: Codes | None) -> Entry:
     """Its code also works in a comment, so even someone who cannot reply here gets it."""
     text = one_line(question.text or item.title, LONGEST_QUESTION)
     closed = [Choice("Yes", "yes"), Choice("No", "no")]
     choices = closed if takes_yes_or_no(text) else [Choice("Answer", MORE, "with your answer")]
-    lines = [f"{question.asker} asks: {text}", item.url]
+    task = index.get(question.origin) if question.origin else None
+    is_readable = task is not None and task.ref.repo == item.ref.repo
+    origin = f"For {_about(task)}." if task and is_readable else ""
+    lines = [f"{question.asker} asks: {text}", origin, item.url]
     return Entry(lines, question.code, [*choices, LATER] if codes else [])
 
 
@@ -165,11 +133,28 @@ def _turn(item: Summary, policy: Policy, code: str | None) -> Entry:
     return Entry(lines, code, [BACK, LATER] if can_go_back(record, policy) else [LATER])
 
 
-def _stall(stall: Finding, need: Need, codes: Codes | None) -> Entry:
+def _stopped(agent: str, repo: str, stall: Finding, index: Index, reader: Reader) -> Entry:
+    """It names only this repository's items, as the reader may have no access to the others."""
+    at = moment(stall.since, reader.policy.zone_of(reader.account))
+    left = work_left_by(agent, index)
+    named = [item for item in left if item.ref.repo == repo][:MOST_LEFT]
+    lines = [
+        f"{agent} has stopped in {repo}. Its time ran out on {at}. Restart it.",
+        f"It left {counted(len(left), 'item')}{':' if named else '.'}" if left else "",
+        *(f"{_title(item)} {item.url}" for item in named),
+        "" if left else "None of its work waits for you.",
+    ]
+    choices = [
+        choice
+        for choice, verb in _FOR_WORK_LEFT
+        if any(has_effect(verb, item.record, reader.policy) for item in left)
+    ]
+    code = reader.codes.for_stop(agent) if reader.codes and choices else None
+    return Entry(list(filter(None, lines)), code, choices)
+
+
+def _stall(stall: Finding, need: Need) -> Entry:
     what = without_markup(stall.what)
-    if need.agent:
-        code = codes.for_stop(need.agent) if codes else None
-        return Entry([f"{need.repo}: {what}", without_markup(stall.fix)], code, [BACK, LATER])
     fix = f"Post {stall.fix}" if stall.fix.startswith("/") else without_markup(stall.fix)
     if need.item is None:
         return Entry([f"{need.repo}: {what}", fix])

@@ -24,7 +24,7 @@ from tests.timers import SECOND, moments_until, time_on
 
 SEED = 1
 _ITEM = re.compile(r"/(?:issues|pull)/(\d+)")
-_STOPPED = re.compile(rf"({'|'.join(LANES)})`? let its time run out")
+_STOPPED = re.compile(rf"({'|'.join(LANES)})`? (?:has stopped|let its time run out)")
 
 
 class Interruption(NamedTuple):

@@ -183,13 +183,12 @@ class Task:
             await self.lead.review(self.pull, verdict, "As discussed.")
 
     async def merge(self):
-        """It is part of the approval, and a need of its own only once it is left for an hour."""
+        """It is part of the approval, unless the person forgets it."""
         if "forgotten" not in self.plot:
             await self.minutes(1, 10)
             return await self.lead.merge(self.pull)
-        await self.stories.sleep(HOUR)
         with self.need("merge", self.pull.number):
-            await self.person_gets_to_it(240)
+            await self.person_gets_to_it(300)
             return await self.lead.merge(self.pull)
 
     async def fix(self):

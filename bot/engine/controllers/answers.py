@@ -25,13 +25,12 @@ from contracts.notifications.acts import ActReceipt, PhoneMessage, Verb
 from contracts.notifications.model import CodedReply, ReplyReceipt
 from contracts.report.findings import Summary
 from contracts.requests.answer_codes import is_approval
-from contracts.workflow.actors import OPERATOR
 from contracts.workflow.effects import Job
 from handlers.escalation.stopped import stops_in
-from handlers.phone.acts import lane_of
 from handlers.phone.codes import Codes
-from handlers.phone.replies import act_by, act_of, says_back, snooze_in, work_left_by
-from handlers.phone.view import message_of, review_entry
+from handlers.phone.message import message_of
+from handlers.phone.replies import act_by, act_of, has_effect, says_back, snooze_in, work_left_by
+from handlers.phone.view import Reader, review_entry
 from handlers.requests.state import open_request
 
 UNKNOWN = "Nothing open has this code. Send ? for what needs you now."
@@ -92,7 +91,8 @@ async def _ask_anew(installation: Installation, sight: Sight, codes: Codes) -> P
     if not await is_asked_to_review(sight.repo, sight.item.record, codes.account):
         return PhoneMessage(text="It does not wait for your review now.")
     change = await change_in(installation, sight.repo, sight.snapshot, sight.item)
-    return message_of([review_entry(sight.item, change, codes)], 1)
+    reader = Reader(codes.account, sight.repo.policy, codes)
+    return message_of([review_entry(sight.item, change, reader)], 1)
 
 
 def _stopped_agent(installation: Installation, codes: Codes, code: str) -> str | None:
@@ -131,9 +131,7 @@ async def _take_for_item(
     if until is None and not says_back(reply):
         raise InputError("It takes back, later or a time.")
     verb: Verb = "send-back" if until is None else "snooze"
-    owner = item.record.owner
-    is_moot = lane_of(item.record, policy) == owner if until is None else owner != OPERATOR
-    if is_moot or not work_left_by(agent, [item]):
+    if not (work_left_by(agent, [item]) and has_effect(verb, item.record, policy)):
         return None
     return await relay(installation, sight, act_by(reply, item, verb, until or ""))
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from bot.engine.controllers.interruptions.people import needs_of
 from bot.engine.controllers.relay import STARTING, has_access
 from bot.engine.state.installation import Installation
 from bot.github import GitHubError
 from bot.reading.repository import Repository
-from bot.reading.stalls import stopped_agents
 from bot.workqueue.queue import Later
 from contracts.core.refs import ItemRef
 from contracts.notifications.acts import Asking, Needed, PhoneMessage
@@ -15,8 +15,9 @@ from contracts.report.findings import Summary
 from contracts.snapshot import Snapshot
 from contracts.workflow.facts import CI, PULL
 from handlers.claims.state import work_of
-from handlers.interruptions.needs import Need, needs_in
-from handlers.phone.view import MOST_ENTRIES, Change, entry_for, message_of
+from handlers.interruptions.needs import Need
+from handlers.phone.message import MOST_ENTRIES, message_of
+from handlers.phone.view import Change, Reader, entry_for
 
 
 async def compose(
@@ -27,7 +28,8 @@ async def compose(
         if repo := installation.repo_named(need.repo):
             pull = need.item if need.kind in ("review", "merge") else None
             change = await _read(installation, repo, pull) if pull else None
-            entries.append(entry_for(need, change, repo.policy, codes))
+            reader = Reader(account, repo.policy, codes)
+            entries.append(entry_for(need, change, installation.index, reader))
     return message_of(entries, len(needs), digest)
 
 
@@ -43,15 +45,6 @@ async def what_needs(installation: Installation | None, asking: Asking) -> Neede
         return Needed(trouble=str(error))
     needs = [need for need in needs if need.repo in open_to_them and not need.behind]
     return Needed(message=await compose(installation, asking.account, needs) if needs else None)
-
-
-async def needs_of(installation: Installation, account: str) -> list[Need]:
-    found, index, now = [], installation.index, installation.gateway.now()
-    for repo in installation.repos.values():
-        stalls = stopped_agents(installation, repo)
-        for need in needs_in(repo.name, index, repo.policy, stalls, now):
-            found += [need] if account in await repo.people_behind(need.owner) else []
-    return found
 
 
 async def _read(installation: Installation, repo: Repository, item: Summary) -> Change:

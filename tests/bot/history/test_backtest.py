@@ -85,9 +85,10 @@ async def test_it_finds_stalls_merges_and_notices_and_writes_nothing(github, run
     }
     assert approvals(found) == {slow: "approved", draft: "approved", pushed: "stale"}
     assert found["notices"] == {
-        "turns": 10,
-        "by_owner": {"operator": 8, "qa": 2},
-        "announcements": 4,
+        "turns": 3,
+        "by_owner": {"operator": 2, "qa": 1},
+        "announcements": 3,
+        "by_person": {"lead": 5, "qa": 1},
         "cards": 4,
     }
     assert len(github.sandbox.requests) == 5
@@ -118,8 +119,8 @@ async def test_it_counts_the_notices_that_the_real_app_sends(github, data, monke
     predicted = (await data("backtest"))["notices"]
     await github.control("installations", account="acme", remove=["acme/app"])
     await github.advance(seconds=(began + timedelta(weeks=3) - await time_on(github)).total_seconds())
-    await github.start()
     await github.set_policy("gate: advisory", "acme/lib")
+    await github.start()
 
     async def on_time(**length):
         async for _ in moments_until(github, await time_on(github) + timedelta(**length)):

@@ -58,7 +58,8 @@ async def test_a_stopped_agents_work_goes_back_to_its_lane(world):
     await world.set_policy(AGENTS.rpartition("  droid")[0])
     tasks = [await claimed_task(world) for _ in range(2)]
     await world.advance(hours=3)
-    code, _ = await needed(world, "acme/app: codex let its time run out")
+    code, text = await needed(world, "codex has stopped in acme/app.")
+    assert "It left 2 items:" in text and f"/acme/app/issues/{tasks[1].number}" in text
     assert (await post(world, f"{code} yes"))[0] == 422
     status, body, _ = await post(world, f"{code} back")
     assert (status, body["text"]) == (200, f"{code}: written on {tasks[0]}, {tasks[1]}.")

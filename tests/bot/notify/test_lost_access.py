@@ -1,16 +1,16 @@
 """A token outlives its holder's access, so the App asks GitHub before it speaks for them."""
 
 from tests.bot.notify.conftest import post
-from tests.bot.notify.test_replies import last_code
+from tests.bot.notify.test_replies import needed
 from tests.scenarios.requests.steps import asked
 from tests.world import AGENTS
 
 
-async def test_an_approval_needs_write_access_at_that_moment(team, services):
+async def test_an_approval_needs_write_access_at_that_moment(team):
     pull = await team.codex.open_pull()
-    await team.settle()
+    code, _ = await needed(team)
     await team.control("permission", repo="acme/app", login="lead", permission="read")
-    status, body, _ = await post(team, f"{last_code(services)} yes")
+    status, body, _ = await post(team, f"{code} yes")
     assert status == 422, body
     assert await team.check(pull) == "pending"
 

@@ -12,8 +12,8 @@ from contracts.requests.model import NEW_REQUEST
 from contracts.workflow.events import Relayed
 from handlers.notifications.state import approval_terms
 from handlers.phone.codes import Codes, Meaning
+from handlers.phone.message import LONGEST, Entry, message_of, only_code_in
 from handlers.phone.replies import act_of
-from handlers.phone.view import LONGEST, Entry, message_of
 
 CODES = Codes("lead", b"key")
 
@@ -88,3 +88,20 @@ def test_a_long_message_counts_what_it_leaves_out():
     text = message_of([Entry(["x" * 1000])] * 8, 600).text
     assert text.startswith("600 things need you.") and "And 597 more." in text
     assert len(text) < LONGEST
+
+
+ONE, OTHER = Entry(["Ship?", "a link"], "K7Q"), Entry(["Approve?", "a link"], "M3XA2F")
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (message_of([ONE], 1).text, "K7Q"),
+        (message_of([ONE], 1, digest=True).text, "K7Q"),
+        (f"T5RU6T: not taken. The head has moved.\n\n{OTHER.text}", "M3XA2F"),
+        (message_of([ONE, OTHER], 2).text, None),
+        (Entry(["A title that ends in (K7Q)"]).text, None),
+    ],
+)
+def test_a_reply_to_a_message_with_one_code_need_not_repeat_it(text, code):
+    assert only_code_in(text) == code
