@@ -66,7 +66,9 @@ def _interruptions(stats: Stats) -> Table:
         for it in stats.interruptions
     }
     for person in sorted({person for person, week in cells if week in weeks}):
-        table.add_row(Text(f"  {one_line(person)}"), *(cells.get((person, it), "0") for it in weeks))
+        table.add_row(
+            Text(f"  {one_line(person)}"), *(cells.get((person, it), "0") for it in weeks)
+        )
     table.caption, table.caption_justify = "In brackets: acted on.", "left"
     return table
 

@@ -6,6 +6,8 @@ import aiohttp
 
 from contracts.notifications.acts import PhoneMessage
 
+Node = dict[str, Any]
+
 _ADVICE = {
     401: "Check WAKELINE_TELEGRAM_TOKEN.",
     404: "Check WAKELINE_TELEGRAM_TOKEN.",
@@ -21,7 +23,7 @@ class Telegram:
     def __init__(self, api_url: str, token: str) -> None:
         self._api = f"{api_url.rstrip('/')}/bot{token}"
 
-    async def call(self, method: str, body: dict[str, Any], seconds: float = 20) -> Any:
+    async def call(self, method: str, body: Node, seconds: float = 20) -> Any:
         url, timeout = f"{self._api}/{method}", aiohttp.ClientTimeout(total=seconds)
         try:
             async with (
@@ -47,3 +49,16 @@ class Telegram:
             "link_preview_options": {"is_disabled": True},
         }
         await self.call("sendMessage", body | markup | options)
+
+    async def set_menu(self, commands: dict[str, str]) -> None:
+        listed = [{"command": name, "description": text} for name, text in commands.items()]
+        await self.call("setMyCommands", {"commands": listed})
+
+    async def remove_row(self, press: Node) -> None:
+        """That of the pressed button, so that a message shows what is left to do."""
+        message = press["message"]
+        if rows := message.get("reply_markup", {}).get("inline_keyboard"):
+            left = [row for row in rows if all(it["callback_data"] != press["data"] for it in row)]
+            where = {"chat_id": message["chat"]["id"], "message_id": message["message_id"]}
+            markup = {"reply_markup": {"inline_keyboard": left}}
+            await self.call("editMessageReplyMarkup", where | markup)

@@ -11,6 +11,7 @@ from bot.engine.process.background import in_background
 from bot.notify.settings import NotifySettings
 from bot.web.json_api import Refusal, authorise, json_route, read_json
 from bot.web.replies import in_words, take_message, what_needs
+from bot.web.signin.guard import SIGN_IN
 from bot.web.telegram import follow_telegram
 from contracts.core.base import InputError
 from handlers.phone.replies import asks_what_needs_them
@@ -31,7 +32,7 @@ def take_answers(app: web.Application, engine: Engine, settings: Settings) -> No
         return await _respond(engine, account, await read_json(request, Message))
 
     async def polling(_: web.Application) -> AsyncIterator[None]:
-        async with in_background(follow_telegram(engine, own)):
+        async with in_background(follow_telegram(engine, app[SIGN_IN], own)):
             yield
 
     app.router.add_post("/answers", json_route(receive))

@@ -6,11 +6,18 @@ from typing import Literal
 from bot.engine.app import Engine
 from bot.engine.controllers.relay import STARTING
 from contracts.core.base import InputError
-from contracts.notifications.acts import Asking, PhoneMessage
+from contracts.notifications.acts import Asking, PhoneMessage, Verb
 from contracts.notifications.model import CodedReply, ReplyReceipt
 from contracts.requests.answer_parser import LONGEST_MESSAGE, MOST_REPLIES, read_replies
 
 _MOST_TELLING_FIRST = ("later", "refused", "unknown")
+_DONE: dict[Verb | None, str] = {
+    "approve": "approved",
+    "reject": "rejected",
+    "accept": "accepted",
+    "snooze": "snoozed",
+    "send-back": "sent back",
+}
 
 
 async def take_message(
@@ -22,7 +29,7 @@ async def take_message(
     found = read_replies(message)
     if not found or not all(reply.code and reply.text for reply in found):
         raise InputError(
-            "Give each code and then its answer, as in `K7Q yes`. `?` lists what needs you."
+            "Give each code and then its answer, as in K7Q yes. Send ? for what needs you."
         )
     if len(found) > MOST_REPLIES:
         raise InputError(f"A message can hold {MOST_REPLIES} replies.")
@@ -62,7 +69,9 @@ async def what_needs(engine: Engine, account: str) -> list[PhoneMessage]:
 
 
 def in_words(receipts: list[ReplyReceipt]) -> str:
-    return "\n".join(
-        f"{it.code}: {f'written on {it.item}' if it.item else 'not taken'}. {it.reason}".rstrip()
-        for it in receipts
-    )
+    return "\n".join(f"{it.code}: {_outcome(it)}. {it.reason}".rstrip() for it in receipts)
+
+
+def _outcome(receipt: ReplyReceipt) -> str:
+    done = _DONE.get(receipt.verb, "written on")
+    return f"{done} {receipt.item}" if receipt.item else "not taken"

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from contracts.core.base import Model
-from contracts.notifications.acts import Button
+from contracts.notifications.acts import Button, Verb
 from contracts.workflow.facts import Fact
 
 # Topics of jobs and relays.
@@ -49,5 +49,7 @@ class ReplyReceipt(Model):
     reason: str = ""
     item: str | None = None
     retry_after: int = 0
+    verb: Verb | None = None
+    """What was done."""
     buttons: tuple[Button, ...] = ()
     """For the code that replaces a stale one."""

@@ -1,15 +1,13 @@
 """The rules over a repository's past, as if the App had been installed when the period began."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
 from contracts.core.text import one_line
-from contracts.history.backtest import Backtest, Notices, Stall
+from contracts.history.backtest import Backtest, Stall
 from contracts.history.past import History, Shift
 from contracts.policy.model import Policy
-from contracts.report.model import Stalls, Told
 from contracts.workflow.actors import Permission, is_bot
 from contracts.workflow.events import Closed, Merged
 from contracts.workflow.facts import MissingFact
@@ -19,7 +17,6 @@ from handlers.history.rehearsal import Access, Rehearsal, rehearse
 from handlers.history.rewind import Occurrence
 from handlers.history.stall_intervals import StallInterval
 from handlers.report.rows import Row
-from handlers.report.state import quiet_until
 
 
 def backtest(history: History, policy: Policy) -> Backtest:

@@ -20,7 +20,9 @@ from handlers.history.samples import Case
 _STOPPED = f"0:{StallCode.STOPPED} "
 
 
-def interruptions(ledgers: Iterable[Ledger], lives: Sequence[Life], policy: Policy) -> Iterator[Case]:
+def interruptions(
+    ledgers: Iterable[Ledger], lives: Sequence[Life], policy: Policy
+) -> Iterator[Case]:
     """One counts as acted on if that came within the person's time to respond."""
     by_number = {life.ledger.subject.ref.number: life for life in lives}
     told = {(it.to, it.at): it for ledger in ledgers for it in ledger.told}

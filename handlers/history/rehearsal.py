@@ -8,14 +8,14 @@ from contracts.claims.model import BLOCKING, LAST_BUSY, Blocking
 from contracts.history.past import History, Past
 from contracts.policy.model import Policy
 from contracts.record import Record
+from contracts.report.findings import Summary
 from contracts.review.model import CHANGES, HOLDERS, IN_PLACE, PUSHERS, Changes, Holders
 from contracts.review.same_change import UNANSWERED
 from contracts.runs.model import BEFORE_RUNS
 from contracts.snapshot import Snapshot, StoredCard, Timeline
 from contracts.workflow.actors import Permission
-from contracts.workflow.events import Event
-from contracts.report.findings import Summary
 from contracts.workflow.escalation import LAST_ACTED
+from contracts.workflow.events import Event
 from contracts.workflow.facts import PERMISSION, MissingFact
 from contracts.workflow.teams import NO_TEAMS
 from handlers.fold.decide import Deciding, Decision, summarise

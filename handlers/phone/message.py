@@ -36,9 +36,9 @@ class Entry:
             return body
         if not self.choices:
             return f"{self.code}: {body}\n({self.code})"
-        *some, last = (choice.typed or choice.reply for choice in self.choices)
-        how = f"Reply {', '.join(some)} or {last}. " if some else f"You can reply {last}. "
-        return f"{self.code}: {body}\n{how}({self.code})"
+        *some, last = (it.typed or f"\u201c{it.reply}\u201d" for it in self.choices)
+        how = f"{', '.join(some)} or {last}" if some else last
+        return f"{self.code}: {body}\nReply {how}. ({self.code})"
 
 
 def message_of(entries: Sequence[Entry], total: int, digest: bool = False) -> PhoneMessage:

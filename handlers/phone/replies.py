@@ -59,8 +59,9 @@ def act_by(reply: CodedReply, item: Summary, verb: Verb, text: str = "") -> Act:
 def snooze_in(text: str, policy: Policy, now: datetime) -> str | None:
     if told := _SNOOZE.fullmatch(text):
         return told[1]
-    if deferral_in(text) == "later" or time_in(text) == _bare(text):
+    if deferral_in(text) == "later":
         return text
+    text = text.rstrip(".! ")
     try:
         when = parse_when(text, written_at=now, zone=policy.zone, repo="")
     except InputError:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from contracts.core.refs import short
-from contracts.core.text import moment, one_line
+from contracts.core.text import as_code, moment, one_line
 from contracts.notifications.acts import MORE, Size, Verb
 from contracts.policy.model import Policy
 from contracts.report.findings import Finding, Summary
@@ -22,6 +22,7 @@ from handlers.phone.codes import Codes
 from handlers.phone.message import Choice, Entry
 from handlers.phone.replies import awaits_acceptance, can_go_back, has_effect, work_left_by
 from handlers.requests.state import question_of
+from handlers.views.commands import with_prefix
 from handlers.views.report import counted
 
 MOST_LEFT = 3
@@ -35,8 +36,8 @@ _CHECKS = {
     "cancelled": "Checks were cancelled.",
     "failed": "Checks failed.",
 }
-LATER = Choice("Later", "later")
-BACK = Choice("Back to lane", "back", "back (to its lane)")
+LATER = Choice("Later", "later", "\u201clater\u201d to snooze")
+BACK = Choice("Back to lane", "back", "\u201cback\u201d to return the work to its lane")
 _FOR_WORK_LEFT: tuple[tuple[Choice, Verb], ...] = ((BACK, "send-back"), (LATER, "snooze"))
 
 
@@ -62,7 +63,7 @@ def entry_for(need: Need, change: Change | None, index: Index, reader: Reader) -
     """Nearly every need holds up its own task, so only more than that is worth a line."""
     entry = _entry(need, change, index, reader)
     waiting = f"It holds up {need.holds_up:,} items." if need.holds_up > 1 else ""
-    return Entry([*entry.lines[:-1], waiting, entry.lines[-1]], entry.code, entry.choices)
+    return Entry([*entry.lines, waiting], entry.code, entry.choices)
 
 
 def _entry(need: Need, change: Change | None, index: Index, reader: Reader) -> Entry:
@@ -71,7 +72,7 @@ def _entry(need: Need, change: Change | None, index: Index, reader: Reader) -> E
         assert need.stall is not None
         if need.agent:
             return _stopped(need.agent, need.repo, need.stall, index, reader)
-        return _stall(need.stall, need)
+        return _stall(need.stall, need, reader.policy)
     if need.kind == "question" and (question := question_of(item.record)) and question.code:
         return _question(item, question, index, codes)
     if need.kind == "review" and change:
@@ -92,9 +93,13 @@ def review_entry(item: Summary, change: Change, reader: Reader) -> Entry:
     since = f"Since your review: {changes_since(before, item)}" if before else ""
     details = [_facts(change), item.url, since]
     if reader.codes is None:
-        return Entry([f"Review {revision}.", *filter(None, details)])
-    choices = [Choice("Approve", "yes"), Choice("Reject", f"no, {MORE}", "no with a reason"), LATER]
-    lines = [f"Approve {revision}?", *filter(None, details)]
+        return Entry([f"Review {revision}.", *details])
+    choices = [
+        Choice("Approve", "yes"),
+        Choice("Reject", f"no, {MORE}", "\u201cno\u201d with a reason"),
+        LATER,
+    ]
+    lines = [f"Approve {revision}?", *details]
     return Entry(lines, reader.codes.for_verdict(item), choices)
 
 
@@ -150,12 +155,13 @@ def _stopped(agent: str, repo: str, stall: Finding, index: Index, reader: Reader
         if any(has_effect(verb, item.record, reader.policy) for item in left)
     ]
     code = reader.codes.for_stop(agent) if reader.codes and choices else None
-    return Entry(list(filter(None, lines)), code, choices)
+    return Entry(lines, code, choices)
 
 
-def _stall(stall: Finding, need: Need) -> Entry:
+def _stall(stall: Finding, need: Need, policy: Policy) -> Entry:
     what = without_markup(stall.what)
-    fix = f"Post {stall.fix}" if stall.fix.startswith("/") else without_markup(stall.fix)
+    how = f"On GitHub, comment {as_code(stall.fix)}" if stall.fix.startswith("/") else stall.fix
+    fix = without_markup(with_prefix(how, policy))
     if need.item is None:
         return Entry([f"{need.repo}: {what}", fix])
     return Entry([f"Stalled: {_about(need.item)}. {what}", fix, need.item.url])

@@ -21,7 +21,7 @@ from bot.reading.repository import Repository
 from bot.workqueue.queue import Later
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
-from contracts.notifications.acts import ActReceipt, PhoneMessage, Verb
+from contracts.notifications.acts import Act, ActReceipt, PhoneMessage, Verb
 from contracts.notifications.model import CodedReply, ReplyReceipt
 from contracts.report.findings import Summary
 from contracts.requests.answer_codes import is_approval
@@ -55,12 +55,14 @@ def unknown(reply: CodedReply) -> ReplyReceipt:
     return ReplyReceipt(code=reply.code, outcome="unknown", reason=UNKNOWN)
 
 
-def _receipt(reply: CodedReply, of_act: ActReceipt, item: object = None) -> ReplyReceipt:
+def _receipt(reply: CodedReply, of_act: ActReceipt, act: Act | None = None) -> ReplyReceipt:
+    done = act if of_act.outcome == "taken" else None
     return ReplyReceipt(
         code=reply.code,
         outcome="refused" if of_act.outcome == "stale" else of_act.outcome,
         reason=of_act.reason,
-        item=str(item) if of_act.outcome == "taken" else None,
+        item=str(done.item) if done else None,
+        verb=done.verb if done else None,
         retry_after=of_act.retry_after,
     )
 
@@ -80,7 +82,7 @@ async def _take(installation: Installation, reply: CodedReply) -> ReplyReceipt:
     act = act_of(reply, sight.item, meaning, sight.repo.policy, installation.gateway.now())
     receipt = await relay(installation, sight, act)
     if receipt.outcome != "stale":
-        return _receipt(reply, receipt, act.item)
+        return _receipt(reply, receipt, act)
     anew = await _ask_anew(installation, sight, codes)
     reason, buttons = f"{receipt.reason}\n\n{anew.text}", tuple(chain(*anew.buttons))
     return _receipt(reply, receipt).evolve(reason=reason, buttons=buttons)
@@ -109,7 +111,7 @@ async def _take_for_agent(
     for known in work_left_by(agent, installation.index):
         try:
             if receipt := await _take_for_item(installation, reply, known, agent):
-                receipts[known.ref] = _receipt(reply, receipt, known.ref)
+                receipts[known.ref] = receipt
         except InputError as refusal:
             receipts[known.ref] = _receipt(reply, receipt_for(refusal, installation.gateway.now()))
     if not receipts:
@@ -124,7 +126,7 @@ async def _take_for_agent(
 
 async def _take_for_item(
     installation: Installation, reply: CodedReply, known: Summary, agent: str
-) -> ActReceipt | None:
+) -> ReplyReceipt | None:
     sight = await look(installation, known.ref)
     item, policy = sight.item, sight.repo.policy
     until = snooze_in(reply.text, policy, installation.gateway.now())
@@ -133,7 +135,8 @@ async def _take_for_item(
     verb: Verb = "send-back" if until is None else "snooze"
     if not (work_left_by(agent, [item]) and has_effect(verb, item.record, policy)):
         return None
-    return await relay(installation, sight, act_by(reply, item, verb, until or ""))
+    act = act_by(reply, item, verb, until or "")
+    return _receipt(reply, await relay(installation, sight, act), act)
 
 
 async def forward_answer(

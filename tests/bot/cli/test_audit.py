@@ -48,8 +48,12 @@ async def test_it_counts_items_from_before_the_installation_apart(github, tmp_pa
     new = await github.dev.open_issue()
     await github.advance(days=2)
     out = (await github.run("audit", "acme/app", cwd=tmp_path)).out
-    assert out.index("1 item from before") < out.index(f"#{old.number}") < out.index(f"#{new.number}")
-    assert out.endswith("1 stall in acme/app, among 2 open items. Not counted: 1 from before Wakeline.\n")
+    assert (
+        out.index("1 item from before") < out.index(f"#{old.number}") < out.index(f"#{new.number}")
+    )
+    assert out.endswith(
+        "1 stall in acme/app, among 2 open items. Not counted: 1 from before Wakeline.\n"
+    )
     ran = await github.run("audit", "acme/app", "--markdown", cwd=tmp_path)
     assert "1 item from before" in ran.out and (await text(github)).startswith(ran.out)
 

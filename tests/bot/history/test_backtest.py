@@ -8,8 +8,8 @@ from datetime import timedelta
 import pytest
 
 from bot.history import reader
-from tests.scenarios.review.moves import dismiss, mutate_pull, open_fork_pull
 from tests.scenarios.escalation.test_stopped_agents import announcements
+from tests.scenarios.review.moves import dismiss, mutate_pull, open_fork_pull
 from tests.timers import moments_until, time_on
 
 DAY = 86_400
@@ -118,7 +118,9 @@ async def test_it_counts_the_notices_that_the_real_app_sends(github, data, monke
     await three_weeks(github)
     predicted = (await data("backtest"))["notices"]
     await github.control("installations", account="acme", remove=["acme/app"])
-    await github.advance(seconds=(began + timedelta(weeks=3) - await time_on(github)).total_seconds())
+    await github.advance(
+        seconds=(began + timedelta(weeks=3) - await time_on(github)).total_seconds()
+    )
     await github.set_policy("gate: advisory", "acme/lib")
     await github.start()
 

@@ -17,6 +17,7 @@ class Services:
     def __init__(self):
         self.got = defaultdict(list)
         self.dead, self.updates, self.markups, self.presses = set(), [], [], []
+        self.menu, self.previews = [], []
         self.awake = asyncio.Event()
         self._count = 0
 
@@ -26,6 +27,8 @@ class Services:
         app.router.add_post(f"/bot{BOT_TOKEN}/getUpdates", self._get_updates)
         app.router.add_post(f"/bot{BOT_TOKEN}/sendMessage", self._send_message)
         app.router.add_post(f"/bot{BOT_TOKEN}/answerCallbackQuery", self._answer_press)
+        app.router.add_post(f"/bot{BOT_TOKEN}/editMessageReplyMarkup", self._edit_markup)
+        app.router.add_post(f"/bot{BOT_TOKEN}/setMyCommands", self._set_menu)
         return app
 
     def hook(self, name):
@@ -38,12 +41,26 @@ class Services:
 
     def press(self, button, by=CHAT):
         self._count += 1
-        press = {"id": f"{self._count}", "from": {"id": by}, "message": {"chat": {"id": CHAT}}}
+        message = next(
+            {"chat": {"id": CHAT}, "message_id": id, "reply_markup": markup}
+            for id, markup in enumerate(self.markups, 1)
+            if any(button in row for row in (markup or {}).get("inline_keyboard", ()))
+        )
+        press = {"id": f"{self._count}", "from": {"id": by}, "message": message}
         press["data"] = button["callback_data"]
         self.updates.append({"update_id": self._count, "callback_query": press})
 
     async def _answer_press(self, request):
         self.presses.append((await request.json())["callback_query_id"])
+        return web.json_response({"ok": True, "result": True})
+
+    async def _edit_markup(self, request):
+        edit = await request.json()
+        self.markups[edit["message_id"] - 1] = edit["reply_markup"]
+        return web.json_response({"ok": True, "result": {"message_id": edit["message_id"]}})
+
+    async def _set_menu(self, request):
+        self.menu = [it["command"] for it in (await request.json())["commands"]]
         return web.json_response({"ok": True, "result": True})
 
     async def _hook(self, request):
@@ -64,9 +81,14 @@ class Services:
 
     async def _send_message(self, request):
         sent = await request.json()
+        rows = sent.get("reply_markup", {}).get("inline_keyboard", ())
+        is_too_long = any(len(it["callback_data"].encode()) > 64 for row in rows for it in row)
+        if is_too_long or len(sent["text"]) > 4096:
+            return web.json_response({"ok": False, "error_code": 400}, status=400)
+        self.previews.append(not sent.get("link_preview_options", {}).get("is_disabled"))
         self.got[int(sent["chat_id"])].append(sent["text"])
         self.markups.append(sent.get("reply_markup"))
-        return web.json_response({"ok": True, "result": {"message_id": 1}})
+        return web.json_response({"ok": True, "result": {"message_id": len(self.markups)}})
 
 
 @pytest.fixture

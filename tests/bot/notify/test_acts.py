@@ -3,6 +3,8 @@
 import asyncio
 import re
 
+from yarl import URL
+
 from contracts.core.refs import ItemRef
 from contracts.notifications.acts import Act
 from handlers.phone.acts import stamp_of
@@ -62,20 +64,32 @@ async def test_a_stopped_agents_work_goes_back_to_its_lane(world):
     assert "It left 2 items:" in text and f"/acme/app/issues/{tasks[1].number}" in text
     assert (await post(world, f"{code} yes"))[0] == 422
     status, body, _ = await post(world, f"{code} back")
-    assert (status, body["text"]) == (200, f"{code}: written on {tasks[0]}, {tasks[1]}.")
+    assert (status, body["text"]) == (200, f"{code}: sent back {tasks[0]}, {tasks[1]}.")
     assert {"state:ready", "next:backend"} <= await world.labels(tasks[0])
     await world.set_policy(AGENTS)
     await world.droid.comment(tasks[1], "/claim")
     assert "next:droid" in await world.labels(tasks[1])
 
 
-async def test_telegram_has_a_row_of_buttons_for_each_need(world, services):
+async def on_telegram(world, **settings):
     chat = {"telegram_token": BOT_TOKEN, "telegram_chats": f"lead={CHAT}"}
-    await restart_with(world, channels=f"lead=tgram://{BOT_TOKEN}/{CHAT}", **chat)
+    await restart_with(world, channels=f"lead=tgram://{BOT_TOKEN}/{CHAT}", **chat, **settings)
+
+
+async def response_to(world, services, text=None, **more):
+    if text:
+        services.write(text, **more)
+    await world.until(lambda: not services.updates)
+    return services.got[CHAT][-1]
+
+
+async def test_telegram_has_a_row_of_buttons_for_each_need(world, services):
+    await on_telegram(world, url="http://localhost:3000")
     task, pull = await claimed_task(world), await world.droid.open_pull()
     await world.codex.comment(task, "/handoff done Nothing to change.")
     await world.advance(minutes=10)
     [markup] = services.markups
+    await world.advance(minutes=1)
     rows = {row[0]["text"].split()[1]: row for row in markup["inline_keyboard"]}
     assert [button["text"] for button in rows["Approve"][1:]] == ["Reject", "Later"]
 
@@ -85,15 +99,40 @@ async def test_telegram_has_a_row_of_buttons_for_each_need(world, services):
     await world.until(lambda: not services.updates)
     assert "state:done" in await world.labels(task)
     assert (await world.check(pull), services.presses) == ("pending", ["2", "3"])
+    assert services.markups[0] == {"inline_keyboard": [rows["Approve"]]}
     assert services.markups[-1] == {"force_reply": True}
 
-    services.write("it lacks tests", reply_to_message={"text": services.got[CHAT][-1]})
-    await world.until(lambda: not services.updates)
+    prompt = {"reply_to_message": {"text": services.got[CHAT][-1]}}
+    assert f"Approve {pull}" in await response_to(world, services, "/needs", **prompt)
+    await response_to(world, services, "it lacks tests", **prompt)
     assert await world.check(pull) == "failure"
     assert "it lacks tests" in (await world.app_comments(pull, "relay"))[0]["body"]
-    services.write("/needs")
-    await world.until(lambda: not services.updates)
-    assert services.got[CHAT][-1] == "Nothing needs you."
+    assert await response_to(world, services, "/needs") == "Nothing needs you."
+    assert "localhost" not in await response_to(world, services, "/inbox")
+
+    read, head = await world.head(pull), await world.droid.push(pull)
+    await world.advance(minutes=10)
+    assert f"compare/{read[:7]}..{head[:7]}" in services.got[CHAT][-1]
+    await world.droid.push(pull)
+    services.press(services.markups[-1]["inline_keyboard"][0][0])
+    anew = await response_to(world, services)
+    assert "not taken" in anew and await world.check(pull) != "success"
+    await response_to(world, services, "yes", reply_to_message={"text": anew})
+    assert await world.check(pull) == "success"
+
+
+async def test_the_bot_sends_a_sign_in_link_that_a_preview_cannot_use_up(world, services):
+    await on_telegram(world, url="https://wakeline.example")
+    services.write("/inbox", chat=777)
+    link = URL((await response_to(world, services, "/inbox")).split()[-1])
+    assert (link.host, services.got[777], services.previews) == ("wakeline.example", [], [False])
+    assert services.menu == ["needs", "inbox"]
+    page, form = f"{world.app_url}{link.path_qs}", {"token": link.fragment}
+    async with world.session.get(page) as preview:
+        assert preview.status == 200
+    for status in (303, 401):
+        async with world.session.post(page, data=form, allow_redirects=False) as reply:
+            assert reply.status == status
 
 
 async def test_the_relay_takes_a_person_an_item_and_an_act(team):
