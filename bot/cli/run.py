@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,8 @@ from bot.cli.running import run_until_stopped
 from bot.client.names import read_repo
 from bot.config.logs import configure_logging
 from bot.config.settings import Settings, load_settings
-from bot.runner.agent import Command
+from bot.runner.agent import Agent, Command
+from bot.runner.clients.headless import ADAPTERS, Headless
 from bot.runner.options import Options
 from bot.runner.screen import Screen
 from bot.runner.start import run_in
@@ -22,8 +24,13 @@ from contracts.times.duration import match_duration
 
 def run(
     command: Annotated[
-        list[str], typer.Argument(metavar="-- COMMAND", help="The agent, and its arguments.")
-    ],
+        list[str] | None,
+        typer.Argument(metavar="[-- COMMAND]", help="With --agent, only the client's arguments."),
+    ] = None,
+    client: Annotated[
+        str | None,
+        typer.Option("--agent", metavar="|".join(ADAPTERS), help="Start this client, headless."),
+    ] = None,
     actor: Annotated[
         str | None,
         typer.Option("--as", metavar="ACTOR", help="The agent's name. Default: WAKELINE_ACTOR."),
@@ -45,15 +52,24 @@ def run(
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print events as JSON Lines.")] = False,
 ) -> None:
-    """Start COMMAND on each item that is an agent's turn, in a worktree, with the prompt on stdin.
+    """Start an agent on each item that is its turn, in a worktree, with the prompt on stdin.
 
-    With --once, exits with 1 if every start failed, and 3 if GitHub or the App did not answer.
+    With --once, exits with 1 if the agent cannot work, and 3 if GitHub or the App did not answer.
     """
     settings, seconds = load_settings(), read_seconds(timeout)
-    name, agent = actor or settings.actor, Command(command)
+    name, agent = actor or settings.actor, _agent(client, command or [])
     options = Options(read_repo(repo), agent, name, jobs, seconds, runs_per_day, once)
     configure_logging(settings, retries=False)
     run_until_stopped(_serve(options, settings, Screen(as_json=as_json)))
+
+
+def _agent(client: str | None, words: list[str]) -> Agent:
+    if client:
+        before = sys.argv[1 : len(sys.argv) - len(words)]
+        return Headless(client, words, ["wakeline", *(it for it in before if it != "--")])
+    if not words:
+        raise InputError(f"Give --agent {'|'.join(ADAPTERS)}, or a command of your own after `--`.")
+    return Command(words)
 
 
 def read_seconds(text: str) -> float:

@@ -1,11 +1,11 @@
-"""How an agent is started, and how its output is read. To fit a client, implement `Agent`."""
+"""How an agent is started, and how its output is read."""
 
 import shutil
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
@@ -27,24 +27,34 @@ class Assignment:
     """A file in which an `Agent` can keep something until its next run in this worktree."""
 
 
+class Ending(NamedTuple):
+    report: Report
+    """It is posted, so its reason must hold none of the log."""
+    remedy: str = ""
+    """For the runner's own output: what a person must do before any run can work."""
+    is_forgotten: bool = False
+    """The session to resume was gone, so nothing was done. The next start is afresh."""
+
+
 class Agent(Protocol):
+    @property
+    def name(self) -> str | None:
+        """Of a client, which is also the usual name of its actor."""
+
     @property
     def has_tools(self) -> bool:
         """Whether it is given the MCP server, so that the prompt names tools and not commands."""
 
     def command(self, assignment: Assignment) -> Sequence[str]: ...
 
-    def report(self, assignment: Assignment, exit_code: int) -> Report:
-        """What to tell the App of a process that has ended. A negative code is a signal.
-
-        The reason is posted, so it must hold none of the log.
-        """
+    def ending(self, assignment: Assignment, exit_code: int) -> Ending:
+        """A negative code is a signal."""
 
 
 class Command:
     """Any command. Nothing is made of its output."""
 
-    has_tools = False
+    name, has_tools = None, False
 
     def __init__(self, words: Sequence[str]) -> None:
         self._words = (find_program(words[0]), *words[1:])
@@ -52,8 +62,8 @@ class Command:
     def command(self, assignment: Assignment) -> Sequence[str]:
         return self._words
 
-    def report(self, assignment: Assignment, exit_code: int) -> Report:
-        return Report("end", how_it_ended(exit_code))
+    def ending(self, assignment: Assignment, exit_code: int) -> Ending:
+        return Ending(Report("end", how_it_ended(exit_code)))
 
 
 def find_program(name: str) -> str:

@@ -6,6 +6,7 @@ import time
 from asyncio.subprocess import Process
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Literal
 
 from bot.client.agenda import Agenda
@@ -13,7 +14,7 @@ from bot.client.prompt import read_prompt
 from bot.git.command import GitError
 from bot.git.worktree import Worktree
 from bot.github import GitHubError, Unavailable
-from bot.runner.agent import Assignment
+from bot.runner.agent import Assignment, Ending
 from bot.runner.card import RunCard
 from bot.runner.checkout import Checkout, is_vouched, prepare
 from bot.runner.environment import environment
@@ -25,6 +26,7 @@ from bot.runner.screen import length
 from bot.runner.workspace import Busy
 from contracts.core.base import InputError
 from contracts.runs.lines import Report
+from contracts.runs.model import Usage
 from contracts.snapshot import Snapshot
 from handlers.agenda.runnable import Start
 from handlers.runs.state import not_due, run_on
@@ -34,14 +36,17 @@ WRAP_UP = 30.0
 """Seconds that an agent has to exit after its own handoff."""
 QUICK = 60.0
 """Seconds. An agent that fails sooner, with nothing to push, never got going."""
+USUAL_REST, SHORTEST_REST = timedelta(hours=1), timedelta(minutes=5)
+"""After a usage limit with no time of reset, and after one whose time has all but passed."""
 _KILLED = (-signal.SIGKILL, -signal.SIGTERM)
 
 
 @dataclass(frozen=True)
 class Result:
-    """`passed`: another run has the item or its worktree. `misfired`: the agent never got going."""
+    """`passed`: another run has the item or its worktree. `misfired`: the agent never got going.
+    `unfit`: nor will it, on any item, until a person has done what `why` says."""
 
-    kind: Literal["ran", "misfired", "stopped", "passed", "refused", "unanswered"]
+    kind: Literal["ran", "misfired", "unfit", "stopped", "passed", "refused", "unanswered"]
     why: str = ""
 
 
@@ -67,6 +72,7 @@ class Job:
         self._got_going = False
         self._fault = ""
         """Why it could not start. It can name local paths, so it is not posted."""
+        self._remedy = ""
 
     def stop(self, reason: str) -> None:
         """End it early, through no fault of the agent's."""
@@ -143,6 +149,26 @@ class Job:
         return not not_due(card.record, me.actor.name, me.acts_for(card.record.owner), me.policy)
 
     async def _run_agent(self, prompt: str, mark: str) -> Report:
+        began = time.monotonic()
+        ending = await self._run_process(prompt, mark)
+        if ending.is_forgotten:
+            self._tell(
+                Event("warning", "The client cannot resume its session, so it starts afresh.")
+            )
+            ending = await self._run_process(prompt, mark)
+        self._remedy = ending.remedy
+        return self._completed(ending.report, time.monotonic() - began)
+
+    def _completed(self, report: Report, seconds: float) -> Report:
+        """With what the client did not say."""
+        if self._setup.options.agent.name and (usage := report.usage or Usage()).seconds is None:
+            report = report._replace(usage=usage.evolve(seconds=round(seconds)))
+        if report.verb != "limit":
+            return report
+        now = self.card.now()
+        return report._replace(until=max(report.until or now + USUAL_REST, now + SHORTEST_REST))
+
+    async def _run_process(self, prompt: str, mark: str) -> Ending:
         agent, task = self._setup.options.agent, self.assignment
         env, began = environment(task, self._setup.settings), time.monotonic()
         self._setup.workspace.clone.pin()
@@ -154,8 +180,9 @@ class Job:
             cut_short = await self._supervise(process)
         code = await process.wait()
         self._got_going = bool(cut_short) or code in _KILLED or time.monotonic() - began > QUICK
-        report = agent.report(task, code)
-        return cut_short._replace(usage=report.usage) if cut_short else report
+        # A client that is told to stop exits with a code of its own, though nothing broke.
+        ending = await asyncio.to_thread(agent.ending, task, -signal.SIGTERM if cut_short else code)
+        return Ending(cut_short._replace(usage=ending.report.usage)) if cut_short else ending
 
     async def _supervise(self, process: Process) -> Report | None:
         """Until the agent exits, or else why it must."""
@@ -194,6 +221,8 @@ class Job:
         self._tell(Event("ended", reason, outcome=outcome or "unknown", seconds=round(seconds, 1)))
         if outcome is None:
             return Result("unanswered")
+        if outcome in ("failed", "setup") and self._remedy:
+            return Result("unfit", self._remedy)
         if outcome in ("failed", "setup") and not self._got_going:
             return Result("misfired", self._fault or f"{reason} See {self.assignment.log}")
         return Result("ran" if outcome in ("done", "waiting", "failed") else "stopped")

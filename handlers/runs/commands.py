@@ -24,7 +24,7 @@ from handlers.runs.outcomes import finished
 from handlers.runs.state import needs_a_claim, not_due, obstacle, run_on, runs_of, with_runs
 
 LONGEST_REST = timedelta(days=32)
-_REPORTED: dict[str, Result] = {"limit": "limit", "setup": "setup", "stop": "stopped"}
+_REPORTED: dict[str, Result] = {"limit": "limit", "stop": "stopped"}
 
 
 def runner(record: Record, call: Call, ctx: Context) -> Outcome:
@@ -115,6 +115,8 @@ def _end(record: Record, report: Report, call: Call, ctx: Context) -> Outcome:
     run = run_on(record)
     assert run is not None
     outcome = _REPORTED.get(report.verb) or _judged(record, run, call, ctx)
+    if (report.verb, outcome) == ("setup", "failed"):  # An agent may get round what it was denied.
+        outcome = "setup"
     ended = finished(_rested(record, report, call), outcome, call.at, report.reason, report.usage)
     return ended.then(_leave(ended.record, run, outcome, report, call, ctx))
 
@@ -134,7 +136,7 @@ def _leave(
     """Where the work goes that the agent left lying."""
     if outcome in ("done", "waiting") or not acts_for(call.actor, record.owner, ctx):
         return Outcome(record)
-    if outcome != "setup" and is_a_wait(record.wake):
+    if is_a_wait(record.wake):
         return Outcome(record)
     left, held = Outcome(record), claim_on(record)
     if held and held.session == run.session and not under_research(record):

@@ -78,6 +78,15 @@ def is_a_runners_claim(record: Record) -> bool:
     return bool(claim and run and (claim.actor, claim.session) == (run.actor, run.session))
 
 
+def left_for_setup(record: Record, actor: str) -> str | None:
+    """Whose the item was, if the operators still have it because this actor was not set up."""
+    why, action = record.wake.why if isinstance(record.wake, Now) else None, record.action
+    if not (isinstance(why, Reason) and isinstance(action, Reason)):
+        return None
+    is_ours = (why.code, why.values.get("actor")) == ("needs-setup", actor)
+    return action.values["agent"] if is_ours and action.code == "to-set-up" else None
+
+
 def not_due(record: Record, actor: str, its_turn: bool, policy: Policy) -> str | None:
     """Why there is nothing for the actor to run, on an item that needs no new claim."""
     work = work_of(record)

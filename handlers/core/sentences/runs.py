@@ -17,5 +17,5 @@ SENTENCES: Sentences = {
     "needs-setup": _needs_setup,
     "resting": "{agent:code} rests until its usage limit resets.",
     "to-look-into-runs": "see why the runs do not finish it, and give it back with /next {agent}",
-    "to-set-up": "fix the agent's setup, and give it back with /next {agent}",
+    "to-set-up": "fix the agent's setup and restart its runner, or give it back with /next {agent}",
 }

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from handlers.escalation.stopped import stops_in
-from handlers.runs.state import run_on
+from handlers.runs.state import left_for_setup, run_on
 from tests.handlers.runs.steps import (
     CODEX,
     DROID,
@@ -112,6 +112,9 @@ def test_needing_setup_goes_to_an_operator_at_once(crew, make):
     assert (item.record.owner, item.record.wake.why.code) == ("operator", "needs-setup")
     assert "Allow git push" in item.text
     assert offers(crew) == []
+    assert left_for_setup(item.record, "droid") is None
+    say(item, f"/next {left_for_setup(item.record, 'codex')}")
+    assert (len(runnable(crew)), left_for_setup(item.record, "codex")) == (1, None)
 
 
 def test_one_label_stops_all_runners_and_nobody_is_late_meanwhile(crew):

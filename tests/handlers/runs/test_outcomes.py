@@ -41,6 +41,7 @@ def test_one_comment_claims_a_task_and_starts_its_run(crew):
         (["/runner end All done!"], "failed", ("ready", "backend", "claim")),
         (["/runner stop"], "stopped", ("ready", "backend", "claim")),
         (["/runner setup Allow git push"], "setup", ("ready", "operator", "now")),
+        (["/park 2d", "/runner setup Allow it"], "waiting", ("in-progress", "codex", "time")),
         (["/close Not needed"], "stopped", ("cancelled", None, None)),
         (["/handoff done Yes", "/runner stop"], "done", ("in-review", "operator", "now")),
     ],

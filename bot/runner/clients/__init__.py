@@ -1,0 +1,1 @@
+"""The coding agents that `wakeline run --agent` starts, each by one small adapter."""
