@@ -45,8 +45,14 @@ class Model:
         async with TestServer(application) as server:
             self.url = str(server.make_url(""))
             yield self
+        self.check()
+
+    def check(self):
         if self._faults:
-            raise self._faults[0]
+            raise self._faults.pop(0)
+
+    async def until_it_hangs(self):
+        await asyncio.wait_for(self.hanging.wait(), 120)
 
     async def _answer(self, request):
         sent, call_id = self._wire.read(request, await request.json()), f"call_{next(self._ids)}"
