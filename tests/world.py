@@ -18,6 +18,8 @@ from bot.sandbox.clock import Clock
 from contracts.core.markers import read_marker
 from contracts.ledger.card import Card
 from contracts.ledger.card_parser import read_stored
+from handlers.interruptions.decide import GATHER
+from handlers.interruptions.pace import WAIT
 
 ROOT = Path(__file__).parent.parent
 
@@ -97,6 +99,15 @@ class World(Stage):
         yield made
         await self.settle()
         made += [r for r in self.sandbox.requests if r.by_app and not r.route.startswith("/app")]
+
+    async def let_messages_go(self):
+        """A message waits a few minutes, in case its need passes or others join it."""
+        await self.advance(seconds=(WAIT + GATHER).total_seconds() + 5)
+
+    async def told(self, item):
+        """The App's replies and notices, with those that were still waiting."""
+        await self.let_messages_go()
+        return await self.said(item)
 
     async def stored(self, item: Item) -> Card:
         [comment] = await self.app_comments(item, "card")

@@ -1,6 +1,7 @@
 """Finding a repository's stall reports, and deciding whether to trust what they hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from bot.github.http.documents import document
 from bot.github.http.gateway import Gateway
@@ -37,6 +38,8 @@ class Reports:
         """Kept apart from the issue, so that deleting the report repeats no announcement."""
         self.messages: list[Telling] = []
         """Likewise."""
+        self.found_up_to: datetime | None = None
+        """Likewise."""
         self.stale = False
 
     @property
@@ -71,7 +74,11 @@ class Reports:
         self.told = max(told, key=lambda each: each.at, default=None)
         found = (message for issue in issues for message in issue.messages)
         self.messages = list(latest([*self.messages, *found], KEPT))
+        self.note_found(issue.state.found_up_to for issue in issues if issue.state)
         return issues
+
+    def note_found(self, times: Iterable[datetime | None]) -> None:
+        self.found_up_to = max(filter(None, [self.found_up_to, *times]), default=None)
 
     def _among(self, found: Sequence[Node], app: AppIdentity) -> list[ReportIssue]:
         here = {node["id"]: node for node in found if node["repository"]["id"] == self._repo_id}

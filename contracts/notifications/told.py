@@ -57,3 +57,4 @@ class Attention:
     """When each person last did something here."""
     answered_at: datetime | None = None
     """When the outsider for whose silence it was closed did answer."""
+    answered_by: str | None = None

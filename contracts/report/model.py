@@ -15,7 +15,7 @@ from contracts.report.findings import Finding, StallCode
 TITLE = "Stall report"
 MOST_KEYS = 400
 MOST_FOUND = 50
-"""What fits the body. Any more are announced, but not kept on the list."""
+"""What fits the body. Any more stay on the list until these have run out."""
 
 
 def stall_key(finding: Finding) -> str:
@@ -97,6 +97,8 @@ class ReportState(Model):
     """When the App was installed, which a personal token cannot ask GitHub."""
     found: dict[str, datetime] = Field(default_factory=dict)
     """By key, when the stalls were found that an outage hid, and that no card records."""
+    found_up_to: datetime | None = None
+    """The start of the latest such stall that was listed, in time or late."""
 
 
 @dataclass(frozen=True)

@@ -18,14 +18,20 @@ GATHER = timedelta(minutes=5)
 """A message waits this long at most for other needs that have begun."""
 NEWS_FOR = timedelta(days=7)
 """The record of an older need may have closed with another item, so it is left to the digest."""
-_FOR_A_REVIEW = ("needs-review", "needs-operator", "needs-policy", "only-authors-left", "asked-again")
+_FOR_A_REVIEW = (
+    "needs-review",
+    "needs-operator",
+    "needs-policy",
+    "only-authors-left",
+    "asked-again",
+)
 
 
 @dataclass(frozen=True)
 class Message:
     to: str
     needs: tuple[Need, ...]
-    """What holds up the most work first."""
+    """What holds up the most work first, then what is new to them."""
     due_at: datetime
     digest: bool = False
     minor: bool = False
@@ -74,7 +80,17 @@ def next_message(
     # The day's digest goes along with any earlier message of that day.
     digest = digest_at is not None and person.day_start(digest_at) <= at
     minor = digest or all(pace.can_wait(need, person) for need in told)
-    return Message(person.name, tuple(in_order(told + listed * digest)), due_at, digest, minor)
+    ordered = _news_first(told + listed * digest, person, memory)
+    return Message(person.name, ordered, due_at, digest, minor)
+
+
+def _news_first(needs: Sequence[Need], person: Person, memory: Memory) -> tuple[Need, ...]:
+    """A long message names only its first needs, so reminders must not crowd out the others."""
+
+    def rank(need: Need) -> tuple[int, bool]:
+        return -need.holds_up, _told_at(need, person, memory) is not None
+
+    return tuple(sorted(in_order(needs), key=rank))
 
 
 def _sort_out(
@@ -94,10 +110,8 @@ def _sort_out(
                 if told_at
                 else pace.ripe_at(need, person, heard)
             )
-            is_weekly = slowed == "weekly" and (
-                waits or (told_at and not pace.blocks(need, person))
-            )
-            for_digest[need] = at and _digest_at(person, at, heard.digest_at, bool(is_weekly))
+            is_weekly = slowed == "weekly" and pace.can_wait_a_week(need, person, bool(told_at))
+            for_digest[need] = at and _digest_at(person, at, heard.digest_at, is_weekly)
     return news, for_digest
 
 

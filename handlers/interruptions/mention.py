@@ -14,13 +14,13 @@ from handlers.interruptions.decide import Message
 from handlers.interruptions.needs import Need
 from handlers.report.rows import Row
 from handlers.views.commands import with_prefix
-from handlers.views.report import MOST_NAMED, Readers, counted, subject_of, titled
+from handlers.views.report import Readers, counted, subject_of, titled
 
+MOST_NAMED = 10
 OTHER_ANSWERS = (
     "Or answer with `/own NEXT ACTION`, `/park WHEN`, `/next WHO` or `/not-mine REASON`."
 )
 JUST_COMMENT = "Any comment of yours passes it back. To take the work on, post `/own NEXT ACTION`."
-ANSWERED = "the answer that it was closed without has come"
 
 
 def mention_text(
@@ -38,16 +38,22 @@ def _words(message: Message, place: ItemRef, readers: Readers) -> str:
     first, *others = needs = message.in_repo(readers.repo)
     is_here = first.item is not None and first.item.ref == place and first.kind != "stall"
     if first.item and is_here and not (others or message.digest):
+        if first.kind == "reply":
+            return f"{_late_answer(first)}. Reopen it if that changes things."
         return _turn(first.item.record, readers.policy)
     lines = [f"- {_line(need, readers)}" for need in needs[:MOST_NAMED]]
-    rest = [f"- and {len(needs) - MOST_NAMED:,} more"] if needs[MOST_NAMED:] else []
+    rest = (
+        [f"- and {len(needs) - MOST_NAMED:,} more, which `open-work` lists"]
+        if needs[MOST_NAMED:]
+        else []
+    )
     return "\n".join([f"**{_headline(needs, message.digest)}:**", "", *lines, *rest])
 
 
 def _headline(needs: Sequence[Need], digest: bool) -> str:
     things, s = counted(len(needs), "thing"), "s" if len(needs) == 1 else ""
     if digest:
-        return f"{things} still wait{s} for you"
+        return f"{things} wait{s} for you"
     if all(need.kind == "stall" for need in needs):
         return f"fix {counted(len(needs), 'new stall')} now"
     return f"{things} need{s} you"
@@ -55,12 +61,15 @@ def _headline(needs: Sequence[Need], digest: bool) -> str:
 
 def _turn(record: Record, policy: Policy) -> str:
     due = answer_by(record, policy)
-    if due is None or not isinstance(record.wake, Now):
-        return f"{ANSWERED}. Reopen it if that changes things."
+    assert due and isinstance(record.wake, Now)
     action = f": {_action(record)}" if record.action else ""
     turn = f"it is your turn{action}. Move it by **{moment(due, policy.zone)}**."
     how = JUST_COMMENT if record.returns_to else OTHER_ANSWERS
     return "\n\n".join(filter(None, [turn, words(record.wake.why), how]))
+
+
+def _late_answer(need: Need) -> str:
+    return f"{as_code(need.attention.answered_by or 'ghost')} has answered since it was closed"
 
 
 def _action(record: Record) -> str:
@@ -75,5 +84,5 @@ def _line(need: Need, readers: Readers) -> str:
         subject = subject_of(Row(need.stall, need.item), readers)
         return f"{subject}: {as_code(need.stall.code)}{holds_up}"
     assert need.item is not None
-    what = ANSWERED if need.kind == "reply" else _action(need.item.record) or "it is your turn"
-    return f"{titled(need.item, readers)}: {what}{holds_up}"
+    what = _late_answer(need) if need.kind == "reply" else _action(need.item.record)
+    return f"{titled(need.item, readers)}: {what or 'it is your turn'}{holds_up}"

@@ -51,9 +51,9 @@ def minor_pace(needs: Sequence[Need], heard: Heard, now: datetime) -> Pace:
     """It slows for someone who has had many such messages this week, or leaves stalls lying."""
     ignored = sum(1 for it in needs if it.stall and it.stall.counts_from <= now - WEEK)
     lately = sum(1 for at in heard.minor if at > now - WEEK)
-    if ignored >= MANY or lately > MANY:
+    if ignored >= MANY:
         return "weekly"
-    return "daily" if lately == MANY else "at once"
+    return "daily" if lately >= MANY else "at once"
 
 
 def can_wait(need: Need, person: Person) -> bool:
@@ -63,6 +63,13 @@ def can_wait(need: Need, person: Person) -> bool:
     if need.kind == "stall":
         return need.stall is not None and need.stall.code not in _GRAVE
     return need.owner != person.name and need.kind not in ("question", "signal")
+
+
+def can_wait_a_week(need: Need, person: Person, is_told: bool) -> bool:
+    """A stall that is listed for only a few days would be gone by then."""
+    if is_told:
+        return not blocks(need, person)
+    return can_wait(need, person) and not (need.stall and need.stall.expires)
 
 
 def blocks(need: Need, person: Person) -> bool:
@@ -81,8 +88,8 @@ def _is_agents_work(need: Need, policy: Policy) -> bool:
 
 def reminder_after(need: Need, told_at: datetime, person: Person) -> datetime | None:
     """Once it is overdue, and then ever more seldom. From the second week on, only on a Monday."""
-    if need.stall is None:
-        return None
+    if need.stall is None or (need.agent and not need.holds_up):
+        return None  # A stopped agent whose lane has taken over is not worth a second message.
     late = need.stall.counts_from + (DAY if need.kind == "stall" else timedelta())
     early = [late + days * DAY for days in ((0, 1, 3) if blocks(need, person) else (0,))]
     if at := next((at for at in early if at > told_at), None):

@@ -106,7 +106,7 @@ def _told_by_github(
         if (login := _addressee(event, author)) in (None, event.account):
             continue
         assert login is not None
-        has_looked = login in looked and event.at < looked[login] <= began
+        has_looked = login in looked and event.at <= looked[login] <= began
         starts = [began, *(at for owner, at in earlier if owner == login)]
         if not has_looked and any(abs(event.at - start) <= CLOSE for start in starts):
             yield login
@@ -137,5 +137,5 @@ def _earlier_reviews(card: Card) -> Iterator[tuple[object, datetime]]:
 def _late_answer(card: Card) -> Attention | None:
     last = card.ledger[-1] if card.ledger else None
     if last and isinstance(last.event, Talked) and last.change == {"awaited": None}:
-        return Attention(answered_at=last.event.at)
+        return Attention(answered_at=last.event.at, answered_by=last.event.account)
     return None

@@ -1,1 +1,1 @@
-"""The stall report: its order, and what is announced."""
+"""The stall report: its order, and what is silenced."""

@@ -1,11 +1,9 @@
 """Which issue is the report, and what is silenced."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
-from contracts.policy.model import Policy
 from contracts.report.findings import Finding
-from contracts.report.model import ReportIssue, Stalls, Told
+from contracts.report.model import ReportIssue, Stalls
 
 MOST_COMMENTS = 2000
 """GitHub takes no more than 2,500 on an issue, so a report gives way to a new one before that."""
@@ -34,7 +32,3 @@ def silence(issue: ReportIssue | None, findings: Sequence[Finding]) -> Stalls:
     if issue.closed_at is None:
         return state.silenced
     return Stalls.of(f for f in findings if f in state.listed or f in state.silenced)
-
-
-def quiet_until(told: Told | None, policy: Policy, now: datetime) -> datetime:
-    return max(now, told.at + policy.durations.announce) if told else now

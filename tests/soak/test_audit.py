@@ -32,7 +32,7 @@ async def a_little_of_everything():
         journal.verdicts.append(Verdict(pull, sha, "qa", True, True, users.now()))
         await users.command(world.qa, pull, f"/approve {sha}")
         await users.ask(world.dev, pull)
-        await world.advance(minutes=6)
+        await world.advance(minutes=14)
         signal = {"repo": "acme/app", "source": "soak", "id": "disk", "title": "Full"}
         url, headers = f"{world.app_url}/signals", {"Authorization": "Bearer t"}
         async with world.session.post(url, json=signal, headers=headers) as reply:

@@ -17,10 +17,11 @@ async def busy_issue(world):
 
 
 async def assert_handled_once(world, issue):
+    await world.let_messages_go()
     await world.recover()
     assert await world.labels(issue) == SETTLED
     assert len(await world.app_comments(issue, "card")) == 1
-    assert len(await world.said(issue)) == 2
+    assert len(await world.told(issue)) == 2
     ledger = (await world.stored(issue)).ledger
     assert [e.event.line.name for e in ledger if e.event.kind == "command"] == [
         "state",

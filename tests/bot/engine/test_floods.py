@@ -165,12 +165,12 @@ async def test_an_ordinary_day_of_contributors_waits_for_nothing(github, monkeyp
 
 @pytest.fixture
 async def overdue(github, monkeypatch):
-    """Twenty wakes are due, and an issue has no owner. The hour has room for eight notices."""
+    """Twenty wakes are due, and an issue has no owner. The hour has room for eight cards."""
     monkeypatch.setattr(budget, "RESERVED", {Priority.SIGNAL: 25, Priority.REPORT: 25})
     await github.dev.open_issue("Nobody has this")
+    for name in ("wake:now", "state:backlog"):
+        await github.lead.send("POST", "/repos/acme/app/labels", name=name)
     await github.control("issues", repo="acme/app", count=20, labels=["next:qa", "wake:2d"])
-    await github.lead.send("POST", "/repos/acme/app/labels", name="wake:now")
-    await github.sweep_once()
     await github.advance(days=2, minutes=1)
     github.env["WAKELINE_WRITES_PER_HOUR"] = "20"
     return github

@@ -18,7 +18,9 @@ async def test_a_cold_sweep_of_1000_enrolled_items_takes_30_requests_with_half_s
     assert sum(bool(tracked.found) for tracked in installation.tracked.values()) == 500
 
 
-async def test_stalls_that_are_reported_cost_a_cold_sweep_one_read(github):
+async def test_stalls_that_are_reported_cost_a_cold_sweep_the_report_and_who_the_operators_are(
+    github,
+):
     async def cold_sweep():
         async with github.counting() as requests:
             await github.sweep_once("acme/app")
@@ -28,7 +30,7 @@ async def test_stalls_that_are_reported_cost_a_cold_sweep_one_read(github):
     healthy = await cold_sweep()
     await github.advance(days=2)
     assert len(writes(await cold_sweep())) == 5
-    assert len(await cold_sweep()) == len(healthy) + 1
+    assert len(await cold_sweep()) == len(healthy) + 2
 
 
 async def test_a_flood_from_one_installation_does_not_delay_the_wakes_of_another(world):

@@ -89,7 +89,7 @@ async def test_the_later_of_two_stands_down_and_the_earlier_works_on(world, capl
             await serving
     said = await world.said(issue)
     await world.advance(minutes=61)
-    assert len(await world.said(issue)) == len(said) + 1
+    assert len(await world.told(issue)) == len(said) + 1
 
 
 async def test_a_restart_is_no_second_writer(world):

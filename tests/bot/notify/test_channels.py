@@ -11,6 +11,7 @@ from bot.notify.settings import NotifySettings
 from contracts.ledger.card_parser import read_stored
 from contracts.report.model import ReportState
 from tests.bot.notify.conftest import restart_with
+from tests.scenarios.report.test_report import announcements
 from tests.scenarios.requests.steps import asked
 from tests.world import ROOT
 
@@ -34,25 +35,33 @@ async def test_a_wake_is_sent_once_and_recorded_without_its_address(
 
 async def test_a_question_has_its_code_first_and_last(team, services):
     _, request, code = await asked(team, "/ask operator Ship on Friday?")
-    url = (await team.issue(request))["html_url"]
-    assert services.got["lead"] == [f"{code}: codex asks: Ship on Friday?\n{url}\n({code})"]
+    assert await team.told(request) == []
+    [message] = services.got["lead"]
+    assert message.startswith(f"{code}: codex asks: Ship on Friday?\n")
+    assert (await team.issue(request))["html_url"] in message and message.endswith(f"({code})")
 
 
 async def test_new_stalls_are_sent(team, services):
-    issue = await team.dev.open_issue(labels=["next:lead"])
-    await team.advance(minutes=20)
+    issues = {it: await team.dev.open_issue(labels=[f"next:{it}"]) for it in ("lead", "codex")}
+    await team.advance(minutes=16)
+    [report] = await team.reports()
+    stall = f"{issues['codex']} no-wake: Nothing will wake codex."
+    to_the_agent = [f"Stalled, and waiting for codex:\n{stall}\n{report['html_url']}"]
+    assert (services.got["codex"], services.got["lead"]) == (to_the_agent, [])
+    await team.advance(minutes=4)
+    await team.restart()
     await team.advance(hours=2)
     [message] = services.got["lead"]
-    assert f"{issue} no-wake: Nothing will wake lead." in message
+    assert f"{issues['lead']} " in message and "Nothing will wake lead." in message
+    assert (services.got["codex"], await announcements(team)) == (to_the_agent, [])
 
 
 async def test_stalls_that_a_channel_missed_are_sent_after_a_restart_and_only_once(team, services):
     services.dead.add("lead")
-    fixed, first = [await team.dev.open_issue(labels=["next:lead"]) for _ in range(2)]
-    await team.advance(hours=2)
-    second = await team.dev.open_issue(labels=["next:lead"])
+    fixed, first, second = [await team.dev.open_issue(labels=["next:lead"]) for _ in range(3)]
+    await team.advance(minutes=19)
     await team.lead.edit(fixed, state="closed")
-    await team.advance(hours=2)
+    await team.advance(minutes=5)
     async with team.outage():
         services.dead.clear()
     await team.restart()
@@ -60,7 +69,7 @@ async def test_stalls_that_a_channel_missed_are_sent_after_a_restart_and_only_on
     await team.advance(hours=2)
     items = (fixed, first, second, third)
     told = [[item for item in items if f"{item} " in text] for text in services.got["lead"]]
-    assert told == [[first, second], [third]]
+    assert (told, await announcements(team)) == ([[first, second], [third]], [])
 
 
 def test_a_debt_to_a_channel_in_the_first_format_is_read():
@@ -69,11 +78,11 @@ def test_a_debt_to_a_channel_in_the_first_format_is_read():
 
 
 async def test_a_dead_channel_does_not_grow_the_card_and_catches_up(world, services):
-    await restart_with(world, channels=f"lead={services.hook('dead')} lead={services.hook('ok')}")
+    await restart_with(world, channels=f"codex={services.hook('dead')} codex={services.hook('ok')}")
     services.dead.add("dead")
     issue = await world.dev.open_issue()
     for action in ("one", "two", "three"):
-        await world.dev.comment(issue, f"/next qa\n/next lead {action}")
+        await world.dev.comment(issue, f"/next droid\n/next codex {action}")
         await world.settle()
     assert len(services.got["ok"]) == 3
     assert [effect.kind for effect in (await world.stored(issue)).owed] == ["errand"]
@@ -87,13 +96,22 @@ async def test_a_dead_channel_does_not_grow_the_card_and_catches_up(world, servi
 
 
 async def test_channels_that_hang_hold_up_no_other_channel_and_no_command(world, services):
-    hanging = [f"lead={services.hook('hanging')}?rto=60"] * 40  # More than any default pool.
-    await restart_with(world, channels=" ".join([*hanging, f"lead={services.hook('sound')}"]))
-    issues = [await world.dev.open_issue(labels=["next:lead", "wake:now"]) for _ in range(2)]
-    await world.until(lambda: len(services.got["sound"]) == 2)
-    await world.dev.comment(issues[0], "/next qa")
+    hanging = [f"{name}={services.hook('hanging')}?rto=60" for name in ["codex"] * 40 + ["lead"]]
+    sound = [f"{name}={services.hook(name)}" for name in ("codex", "lead", "qa")]
+    await restart_with(world, channels=" ".join(hanging + sound))  # More than any default pool.
+    issue = await world.dev.open_issue()
+    for owner in ("lead", "qa"):
+        await world.dev.open_issue(labels=[f"next:{owner}", "wake:now"])
+    await world.settle()
+    await world.control("clock", advance=600)
+    for _ in range(2):
+        await world.dev.open_issue(labels=["next:codex", "wake:now"])
+    await world.until(
+        lambda: [len(services.got[it]) for it in ("codex", "lead", "qa")] == [2, 1, 1]
+    )
+    await world.dev.comment(issue, "/next droid")
     [installation] = world.engine.installations.values()
-    await world.until(lambda: any(item.record.owner == "qa" for item in installation.index))
+    await world.until(lambda: any(item.record.owner == "droid" for item in installation.index))
     assert (services.got["hanging"], installation.queue.setbacks) == ([], {})
     services.awake.set()
 

@@ -1,6 +1,7 @@
 """Teams over the wire: who is told, who sees the turn, and what a card gives away."""
 
 import json
+import re
 
 import pytest
 
@@ -32,18 +33,18 @@ async def test_a_requested_team_has_the_turn_only_with_the_permission(world, lev
     assert "next:operator" in await world.labels(pull)
 
 
-@pytest.mark.parametrize(("private", "to"), [(True, "@acme/core @qa,"), (False, "@acme/core,")])
+@pytest.mark.parametrize(("private", "to"), [(True, "@lead,"), (False, "@acme/core,")])
 async def test_members_are_told_and_a_public_item_names_none(world, services, private, to):
-    await make_team(world)
+    await make_team(world, members=("qa", "lead"))
     await world.control("repos", repo="acme/other", private=private)
     await restart_with(world, channels=f"qa={services.hook('qa')}")
     issue = await world.dev.open_issue(repo="acme/other")
     await world.dev.comment(issue, "/next @acme/core")
-    [notice] = await world.said(issue)
-    await world.until(lambda: services.got["qa"])
-    assert notice.startswith(to)
-    assert services.got["qa"][0].startswith("acme/core, it is your turn")
-    assert "qa" not in (await world.stored(issue)).model_dump_json()
+    await world.let_messages_go()
+    await world.restart()
+    [notice], [message] = await world.told(issue), services.got["qa"]
+    assert notice.startswith(to) and f"{issue} " in message
+    assert private or not re.search("qa|lead", (await world.stored(issue)).model_dump_json())
 
 
 async def test_an_operator_who_leaves_the_team_no_longer_opens_protected_paths(world):
@@ -96,8 +97,8 @@ async def test_a_team_of_operators_hears_of_stalls_and_is_remembered_for_outages
     await restart_with(world, channels=f"qa={services.hook('qa')}")
     await world.set_policy("operators: [acme/core]")
     await world.dev.label(await world.dev.open_issue(), "next:nobody-at-all")
-    await world.advance(seconds=1000)
+    await world.advance(minutes=19)
     await world.sweep()
-    await world.until(lambda: services.got["qa"])
-    assert services.got["qa"][0].startswith("Stalled, and waiting for operator")
+    [message] = services.got["qa"]
+    assert "Stalled" in message and "nobody-at-all" in message
     assert (await installed(world))[1].team_operators == {"qa"}

@@ -51,7 +51,7 @@ def play(messenger, item, story):
         ("dev:/next qa", [(3, "qa", "1:turn")]),
         ("dev:/next qa, 2, qa:/park 2d", []),
         ("dev:/next qa, 2, dev:/next lead", [(5, "lead", "1:turn")]),
-        ("dev:/next qa, 10, qa:/park 20m", [(3, "qa", "1:turn"), (33, "qa", "1:turn")]),
+        ("dev:/next qa, 10, qa:/park 30m", [(3, "qa", "1:turn"), (43, "qa", "1:turn")]),
         ("dev:/next me", []),
         ("lead:/next operator", []),
         ("dev:/next operator", [(3, "lead", "1:turn")]),
@@ -220,7 +220,7 @@ def test_a_day_has_one_digest_and_it_goes_along_with_the_nights_news():
     repo.issue().comment("dev", "/next lead")
     [morning] = messenger.wait(hours=22)
     assert (f"{morning.at:%a %H:%M}", morning.digest) == ("Wed 06:00", True)
-    assert morning.keys == ["1:turn", "2:turn", "3:turn"]
+    assert morning.keys == ["3:turn", "1:turn", "2:turn"]
 
 
 def test_stalls_that_are_ignored_for_weeks_are_told_once_a_week_and_a_question_at_once():
@@ -232,10 +232,34 @@ def test_stalls_that_are_ignored_for_weeks_are_told_once_a_week_and_a_question_a
             repo.issue("type:task")
             messenger.wait(days=1)
         weeks.append(len(messenger.sent) - before)
-    assert weeks[0] <= 5 and weeks[1:] == [1, 1]
+    assert weeks == [6, 3, 1]
     ask(claimed(repo))
     assert [it.keys for it in messenger.wait(minutes=4)] == [["23:question"]]
     assert len(needs(repo)) == 22
+
+
+def test_who_keeps_up_hears_of_shared_turns_within_a_day_however_many_come():
+    messenger, repo = start(AGENTS)
+    for _ in range(4):
+        issues = []
+        for _ in range(3):
+            issues.append(repo.issue().comment("dev", "/next operator"))
+            messenger.wait(hours=1)
+        messenger.wait(hours=21)
+        told_of = {key for it in messenger.sent for key in it.keys}
+        for issue in issues:
+            assert f"{issue.ref.number}:turn" in told_of
+            issue.comment("lead", "/park 60d")
+    assert [it.digest for it in messenger.sent] == [False] * 3 + [True] * 3
+
+
+def test_a_stall_that_is_listed_for_three_days_does_not_wait_for_monday():
+    messenger, repo = start(AGENTS)
+    for _ in range(3):
+        repo.issue("type:task")
+    messenger.wait(days=8)
+    repo.pull().merge("lead")
+    assert [it.keys[0] for it in messenger.wait(days=1)] == ["4:gate-bypassed"]
 
 
 def test_new_stalls_keep_the_policys_distance():

@@ -64,7 +64,9 @@ def test_a_title_stays_text(title):
         return re.findall(r"<[/!]?\w*", MarkdownIt().render(report_text(rows, READERS)))
 
     assert tags(rows) == tags(tame)
-    needs = tuple(Need("stall", "acme/app", it.item, "operator", START, stall=it.finding) for it in rows)
+    needs = tuple(
+        Need("stall", "acme/app", it.item, "operator", START, stall=it.finding) for it in rows
+    )
     told = mention_text([([], Message("lead", needs, START))], ItemRef("acme/app", 0), READERS)
     for text in (report_text(rows, READERS), told):
         assert not re.search(r"@\w|#[59]|(?m:^\s*/)|://github.com", text)

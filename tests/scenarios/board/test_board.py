@@ -288,6 +288,7 @@ async def test_the_board_keeps_to_the_budgets(world, board):
         await world.dev.comment(issue, "/next qa")
     assert [request.is_write for request in requests] == [False, True, True]
     assert (await board.row(issue))[1] == "qa"
+    await world.let_messages_go()
     await world.advance(minutes=5)
     async with world.counting() as requests:
         await world.advance(minutes=5)

@@ -75,7 +75,7 @@ async def test_the_closer_hears_of_a_late_answer(team):
     await team.qa.comment(issue, "/close no response")
     await team.settle()
     await team.visitor.comment(issue, "It is 2.1")
-    assert (await team.said(issue))[-1].startswith("@qa, `visitor` has answered")
+    assert (await team.told(issue))[-1].startswith("@qa, `visitor` has answered")
     assert (await team.issue(issue))["state"] == "closed"
 
 

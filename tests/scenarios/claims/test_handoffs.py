@@ -89,7 +89,7 @@ async def test_a_written_result_waits_for_someone_else_to_accept_it(team):
     task = await claimed_task(team)
     await team.codex.comment(task, "/handoff done The cache is the cause, says @qa.")
     assert await team.labels(task) == TO_ACCEPT
-    [notice] = await team.said(task)
+    [notice] = await team.told(task)
     assert "@lead" in notice
     assert "@qa" not in notice + await team.card(task)
     assert "Someone other" in await refusal(team, team.codex, task, "/accept")

@@ -123,8 +123,8 @@ async def death_with_red_checks(job):
 
 async def reported_dead(world):
     told = await announcements(world)
-    assert all("@lead, **fix 1 new stall" in text for text in told)
-    return [re.search(r"`stopped`: `(.*?)`", text)[1] for text in told]
+    assert all(text.startswith("@lead, ") and "`stopped`" in text for text in told)
+    return re.findall(r"`stopped`: `(.*?)`", "".join(told))
 
 
 WEEK = [

@@ -48,7 +48,7 @@ async def test_a_restarted_agent_claims_what_it_left_with_the_operator(world):
     await world.set_policy(AGENTS.rpartition("  droid")[0])
     task = await claimed(world)
     await world.advance(hours=3)
-    assert ("next:operator" in await world.labels(task), await world.said(task)) == (True, [])
+    assert ("next:operator" in await world.labels(task), await world.told(task)) == (True, [])
     await world.codex.comment(task, "/claim")
     claim = (await world.record(task)).work.claim
     assert (claim.actor, claim.lane, await world.reports()) == ("codex", "backend", [])
@@ -60,5 +60,5 @@ async def test_an_operator_who_is_away_is_not_mentioned_unless_all_are(world):
         await world.set_policy(policy)
         issue = await world.dev.open_issue()
         await world.dev.comment(issue, "/next operator")
-        [notice] = await world.said(issue)
+        [notice] = await world.told(issue)
         assert mentioned in notice and ("@qa" in notice) == (mentioned == "@qa")

@@ -17,12 +17,13 @@ async def test_enrolling_an_old_pull_request_announces_nothing(world, monkeypatc
         """The report is written between the commit and the labels."""
         [installation] = world.engine.installations.values()
         reports = installation.repo_named(pull.repo).reports
-        await world.until(lambda: reports.told or not reports.is_open)
+        await world.until(lambda: not reports.is_open)
         await apply(self, *args)
 
     monkeypatch.setattr(ItemWriter, "apply", after_the_report)
     await world.qa.comment(pull, "Is this still wanted?")
     assert "next:operator" in await world.labels(pull)
+    await world.let_messages_go()
     assert await announcements(world) == []
     assert await world.reports() == []
 
@@ -48,5 +49,6 @@ async def test_an_agents_close_of_an_older_issue_is_news(world):
         await world.control("installations", account="acme", created_at=now)
     await world.advance(minutes=1)
     await world.codex.edit(issue, state="closed")
+    await world.let_messages_go()
     [announcement] = await announcements(world)
     assert "`unverified-close`" in announcement

@@ -44,6 +44,7 @@ async def test_so_is_one_on_an_item_with_no_card(world):
     in_time, late = await world.dev.open_issue(), await world.dev.open_issue()
     await world.advance(minutes=1)
     await world.codex.edit(in_time, state="closed")
+    await world.let_messages_go()
     assert await listed(world) == [in_time.number]
     async with world.outage():
         await skip(world, 0.1)
@@ -124,6 +125,7 @@ async def test_what_was_reported_in_time_does_not_come_back(world, days):
     pull = await world.dev.open_pull()
     await world.settle()
     await merge_over_a_rejection(world, pull)
+    await world.let_messages_go()
     assert await listed(world) == [pull.number]
     async with world.outage():
         await skip(world, days)

@@ -40,6 +40,7 @@ async def test_the_last_version_holds_before_and_after_a_restart(world, files, s
         assert await with_one_approval(world) == "pending"
         assert said in await text(world)
         assert "The last valid version holds" in await text(world)
+        await world.let_messages_go()
         await world.restart()
     assert len(await announcements(world)) == 1
     await world.set_policy("version: 1\n")

@@ -8,9 +8,9 @@ from contracts.policy.model import POLICY_PATH
 
 
 async def stall(world, title="Some work", repo=REPO):
-    """An enrolled issue that has had no owner for too long."""
+    """An enrolled issue that has had no owner for too long, and could have been announced."""
     issue = await world.dev.open_issue(title, repo=repo, labels=["state:backlog"])
-    await world.advance(minutes=16)
+    await world.advance(minutes=19)
     return issue
 
 
@@ -84,18 +84,18 @@ async def test_new_stalls_are_announced_at_most_hourly_and_once_each(team):
     _, told = await announcements(team)
     assert re.findall(r"#(\d+)", told) == [str(second.number), str(third.number)]
     await team.restart()
-    await team.advance(days=2)
+    await team.advance(hours=12)
     assert len(await announcements(team)) == 2
 
 
 async def test_people_are_mentioned_and_agents_and_lanes_never(team):
     for owner in ("qa", "codex", "backend"):
         await team.dev.open_issue(labels=[f"next:{owner}"])
-    await team.advance(minutes=16)
+    await team.advance(minutes=19)
     [told] = await announcements(team)
     assert re.findall(r"@\w+", told) == ["@qa"]
-    assert "`codex`" in told and "`backend`" in told
-    assert "@" not in await text(team)
+    body = await text(team)
+    assert "`codex`" in body and "`backend`" in body and "@" not in body
 
 
 async def test_closing_by_hand_silences_findings_until_they_change(world):

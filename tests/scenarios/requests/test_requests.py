@@ -17,7 +17,7 @@ async def test_from_a_question_to_a_settled_matter(team):
     assert (await team.issue(request))["title"] == f"{code}: Ship on Friday?"
     assert await team.labels(request) == {"type:request", "state:pending", "next:lead", "wake:now"}
     assert await team.labels(task) == WAITING
-    [notice] = await team.said(request)
+    [notice] = await team.told(request)
     assert notice.startswith("@lead")
 
     await team.lead.comment(request, "/answer Only after the backup")
@@ -134,9 +134,10 @@ class Crash:
         monkeypatch.setattr("bot.engine.app.SHUTDOWN_PATIENCE", 0)
 
 
-@pytest.mark.parametrize("writes", range(1, 7))
+@pytest.mark.parametrize("writes", range(1, 6))
 async def test_a_crash_after_each_write_of_an_ask_leaves_one_issue(team, monkeypatch, writes):
     await asked(team)  # The labels now exist, so each write is a step of the command.
+    await team.let_messages_go()
     task, crash = await team.dev.open_issue(), Crash(monkeypatch)
     await team.settle()
     crash.left = writes
@@ -148,4 +149,4 @@ async def test_a_crash_after_each_write_of_an_ask_leaves_one_issue(team, monkeyp
     _, request = await requests_in(team)
     assert (await team.record(task)).waits_on == ((request.repo, request.number),)
     assert await team.labels(task) == WAITING
-    assert len(await team.said(request)) == 1
+    assert len(await team.told(request)) == 1

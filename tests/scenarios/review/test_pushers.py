@@ -143,11 +143,11 @@ async def test_an_upgrade_takes_back_only_a_pushers_approval(github, monkeypatch
         pull = await world.dev.open_pull()
         await world.person(pusher).push(pull)
         assert await after_approval(world, pull) == "success"
-        before = await world.said(pull), await world.labels(pull)
+        before = await world.told(pull), await world.labels(pull)
         await world.stop()
     await world.start()
     assert await world.check(pull) == shown
-    assert ((await world.said(pull), await world.labels(pull)) == before) == (shown == "success")
+    assert ((await world.told(pull), await world.labels(pull)) == before) == (shown == "success")
 
 
 @pytest.mark.parametrize(("deleted_at", "accounts"), [("b", ["qa", "dev"]), ("x", ["lead"])])
@@ -177,6 +177,6 @@ async def test_a_restored_branch_keeps_its_pushes_and_a_new_one_does_not(deleted
     ids=["the base moved it down", "another line", "another place"],
 )
 def test_a_change_is_known_by_its_lines_and_not_by_their_numbers(patch, same):
-    file = {"filename": "a.py", "status": "modified"}
+    file = {"filename": "a.py", "status": "modified", "additions": 1, "deletions": 0}
     before = diff_of([file | {"sha": "1", "patch": "@@ -1,2 +1,3 @@\n a\n+b\n c"}])
     assert (diff_of([file | {"sha": "2", "patch": patch}]).patch_id == before.patch_id) == same

@@ -55,9 +55,9 @@ async def test_whoever_lost_an_approval_with_the_card_is_asked_again_once(world,
         await answer(world, pull, "qa")
     else:
         await (world.qa.review(pull) if via == "review" else say(world, world.qa, pull, "/approve"))
-    before = await world.said(pull)
+    before = await world.told(pull)
     await world.dev.send(how, await card_path(world, pull), body="All is well.")
     assert await next_owner(world, pull) == "qa"
     await world.restart()
-    [notice] = (await world.said(pull))[len(before) :]
+    [notice] = (await world.told(pull))[len(before) :]
     assert notice.startswith("@qa") and "lost with the card" in notice

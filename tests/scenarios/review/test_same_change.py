@@ -53,10 +53,10 @@ async def test_an_approval_is_carried_until_the_card_is_lost(world, via):
     head = await rebase(world, pull, "x")
     assert await world.check(pull) == "success"
     assert f"`{head[:7]}` makes the same change" in await told(world, pull)
-    before = await world.said(pull)
+    before = await world.told(pull)
     await world.dev.send("DELETE", await card_path(world, pull))
     assert (await world.check(pull), await next_owner(world, pull)) == ("pending", "qa")
-    [notice] = (await world.said(pull))[len(before) :]
+    [notice] = (await world.told(pull))[len(before) :]
     assert notice.startswith("@qa")
 
 
@@ -81,12 +81,15 @@ def entry(path="a", mode="100644", sha="old", type="blob"):
     return {"path": path, "mode": mode, "sha": sha, "type": type}
 
 
+ONE_LINE = {"status": "modified", "additions": 1, "deletions": 0}
+
+
 def reply(commits=(), files=1, unlisted=0):
     return {
         "merge_base_commit": {"sha": "base"},
         "commits": [{"sha": sha, "parents": [{"sha": p} for p in ps]} for sha, *ps in commits],
         "total_commits": len(commits) + unlisted,
-        "files": [{"filename": "a", "status": "modified", "sha": "new"}] * files,
+        "files": [{"filename": "a", "sha": "new"} | ONE_LINE] * files,
     }
 
 

@@ -29,7 +29,7 @@ async def test_the_turn_follows_the_pull_request_from_draft_to_merge(world):
     await world.set_policy("review: {reviewers: [dev, qa]}")
     pull = await world.dev.open_pull(draft=True)
     assert await standing(world, pull) == ("draft", "dev")
-    assert await world.said(pull) == []
+    assert await world.told(pull) == []
     await mutate_pull(world, world.dev, pull, "markPullRequestReadyForReview")
     assert await world.labels(pull) == {"state:in-review", "next:qa", "wake:now"}
     await world.lead.review(pull, "REQUEST_CHANGES", "Add a test.")
@@ -59,6 +59,7 @@ async def test_an_agent_on_a_shared_account_sees_its_pull_request_through(world)
     assert await world.labels(pull) == {"state:in-review", "next:ada", "wake:ci"}
     await report(world, sha, "success")
     assert await next_owner(world, pull) == "qa"
+    await world.let_messages_go()
     lines = [{"path": f"{pull.branch}.txt", "line": 1, "body": "Why?"}]
     await world.qa.send("POST", f"{pull.pull_path}/reviews", event="COMMENT", comments=lines)
     assert await next_owner(world, pull) == "ada"
@@ -66,7 +67,7 @@ async def test_an_agent_on_a_shared_account_sees_its_pull_request_through(world)
     assert await next_owner(world, pull) == "qa"
     await world.qa.review(pull)
     assert await standing(world, pull) == ("approved", "ada")
-    assert [notice.split()[0].rstrip(",") for notice in await world.said(pull)] == ["@qa"]
+    assert [notice.split()[0].rstrip(",") for notice in await world.told(pull)] == ["@qa"]
 
 
 async def test_a_handoff_tells_the_pull_request_whose_it_is(world):
@@ -88,7 +89,7 @@ async def test_a_requested_reviewer_has_the_turn_again_once_answered(world):
     assert await next_owner(world, pull) == "dev"
     await world.dev.push(pull)
     assert await next_owner(world, pull) == "qa"
-    assert sum(notice.startswith("@qa") for notice in await world.said(pull)) == 1
+    assert await world.told(pull) == []  # GitHub told of the request, and of the answer.
 
 
 async def test_a_merge_past_the_gate_is_reported_for_three_days(world):

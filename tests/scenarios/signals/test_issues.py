@@ -15,7 +15,7 @@ async def test_it_is_acknowledged_with_an_issue_that_has_an_owner_and_a_wake(wor
     assert born_with == {"type:signal", "state:ready", "next:operator", "wake:now"}
     assert await world.labels(reply.item) == born_with
     assert "Signal from `uptime`: firing" in await world.card(reply.item)
-    [notice] = await world.said(reply.item)
+    [notice] = await world.told(reply.item)
     assert notice.startswith("@lead")
 
 

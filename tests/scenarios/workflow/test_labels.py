@@ -46,7 +46,7 @@ async def test_a_label_deleted_behind_the_apps_back_is_created_again(world):
     await world.dev.comment(issue, "/next qa")
     await world.recover()
     assert "wake:now" in await world.labels(issue)
-    assert len(await world.said(issue)) == 1
+    assert len(await world.told(issue)) == 1
 
 
 async def test_a_label_added_between_our_read_and_our_write_survives(world):

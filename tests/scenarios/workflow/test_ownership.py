@@ -16,7 +16,9 @@ async def test_next_passes_the_turn_and_tells_the_owner_once(world):
     assert await world.labels(issue) == {"state:backlog", "next:qa", "wake:now"}
     assert await world.thumbs(issue, command) == 1
     await world.restart()
-    [notice] = await world.said(issue)
+    await world.let_messages_go()
+    await world.restart()
+    [notice] = await world.told(issue)
     assert notice.startswith("@qa, it is your turn: try it on staging.")
     first_line = (await world.card(issue)).splitlines()[0]
     assert "qa" in first_line and "try it on staging" in first_line and "UTC" in first_line
@@ -26,13 +28,13 @@ async def test_an_agent_is_never_mentioned(team):
     issue = await team.dev.open_issue()
     await team.dev.comment(issue, "/next codex[bot]")
     assert await team.labels(issue) == {"state:backlog", "next:codex", "wake:now"}
-    assert "@" not in str(await team.said(issue)) + await team.card(issue)
+    assert "@" not in str(await team.told(issue)) + await team.card(issue)
 
 
 async def test_operator_means_the_admins_when_the_policy_names_none(world):
     issue = await world.dev.open_issue()
     await world.dev.comment(issue, "/next operator")
-    [notice] = await world.said(issue)
+    [notice] = await world.told(issue)
     assert notice.startswith("@lead, ")
 
 
@@ -105,7 +107,7 @@ async def test_a_prefix_leaves_the_bare_words_to_another_bot(world):
     await world.dev.comment(issue, "/close for the other bot")
     await world.dev.comment(issue, "/wl next qa")
     assert await world.labels(issue) == {"state:backlog", "next:qa", "wake:now"}
-    assert "`/wl park WHEN`" in (await world.said(issue))[0]
+    assert "`/wl park WHEN`" in (await world.told(issue))[0]
 
 
 async def test_a_backlog_of_refusals_is_answered_in_full_within_the_size_limit(world):

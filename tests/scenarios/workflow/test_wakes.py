@@ -63,7 +63,7 @@ async def test_blockers_wake_when_the_last_closes_and_say_how_each_ended(world):
     assert "wake:blockers" in await world.labels(issue)
     await world.dev.edit(second, state="closed", state_reason="not_planned")
     assert "wake:now" in await world.labels(issue)
-    assert "`acme/lib#2` was closed as not planned" in (await world.said(issue))[0]
+    assert "`acme/lib#2` was closed as not planned" in (await world.told(issue))[0]
 
 
 async def test_a_blocker_that_the_app_closes_wakes_its_waiter(world):
@@ -101,7 +101,7 @@ async def test_a_waiter_is_told_when_its_blocker_is_deleted_or_transferred(world
         world.lead, mutation, id=(await world.issue(blocker))["node_id"], to=lib["node_id"]
     )
     assert "wake:now" in await world.labels(issue)
-    assert "deleted, transferred" in (await world.said(issue))[0]
+    assert "deleted, transferred" in (await world.told(issue))[0]
 
 
 async def test_a_cycle_is_refused_as_a_command_and_reported_as_a_label(world):
@@ -123,7 +123,7 @@ async def test_pr_fires_when_the_linked_pull_request_closes(world):
     assert "wake:pr" in await world.labels(issue)
     await world.dev.edit(pull, state="closed")
     assert "wake:now" in await world.labels(issue)
-    assert "closed without merging" in (await world.said(issue))[0]
+    assert "closed without merging" in (await world.told(issue))[0]
 
 
 @pytest.mark.parametrize("lost", [0, 1])

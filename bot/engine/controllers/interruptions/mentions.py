@@ -13,8 +13,8 @@ from contracts.workflow.actors import OPERATOR
 from handlers.interruptions.decide import Message
 from handlers.interruptions.mention import mention_text
 
-MOST_PEOPLE = 20
-"""In one comment, so that GitHub honours every mention. The rest get the next one."""
+MOST_PEOPLE = 10
+"""In one comment, or GitHub might refuse its length. The rest get the next one."""
 
 
 async def post(installation: Installation, messages: Sequence[Message]) -> bool:

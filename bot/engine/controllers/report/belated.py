@@ -11,6 +11,7 @@ from bot.reading.repository import Repository
 from contracts.report.findings import Finding
 from contracts.report.model import stall_key
 from handlers.core.finding import for_a_while
+from handlers.core.index import Index
 from handlers.fold.findings import gaps
 
 
@@ -18,12 +19,18 @@ def belated(installation: Installation, repo: Repository) -> Iterator[tuple[Find
     """Each with the time at which it was found, for as long as it is to be listed."""
     issue, now = repo.reports.current, installation.gateway.now()
     stored = issue.state.found if issue and issue.state else {}
-    for finding in _run_out(installation, repo, now):
+    for finding in sorted(_run_out(installation, repo, now), key=lambda it: it.since):
         found_at = stored.get(stall_key(finding))
-        if found_at or _was_never_announced(installation, repo, finding):
+        if found_at or _was_never_listed(installation, repo, finding):
             renewed = for_a_while(finding, found_at or now, repo.policy)
             if renewed.holds_at(now):
                 yield renewed, found_at or now
+
+
+def has_no_card(finding: Finding, index: Index) -> bool:
+    """Whether it runs out, and only the report can say that it was listed."""
+    item = index.get(finding.item) if finding.item and finding.expires else None
+    return item is not None and not item.record.enrolled
 
 
 def _run_out(installation: Installation, repo: Repository, now: datetime) -> Iterator[Finding]:
@@ -36,9 +43,8 @@ def _run_out(installation: Installation, repo: Repository, now: datetime) -> Ite
     return (gap for gap in found if gap.expires and gap.expires <= now)
 
 
-def _was_never_announced(installation: Installation, repo: Repository, finding: Finding) -> bool:
-    """A running App would have made an announcement since, unless the report is locked."""
-    issue, told = repo.reports.current, repo.reports.told
-    quiet_since = told.at if told else installation.app.installed_at
-    is_locked = issue is not None and issue.locked and issue.closed_at is None
-    return not is_locked and quiet_since is not None and finding.since > quiet_since
+def _was_never_listed(installation: Installation, repo: Repository, finding: Finding) -> bool:
+    """Release 0.1 left only the time of its last announcement to go by."""
+    told = repo.reports.told
+    marks = repo.reports.found_up_to, told.at if told else installation.app.installed_at
+    return finding.since > max(filter(None, marks), default=finding.since)

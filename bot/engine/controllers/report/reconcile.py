@@ -12,7 +12,7 @@ import structlog
 
 from bot.engine.controllers.interruptions import places
 from bot.engine.controllers.report import failing
-from bot.engine.controllers.report.belated import belated
+from bot.engine.controllers.report.belated import belated, has_no_card
 from bot.engine.controllers.report.writer import ReportWriter
 from bot.engine.state.installation import Installation
 from bot.engine.state.interruptions import REPORT, Unrecorded
@@ -94,6 +94,8 @@ class Draft:
         late = dict(belated(installation, repo))
         self._found = {stall_key(finding): at for finding, at in islice(late.items(), MOST_FOUND)}
         findings = [*_findings(installation, repo), *late]
+        kept = (it for it in findings if it not in late or stall_key(it) in self._found)
+        self._found_since = [it.since for it in kept if has_no_card(it, installation.index)]
         if told := repo.reports.told:
             left = Stalls.of(finding for finding in findings if finding in told.stalls)
             repo.reports.told = told.evolve(stalls=left, unsent=())
@@ -107,6 +109,7 @@ class Draft:
         """Made from the stored one, which may hold a later release's fields."""
         issue, told = self._repo.reports.current, self._repo.reports.told
         stored = (issue.state if issue else None) or ReportState(version=FORMAT)
+        found_since = filter(None, [self._repo.reports.found_up_to, *self._found_since])
         return stored.evolve(
             version=FORMAT,
             listed=self._listed,
@@ -115,6 +118,7 @@ class Draft:
             messages=latest(self._repo.reports.messages, ROOM_IN_A_REPORT),
             installed_at=self._installed_at,
             found=self._found,
+            found_up_to=max(found_since, default=None),
         )
 
     def body(self) -> str:
@@ -168,6 +172,7 @@ async def _publish(
             await _mention(installation, repo, draft, comment, read_at)
     finally:
         await writer.show(draft.body(), draft.state)
+        reports.note_found([draft.state.found_up_to])
 
 
 async def _mention(
