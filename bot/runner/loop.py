@@ -13,6 +13,7 @@ from bot.runner.job import Job, Result
 from bot.runner.limits import Breaker, DailyCap, Hold
 from bot.runner.options import Setup
 from bot.runner.switch import offer_the_switch
+from bot.runner.take_back import take_back
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
 from contracts.runs.model import PAUSE_LABEL
@@ -36,22 +37,27 @@ class Runner:
         """With --once, the items that were there at the start, and have not been tried."""
         self._said: set[object] = set()
         self._alarm: datetime | None = None
+        self._unfit: Hold | None = None
+        """For good, and with no exit, after which a service would spend more runs."""
         self.missed_answers = False
 
     @property
     def has_tripped(self) -> bool:
-        return self._breaker.is_on_trial
+        return self._breaker.is_on_trial or self._unfit is not None
 
     async def run(self) -> None:
         has_switch = False
         try:
             async for agenda in self._watch:
-                self._collect(agenda.at)
-                self._step(agenda)
-                self._set_alarm(agenda.at)
                 if not (has_switch or agenda.is_stale):
                     has_switch = True
                     await offer_the_switch(agenda, self._options.repo)
+                    if taken := await take_back(self._setup, agenda):
+                        self._watch.look_again(*taken)
+                        continue
+                self._collect(agenda.at)
+                self._step(agenda)
+                self._set_alarm(agenda.at)
                 await self._cleanup.sweep(agenda)
                 if self._options.once and not self._jobs:
                     self.missed_answers |= agenda.is_stale
@@ -123,6 +129,8 @@ class Runner:
         self.missed_answers |= result.kind == "unanswered"
         if result.kind == "ran":
             self._breaker.worked()
+        elif result.kind == "unfit":
+            self._unfit = Hold(result.why)
         elif result.kind == "misfired":
             self._breaker.failed(ref, result.why, now)
         elif result.why and not self._refusals[ref]:
@@ -141,7 +149,7 @@ class Runner:
             return Hold(f"{item} has the label {PAUSE_LABEL}.")
         if until := resting_until(agenda.index, repo, name := agenda.actor[repo].actor.name, now):
             return Hold(f"{name} has met its usage limit.", until)
-        return self._breaker.hold(now) or self._cap(agenda).hold(now)
+        return self._unfit or self._breaker.hold(now) or self._cap(agenda).hold(now)
 
     def _say_what_is_new(self, agenda: Agenda) -> None:
         """Each state is told when it begins."""

@@ -8,6 +8,7 @@ from bot.config.settings import Settings
 from bot.git.clone import Clone
 from bot.git.command import GitError
 from bot.github import GitHub
+from bot.runner.actor import actor_for
 from bot.runner.environment import warnings
 from bot.runner.events import Event, Tell
 from bot.runner.loop import Runner
@@ -24,7 +25,8 @@ async def run_in(directory: Path, options: Options, settings: Settings, tell: Te
     async with workspace.changing_the_clone():
         await workspace.clone.fetch()
     async with GitHub(settings) as github:
-        watch = Watch.of_repos(github, settings, options.actor, [options.repo])
+        actor = await actor_for(options, github, settings)
+        watch = Watch.of_repos(github, settings, actor, [options.repo])
         runner = Runner(Setup(options, settings, workspace, watch, tell))
         await runner.run()
     return runner
