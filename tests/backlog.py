@@ -10,10 +10,16 @@ PARKED, OWNERLESS = ["next:qa", "wake:2w"], ["state:backlog"]
 
 async def enrol(github, repos, each, stalled_share=0.1):
     """Give each repository that many open issues with cards."""
-    world, stalled = github.sandbox.world, round(each * stalled_share)
+    stalled = round(each * stalled_share)
     kinds = [(labels, n) for labels, n in [(PARKED, each - stalled), (OWNERLESS, stalled)] if n]
+    await enrol_kinds(github, repos, kinds)
+
+
+async def enrol_kinds(github, repos, kinds, **details):
+    """`kinds` are labels, each with how many issues wear them. They are two days old."""
+    world = github.sandbox.world
     for labels, _ in kinds:
-        await github.control("issues", repo=repos[0], count=1, labels=labels)
+        await github.control("issues", repo=repos[0], count=1, labels=labels, **details)
     originals = list(world.repo(repos[0]).items.values())
     await github.sweep_once()
     await github.advance(days=2)

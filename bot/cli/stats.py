@@ -9,12 +9,10 @@ from bot.cli.warnings import policy_with_warning
 from bot.client.connection import run_as_person
 from bot.client.names import read_repo
 from bot.config.settings import load_settings
-from bot.github.reader import Listing
 from bot.history.stats_view import stats_view
-from bot.ledger.reader import read_ledgers
+from bot.ledger.reader import ledgers_for
 from bot.reading.cache import Cache
 from bot.reading.repository import Repository
-from contracts.core.refs import ItemRef
 from contracts.history.stats import Period, Stats
 from contracts.ledger.model import Ledger
 from contracts.policy.model import Policy
@@ -44,11 +42,5 @@ def stats(
 
 
 async def _ledgers(cache: Cache, repo: Repository, period: Period) -> list[Ledger]:
-    """Of every item that was open in either period."""
-    found: dict[ItemRef, Ledger] = {}
     with reading_progress() as progress:
-        for listing in (Listing("open"), Listing("closed", since=period.before().start)):
-            async for ledger in read_ledgers(cache, repo, listing):
-                found[ledger.subject.ref] = ledger
-                progress(len(found), None)
-    return list(found.values())
+        return await ledgers_for(cache, repo, period, progress)

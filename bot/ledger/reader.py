@@ -1,6 +1,6 @@
 """Whole ledgers: one request per 100 items, and one more per further 100 comments."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 from bot.github import NotFound, TooSlow, document
 from bot.github.nodes import Node, absent
@@ -9,6 +9,8 @@ from bot.github.reader import SMALLEST_PAGE, Listing
 from bot.ledger.assembly import assemble
 from bot.reading.cache import Cache
 from bot.reading.repository import Repository
+from contracts.core.refs import ItemRef
+from contracts.history.stats import Period
 from contracts.ledger.model import Ledger
 
 EVERY_ITEM = Listing("any")
@@ -24,6 +26,21 @@ async def read_ledgers(
         for item in page:
             if ledger := await _completed(cache, repo, item):
                 yield ledger
+
+
+async def ledgers_for(
+    cache: Cache,
+    repo: Repository,
+    period: Period,
+    progress: Callable[[int, None], None] = lambda *_: None,
+) -> list[Ledger]:
+    """Of every item that was open in the period, or in the one before it."""
+    found: dict[ItemRef, Ledger] = {}
+    for listing in (Listing("open"), Listing("closed", since=period.before().start)):
+        async for ledger in read_ledgers(cache, repo, listing):
+            found[ledger.subject.ref] = ledger
+            progress(len(found), None)
+    return list(found.values())
 
 
 async def read_ledger(cache: Cache, repo: Repository, number: int) -> Ledger | None:

@@ -15,6 +15,7 @@ from contracts.workflow.actors import OPERATOR
 from contracts.workflow.labels import Family, Kind, Label
 from handlers.escalation.stopped import stall_of, stops_in
 from handlers.report.rows import Row, rows_of
+from handlers.report.state import silence, the_report
 from handlers.review.findings import ungated
 from handlers.views.report import Readers
 
@@ -32,15 +33,30 @@ class Audit:
 async def audit_of(cache: Cache, name: str, progress: Callable[[int, int], None]) -> Audit:
     repo = await cache.watch(name)
     unread = await scan.load(cache, [repo], progress)
+    rows = rows_of(_findings(cache, repo, await _reports(cache, repo)), cache.index)
+    items = cache.index.in_repo(repo.name)
+    open_items = sum(item.closed_at is None and not item.ignored for item in items)
+    return Audit(rows, readers_of(cache, repo), open_items, unread)
+
+
+async def unsilenced(cache: Cache, repo: Repository) -> list[Finding]:
+    """Of a repository that is loaded: the stalls that its report should list."""
+    reports = await _reports(cache, repo)
+    found = _findings(cache, repo, reports)
+    silenced = silence(the_report(reports), found)
+    return [finding for finding in found if finding not in silenced]
+
+
+async def _reports(cache: Cache, repo: Repository) -> Sequence[ReportIssue]:
     label = Label(Family.TYPE, Kind.REPORT).name(repo.policy.labels)
     reports = await repo.reports.read(cache.app_in(repo), label)
     _mark_older(cache, repo, reports)
-    items = cache.index.in_repo(repo.name)
-    found = [finding for item in items for finding in cache.findings_of(repo, item)]
-    own = [*own_findings(cache, repo), *_ungated(repo, reports)]
-    rows = rows_of([*own, *found], cache.index)
-    open_items = sum(item.closed_at is None and not item.ignored for item in items)
-    return Audit(rows, readers_of(cache, repo), open_items, unread)
+    return reports
+
+
+def _findings(cache: Cache, repo: Repository, reports: Sequence[ReportIssue]) -> list[Finding]:
+    found = (it for item in cache.index.in_repo(repo.name) for it in cache.findings_of(repo, item))
+    return [*own_findings(cache, repo), *_ungated(repo, reports), *found]
 
 
 def _mark_older(cache: Cache, repo: Repository, reports: Sequence[ReportIssue]) -> None:

@@ -12,6 +12,7 @@ from bot.config.settings import Settings
 from bot.engine.app import Engine
 from bot.web.answers import take_answers
 from bot.web.health import health_routes, metrics_route
+from bot.web.inbox.routes import add_inbox
 from bot.web.pages import static_routes
 from bot.web.signals import SignalRoutes
 from bot.web.signin.guard import SignIn
@@ -29,7 +30,8 @@ def build_app(engine: Engine, settings: Settings) -> web.Application:
     app.add_routes(health_routes(lambda: engine.ready))
     app.add_routes([metrics_route(engine)])
     app.add_routes(SignalRoutes(engine, settings).routes())
-    add_sign_in(app, SignIn(engine, settings))
+    add_sign_in(app, sign_in := SignIn(engine, settings))
+    add_inbox(app, sign_in)
     app.add_routes(static_routes())
     take_answers(app, engine, settings)
     return app

@@ -10,6 +10,7 @@ from bot.config.settings import Settings
 from tests.bench import (
     commands,
     flood,
+    inbox,
     kills,
     latency,
     quota,
@@ -29,6 +30,7 @@ MEASURES = {
     "requests": quota.measure,
     "items": scale.items,
     "repositories": scale.repositories,
+    "inbox": inbox.measure,
     "help": commands.help,
     "stop-hook": commands.stop_hook,
     "demo": commands.demo,

@@ -12,6 +12,7 @@ _STATIC = {
     name: ((_HERE / "static" / name).read_bytes(), kind)
     for name, kind in [
         ("style.css", "text/css"),
+        ("inbox.css", "text/css"),
         ("live.js", "text/javascript"),
         ("icon.svg", "image/svg+xml"),
     ]

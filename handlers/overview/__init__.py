@@ -1,0 +1,1 @@
+"""What needs people, what each agent is doing, what waits and what is done, across repositories."""
