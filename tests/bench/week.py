@@ -39,30 +39,31 @@ class Interruption(NamedTuple):
 
 
 async def measure():
-    needs, told = await play(SEED)
+    with_channel, without = await play(SEED, has_channel=True), await play(SEED, has_channel=False)
+    return [*rows("Week with a channel", *with_channel), *rows("Week by mention", *without)]
+
+
+def rows(name, needs, told):
     timely = sum(any(each.tells_of(need) for need in needs) for each in told)
     long = [need for need in needs if waking_time(need.start, need.end) >= 3 * HOUR]
     untold = [need for need in long if not any(each.tells_of(need) for each in told)]
-    mentions = sum(each.way == "mention" for each in told)
+    aside = f" for {len(needs)} needs, {sum(each.way == 'mention' for each in told)} by mention"
+    share = f"{timely} of {len(told)}"
     return [
-        at_most("Week: messages and mentions", len(told), len(needs), f", {mentions} by mention"),
-        Row(
-            "Week: of those, naming a need that stood then",
-            f"{timely} of {len(told)}",
-            "over 90%",
-            timely > 0.9 * len(told),
-        ),
-        at_most("Week: of those, at night", sum(is_night(each.at) for each in told), 0),
-        at_most("Week: needs of three waking hours, untold", len(untold), 0, f" of {len(long)}"),
+        at_most(f"{name}: messages and mentions", len(told), len(needs), aside),
+        Row(f"{name}: naming a need that stood then", share, "over 90%", timely > 0.9 * len(told)),
+        at_most(f"{name}: at night", sum(is_night(each.at) for each in told), 0),
+        at_most(f"{name}: needs of three waking hours, untold", len(untold), 0, f" of {len(long)}"),
     ]
 
 
-async def play(seed):
+async def play(seed, has_channel):
     """The needs, by the script, and the interruptions, by the channel and by GitHub."""
     services = Services()
     async with serving(services.app()) as services.url, unlimited_github() as world:
-        world.env["WAKELINE_CHANNELS"] = f"lead={services.hook('lead')}"
-        world.env["WAKELINE_ANSWER_TOKEN"] = "lead=lead-secret"
+        if has_channel:
+            world.env["WAKELINE_CHANNELS"] = f"lead={services.hook('lead')}"
+            world.env["WAKELINE_ANSWER_TOKEN"] = "lead=lead-secret"
         for agent in ("claude", "amp"):
             await world.control("accounts", login=f"{agent}[bot]")
         await world.start()

@@ -2,6 +2,9 @@
 
 import pytest
 
+from contracts.core.refs import ItemRef
+from contracts.notifications.acts import Act
+
 HOUR = 3600
 
 
@@ -68,3 +71,16 @@ async def test_nothing_is_shown_as_a_share_of_nothing(world, run):
     ran = await run("stats", "acme/app")
     assert (ran.code, "%" in ran.out, "Items: 0," in ran.out) == (0, False, True)
     assert not any(request.is_write for request in world.sandbox.requests if not request.by_app)
+
+
+async def test_a_mention_counts_as_acted_on_by_an_act_from_outside_github(world, run):
+    pulls = []
+    for _ in range(2):
+        pulls.append(await world.dev.open_pull())
+        await world.advance(minutes=10)
+    item, head = ItemRef("acme/app", pulls[0].number), await world.head(pulls[0])
+    await world.engine.receive_act(
+        Act(account="lead", item=item, verb="approve", via="inbox", sha=head)
+    )
+    shown = (await run("stats", "acme/app")).out
+    assert "lead 2 (50%)" in [" ".join(line.split()) for line in shown.splitlines()]
