@@ -45,7 +45,8 @@ def message_of(entries: Sequence[Entry], total: int, digest: bool = False) -> Ph
     """`entries` are the first of `total` needs."""
     while len(entries) > 1 and sum(len(entry.text) for entry in entries) > LONGEST:
         entries = entries[:-1]
-    opening = f"{counted(total, 'thing')} {'still ' * digest}need{'s' * (total == 1)} you."
+    things, s = counted(total, "thing"), "s" * (total == 1)
+    opening = f"{things} wait{s} for you." if digest else f"{things} need{s} you."
     parts = [
         opening if digest or total > 1 else "",
         *(entry.text for entry in entries),
