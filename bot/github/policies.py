@@ -15,6 +15,7 @@ from contracts.core.refs import Sha
 from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH, Policy, PolicyProblem
 from contracts.policy.parser import PolicyError, parse_policy
+from contracts.policy.renames import renames
 
 _GIVE_UP = f"To use the defaults, commit `{POLICY_PATH}` with just `version: 1`."
 
@@ -58,6 +59,15 @@ async def policy_in_force(
     if not found.source and before.source and is_out_of_sight and before.policy != Policy():
         return before.lost(before.source, gateway.now())
     return found
+
+
+async def renames_in(
+    gateway: Gateway, places: Sequence[PolicyPlace], in_force: PolicyInForce
+) -> dict[str, str]:
+    """As far back as one page of the file's history goes."""
+    homes = [place for place in places if place.repo == in_force.source]
+    versions = [each for place in homes for each in await place.versions(gateway)]
+    return renames((it for each in versions for it, _ in _valid(each.blob)), in_force.policy)
 
 
 async def _first(

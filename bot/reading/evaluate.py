@@ -5,13 +5,14 @@ from contextlib import AsyncExitStack
 
 from bot.reading.cache import Cache
 from bot.reading.facts import SOURCES, Asked
+from bot.reading.rename_facts import renames_for
 from bot.reading.repository import Repository
 from contracts.core.refs import ItemRef
 from contracts.ledger.card import Card
 from contracts.notifications.model import NOTIFYING
 from contracts.review.model import NO_POLICY
 from contracts.snapshot import Snapshot
-from contracts.workflow.facts import BRIEF, MissingFact
+from contracts.workflow.facts import BRIEF, RENAMES, MissingFact
 from contracts.workflow.labels import Kind, State
 from handlers.fold.decide import Deciding, Decision
 
@@ -51,6 +52,8 @@ async def _decide(asked: Asked, locks: AsyncExitStack | None = None) -> Decision
     deciding.learn(NO_POLICY.name, not repo.in_force.usable)
     if cache.phone.channels:
         deciding.learn(NOTIFYING, True)
+    if renames := await renames_for(repo, asked.snapshot):
+        deciding.learn(RENAMES.name, renames)
     if _awaits_work(asked.snapshot):  # The rules would stop to ask, and then start over.
         deciding.learn(BRIEF.name, await SOURCES[BRIEF.name].fetch(asked, ""))
     while True:

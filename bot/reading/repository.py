@@ -9,7 +9,7 @@ from bot.github.branch_rules import Gate, gate_of
 from bot.github.labels import LabelCatalog
 from bot.github.nodes import Node, absent, instant, nodes
 from bot.github.people import People, is_about_people
-from bot.github.policies import PolicyInForce, policy_in_force
+from bot.github.policies import PolicyInForce, policy_in_force, renames_in
 from bot.github.policy_places import PolicyPlace
 from bot.github.reports import Reports
 from bot.github.revisions import Revisions
@@ -66,6 +66,7 @@ class Repository:
         self.gate: Gate | None = None
         self.in_force = PolicyInForce()
         self._policy_places: list[PolicyPlace] | None = None
+        self._renames: dict[str, str] | None = None
         self.own_policy_sha: Sha | None = None
         self.decisions_seen: FilesSeen | None = None
         self.read = False
@@ -155,10 +156,18 @@ class Repository:
     def _enforce(self, in_force: PolicyInForce) -> None:
         if in_force == self.in_force:
             return
-        self.in_force = in_force
+        self.in_force, self._renames = in_force, None
         if self.policy.board != self.board.board:
             self.board = BoardLink(self.policy.board)
         self.fully_swept_at = None
+
+    async def renames(self) -> dict[str, str]:
+        while self._renames is None:
+            in_force = self.in_force
+            found = await renames_in(self._gateway, self._policy_places or (), in_force)
+            if in_force == self.in_force:  # Or else it changed meanwhile.
+                self._renames = found
+        return self._renames
 
     async def members(self, team: str) -> Members:
         """None for what is no team of this repository's organisation."""

@@ -151,3 +151,5 @@ WAITS_ON = Fact[tuple[ItemRef, ...]]("waits-on", tuple[ItemRef, ...])
 """Every item that the given one waits for, directly or not."""
 HEALTHY = Fact[bool]("healthy", bool)
 """Whether the App watches the given item, and finds an owner, a wake and no stall on it."""
+RENAMES = Fact[dict[str, str]]("renames", dict[str, str])
+"""Today's names for agents and lanes that the item may know by others. Absent if there are none."""

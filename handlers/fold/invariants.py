@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from contracts.ledger.card import Entry
 from contracts.record import Record
+from contracts.workflow.facts import RENAMES
 from handlers.claims.state import claim_on, work_of
 from handlers.runs.state import run_on, runs_of
 
@@ -27,8 +28,10 @@ def _recorded_after_it_happened(_: Record, __: Record, entry: Entry) -> bool:
     return entry.event.at <= entry.recorded_at
 
 
-def _claim_ends_in_a_handoff(before: Record, after: Record, _: Entry) -> bool:
+def _claim_ends_in_a_handoff(before: Record, after: Record, entry: Entry) -> bool:
     held, still = claim_on(before), claim_on(after)
+    if held and isinstance(renames := entry.facts.get(RENAMES.name), dict):
+        held = held.evolve(actor=renames.get(held.actor, held.actor))
     if held is None or (still and (still.number, still.actor) == (held.number, held.actor)):
         return True
     handoff = work_of(after).handoff

@@ -2,16 +2,19 @@
 
 from contracts.notifications.relays import unwrapped
 from contracts.record import Record
-from contracts.workflow.events import Commanded, Due, Event, Talked
+from contracts.workflow.events import Commanded, Due, Event, Observed, Talked
 from handlers.core.context import Context
 from handlers.core.rule import Outcome
 from handlers.fold.commands import run_command
 from handlers.fold.rulebook import RULEBOOK, Rulebook
+from handlers.workflow.renames import follow_renames
 
 
 def step(record: Record, event: Event, ctx: Context, rulebook: Rulebook = RULEBOOK) -> Outcome:
     ctx.begin_step()
     event = unwrapped(event)  # For a ledger of format 1, which holds the relay itself.
+    if isinstance(event, Observed) and (renamed := follow_renames(record, ctx)):
+        return renamed  # Nothing has moved, so it has no consequences.
     outcome = _answer(record, event, ctx, rulebook)
     if outcome.record is not record:
         for consequence in rulebook.consequences:

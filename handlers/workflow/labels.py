@@ -12,6 +12,7 @@ from handlers.core.rule import Outcome, Phase, Rules
 from handlers.core.turn import pass_turn
 from handlers.core.wakes import DeadWake, read_wake
 from handlers.core.wording import words
+from handlers.workflow.renames import name_today
 
 
 def follow_label(record: Record, event: LabelChanged, ctx: Context) -> Outcome:
@@ -43,7 +44,7 @@ def _with_label(record: Record, label: Label, event: LabelChanged, ctx: Context)
         case Family.STATE:
             return record.evolve(enrolled=True, state=State(label.value))
         case Family.NEXT:
-            owner = owner_named(label.value, ctx)
+            owner = owner_named(name_today(label.value, ctx), ctx)
             return _with_owner(record.evolve(enrolled=True), owner, event, ctx)
         case Family.WAKE if not _wears(record, label):
             return record.evolve(enrolled=True, wake=_wake(label.value, event, ctx))
