@@ -1,22 +1,28 @@
 """`wakeline init`."""
 
-import json
 import os
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bot.cli.policy import read_policy
+from bot.cli.policy import read_policy, show_meaning
+from bot.cli.starter.answers import CLIENTS, Approval, gather
+from bot.cli.starter.files import FORMS, READY, RULESET_PATH, files, policy_text, write
+from bot.cli.starter.publish import branch_to_push, publish
+from bot.cli.starter.token import set_up_token
 from bot.client.names import clone_root
 from bot.config.env_files import app_file, read_own, read_project
 from contracts.core.base import InputError
 from contracts.policy.model import POLICY_PATH, Policy
-from contracts.policy.schema import schema_text
-from contracts.snapshot import CHECK_NAME
 
-RULESET_PATH = ".github/wakeline-ruleset.json"
-STARTER = Path(__file__).with_name("starter")
+AGENT = "An agent, such as claude or codex=codex[bot]. Its account is yours by default. Repeatable."
+APPROVE = (
+    "How you approve alone or on a shared account: code, with a secret token (the default); or "
+    "attested, by a comment that an agent on your account could post too."
+)
 
 
 def init(
@@ -24,37 +30,54 @@ def init(
         Path | None,
         typer.Argument(metavar="[DIR]", file_okay=False, help="Default: the top of this clone."),
     ] = None,
+    agent: Annotated[list[str] | None, typer.Option(metavar="NAME[=ACCOUNT]", help=AGENT)] = None,
+    teammate: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LOGIN", help="Someone who reviews and merges too. Repeatable."),
+    ] = None,
+    me: Annotated[
+        str | None, typer.Option(metavar="LOGIN", help="Your login. Default: your token's.")
+    ] = None,
+    approve: Annotated[Approval | None, typer.Option(case_sensitive=False, help=APPROVE)] = None,
+    push: Annotated[
+        bool | None, typer.Option(help="Commit the files, push them, and make their labels.")
+    ] = None,
     app_id: Annotated[
         int | None,
         typer.Option(min=1, help="Your App's ID. Default: the one that `serve` runs."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
 ) -> None:
-    """Write a commented policy, issue forms, and a ruleset that pins the check to your App."""
-    root = directory or clone_root()
-    app_id = app_id or _configured_app_id()
-    labels = _form_labels(Policy() if force else _policy_in(root))
-    for name, text in _files(labels, app_id).items():
-        typer.echo(_write(root / name, text, force))
-    if app_id and _policy_in(root).app_id != app_id:
-        typer.echo(f"\nAdd `app_id: {app_id}` to {POLICY_PATH}, so that commands know your App.")
-    typer.echo(_next_steps(labels, app_id))
+    """Write a policy, issue forms, and a ruleset that pins the check to your App.
 
-
-def ruleset(app_id: int) -> dict[str, object]:
-    """Without `integration_id`, anyone with write access could post a check of the same name."""
-    checks = {
-        "required_status_checks": [{"context": CHECK_NAME, "integration_id": app_id}],
-        "strict_required_status_checks_policy": False,
-    }
-    return {
-        "name": "Wakeline",
-        "target": "branch",
-        "enforcement": "active",
-        "conditions": {"ref_name": {"include": ["~DEFAULT_BRANCH"], "exclude": []}},
-        "bypass_actors": [],
-        "rules": [{"type": "required_status_checks", "parameters": checks}],
-    }
+    On a terminal it asks what the flags leave open. With no terminal and no answers, the policy
+    has its settings commented out.
+    """
+    root, app_id = directory or clone_root(), app_id or _configured_app_id()
+    is_new, has_flags = (
+        force or not (root / POLICY_PATH).exists(),
+        agent or teammate or me or approve,
+    )
+    if has_flags and not is_new:
+        raise InputError(f"{root / POLICY_PATH} exists. Edit it, or replace it with --force.")
+    ask, answers = is_new and sys.stdin.isatty() and sys.stdout.isatty(), None
+    if ask or has_flags:
+        answers = gather(me, teammate or (), agent or (), approve, ask=ask)
+    texts = files(policy_text(answers, app_id), Policy() if is_new else _policy_in(root), app_id)
+    by_code = answers and answers.approval == Approval.CODE and set_up_token(answers.me, show=ask)
+    for name, text in texts.items():
+        typer.echo(write(root / name, text, force))
+    policy = _policy_in(root)
+    if answers:
+        show_meaning(policy)
+    if by_code:
+        typer.echo(f"\n{by_code}")
+    if push is None and ask and (branch := branch_to_push(root)):
+        push = typer.confirm(f"\nCommit these files, and push them to {branch}?", default=True)
+    if push:
+        typer.echo(publish(root, texts, policy))
+    steps = enumerate(_next_steps(policy, app_id, bool(push)), 1)
+    typer.echo("".join(f"\n{number}. {step}" for number, step in steps))
 
 
 def _configured_app_id() -> int | None:
@@ -72,45 +95,26 @@ def _policy_in(root: Path) -> Policy:
         return Policy()
 
 
-def _form_labels(policy: Policy) -> dict[str, str]:
-    return {kind: f"{policy.labels.type}:{kind}" for kind in ("task", "decision")}
-
-
-def _files(labels: dict[str, str], app_id: int | None) -> dict[str, str]:
-    policy = (STARTER / "wakeline.yml").read_text("utf-8")
-    files = {
-        POLICY_PATH: policy.replace("# app_id: 12345", f"app_id: {app_id}") if app_id else policy,
-        ".github/wakeline.schema.json": schema_text(),
-    }
-    for kind, label in labels.items():
-        form = (STARTER / f"{kind}.yml").read_text("utf-8")
-        files[f".github/ISSUE_TEMPLATE/{kind}.yml"] = form.replace("$label", json.dumps(label))
+def _next_steps(policy: Policy, app_id: int | None, pushed: bool) -> Iterator[str]:
+    if app_id and policy.app_id != app_id:
+        yield f"Add `app_id: {app_id}` to {POLICY_PATH}, so that commands know your App."
+    if not pushed:
+        names = " and ".join(label.name(policy.labels) for label in FORMS)
+        yield f"Run `wakeline init --push`, or merge the files and create the labels {names}."
+    ready = READY.name(policy.labels)
+    if (route := policy.route_for([ready])) and (agents := policy.agents_for(route.next)):
+        yield f"Give your agents a task: open an issue with the form Task, and label it {ready}."
+        yield f"Start one: `{_run_command(agents[0])}`"
     if app_id:
-        files[RULESET_PATH] = json.dumps(ruleset(app_id), indent=2) + "\n"
-    return files
+        yield (
+            f"After the first pull request, import {RULESET_PATH} under Settings > Rules > "
+            "Rulesets. Until then the check only advises."
+        )
+    else:
+        yield "No ruleset was written, since it must name your App. Run `wakeline init --app-id ID`."
 
 
-def _write(path: Path, text: str, force: bool) -> str:
-    if path.exists() and not force:
-        return f"kept   {path} (--force replaces it)"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("w" if force else "x", encoding="utf-8") as file:
-            file.write(text)
-    except OSError as error:
-        raise InputError(f"Cannot write {path} ({error.strerror}).") from None
-    return f"wrote  {path}"
-
-
-def _next_steps(labels: dict[str, str], app_id: int | None) -> str:
-    gate = (
-        f"Import {RULESET_PATH} under the repository's Settings > Rules > Rulesets."
-        if app_id
-        else "No ruleset was written, since it must name your App. Run `wakeline init --app-id ID`."
-    )
-    names = " and ".join(labels.values())
-    return (
-        f"\n1. Edit {POLICY_PATH}, run `wakeline policy check`, and merge to the default branch."
-        f"\n2. Create the labels {names}: a form applies only labels that exist."
-        f"\n3. {gate}"
-    )
+def _run_command(agent: str) -> str:
+    if agent in CLIENTS:
+        return f"wakeline run --agent {agent}"
+    return f"wakeline run --as {agent} -- COMMAND"

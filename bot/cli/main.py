@@ -14,14 +14,20 @@ COMMANDS: Commands = {
     "serve": ("bot.cli.serve:serve", "Run the App, or register it if it has no credentials."),
     "sweep": ("bot.cli.sweep:sweep", "Make one full pass as the App, then exit."),
     "init": ("bot.cli.init:init", "Write a policy, issue forms and a ruleset to import."),
-    "policy": ("bot.cli.policy:policy", "Check a policy file, or print its JSON Schema."),
+    "uninstall": ("bot.cli.uninstall:uninstall", "Remove Wakeline's labels from a repository."),
+    "policy": (
+        "bot.cli.policy:policy",
+        "Check and explain a policy file, or print its JSON Schema.",
+    ),
     "doctor": ("bot.cli.doctor:doctor", "Check the App and a repository, and say what to fix."),
+    "inbox": ("bot.cli.inbox:inbox", "Open the page of what needs you, by a one-time link."),
     "why": ("bot.cli.why:why", "Say what happened to an item, and where it stopped."),
     "export": ("bot.cli.export:export", "Print ledgers and their policies as JSON Lines."),
     "replay": ("bot.cli.replay:replay", "Run exports offline, or try another policy on them."),
     "stats": ("bot.cli.stats:stats", "Measure stalls, waits and evidence, with their trends."),
     "backtest": ("bot.cli.backtest:backtest", "Show what the rules would have caught in the past."),
     "run": ("bot.cli.run:run", "Start your agent on each item that is its turn."),
+    "mcp": ("bot.cli.mcp:mcp", "Serve an agent's tools over MCP, on stdio."),
     "claim": ("bot.cli.claim:claim", "Take a ready task, or with --next the best one."),
     "signal": (
         "bot.cli.signals.command:signal",
@@ -32,9 +38,9 @@ COMMANDS: Commands = {
 
 SECTIONS = {
     "Try it": "demo audit sandbox",
-    "Set up and run the App": "init policy doctor serve sweep",
-    "Read the ledger": "why stats export replay backtest",
-    "For agents and monitors": "run claim signal",
+    "Set up and run the App": "init policy doctor serve sweep uninstall",
+    "See what is going on": "inbox why stats export replay backtest",
+    "For agents and monitors": "run mcp claim signal",
 }
 
 # Only for `--help`, which cannot wait for the rules to load. The subcommands come from the rules.

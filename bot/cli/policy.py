@@ -2,19 +2,24 @@
 
 import json
 from pathlib import Path
+from textwrap import fill
 from typing import Annotated
 
 import typer
 
 from bot.cli.arguments import JsonOption
 from bot.client.names import clone_root
+from bot.config.environment import SettingsError
+from bot.config.settings import load_app_settings
+from bot.notify.settings import NotifySettings
 from bot.terminal.exits import FOUND_OR_REFUSED
 from contracts.core.base import InputError
 from contracts.policy.misnamed import FOLDER, is_like_folder, is_lookalike, is_misnamed_policy
-from contracts.policy.model import POLICY_PATH, Policy, PolicyProblem
+from contracts.policy.model import POLICY_PATH, Policy
 from contracts.policy.parser import PolicyError, parse_policy
 from contracts.policy.schema import schema_text
 from contracts.policy.yaml_tree import MAX_SIZE
+from handlers.views.policy_meaning import WAYS_OUT, meaning, nobody_to_approve
 
 policy = typer.Typer()
 
@@ -26,16 +31,22 @@ def check(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Name the line and the fix of each problem in a policy."""
+    """Say what a policy means, or name the line and the fix of each problem in it."""
     path = file or clone_root() / POLICY_PATH
-    problems = _problems(path)
+    try:
+        found = read_policy(path)
+    except PolicyError as error:
+        problems = [problem.model_dump() for problem in error.problems]
+        result = {"path": str(path), "valid": False, "problems": problems}
+        typer.echo(json.dumps(result) if as_json else error)
+        raise typer.Exit(FOUND_OR_REFUSED) from None
     if as_json:
-        found = [problem.model_dump() for problem in problems]
-        typer.echo(json.dumps({"path": str(path), "valid": not found, "problems": found}))
+        topics, warnings = _explained(found)
+        result = {"path": str(path), "valid": True, "problems": []}
+        typer.echo(json.dumps(result | {"meaning": topics, "warnings": warnings}))
     else:
-        typer.echo("\n".join(map(str, problems)) or f"{path} is valid.")
-    if problems:
-        raise typer.Exit(FOUND_OR_REFUSED)
+        typer.echo(f"{path} is valid.")
+        show_meaning(found)
 
 
 @policy.command()
@@ -53,12 +64,26 @@ def read_policy(path: Path) -> Policy:
     return parse_policy(text, str(path))
 
 
-def _problems(path: Path) -> tuple[PolicyProblem, ...]:
+def show_meaning(found: Policy) -> None:
+    topics, warnings = _explained(found)
+    typer.echo()
+    for topic, text in [*topics.items(), *(("warning", each) for each in warnings)]:
+        head, rest = f"{topic.capitalize():10}", " " * 10
+        typer.echo(fill(text, 100, initial_indent=head, subsequent_indent=rest))
+
+
+def _explained(found: Policy) -> tuple[dict[str, str], list[str]]:
+    by_code = _token_holders()
+    stuck = nobody_to_approve(found, by_code)
+    return meaning(found, by_code), [f"{stuck} {WAYS_OUT}"] if stuck else []
+
+
+def _token_holders() -> set[str]:
+    """As far as this machine knows. Its settings have no bearing on whether a policy is valid."""
     try:
-        read_policy(path)
-    except PolicyError as error:
-        return error.problems
-    return ()
+        return load_app_settings().section(NotifySettings).repliers
+    except SettingsError:
+        return set()
 
 
 def _advice(path: Path) -> str:

@@ -9,6 +9,7 @@ from bot.notify.channels import open_channels
 from bot.notify.settings import NotifySettings
 from bot.reading.repository import Repository
 from contracts.workflow.actors import OPERATOR
+from handlers.views.policy_meaning import WAYS_OUT, nobody_to_approve
 
 
 async def check_channels(settings: Settings, repo: Repository) -> AsyncIterator[Result]:
@@ -23,7 +24,10 @@ async def check_channels(settings: Settings, repo: Repository) -> AsyncIterator[
     if strangers := {name for name in reached | own.repliers if not await _is_known(name, repo)}:
         message = f"{repo.name} has no collaborator, actor or lane named {_listed(strangers)}."
         yield warning(message, "Check the spelling, unless it is meant for another repository.")
-    if unreached := own.repliers - reached:
+    if stuck := nobody_to_approve(repo.policy, own.repliers):
+        yield warning(stuck, WAYS_OUT)
+    # Whoever has a token can sign in to the inbox, which needs no channel.
+    if unreached := own.repliers - reached - {name for _, name in own.tokens}:
         message = f"No approval code can reach {_listed(unreached)}."
         yield warning(message, "List an address under that login in WAKELINE_CHANNELS.")
 

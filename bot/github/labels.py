@@ -98,6 +98,10 @@ class LabelCatalog:
         if self._read_at is None:
             await self._read()
 
+    async def listed(self) -> list[Listed]:
+        await self.load()
+        return list(self._labels.values())
+
     def foreign(self, prefixes: Prefixes) -> frozenset[str]:
         """The names, in lower case, that read as ours and mean something else here."""
         if self._judged is None or self._judged[0] != prefixes:

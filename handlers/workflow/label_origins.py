@@ -57,6 +57,16 @@ def foreign_labels(listed: Sequence[Listed], prefixes: Prefixes) -> frozenset[st
     )
 
 
+def made_by_us(listed: Sequence[Listed], prefixes: Prefixes) -> list[str]:
+    """Their names. The App also uses labels that others made, and those are not its to delete."""
+    named = ((it, label) for it in listed if (label := read_label(it.name, prefixes)))
+    return [it.name for it, label in named if _looks_like_ours(it, label)]
+
+
+def _looks_like_ours(it: Listed, label: Label) -> bool:
+    return (it.colour.lower(), it.description) == appearance(label)
+
+
 def _was_made_for_us(it: Listed, label: Label, arrival: datetime | None) -> bool:
     """`arrival` is when the App made its first label. People may reword the ones it made."""
     colour, description = appearance(label)

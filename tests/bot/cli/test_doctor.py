@@ -52,19 +52,21 @@ async def test_a_sound_installation_passes_every_check(patient):
     ran = await patient.run("acme/app")
     assert (ran.code, ran.err) == (0, "")
     assert {line.split()[0] for line in ran.out.splitlines()} == {"ok"}, ran.out
-    assert len(ran.out.splitlines()) == 10
+    assert len(ran.out.splitlines()) == 11
 
 
 async def test_channels_are_checked_and_never_shown(patient, monkeypatch):
-    monkeypatch.setenv("WAKELINE_ANSWER_TOKEN", "qa=secret")
+    monkeypatch.setenv("WAKELINE_ANSWER_TOKEN", "dev=hunter2")
+    monkeypatch.setenv("WAKELINE_TELEGRAM_TOKEN", "1:hunter2")
+    monkeypatch.setenv("WAKELINE_TELEGRAM_CHATS", "qa=1")
     monkeypatch.setenv(
-        "WAKELINE_CHANNELS", "operator=json://localhost/secret laed=json://localhost"
+        "WAKELINE_CHANNELS", "operator=json://localhost/hunter2 laed=json://localhost"
     )
     told = (await patient.run("acme/app")).out
     assert "addresses of laed, operator." in told
     assert "no collaborator, actor or lane named laed." in told
     assert "No approval code can reach qa." in told
-    assert "secret" not in told
+    assert "hunter2" not in told
     monkeypatch.setenv("WAKELINE_CHANNELS", "lead=nonesuch://secret")
     assert "cannot use address 1 of lead" in (await patient.problems())["channels"]
 

@@ -21,7 +21,10 @@ def editor_accepts(text):
 
 def test_a_policy_saved_on_windows_is_valid(wakeline):
     Path("p.yml").write_bytes(b"\xef\xbb\xbfversion: 1\r\noperators: [lead]\r\n")
-    assert wakeline("policy", "check", "p.yml") == (0, "p.yml is valid.\n", "")
+    ran = wakeline("policy", "check", "p.yml")
+    assert (ran.code, ran.out.splitlines()[0], ran.err) == (0, "p.yml is valid.", "")
+    assert "Merging   By lead." in ran.out
+    assert "Warning   Nobody can approve a change that lead makes" in ran.out
 
 
 def test_each_problem_has_its_file_line_and_fix(wakeline):

@@ -1,0 +1,1 @@
+"""What `wakeline init` asks, writes and sets up."""
