@@ -4,7 +4,10 @@ import asyncio
 import signal
 from collections.abc import Coroutine
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
+
+LOOK_EVERY = 0.5
 
 
 def run_until_stopped(service: Coroutine[Any, Any, None]) -> None:
@@ -23,3 +26,19 @@ def run_until_stopped(service: Coroutine[Any, Any, None]) -> None:
 
 async def forever() -> None:
     await asyncio.Event().wait()
+
+
+async def change_of(path: Path) -> None:
+    """Returns once the file has other contents, and its writer has had time to finish."""
+    first = last = _contents(path)
+    while True:
+        await asyncio.sleep(LOOK_EVERY)
+        before, last = last, _contents(path)
+        if first != last == before:
+            return
+
+
+def _contents(path: Path) -> bytes | None:
+    with suppress(OSError):
+        return path.read_bytes()
+    return None

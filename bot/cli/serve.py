@@ -9,21 +9,23 @@ import structlog
 import typer
 
 from bot.cli.machine_lock import machine_lock
-from bot.cli.running import forever, run_until_stopped
+from bot.cli.running import change_of, forever, run_until_stopped
+from bot.cli.setup import set_up
 from bot.config.env_files import app_file
 from bot.config.environment import SettingsError
 from bot.config.logs import configure_logging
 from bot.config.settings import Settings, load_app_settings
 from bot.engine.app import Engine
+from bot.engine.process.background import in_background
 from bot.github import GitHub
 from bot.web.server import build_app, serving
-from bot.web.setup.choices import Choices
+from bot.web.setup.launch import LOOPBACK, Launch
 
 log = structlog.get_logger(__name__)
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = LOOPBACK,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="Default: PORT, or 3000.")
     ] = None,
@@ -34,54 +36,64 @@ def serve(
     """Run the App. With no credentials, first show a page that registers it on GitHub."""
     settings = load_app_settings()
     configure_logging(settings)
-    run_until_stopped(_serve(settings, host, settings.port if port is None else port, poll))
+    home = {name: it for name, it in os.environ.items() if name == "XDG_CONFIG_HOME" and it}
+    launch = Launch(host, settings.port if port is None else port, poll, settings.api_url, home)
+    run_until_stopped(_serve(settings, launch))
 
 
-async def _serve(settings: Settings, host: str, port: int, poll: bool) -> None:
+async def _serve(settings: Settings, launch: Launch) -> None:
     if not settings.has_app:
-        choices = await _set_up(settings, host, port)
-        settings, poll = load_app_settings(), poll or not choices.public_url
-        configure_logging(settings)  # There are new secrets to mask.
-    await _run_app(settings, host, port, poll)
+        launch = await set_up(settings, launch)
+        settings = load_app_settings()
+    while True:
+        configure_logging(settings)  # There may be new secrets to mask.
+        async with in_background(_run_app(settings, launch)):
+            settings = await _new_settings(launch)
+        log.info("restarting with new settings", path=str(app_file()))
 
 
-async def _set_up(settings: Settings, host: str, port: int) -> Choices:
-    # Not at the top: an App that is registered should not hold the pages and Jinja in memory.
-    from bot.web.setup.credentials import require_writable
-    from bot.web.setup.pages import Setup
-
-    env_file = app_file()
-    require_writable(env_file)
-    if os.environ.get("GITHUB_WEBHOOK_SECRET"):
-        raise SettingsError(
-            "GITHUB_WEBHOOK_SECRET is set, but GITHUB_APP_ID and GITHUB_PRIVATE_KEY are not. "
-            "Set those too, or unset it to register a new App, for which GitHub makes the secret."
-        )
-    setup = Setup(settings, env_file)
-    async with serving(setup.app(), host, port) as url:
-        link = f"{settings.url or url}/setup?token={setup.token}"
-        typer.echo(f"Wakeline has no GitHub App yet. To register one, open\n\n  {link}\n")
-        choices = await setup.saved
-    typer.echo(f"The App is registered. Its credentials are in {env_file}.")
-    return choices
+async def _new_settings(launch: Launch) -> Settings:
+    """Waits until `app.env` has changed, and holds settings that the App can start with."""
+    while True:
+        await change_of(app_file())
+        try:
+            _require_an_app(settings := load_app_settings(), launch)
+            async with GitHub(settings) as github:
+                build_app(_engine(settings, github), settings)
+        except SettingsError as error:
+            log.error("keeping the old settings", path=str(app_file()), reason=str(error))
+        else:
+            return settings
 
 
-async def _run_app(settings: Settings, host: str, port: int, poll: bool) -> None:
+def _require_an_app(settings: Settings, launch: Launch) -> None:
     settings.app_credentials()
-    if not (poll or settings.webhook_secret):
+    if not (launch.poll or settings.webhook_secret):
         raise SettingsError(
             "GITHUB_WEBHOOK_SECRET is not set, so no webhook can be accepted. "
             "Set it to the secret on the App's settings page, or run with --poll."
         )
+
+
+async def _run_app(settings: Settings, launch: Launch) -> None:
+    _require_an_app(settings, launch)
     with machine_lock(settings, shared=settings.nats_url is not None):
         async with GitHub(settings) as github, AsyncExitStack() as open_port:
             engine = _engine(settings, github)
-            server = serving(build_app(engine, settings), host, port)
+            server = serving(build_app(engine, settings), launch.host, launch.port)
             url = await open_port.enter_async_context(server)
             # The port is open while the engine waits for GitHub, and closes before it drains.
-            async with engine.running(poll=poll), open_port:
-                log.info("serving", url=url, app=engine.login, poll=poll)
+            async with engine.running(poll=launch.poll), open_port:
+                log.info("serving", url=url, app=engine.login, poll=launch.poll)
+                _say_what_next(engine, url)
                 await forever()
+
+
+def _say_what_next(engine: Engine, url: str) -> None:
+    if not engine.is_installed:
+        log.warning("not installed yet", install_at=engine.install_url)
+    is_found = engine.settings.url or url == f"http://{LOOPBACK}:{engine.settings.port}"
+    log.info("inbox", open_with="wakeline inbox LOGIN" + ("" if is_found else f" --url {url}"))
 
 
 def _engine(settings: Settings, github: GitHub) -> Engine:

@@ -62,6 +62,7 @@ class Engine:
         self.sign_ins = SignIns(github.clock.timestamp)
         self.login = ""
         self.app_id = 0
+        self.install_url = ""
         self.started = False
         """GitHub has answered, so the installations are known."""
         self.outages = Outages(github.clock)
@@ -82,6 +83,10 @@ class Engine:
         )
         self._was_ready = self._was_ready or (self.started and all(swept))
         return self._was_ready
+
+    @property
+    def is_installed(self) -> bool:
+        return bool(self.listed or self.suspended)
 
     @property
     def busy(self) -> bool:
@@ -197,6 +202,7 @@ class Engine:
     async def _sign_in(self, role: str) -> None:
         app = await self.github.as_app().get("/app")
         self.login, self.app_id = f"{app['slug'].lower()}[bot]", app["id"]
+        self.install_url = f"{app['html_url']}/installations/new"
         self._accounts = Accounts(app, self.settings.accounts)
         self._presence = Presence(role, self.github.clock.now)
 
@@ -251,12 +257,13 @@ class Engine:
         return installation
 
     async def _keep_time(self, poll: bool) -> None:
-        timetable = Timetable(self.settings.poll_interval if poll else self.settings.sweep_interval)
+        interval = self.settings.poll_interval if poll else self.settings.sweep_interval
+        timetable = Timetable(interval, poll)
         while True:
             await asyncio.sleep(TICK)
             self._presence.require_precedence()
             self._release_due()
-            if timetable.listing_is_due():
+            if timetable.listing_is_due(self.is_installed):
                 self._listing.add("installations", Priority.WAKE)
             for installation in self.installations.values():
                 timetable.keep(installation)

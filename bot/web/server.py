@@ -14,6 +14,7 @@ from bot.web.answers import take_answers
 from bot.web.health import health_routes, metrics_route
 from bot.web.inbox.routes import add_inbox
 from bot.web.pages import static_routes
+from bot.web.setup.afterwards import after_setup_routes
 from bot.web.signals import SignalRoutes
 from bot.web.signin.guard import SignIn
 from bot.web.signin.routes import add_sign_in
@@ -33,6 +34,7 @@ def build_app(engine: Engine, settings: Settings) -> web.Application:
     add_sign_in(app, sign_in := SignIn(engine, settings))
     add_inbox(app, sign_in)
     app.add_routes(static_routes())
+    app.add_routes(after_setup_routes(engine))
     take_answers(app, engine, settings)
     return app
 

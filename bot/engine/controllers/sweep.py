@@ -44,6 +44,7 @@ async def discover(installation: Installation, _: DiscoverKey) -> None:
         )
     for id in listed.keys() - installation.repos.keys():
         installation.repos[id] = Repository(installation.gateway, listed[id])
+        log.info("watching", repo=installation.repos[id].name)
     installation.discovered = True
     installation.queue.add(SweepKey(), Priority.WAKE)
 

@@ -12,6 +12,8 @@ from bot.github import Priority
 SWEEPS_PER_DISCOVERY = 6
 REQUESTS_PER_HOUR_FOR_POLLS = 1800
 FEW_REPOSITORIES = 5
+FIRST_INSTALLATION_SECONDS = 3
+"""Between listings while there is none, as someone is then likely to be installing the App."""
 
 
 @dataclass
@@ -27,18 +29,23 @@ class Beat:
 
 
 class Timetable:
-    def __init__(self, wanted: float) -> None:
-        self._wanted = wanted
+    def __init__(self, wanted: float, poll: bool) -> None:
+        """When polling, no webhook tells of a new installation or repository, so each beat asks."""
+        self._wanted, self._poll = wanted, poll
+        self._sweeps_per_discovery = 1 if poll else SWEEPS_PER_DISCOVERY
         self._listing = Beat()
         self._beats: WeakKeyDictionary[Installation, Beat] = WeakKeyDictionary()
 
-    def listing_is_due(self) -> bool:
-        return self._listing.strikes(SWEEPS_PER_DISCOVERY * self._wanted)
+    def listing_is_due(self, is_installed: bool) -> bool:
+        interval = self._sweeps_per_discovery * self._wanted
+        if self._poll and not is_installed:
+            interval = min(interval, FIRST_INSTALLATION_SECONDS)
+        return self._listing.strikes(interval)
 
     def keep(self, installation: Installation) -> None:
         interval, beat = self._interval(installation), self._beats.setdefault(installation, Beat())
         if beat.strikes(interval):
-            sweep_soon(installation, rediscover=beat.count % SWEEPS_PER_DISCOVERY == 0)
+            sweep_soon(installation, rediscover=beat.count % self._sweeps_per_discovery == 0)
         elif _has_overslept(installation, interval):
             sweep_soon(installation)
 

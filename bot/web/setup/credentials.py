@@ -14,6 +14,12 @@ from bot.github import Unavailable
 from bot.github.http.messages import Reply, Request
 from bot.github.http.routes import expand
 from bot.github.http.transport import open_session
+from bot.web.setup.choices import apps_page
+
+
+class Owner(BaseModel):
+    login: str
+    type: str
 
 
 class NewApp(BaseModel):
@@ -21,8 +27,14 @@ class NewApp(BaseModel):
     slug: str
     name: str
     html_url: str
+    owner: Owner
     pem: SecretStr
     webhook_secret: SecretStr | None = None
+
+    def settings_page(self, github_url: str) -> str:
+        """Where it can be transferred or deleted."""
+        apps = apps_page(github_url, self.owner.login, self.owner.type == "Organization")
+        return f"{apps}/{self.slug}/advanced"
 
     def variables(self, public_url: str | None) -> dict[str, str]:
         secret = self.webhook_secret.get_secret_value() if self.webhook_secret else None

@@ -17,7 +17,7 @@ class Guesses:
         self._wrong: TTLCache[str | None, deque[float]] = TTLCache(10_000, WINDOW)
 
     def wait(self, peer: str | None) -> int:
-        """Seconds until a token is looked at again. A right one waits too, or it would stand out."""
+        """Seconds until tokens are tried again. A right one waits too, or it would stand out."""
         wrong = self._wrong.get(peer, ())
         if len(wrong) < MOST_WRONG:
             return 0

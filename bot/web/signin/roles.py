@@ -102,6 +102,8 @@ class Roles:
             f"Work in {account} is not shown here, as another replica serves it."
             for account in sorted(map(account_of, elsewhere))
         ]
+        if engine.started and not engine.is_installed:
+            lacks.append(f"The App is on no repository yet. Install it at {engine.install_url}")
         if has_unknown_roles:
             lacks.append("Some repositories are left out until GitHub confirms your access.")
         return tuple(lacks)

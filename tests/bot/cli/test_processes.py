@@ -105,6 +105,7 @@ async def test_with_poll_neither_webhook_nor_secret_is_needed(github):
 async def test_serve_goes_from_the_setup_page_to_the_app_without_a_restart(github, tmp_path):
     http, own = github.session, f"GITHUB_API_URL={github.sandbox.url}\nWAKELINE_ACCOUNTS=far\n"
     (tmp_path / ".env").write_text(own)
+    saved = tmp_path / "config/wakeline/app.env"
     async with started("serve", "--port", "0", env={}) as process:
         link = await printed(process, rf"{ADDRESS}/setup\S+")
         text = await (await http.post(link, data={"login": "acme"})).text()
@@ -113,8 +114,19 @@ async def test_serve_goes_from_the_setup_page_to_the_app_without_a_restart(githu
         assert "Mine is registered" in await done.text()
         serving = json.loads(await printed(process, r'\{.*"serving".*'))
         assert (serving["app"], serving["poll"]) == ("mine[bot]", True)
-        assert (await http.get(f"{serving['url']}/setup")).status == 404
-    saved = tmp_path / "config/wakeline/app.env"
+        assert link.startswith(url := serving["url"])
+        install = re.search(r'href="(\S+/new)"', await (await http.get(done.url)).text())[1]
+        await http.post(install)
+        async with asyncio.timeout(30):  # A listing in every sixth poll would take a minute.
+            await printed(process, "acme/app.*watching")
+
+        with saved.open("a") as file:
+            file.write("WAKELINE_ANSWER_TOKEN=no-name\n")
+        await printed(process, "keeping the old settings")
+        saved.write_text(saved.read_text().replace("no-name", "lead=lead-secret"))
+        await printed(process, '"serving"')
+        form = {"token": "lead-secret"}
+        assert (await http.post(f"{url}/signin", data=form, allow_redirects=False)).status == 303
     assert (saved.stat().st_mode & 0o777, (tmp_path / ".env").read_text()) == (0o600, own)
     assert "WAKELINE_ACCOUNTS=far" in saved.read_text()
     (elsewhere := tmp_path / "site").mkdir()
