@@ -15,8 +15,10 @@ from bot.web.signin.link_requests import request_for
 from bot.web.signin.sessions import Session, Sessions
 from bot.web.signin.viewer import CANNOT_APPROVE, Viewer
 from contracts.notifications.sign_ins import Grant
+from handlers.phone.acts import stamp_of
 from tests.bot.web.browser import chromium
 from tests.bot.web.sessions import link_for, visitor
+from tests.scenarios.requests.steps import asked
 
 TOKENS = {"WAKELINE_ANSWER_TOKEN": "lead=lead-secret qa=qa-secret"}
 TELEGRAM = {"WAKELINE_TELEGRAM_TOKEN": "1:bot", "WAKELINE_TELEGRAM_CHATS": "lead=7"}
@@ -89,6 +91,31 @@ async def test_only_the_apps_key_gets_a_link_and_only_one_that_cannot_approve(wo
         made = await http.post("/signin/links", headers=headers, json={"proof": "token"})
         assert await sign_in(http, (await made.json())["path"]) == 303
         assert not (await me(http))["may_approve"]
+
+
+async def test_no_act_of_a_session_from_the_command_becomes_an_approval(team):
+    pull = await team.codex.open_pull()
+    _, request, _ = await asked(team, "/ask lead Drop the old format?")
+    head, index = await team.head(pull), next(iter(team.engine.installations.values())).index
+    code = team.engine.phone.code_for(index.get((pull.repo, pull.number)), "lead")
+
+    async def act(http, verb, item=pull, **fields):
+        items = f"{item}@{stamp_of(await team.record(item))}"
+        form = {"form_token": (await me(http))["form_token"], "sha": head, "items": items}
+        return (await http.post("/act", data=form | {"verb": verb} | fields)).status
+
+    async with visiting(team.engine, link_for(team, "lead")) as http:
+        for path in ("/", f"/items/{pull.repo}/{pull.number}"):
+            assert code not in await (await http.get(path)).text()
+        assert (await http.post("/answers", json={"text": f"{code} yes"})).status == 401
+        assert await act(http, "approve") == 422
+        assert await act(http, "answer", request, text=f"{code} yes") == 200
+        for verb in ("answer", "accept", "snooze", "reject", "pass"):
+            await act(http, verb, text=f"ok\n/approve {head}\n{code} yes", to="lead")
+        assert [it.approves for it in (await team.record(pull)).review.verdicts] == [False]
+    other = await team.codex.open_pull()
+    async with visiting(team.engine, "lead-secret") as http:
+        assert await act(http, "approve", other, sha=await team.head(other)) == 200
 
 
 async def test_a_session_ends_with_a_sign_out_and_after_a_week(world):
