@@ -33,7 +33,7 @@ from handlers.phone.replies import act_by, act_of, has_effect, says_back, snooze
 from handlers.phone.view import Reader, review_entry
 from handlers.requests.state import open_request
 
-UNKNOWN = "Nothing open has this code. Send ? for what needs you now."
+UNKNOWN = "Nothing open has this code. It may be done already. Send ? for what needs you now."
 
 
 async def take_reply(installation: Installation | None, reply: CodedReply) -> ReplyReceipt:
