@@ -14,6 +14,7 @@ from bot.web.signin.guard import SIGN_IN, SignIn
 from bot.web.signin.link_requests import request_for
 from bot.web.signin.sessions import Session, Sessions
 from bot.web.signin.viewer import CANNOT_APPROVE, Viewer
+from contracts.core.refs import ItemRef
 from contracts.notifications.sign_ins import Grant
 from handlers.phone.acts import stamp_of
 from tests.bot.web.browser import chromium
@@ -97,7 +98,7 @@ async def test_no_act_of_a_session_from_the_command_becomes_an_approval(team):
     pull = await team.codex.open_pull()
     _, request, _ = await asked(team, "/ask lead Drop the old format?")
     head, index = await team.head(pull), next(iter(team.engine.installations.values())).index
-    code = team.engine.phone.code_for(index.get((pull.repo, pull.number)), "lead")
+    code = team.engine.phone.code_for(index.get(ItemRef(pull.repo, pull.number)), "lead")
 
     async def act(http, verb, item=pull, **fields):
         items = f"{item}@{stamp_of(await team.record(item))}"
