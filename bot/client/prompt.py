@@ -49,6 +49,10 @@ async def read_situation(
     access, read = await client.access(ref.repo), await read_whole(client, ref, snapshot)
     refs = _related(read)
     found = await asyncio.gather(*(_if_readable(client, it) for it in refs[:MOST_RELATED]))
+    if question_of(read.item.record) and found and (origin := found[0]):
+        # The item that asked makes no sense without its own task or pull request.
+        refs += _related(origin)
+        found += await asyncio.gather(*(_if_readable(client, it) for it in refs[1:MOST_RELATED]))
     others = [it.item for it in found if it]
     unread = tuple(it for it in refs if it not in (other.ref for other in others))
     # Anyone can open a pull request that says `Closes #12`.

@@ -1,5 +1,6 @@
 """What a tool may do for an agent, by what the item asks of it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from contracts.core.base import InputError
@@ -44,6 +45,12 @@ def ending(duty: Duty, outcome: Written, summary: str, wake: str | None) -> Endi
     if duty in ("answer", "use-answer"):
         return Ending("", "answer" if duty == "answer" else "resolve", summary)
     return Ending(summary, "next", OPERATOR) if duty == "turn" else Ending(summary)
+
+
+def work_in(it: Situation, me: Identity) -> Situation:
+    """What an answer changes is the pull request that it was asked about."""
+    is_answered = duty_of(it.item.record, me) == "use-answer"
+    return replace(it, item=it.pull) if is_answered and it.pull else it
 
 
 def branch_to_publish(it: Situation, me: Identity, session: str, default: str) -> str:

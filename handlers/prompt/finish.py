@@ -81,6 +81,8 @@ def _ways(it: Situation, duty: Duty, reader: Reader) -> Iterator[Way]:
         case "answer":
             yield way("Answer it", "handoff, as done", "answer", item, '"ANSWER"')
         case "use-answer":
+            if it.pull:
+                yield Way(f"If the answer changes {it.pull.ref}", "publish", _push(it))
             when = "Act on the answer, and then say how it was settled"
             yield way(when, "handoff, as done", "resolve", item, '"HOW"')
         case _:
