@@ -12,6 +12,8 @@ _TOOLS = f"mcp__{SERVER}"
 _EDITS = ("Edit", "Write")
 _COMMANDS = "It was denied a command. To allow one, add `--allowedTools 'Bash(make test)'`."
 
+_NO_SERVER = "Its MCP server did not start. Run `wakeline mcp` to see why."
+
 
 class Claude:
     program, title, login = "claude", "Claude Code", "claude auth login"
@@ -47,9 +49,12 @@ class Claude:
             return replace(found, trouble="limit", resets_at=until)
         if last.get("api_error") == "no_credential" or last.get("api_error_status") == 401:
             return replace(found, trouble="login")
+        servers = start.get("mcp_servers", ())
         denied = {it["tool_name"] for each in results for it in each.get("permission_denials", ())}
         if any(_is_essential(tool, start.get("permissionMode")) for tool in denied):
             return replace(found, trouble="permissions")
+        if any(it["name"] == SERVER and it["status"] == "failed" for it in servers):
+            return replace(found, advice=_NO_SERVER)
         return replace(found, advice=_COMMANDS if "Bash" in denied else "")
 
 
