@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 REPOS = ("acme/app", "acme/lib")
 APP = "wakeline[bot]"
@@ -14,6 +15,7 @@ WRITERS = ("lead", "dev", "qa")
 OUTSIDER = "visitor"
 GRACE = timedelta(minutes=1)
 """A deadline may pass between the App's last look and the audit."""
+MESSAGE = re.compile(r"^(@[^,\n]+), (.*?)(?=^@|\Z)", re.MULTILINE | re.DOTALL)
 
 when = datetime.fromisoformat
 
@@ -28,6 +30,21 @@ def is_notice(comment):
     """Other than the warning that a request is slow to open, which a long outage rightly causes."""
     id = (hidden(comment, "said") or {"id": ""})["id"]
     return id.startswith("notice") and "has not been opened yet" not in comment["body"]
+
+
+class Call(NamedTuple):
+    at: datetime
+    digest: bool
+
+
+def calls_to(owner, item, comments):
+    """The mentions of a turn on the item: in a notice on it, or in a list anywhere."""
+    for comment in (it for it in comments if is_notice(it) or hidden(it, "report")):
+        for who, words in MESSAGE.findall(comment["body"]):
+            is_here = comment["issue_url"].endswith(f"/{item.number}") and "your turn" in words[:20]
+            is_listed = re.search(rf"^- \[#{item.number}\].*: [^`]", words, re.MULTILINE)
+            if f"@{owner}" in who.split() and (is_here or is_listed):
+                yield Call(when(comment["created_at"]), " for you:**" in words)
 
 
 @dataclass
@@ -170,15 +187,19 @@ def checks(state, journal):
 
 
 def wakes(state, journal):
-    """One notice for each, to its owner, and none early."""
+    """Each is told to its owner, not early, and once apart from digests."""
     for item in dict.fromkeys(wake.item for wake in journal.wakes):
         owed = [wake for wake in journal.wakes if wake.item == item]
-        notices = list(filter(is_notice, state.threads[str(item)].comments))
-        if len(notices) != len(owed):
-            yield f"{item} has {len(notices)} notices for {len(owed)} wakes"
-        for wake, notice in zip(owed, notices, strict=False):
-            if when(notice["created_at"]) < wake.due or f"@{wake.owner}," not in notice["body"]:
-                yield f"{item}: notice {notice['id']} is not the one for {wake.owner} at {wake.due}"
+        threads = (it for name, it in state.threads.items() if name.startswith(f"{item.repo}#"))
+        comments = [comment for thread in threads for comment in thread.comments]
+        calls = sorted(calls_to(owed[0].owner, item, comments))
+        if calls and calls[0].at < owed[0].due:
+            yield f"{item}: {owed[0].owner} was told before {owed[0].due}"
+        for wake, following in zip(owed, [*owed[1:], None], strict=True):
+            until = following.due if following else state.now + GRACE
+            own = [call for call in calls if wake.due < call.at <= until]
+            if not own or sum(not call.digest for call in own) > 1:
+                yield f"{item} has {len(own)} notices for the wake at {wake.due}"
 
 
 def deadlines(state, _):

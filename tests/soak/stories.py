@@ -7,7 +7,7 @@ import itertools
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from tests.soak.audit import REPOS, is_notice
+from tests.soak.audit import REPOS, calls_to
 from tests.soak.journal import Command, Journal, Verdict, Wake
 from tests.soak.outsider import Outsider
 
@@ -54,21 +54,24 @@ class Users:
         yield "open"
         yield await self.command(owner, item, "/own see to it")
         ways = self._for_a_time, self._by_label, self._for_a_reply, self._for_an_item, self._asking
-        for count in range(1, self.dice.randint(3, 8)):
+        for _ in range(1, self.dice.randint(3, 8)):
             async for action in self.dice.choice(ways)(item, owner):
                 yield action
-            while not await self._is_woken(item, count):
+            while not await self._is_woken(item):
                 yield None
         yield await self.command(owner, item, "/close done finished")
 
     def _expect_wake(self, item, owner, due):
         self.journal.wakes.append(Wake(item, owner.login, due))
 
-    async def _is_woken(self, item, count):
+    async def _is_woken(self, item):
         labels = await self.github.labels(item)
         if [name for name in labels if name.startswith("wake:")] != ["wake:now"]:
             return False
-        return sum(map(is_notice, await self.github.lead.get_all(f"{item.path}/comments"))) >= count
+        wake = next(it for it in reversed(self.journal.wakes) if it.item == item)
+        path = f"/repos/{item.repo}/issues/comments?since={wake.due:%FT%TZ}"
+        calls = calls_to(wake.owner, item, await self.github.lead.get_all(path))
+        return any(call.at > wake.due for call in calls)
 
     async def _for_a_time(self, item, owner):
         minutes = self.dice.randint(1, 60)
