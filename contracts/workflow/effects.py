@@ -15,7 +15,7 @@ class React(Model):
 
 
 class Say(Model):
-    """A comment in Markdown. `to` is the owner to address, if that is someone to mention."""
+    """A comment in Markdown. `to` is the owner whom a notice of release 0.1 is to mention."""
 
     kind: Literal["reply", "notice"]
     id: str

@@ -149,14 +149,17 @@ class Fold:
 
     def _owe(self, event: Event, outcome: Outcome) -> None:
         before, after = self.record, outcome.record
-        void = {"notice"} if (before.owner, before.wake) != (after.owner, after.wake) else set()
-        if isinstance(event, CommentDeleted):
-            # It may be one of these that someone deleted, and the App does not insist.
-            void = {"notice", "reply"}
+        has_passed = (before.owner, before.wake) != (after.owner, after.wake)
+
+        def is_void(effect: Effect) -> bool:
+            if not isinstance(effect, Say):
+                return is_outdated(effect, after)
+            # It may be this that someone deleted, and the App does not insist. A notice with no
+            # `to` outlasts the turn: it counts as told already, and may be about other items too.
+            return isinstance(event, CommentDeleted) or (has_passed and effect.to is not None)
+
         self.owed = {
-            id: effect
-            for id, effect in self.owed.items()
-            if not (effect.kind in void or id in outcome.settles or is_outdated(effect, after))
+            id: it for id, it in self.owed.items() if not (id in outcome.settles or is_void(it))
         }
         if self.ctx.mode == "live":
             for effect in self._answers(event, outcome.effects):

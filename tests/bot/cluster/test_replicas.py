@@ -42,6 +42,18 @@ async def has_one_winner(github, task):
     assert f"next:{claims[0].actor}" in await github.labels(task)
 
 
+async def turn_of(github, owner):
+    return await github.dev.open_issue(labels=[f"next:{owner}", "wake:now"])
+
+
+async def is_told_once(github, issue):
+    await eventually(lambda: github.app_comments(issue, "card"))
+    await github.control("clock", advance=200)
+    await github.dev.comment(issue, "Any news?")  # Its webhook has the App learn the time.
+    [notice] = await eventually(lambda: github.said(issue))
+    assert "it is your turn" in notice
+
+
 async def signal(github, replica):
     body = {"repo": "acme/app", "source": "disk", "id": "1", "title": "The disk is full"}
     headers = {"Authorization": "Bearer a-secret"}
@@ -75,9 +87,14 @@ async def test_any_replica_takes_a_webhook_and_another_takes_over_from_the_kille
     holder = await cluster.holder()
     cluster.send_webhooks_to(cluster.others(holder)[0])
     await has_one_winner(github, await race_for_a_task(github))
+    told = await turn_of(github, "qa")
+    await is_told_once(github, told)
+    waiting = await turn_of(github, "qa")
     holder.kill()
     await has_one_winner(github, await race_for_a_task(github))
     assert await cluster.holder() is not holder
+    await is_told_once(github, waiting)
+    assert len(await github.said(told)) == 1
 
 
 async def test_a_holder_frozen_past_its_lease_writes_nothing_that_it_had_decided(github, cluster):

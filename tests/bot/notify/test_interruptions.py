@@ -7,13 +7,12 @@ import re
 
 import pytest
 
-from bot.demo.people import REPO, Item
+from bot.demo.people import REPO
 from tests.bot.notify.conftest import restart_with
 from tests.scenarios.claims.steps import ready_task
-from tests.scenarios.report.test_report import announcements, stall, the_report
+from tests.scenarios.report.test_report import stall, the_report
 from tests.scenarios.requests.test_requests import Crash
 from tests.scenarios.signals.conftest import TOKEN, Monitor
-from tests.timers import time_on
 from tests.world import AGENTS
 
 
@@ -62,6 +61,17 @@ async def test_a_crash_while_a_mention_is_written_leaves_one(team, monkeypatch, 
     await team.start()
     await team.let_messages_go()
     assert len(await mentions(team)) == 1
+
+
+async def test_a_list_that_github_refused_outlasts_the_turn_of_the_item_that_carries_it(team):
+    issues = [await turn_of(team, "qa") for _ in range(2)]
+    await team.faults(next=[{"fault": "status", "status": 503, "match": "addComment", "count": 99}])
+    await team.let_messages_go()
+    [carrier] = [it for it in issues if (await team.stored(it)).told]
+    await team.qa.comment(carrier, "/park 2d")
+    await team.recover()
+    [mention] = await mentions(team)
+    assert all(f"[#{it.number}]" in mention for it in issues)
 
 
 async def test_a_review_is_one_need_through_pushes_and_a_request_made_again(team, services):
@@ -187,4 +197,6 @@ async def test_a_lane_hears_at_once_and_at_night_of_ready_and_returned_work(team
         await team.droid.comment(task, command)
         await team.settle()
     assert len(services.got["codex"]) == 2
-    assert all(it.startswith(f"backend, it is your turn on {task} ") for it in services.got["codex"])
+    assert all(
+        it.startswith(f"backend, it is your turn on {task} ") for it in services.got["codex"]
+    )

@@ -30,13 +30,18 @@ async def needs_by_person(installation: Installation) -> dict[str, list[Need]]:
     return by_person(in_order(needs), lambda repo, owner: state.audiences[repo, owner].names)
 
 
-async def needs_of(installation: Installation, login: str) -> list[Need]:
+async def known_needs_of(installation: Installation, login: str) -> list[Need]:
     """With those of a team or of the operators, even where a shared name is told for them."""
-    first_look = await needs_by_person(installation)
-    read_audiences_again(installation, (it for each in first_look.values() for it in each))
     everyones = await needs_by_person(installation)
     names = (name for name in everyones if person_named(installation, name).is_among([login]))
     return in_order({(it.repo, it.key): it for name in names for it in everyones[name]}.values())
+
+
+async def needs_of(installation: Installation, login: str) -> list[Need]:
+    """The same, after asking GitHub again who stands behind each owner."""
+    everyones = await needs_by_person(installation)
+    read_audiences_again(installation, (it for each in everyones.values() for it in each))
+    return await known_needs_of(installation, login)
 
 
 def person_named(installation: Installation, name: str) -> Person:
