@@ -1,6 +1,8 @@
 """One run as GitHub has it: posting its commands, and reading back what became of it."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from bot.client.agenda import Agenda
@@ -43,6 +45,10 @@ class RunCard:
         return self.now() >= self._lapses_at
 
     @property
+    def is_lost(self) -> bool:
+        return (self.is_gone or self.has_lapsed) and not self.was_handed_off
+
+    @property
     def needs_renewal(self) -> bool:
         return self.now() >= self._renew_at
 
@@ -76,10 +82,18 @@ class RunCard:
         )
 
     async def close(self, report: Report) -> None:
-        """Through an outage it tries until the run lapses, which is an outcome too."""
+        await self._through_outages(lambda: self.post(report))
+
+    async def wait_for_github(self) -> None:
+        get = self._agenda.client.cache.gateway.get
+        with suppress(GitHubError):
+            await self._through_outages(lambda: get("/repos/{owner}/{repo}", repo=self._ref.repo))
+
+    async def _through_outages(self, request: Callable[[], Awaitable[object]]) -> None:
+        """It tries until the run lapses, which is an outcome too."""
         while True:
             try:
-                await self.post(report)
+                await request()
                 return
             except Unavailable:
                 if self.has_lapsed or self._setup.options.once:

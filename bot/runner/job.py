@@ -3,7 +3,6 @@
 import asyncio
 import signal
 import time
-from asyncio.subprocess import Process
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -21,7 +20,7 @@ from bot.runner.environment import environment
 from bot.runner.events import Event
 from bot.runner.limits import DailyCap
 from bot.runner.options import Setup
-from bot.runner.process import running
+from bot.runner.process import AgentProcess, running
 from bot.runner.screen import length
 from bot.runner.workspace import Busy
 from contracts.core.base import InputError
@@ -113,6 +112,8 @@ class Job:
             return await self._attempt(snapshot, mark)
         except (GitHubError, InputError, OSError) as error:
             self._fault = str(error)
+            if isinstance(error, Unavailable):
+                return Report("stop", "GitHub did not answer, so the agent was not started.")
             return Report("end", "The agent could not be started. Its runner's output says why.")
         finally:
             renewing.cancel()
@@ -132,14 +133,7 @@ class Job:
             report = await self._run_agent(prompt.text, mark)
         else:
             report = Report("end", "Its runner was killed after the agent had passed the turn on.")
-        await self.card.read_back()
-        self._got_going |= self.card.was_handed_off
-        # Whoever has the item now may be at work on its branch.
-        if branch and (self.card.was_handed_off or not (self.card.is_gone or self.card.has_lapsed)):
-            report = report._replace(
-                reason=f"{report.reason} {await self._push(tree, branch)}".strip()
-            )
-        return report
+        return report._replace(reason=f"{report.reason} {await self._save(tree, branch)}".strip())
 
     def _has_work(self, snapshot: Snapshot) -> bool:
         """A run that was cut off may lack only its end."""
@@ -184,7 +178,7 @@ class Job:
         ending = await asyncio.to_thread(agent.ending, task, -signal.SIGTERM if cut_short else code)
         return Ending(cut_short._replace(usage=ending.report.usage)) if cut_short else ending
 
-    async def _supervise(self, process: Process) -> Report | None:
+    async def _supervise(self, process: AgentProcess) -> Report | None:
         """Until the agent exits, or else why it must."""
         limit, clock = self._setup.options.timeout, time.monotonic
         time_is_up = clock() + limit
@@ -196,20 +190,30 @@ class Job:
             if clock() >= time_is_up:
                 return Report("end", f"The agent was stopped at its time limit of {length(limit)}.")
             with suppress(TimeoutError):
-                await asyncio.wait_for(process.wait(), 0.2)
+                async with asyncio.timeout(0.2):
+                    await process.wait()
         return None
 
     def _is_over(self) -> bool:
-        is_lost = (self.card.is_gone or self.card.has_lapsed) and not self.card.was_handed_off
-        return is_lost or self._stopped_for is not None
+        return self.card.is_lost or self._stopped_for is not None
 
-    async def _push(self, tree: Worktree, branch: str) -> str:
+    async def _save(self, tree: Worktree, branch: str | None) -> str:
+        """The release waits out an outage, so the push that must come first does too."""
+        with suppress(GitError):
+            return await self._push(tree, branch)
+        await self.card.wait_for_github()
         try:
-            pushed = await tree.push_work(branch)
+            return await self._push(tree, branch)
         except GitError as error:
             self._tell(Event("warning", f"Its commits stay in {tree.path}. {error}"))
             return "Its commits could not be pushed, and are on its runner's machine."
-        self._got_going |= pushed
+
+    async def _push(self, tree: Worktree, branch: str | None) -> str:
+        await self.card.read_back()
+        self._got_going |= self.card.was_handed_off
+        if not branch or self.card.is_lost:  # Whoever has the item now may be at work on it.
+            return ""
+        self._got_going |= (pushed := await tree.push_work(branch))
         return "Its commits were pushed." if pushed else ""
 
     def _conclude(self, report: Report, seconds: float) -> Result:

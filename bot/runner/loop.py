@@ -51,6 +51,7 @@ class Runner:
             async for agenda in self._watch:
                 if not (has_switch or agenda.is_stale):
                     has_switch = True
+                    await _require_own_token(agenda, self._options.repo)
                     await offer_the_switch(agenda, self._options.repo)
                     if taken := await take_back(self._setup, agenda):
                         self._watch.look_again(*taken)
@@ -203,3 +204,13 @@ class Runner:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _require_own_token(agenda: Agenda, repo: str) -> None:
+    """The App goes by the account, so the runs would be recorded as someone else's."""
+    actor, viewer = agenda.actor[repo].actor, await agenda.client.viewer()
+    if actor.kind == "agent" and actor.account != viewer:
+        raise InputError(
+            f"{actor.name} acts through {actor.account}, but the token is that of {viewer}. "
+            "Set GH_TOKEN to the agent's own."
+        )

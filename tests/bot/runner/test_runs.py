@@ -4,10 +4,13 @@ import asyncio
 import json
 import os
 import sys
+from functools import partial
 
 import pytest
 
 from bot.demo.people import Item
+from bot.github import GitHub
+from bot.runner import card, start
 from contracts.core.base import InputError
 from tests.bot.runner.conftest import COMMIT, LINGER, lives
 from tests.scenarios.claims.steps import READY, ready_task
@@ -204,8 +207,31 @@ async def test_a_fork_is_run_only_at_the_head_that_a_writer_vouched_for(team, ma
     assert "wakeline/" not in await machine.clone.git("ls-remote", "origin")
 
 
-async def test_it_does_not_run_as_a_person(team, machines):
+async def test_an_outage_delays_the_push_and_the_release_and_loses_neither(
+    team, machine, monkeypatch
+):
+    monkeypatch.setattr(card, "RETRY", 0.05)
+    monkeypatch.setattr(start, "GitHub", partial(GitHub, retry_wait=0.005))
+    task = await ready_task(team)
+    machine.start(f"{COMMIT}; {WAIT}")
+    await machine.next("started")
+    await team.faults(outage=True)
+    (machine.out / "go").touch()
+
+    await team.until(
+        lambda: ("/repos/acme/app", 503) in [(it.path, it.status) for it in team.sandbox.requests]
+    )
+    await team.faults(outage=False)
+
+    await machine.next("ended")
+    assert "Its commits were pushed." in (await last_run(team, task)).reason
+
+
+@pytest.mark.parametrize(
+    ("actor", "why"), [(None, "no agent lead"), ("codex", "but the token is that of lead")]
+)
+async def test_it_does_not_run_with_a_persons_token(team, machines, actor, why):
     machine = await machines(team.lead)
-    with pytest.raises(InputError, match="no agent lead"):
-        await machine.once("true")
+    with pytest.raises(InputError, match=why):
+        await machine.once("true", actor=actor)
     machine._tasks.clear()
