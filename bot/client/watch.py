@@ -140,7 +140,9 @@ class Watch:
         """Whether `look_again` cut it short."""
         seconds = quota.rest(self._gateway.limits.values(), self._gateway.now())
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._asked.wait(), max(seconds, least))
+            # Not `wait_for`, which before Python 3.12 can swallow a cancel, and so a SIGTERM.
+            async with asyncio.timeout(max(seconds, least)):
+                await self._asked.wait()
         asked = self._asked.is_set()
         self._asked.clear()
         return asked

@@ -51,7 +51,8 @@ class Channel:
     async def _deliver(self, message: PhoneMessage) -> bool:
         sending = self._thread.submit(self._apprise.notify, message.text, body_format="text")
         try:
-            return bool(await asyncio.wait_for(asyncio.wrap_future(sending), TIMEOUT))
+            async with asyncio.timeout(TIMEOUT):
+                return bool(await asyncio.wrap_future(sending))
         except TimeoutError:
             return False
 

@@ -72,7 +72,8 @@ async def _turn(
 ) -> AsyncIterator[None]:
     """Only the wait is timed: a write that was cut short would leave its outcome unknown."""
     with index.expecting(signals):
-        await asyncio.wait_for(index.lock.acquire(), max(deadline - time.monotonic(), POLL))
+        async with asyncio.timeout(max(deadline - time.monotonic(), POLL)):
+            await index.lock.acquire()
         try:
             yield
         finally:
