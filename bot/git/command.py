@@ -50,7 +50,7 @@ class Git:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGTERM)
         if process.returncode:
-            said = " ".join(err.decode(errors="replace").split())
+            said = " ".join(re.sub(r"(?m)^hint:.*", "", err.decode(errors="replace")).split())
             raise GitError(f"git {args[0]} failed: {without_passwords(said)}")
         return os.fsdecode(out).removesuffix("\n")
 

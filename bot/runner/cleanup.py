@@ -20,6 +20,7 @@ class Cleanup:
     def __init__(self, setup: Setup) -> None:
         self._setup, self._workspace = setup, setup.workspace
         self._looked_at: dict[int, datetime] = {}
+        self._said: set[tuple[ItemRef, str]] = set()
 
     async def sweep(self, agenda: Agenda) -> None:
         self._workspace.drop_old_logs()
@@ -34,22 +35,27 @@ class Cleanup:
                     self._looked_at[number] = agenda.at
 
     async def _remove(self, ref: ItemRef) -> None:
-        tree, tell = self._workspace.worktree(ref.number), self._setup.tell
+        tree = self._workspace.worktree(ref.number)
         async with self._workspace.hold(ref.number):
             try:
                 if not tree.path.exists():
                     return
                 if await tree.holds_work():
-                    reason = f"It has ended, but {tree.path} stays, as it holds unpushed work."
-                    tell(Event("warning", reason, item=str(ref)))
+                    self._warn(ref, f"It has ended, but {tree.path} stays: it holds unpushed work.")
                     return
                 async with self._workspace.changing_the_clone():
                     await tree.remove()
                 self._workspace.notes(ref.number).unlink(missing_ok=True)
             except (GitError, OSError) as error:
-                tell(Event("warning", f"Its worktree stays. {error}", item=str(ref)))
+                self._warn(ref, f"Its worktree stays. {error}")
             else:
-                tell(Event("removed", "It has ended, so its worktree is gone.", item=str(ref)))
+                reason = "It has ended, so its worktree is gone."
+                self._setup.tell(Event("removed", reason, item=str(ref)))
+
+    def _warn(self, ref: ItemRef, reason: str) -> None:
+        if (ref, reason) not in self._said:
+            self._said.add((ref, reason))
+            self._setup.tell(Event("warning", reason, item=str(ref)))
 
 
 async def _has_ended(ref: ItemRef, agenda: Agenda) -> bool:
