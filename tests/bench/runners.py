@@ -128,7 +128,7 @@ async def from_ready_to_merged(it):
     world.sandbox.requests.clear()
     await world.lead.label(task, "state:ready", "next:backend")
     await it.until(lambda: it.processes[0].log.read_text().count('"ended"') > before)
-    await world.settle()
+    await world.advance(hours=1)  # The reviewer acts when called, and not before.
     pull = Item(task.repo, task.number + 1)
     await world.lead.review(pull)
     await world.settle()
