@@ -111,7 +111,7 @@ def _next_steps(policy: Policy, app_id: int | None, pushed: bool) -> Iterator[st
             "Rulesets. Until then the check only advises."
         )
     else:
-        yield "No ruleset was written, since it must name your App. Run `wakeline init --app-id ID`."
+        yield "A ruleset must name your App. To get one, run `wakeline init --app-id ID`."
 
 
 def _run_command(agent: str) -> str:

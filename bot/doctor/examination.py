@@ -24,6 +24,12 @@ Results = AsyncIterator[tuple[str, Result]]
 
 async def examine(github: GitHub, settings: Settings, repo: str) -> Results:
     """Raises `Unavailable` if GitHub does not answer, which says nothing about the setup."""
+    async for result in _examine_on_github(github, settings, repo):
+        yield result
+    yield "secrets", check_secrets()  # An agent's machine has no App, and may hold a token.
+
+
+async def _examine_on_github(github: GitHub, settings: Settings, repo: str) -> Results:
     check = "credentials"
     try:
         app = await github.as_app().get("/app")
@@ -102,7 +108,6 @@ async def _examine_repository(
     yield "board", (board := await repository.check_board(gateway, repo))
     async for result in check_channels(settings, repo):
         yield "channels", result
-    yield "secrets", check_secrets()
     values = samples(repo, await _newest_item(gateway, repo))
     async for result in run_probes(gateway, values, board=board.status == "ok"):
         yield "queries", result

@@ -11,11 +11,13 @@ from contracts.workflow.events import Commanded
 from contracts.workflow.labels import STATES
 from contracts.workflow.tidying import tidied
 from handlers.core.actors import actor_of, acts_for, can_write, check_stamp
+from handlers.core.addressees import ANYONE
 from handlers.core.context import Context
 from handlers.core.room import require_room
 from handlers.core.rule import Authority, Call, Command, Outcome, reply
 from handlers.fold.rulebook import RULEBOOK, Rulebook
 from handlers.fold.slips import SLIPS, advice_on
+from handlers.fold.stamps import stamped
 
 _FAULTS = {
     "edited": "The comment was edited before it was read. Post the command in a new comment.",
@@ -29,6 +31,19 @@ def run_command(
     record: Record, event: Commanded, ctx: Context, rulebook: Rulebook
 ) -> Outcome | None:
     """None is silence: the command is unknown, or the account has no authority."""
+    outcome = _run(record, event, ctx, rulebook)
+    actor = actor_of(event, ctx) if outcome and ctx.policy.actors else None
+    if not (outcome and actor and actor.shared):
+        return outcome
+    stamp = ANYONE if actor.kind == "undeclared" else actor.name
+    effects = (
+        it.evolve(text=stamped(it.text, stamp)) if it.kind == "reply" else it
+        for it in outcome.effects
+    )
+    return outcome._replace(effects=tuple(effects))
+
+
+def _run(record: Record, event: Commanded, ctx: Context, rulebook: Rulebook) -> Outcome | None:
     command = HELP if event.line.name == HELP.name else rulebook.commands.get(event.line.name)
     actor = actor_of(event, ctx)
     if command is None or actor is None:

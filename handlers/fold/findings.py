@@ -7,9 +7,11 @@ from contracts.policy.model import Policy
 from contracts.report.findings import Finding, StallCode, Summary
 from handlers.adoption import findings as adoption
 from handlers.claims import findings as claims
+from handlers.core.addressees import stamp_for
 from handlers.core.index import Index
 from handlers.core.overdue import answer_by, left_by
 from handlers.escalation.excuses import is_excused
+from handlers.fold.stamps import stamped
 from handlers.requests import findings as requests
 from handlers.review import findings as review
 from handlers.workflow import card_findings
@@ -50,10 +52,15 @@ def gaps(item: Summary, index: Index, policy: Policy) -> list[Finding]:
 
 
 def findings(item: Summary, index: Index, policy: Policy, now: datetime) -> list[Finding]:
-    found = [finding for finding in gaps(item, index, policy) if finding.holds_at(now)]
+    found = [_addressed(it, policy) for it in gaps(item, index, policy) if it.holds_at(now)]
     if any(finding.code in _SAY_WHAT_IS_OVERDUE for finding in found):
         return [finding for finding in found if finding.code != StallCode.OVERDUE]
     return found
+
+
+def _addressed(finding: Finding, policy: Policy) -> Finding:
+    stamp = stamp_for(finding.owner, policy)
+    return finding.evolve(fix=stamped(finding.fix, stamp)) if stamp else finding
 
 
 def next_change(item: Summary, index: Index, policy: Policy, now: datetime) -> datetime | None:

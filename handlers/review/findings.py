@@ -8,6 +8,7 @@ from contracts.policy.model import POLICY_PATH, Policy
 from contracts.report.findings import Finding, StallCode, Summary
 from contracts.snapshot import CHECK_NAME
 from contracts.workflow.actors import OPERATOR
+from handlers.core.addressees import approval_for
 from handlers.core.finding import for_a_while, gap
 from handlers.core.index import Index
 from handlers.core.overdue import answer_by
@@ -27,7 +28,8 @@ def left_waiting(item: Summary, _: Index, policy: Policy) -> Finding | None:
         )
     if review.turn.to != "review" or review.no_policy or item.record.owner == item.subject.author:
         return None
-    count, fix = tally(review, policy), f"/approve {review.head}"
+    count = tally(review, policy)
+    fix = approval_for(item.record.owner, item.subject, review, policy)
     if stale := [verdict for verdict in count.stale if verdict.approves]:
         what = f"The approval by {as_code(stale[-1].by)} does not hold for the head, {head}."
         return gap(StallCode.STALE_VERDICT, item, due, what, fix)

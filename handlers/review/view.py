@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contracts.core.refs import short
 from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH, Policy
-from contracts.record import Record
+from contracts.record import Record, Subject
 from contracts.review.model import Review, Verdict
 from contracts.snapshot import Snapshot
+from handlers.core.addressees import approval_for, stamp_for
 from handlers.review.carrying import as_read
 from handlers.review.gate import Tally, tally
 
@@ -41,7 +42,25 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
     lines = list(review_lines(review, count, snapshot.url))
     if count.passes or count.fails or review.stranded:
         return lines
-    return [*lines, f"To approve: `/approve {review.head}`"]
+    how = how_to_approve(review, snapshot.subject, policy)
+    if (
+        how.startswith("/")
+        and stamp_for(record.owner, policy)
+        and record.owner != _reviewer(review)
+    ):
+        return lines  # The card's commands get its owner's `as=`.
+    return [*lines, f"To approve: `{how}`" if how.startswith("/") else how]
+
+
+def _reviewer(review: Review) -> str | None:
+    return review.turn.owner if review.turn and review.turn.to == "review" else None
+
+
+def how_to_approve(review: Review, pull: Subject, policy: Policy) -> str:
+    """For its reviewer. The command has that one's `as=`."""
+    reader = _reviewer(review)
+    how, stamp = approval_for(reader, pull, review, policy), stamp_for(reader, policy)
+    return f"{how} as={stamp}" if stamp and how.startswith("/") else how
 
 
 def review_lines(review: Review, count: Tally, pull_url: str) -> Iterator[str]:

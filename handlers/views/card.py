@@ -25,7 +25,7 @@ from handlers.runs import view as runs
 from handlers.runs.state import run_on
 from handlers.signals import view as signals
 from handlers.views import hidden
-from handlers.views.commands import with_prefix
+from handlers.views.commands import addressed, with_prefix
 from handlers.views.pages import pages_of
 
 MOST_CHARACTERS = 50_000
@@ -71,9 +71,11 @@ def _card(card: Card, details: list[str], snapshot: Snapshot, policy: Policy) ->
         headline(record, snapshot.subject.ref.repo, policy),
         "\n".join(f"- {line}" for line in details),
         f"<sub>{_footing(record)}</sub>",
-        _history(card, policy),
     ]
-    return marked(with_prefix("\n\n".join(filter(None, blocks)), policy), "card", card)
+    reader = None if record.standing == "unknown" else record.owner
+    present = addressed("\n\n".join(filter(None, blocks)), reader, policy)
+    text = "\n\n".join(filter(None, [present, _history(card, policy)]))
+    return marked(with_prefix(text, policy), "card", card)
 
 
 def headline(record: Record, repo: str, policy: Policy) -> str:

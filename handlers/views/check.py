@@ -8,7 +8,7 @@ from contracts.policy.model import POLICY_PATH, Policy
 from contracts.review.model import Check, Review
 from contracts.snapshot import Snapshot
 from handlers.review.gate import Tally, tally
-from handlers.review.view import missing, review_lines
+from handlers.review.view import how_to_approve, missing, review_lines
 from handlers.views.commands import with_prefix
 
 MOST_CHARACTERS = 60_000
@@ -33,7 +33,13 @@ def check_for(review: Review, snapshot: Snapshot, policy: Policy, policy_usable:
     summary = f"Verdicts on `{short(review.head)}`, into {as_code(review.base)}:\n\n"
     summary += lines or "- The policy asks for no approval.\n"
     if not (count.passes or count.breaks_policy):
-        summary += f"\nTo approve, review it, or post:\n\n```\n/approve {review.head}\n```\n"
+        how = how_to_approve(review, snapshot.subject, policy)
+        is_command = how.startswith("/")
+        summary += (
+            f"\nTo approve, review it, or post:\n\n```\n{how}\n```\n"
+            if is_command
+            else f"\n{how}\n"
+        )
     title, summary = _title(count), with_prefix(summary, policy)
     if count.passes:
         return Check(pulls, "success", title, summary, url)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contracts.core.text import span
 from contracts.policy.model import Policy
 from contracts.workflow.actors import OPERATOR, is_bot
+from handlers.core.addressees import shared_with_people
 
 WAYS_OUT = (
     "Give one a token in WAKELINE_ANSWER_TOKEN where the App runs, list another operator, or set "
@@ -31,7 +32,7 @@ def meaning(policy: Policy, by_code: Collection[str]) -> dict[str, str]:
 
 def nobody_to_approve(policy: Policy, by_code: Collection[str]) -> str | None:
     """Only an operator can approve a change to the policy, so one without any is locked in."""
-    operators = policy.operators or _shared(policy)
+    operators = policy.operators or shared_with_people(policy)
     if not operators or policy.operator_teams:
         return None
     people = [name for name in operators if not is_bot(name)]
@@ -76,7 +77,7 @@ def _approval(policy: Policy, by_code: Collection[str]) -> Iterator[str]:
     else:
         yield "None is needed, except an operator's for this file and `paths`."
     yield "A review counts from anyone with write access who is no author."
-    for login in _shared(policy):
+    for login in shared_with_people(policy):
         yield f"Agents use the account {login}, so its reviews do not count."
         if attested and login in (policy.operators or [login]):
             yield f"`/approve SHA as={login}` does, whoever types it."
@@ -107,13 +108,6 @@ def _quiet(policy: Policy) -> Iterator[str]:
 def _hours(policy: Policy, login: str) -> str:
     quiet = policy.quiet_hours(login)
     return f"from {quiet.start:%H:%M} to {quiet.end:%H:%M}, {quiet.zone} time" if quiet else ""
-
-
-def _shared(policy: Policy) -> list[str]:
-    """People's accounts that agents use. With operators listed, another is an agent's own."""
-    accounts = {account for agent in policy.actors.values() for account in agent.accounts}
-    people = policy.operators or accounts - policy.actors.keys()
-    return sorted(name for name in accounts if name in people and not is_bot(name))
 
 
 def _operators(policy: Policy) -> str:

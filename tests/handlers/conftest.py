@@ -2,6 +2,7 @@ import pytest
 
 from tests.handlers.history.ledgers import case_of
 from tests.handlers.repo import AGENTS, Repo
+from tests.handlers.suggestions import failures
 from tests.replaying import assert_replays
 
 
@@ -21,10 +22,14 @@ class _Replayed(Repo):
 
 @pytest.fixture
 def repo():
-    """A repository in memory, with the default policy. A ledger that does not replay fails."""
+    """A repository in memory, with the default policy.
+
+    A ledger that does not replay fails the test, and so does a suggested command that is refused.
+    """
     repo = _Replayed("")
     yield repo
     assert_replays(repo.cases())
+    assert not (faults := failures(repo)), faults
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """What the tables of several features share."""
 
+import re
 from contextlib import contextmanager
 
 from contracts.requests.model import NEW_REQUEST, OPEN_REQUEST, Opening, RequestJob
@@ -48,7 +49,7 @@ def refusal(item, by, command):
     entry = item.comment(by, command).card.ledger[-1]
     assert entry.refused
     assert item.record == before
-    assert entry.reason in item.replies[-1]
+    assert entry.reason in re.sub(r"(?<=\S) as=\S+?(?=`)", "", item.replies[-1])
     return entry.reason
 
 

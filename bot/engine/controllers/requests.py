@@ -42,7 +42,7 @@ def _issue(key: str, question: Question, home: Repository) -> NewIssue:
     data = question.model_dump(mode="json", exclude_defaults=True)
     return NewIssue(
         title=as_title(short_question(question)),
-        text=with_prefix(request_body(question, home.name), home.policy),
+        text=with_prefix(request_body(question, home.name, home.policy), home.policy),
         labels=[
             Label(Family.TYPE, Kind.REQUEST),
             Label(Family.STATE, State.PENDING),
