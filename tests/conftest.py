@@ -7,6 +7,7 @@ import threading
 import pytest
 import structlog
 
+from bot.client.coding_agent import RUN, SESSIONS
 from bot.github import GitHubError
 from bot.workqueue.queue import Later
 from tests.replaying import assert_replays, cases_on
@@ -46,6 +47,9 @@ def _is_loopback(host):
 def own_configuration(monkeypatch, tmp_path_factory):
     """No test may read the credentials of whoever runs the suite."""
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "config"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
+    for name in (*SESSIONS, RUN, "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_ENV_FILE", "CLAUDE_PID"):
+        monkeypatch.delenv(name, raising=False)  # A coding agent may be running the suite.
 
 
 @pytest.fixture(autouse=True)

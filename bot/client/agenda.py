@@ -37,7 +37,8 @@ class Agenda:
     @property
     def work(self) -> OpenWork:
         items = merged(self.items, self.outside, self.at)
-        return OpenWork(actor=self.name, at=self.at, items=items, unreachable=self.unreachable)
+        work = OpenWork(actor=self.name, at=self.at, items=items, unreachable=self.unreachable)
+        return work.evolve(of_an_agent=any(me.actor.kind == "agent" for me in self.actor.values()))
 
     @property
     def is_stale(self) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import dropwhile
 
+from bot.client.coding_agent import agents_session
 from bot.config.settings import Settings
 from contracts.core.base import InputError
 from contracts.workflow.commands import MAX_TEXT, OPTIONS, CommandLine, is_plain
@@ -16,7 +17,7 @@ def command_line(
 ) -> CommandLine:
     """A word such as `next=qa` is an option. Inside a longer argument it is only text."""
     found = [(word, _OPTION_WORD.fullmatch(word)) for word in words]
-    chosen = {"as": settings.actor, "session": settings.session}
+    chosen = {"as": settings.actor, "session": settings.session or agents_session()}
     chosen |= {match[1].lower(): match[2] for _, match in found if match}
     chosen |= {key: value for key, value in options.items() if value is not None}
     text = " ".join(word for word, match in found if not match)

@@ -12,6 +12,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Literal
 
+from bot.client.coding_agent import note_claim
 from bot.client.conversation import Conversation, Sent
 from bot.client.create import create_once
 from bot.github import NotFound, Unavailable
@@ -85,6 +86,8 @@ class Poster:
         return await self._left_over(line, await self._conversation.sent())
 
     async def received(self, answer: Answer) -> None:
+        if answer.sent.line.name == "claim":
+            note_claim()
         if answer.entry:
             await self._conversation.mark_received(answer.sent)
 

@@ -52,11 +52,22 @@ def show(
     check: Annotated[
         bool, typer.Option("--check", help="Exit with 1 if anything needs a disposition.")
     ] = False,
+    everyone: Annotated[
+        bool, typer.Option("--everyone", help="Show who needs what, and what each agent is doing.")
+    ] = False,
 ) -> None:
-    if context.invoked_subcommand is None:
-        from bot.openwork.commands import show_list
+    if context.invoked_subcommand is not None:
+        return
+    scope = _scope(context, actor, repos)
+    if everyone:
+        if as_json or check:
+            raise typer.BadParameter("--everyone takes neither --json nor --check.")
+        from bot.openwork.everyone import show_everyone
 
-        raise typer.Exit(show_list(_scope(context, actor, repos), as_json=as_json, check=check))
+        raise typer.Exit(show_everyone(scope))
+    from bot.openwork.commands import show_list
+
+    raise typer.Exit(show_list(scope, as_json=as_json, check=check))
 
 
 def _disposition(verb: str) -> Callable[..., None]:
@@ -118,34 +129,32 @@ def watch(
 
 def install(
     context: typer.Context,
-    agent: Annotated[str, typer.Argument(metavar="claude|codex")],
+    agent: Annotated[str, typer.Argument(metavar="claude|codex|droid")],
     actor: Actor = None,
     repos: Repos = None,
     project: Annotated[
         bool, typer.Option("--project", help="For this clone only, not for all your sessions.")
     ] = False,
-    undo: Annotated[bool, typer.Option("--undo", help="Take the hooks out again.")] = False,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Have Codex trust the two hooks, without asking.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take all three out again.")] = False,
 ) -> None:
-    """Merge the hooks into the settings of Claude Code or Codex."""
-    from bot.client.names import clone_root, read_repo
-    from bot.openwork.install import Agent, set_hooks
+    """Add the hooks, the MCP server and a skill to Claude Code, Codex or Droid."""
+    from bot.client.names import clone_root, read_actor, read_repo
+    from bot.openwork.install.command import set_up
+    from bot.openwork.install.places import AGENTS
 
-    if agent.lower() not in list(Agent):
-        raise typer.BadParameter("Name claude or codex.")
-    kind, scope = Agent(agent.lower()), _scope(context, actor, repos)
-    scope = scope._replace(repos=tuple(map(read_repo, scope.repos)))
-    path = kind.settings(clone_root() if project else None)
-    if not set_hooks(path, None if undo else scope):
-        typer.echo(f"{path} {'holds none of' if undo else 'already holds'} the hooks.")
-    elif undo:
-        typer.echo(f"Took the hooks out of {path}.")
-    else:
-        trust = " Codex skips them until you trust them in /hooks." * (kind is Agent.CODEX)
-        typer.echo(f"Added the hooks to {path}.{trust}")
+    if agent.lower() not in AGENTS:
+        raise typer.BadParameter("Name claude, codex or droid.")
+    typed = _scope(context, actor, repos)
+    scope = Scope(read_actor(typed.actor), tuple(map(read_repo, typed.repos)))
+    root = clone_root().resolve() if project else None
+    set_up(agent.lower(), root, None if undo else scope, trust)
 
 
 def hook(name: Annotated[str, typer.Argument(metavar="session-start|stop")]) -> None:
-    """What Claude Code and Codex run. It reads their JSON on stdin, and always exits with 0."""
+    """What a coding agent runs. It reads its JSON on stdin, and always exits with 0."""
     from bot.openwork.hooks import run_hook
 
     run_hook(name, Scope())

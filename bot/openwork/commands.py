@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import typer
 
+from bot.client.coding_agent import agents_session
 from bot.client.connection import run_with_github
 from bot.client.dispose import Result, dispose
 from bot.client.lines import command_line
@@ -19,13 +20,16 @@ from bot.terminal.exits import EXIT_CODES, FOUND_OR_REFUSED, NO_ANSWER, WRONG_US
 from contracts.core.base import InputError
 from contracts.core.text import as_code
 from contracts.openwork.model import UNNAMED
+from handlers.openwork.agents import for_an_agent
 from handlers.openwork.view import list_text
 
 _CODES = EXIT_CODES | {"not-posted": FOUND_OR_REFUSED}
 
 
 def show_list(scope: Scope, *, as_json: bool, check: bool) -> int:
-    work = remember(scope, fetch(scope), load_settings().session, seen=not check)
+    session = load_settings().session or agents_session()
+    work = remember(scope, fetch(scope), session, seen=not check)
+    work = for_an_agent(work) if agents_session() else work
     pressing = tuple(item for item in work.items if item.pressing)
     if as_json:
         typer.echo(work.model_dump_json())

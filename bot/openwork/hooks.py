@@ -1,26 +1,27 @@
-"""The hooks of Claude Code and Codex. Whatever happens, they exit 0, and say what failed."""
+"""The hooks of the coding agents. Whatever happens, they exit 0, and say what failed."""
 
 import json
 import os
 import sys
-import time
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
-from bot.openwork.state import Scope, State, editing, read_state
+from bot.client.coding_agent import agents_session, in_a_run, note_session
+from bot.openwork.state import Scope
+from bot.openwork.stopping import check_stop
 from bot.openwork.worker import Failed, within
 
 TIME_LIMIT = 25.0
-FRESH_FOR = 300.0
-BLOCK_EVERY = 3600.0
-MOST_IN_A_BLOCK = 10
 LONGEST_ERROR = 500
-INCOMPLETE = "incomplete"
 
 
 def run_hook(name: str, scope: Scope) -> NoReturn:
     try:
         if name not in HOOKS:
             print(f"open-work: Name a hook: {' or '.join(HOOKS)}.", file=sys.stderr, flush=True)
+        elif in_a_run():
+            pass  # The runner's prompt has the work, and the App judges how the run ends.
         elif output := _answer(name, scope):
             print(json.dumps(output), flush=True)
     finally:
@@ -49,8 +50,23 @@ def _input() -> dict[str, Any] | None:
 def session_start(scope: Scope) -> dict[str, Any]:
     from bot.openwork.session import briefing
 
-    session = (_input() or {}).get("session_id")
-    return _context(briefing(scope, session if isinstance(session, str) else None))
+    given = _input() or {}
+    session = given["session_id"] if isinstance(given.get("session_id"), str) else None
+    note_session(None if given.get("source") == "startup" else session)
+    _export(scope.actor, None if agents_session() else session)
+    return _context(briefing(scope, session))
+
+
+def _export(actor: str | None, session: str | None) -> None:
+    """Claude Code and Droid read this file before each command. Droid names no session itself."""
+    from shlex import quote
+
+    lines = [f"export WAKELINE_ACTOR={quote(actor)}\n"] if actor else []
+    if session and not os.environ.get("WAKELINE_SESSION"):
+        lines.append(f"export WAKELINE_SESSION={quote(session)}\n")
+    if path := os.environ.get("CLAUDE_ENV_FILE"):
+        with suppress(OSError), Path(path).open("a") as file:
+            file.writelines(lines)
 
 
 def _context(text: str) -> dict[str, Any]:
@@ -62,61 +78,7 @@ def stop(scope: Scope) -> dict[str, Any] | None:
     given = _input()
     if given is None or given.get("stop_hook_active"):
         return None
-    if _is_quiet(saved := read_state(scope.path)) and _overdue(saved) == saved.noticed:
-        return None
-    with editing(scope.path) as state:
-        if _is_quiet(state):
-            _notice(state)
-            return None
-        # Saved first, so that while GitHub is down only one stop in a while waits for it.
-        noticed, state.noticed, state.tried_at = state.noticed, {}, time.time()
-        state.overdue_at = {}
-    return _check_afresh(scope, noticed)
-
-
-def _check_afresh(scope: Scope, noticed: dict[str, float]) -> dict[str, Any] | None:
-    from bot.openwork.session import PATIENCE, fetch, save_times
-    from handlers.openwork.view import stop_notice, stop_reason
-
-    listing = fetch(scope, within=PATIENCE)
-    with editing(scope.path) as state:
-        save_times(state, listing)
-        state.noticed = noticed
-        names = _neglected(state)[:MOST_IN_A_BLOCK]
-        _notice(state)
-        state.blocked_at |= dict.fromkeys(names, state.now())
-        # Said as seldom as a block, or a project that is not on GitHub would nag at every turn.
-        unsure = listing.incomplete and INCOMPLETE not in state.blocked_at
-        if unsure:
-            state.blocked_at[INCOMPLETE] = state.now()
-    if names:
-        return {"decision": "block", "reason": stop_reason(listing, names)}
-    return {"systemMessage": stop_notice(listing)} if unsure else None
-
-
-def _is_quiet(state: State) -> bool:
-    return 0 <= time.time() - state.tried_at < FRESH_FOR and not _neglected(state)
-
-
-def _overdue(state: State) -> dict[str, float]:
-    now = state.now()
-    return {item: at for item, at in state.overdue_at.items() if at <= now}
-
-
-def _neglected(state: State) -> list[str]:
-    """A disposition or a move changes when an item is overdue, so an equal time is no touch."""
-    return [
-        item
-        for item, at in state.overdue_at.items()
-        if state.noticed.get(item) == at
-        and state.now() - state.blocked_at.get(item, 0) >= BLOCK_EVERY
-    ]
-
-
-def _notice(state: State) -> None:
-    now = state.now()
-    state.noticed = _overdue(state)
-    state.blocked_at = {item: at for item, at in state.blocked_at.items() if now - at < BLOCK_EVERY}
+    return check_stop(scope, {str(given.get("session_id")), os.environ.get("WAKELINE_SESSION", "")})
 
 
 HOOKS = {"session-start": session_start, "stop": stop}

@@ -14,6 +14,7 @@ from bot.config.settings import Settings, load_settings
 from bot.github import GitHub
 from bot.openwork.state import Scope, State, editing
 from contracts.openwork.model import Memory, OpenWork
+from handlers.openwork.agents import for_an_agent
 from handlers.openwork.items import compared
 from handlers.openwork.view import context_text
 
@@ -76,7 +77,7 @@ def fetch(
 
 def briefing(scope: Scope, session: str | None) -> str:
     memory: list[Memory] = []
-    work = fetch(scope, PATIENCE, memory)
+    work = for_an_agent(fetch(scope, PATIENCE, memory))
     return context_text(remember(scope, work, session), memory)
 
 
@@ -97,4 +98,8 @@ def remember(scope: Scope, work: OpenWork, session: str | None, *, seen: bool = 
 def save_times(state: State, work: OpenWork) -> None:
     state.tried_at = time.time()
     state.clock_offset = work.at.timestamp() - state.tried_at
-    state.overdue_at = {i.item: i.overdue_at.timestamp() for i in work.items if i.overdue_at}
+    items = for_an_agent(work).items
+    state.overdue_at = {i.item: i.overdue_at.timestamp() for i in items if i.overdue_at}
+    # A person's claim that names no session was made by hand.
+    unnamed = (None,) if work.of_an_agent else (None, "")
+    state.held = {i.item: i.held_in or "" for i in items if i.held_in not in unnamed}

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,16 +22,41 @@ class Scope(NamedTuple):
     repos: tuple[str, ...] = ()
 
     @property
+    def options(self) -> list[str]:
+        actor = ["--as", self.actor] if self.actor else []
+        return actor + [word for repo in self.repos for word in ("--repo", repo)]
+
+    @property
     def path(self) -> Path:
         """One file for each list that differs, told without loading settings or running git."""
         env, here = os.environ, Path.cwd()
         actor = (self.actor or env.get("WAKELINE_ACTOR", "")).strip().lower().removeprefix("@")
         who = actor or env.get("GH_TOKEN") or env.get("GITHUB_TOKEN")
         repos = sorted(map(str.lower, self.repos)) or env.get("WAKELINE_REPOS")
-        clone = next((str(at) for at in (here, *here.parents) if (at / ".git").exists()), None)
-        dotenv = str(here) if (here / ".env").exists() else None
-        key = json.dumps([env.get("GITHUB_API_URL"), who, repos or clone, dotenv])
+        dotenv = _found(r"(?:WAKELINE_(?:ACTOR|REPOS)|GITHUB_API_URL|GH_TOKEN)\b.*", here / ".env")
+        key = json.dumps([env.get("GITHUB_API_URL"), who, repos or _remotes(here), dotenv])
         return state_folder() / f"open-work-{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+
+
+def _remotes(here: Path) -> list[str]:
+    """They are the same in every worktree and every clone of a repository."""
+    return _found(r"^\s*url\s*=.*[:/](.+/.+?)(?:\.git)?/?$", common_git_dir(here) / "config")
+
+
+def common_git_dir(here: Path) -> Path:
+    folder = next((at / ".git" for at in (here, *here.parents) if (at / ".git").exists()), here)
+    for named in _found(r"^gitdir: (.+)", folder):
+        folder = folder.parent / named
+    for named in _found(r".+", folder / "commondir"):
+        folder /= named
+    return folder.resolve()
+
+
+def _found(pattern: str, path: Path) -> list[str]:
+    with suppress(OSError):
+        if path.is_file():
+            return re.findall(pattern, path.read_text("utf-8", "replace"), re.MULTILINE)
+    return []
 
 
 class State:
@@ -44,6 +70,8 @@ class State:
         self.noticed = _times(saved.get("noticed", {}))
         """The items that the last idle check found overdue, and since when."""
         self.blocked_at = _times(saved.get("blocked_at", {}))
+        self.held = {item: str(session) for item, session in saved.get("held", {}).items()}
+        """The actor's running claims, and the session that holds each."""
         self.session: str | None = saved.get("session")
         self.shown = _names(saved.get("shown"))
         """The items that the actor last saw."""

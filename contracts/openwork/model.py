@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, get_args
 
-from pydantic import ConfigDict, computed_field
+from pydantic import ConfigDict, Field, computed_field
 
 from contracts.core.base import Model
 
@@ -62,6 +62,10 @@ class OpenItem(Model):
     tracker: str | None = None
     command: str | None = None
     new: bool = False
+    held_in: str | None = Field(default=None, exclude=True)
+    """The session in which the actor's lease on it runs. Empty if that has no name."""
+    left_to: str | None = Field(default=None, exclude=True)
+    """The person whose decision it awaits, in a list that an agent reads."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -90,6 +94,7 @@ class OpenWork(Model):
     items: tuple[OpenItem, ...] = ()
     gone: tuple[str, ...] = ()
     unreachable: tuple[Unreachable, ...] = ()
+    of_an_agent: bool = Field(default=False, exclude=True)
 
     @property
     def incomplete(self) -> bool:

@@ -85,5 +85,6 @@ class Identity:
         return self.is_operator or self.actor.name in self.policy.merge.by
 
     def command(self, program: str, verb: str, item: str, rest: str = "") -> str:
-        stamp = f"--as {self.actor.name}" if self.actor.shared else ""
+        """An agent's names it, or on a person's token it would be that person's."""
+        stamp = f"--as {self.actor.name}" if self.actor.kind == "agent" or self.actor.shared else ""
         return " ".join(filter(None, (program, verb, item, rest, stamp)))

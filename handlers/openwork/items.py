@@ -15,6 +15,7 @@ from contracts.workflow.wakes import Now
 from handlers.agenda.agenda import claims_held
 from handlers.agenda.identity import Identity
 from handlers.agenda.item import LATE, UNDISPOSED, AgendaItem, assess
+from handlers.claims.state import claim_on
 from handlers.core.index import Index
 from handlers.core.wakes import describe
 from handlers.core.wording import words
@@ -42,7 +43,13 @@ def open_item(item: AgendaItem, name: str | None = None) -> OpenItem:
         since=item.since,
         overdue_at=item.overdue_at,
         command=_fix_command(stall, item.me, name) if stall else _command(item, name),
+        held_in=_held_in(item),
     )
+
+
+def _held_in(item: AgendaItem) -> str | None:
+    claim = claim_on(item.summary.record)
+    return claim.session if claim and claim.until and claim.actor == item.me.actor.name else None
 
 
 def _note(item: AgendaItem) -> str:

@@ -31,7 +31,7 @@ _REASONS = {
 
 
 def list_text(work: OpenWork) -> str:
-    how = [HOW] if any(item.pressing for item in work.items) else []
+    how = [_how(work)] if any(item.pressing for item in work.items) else []
     return "\n\n".join(["\n".join(_heading(work)), *map(_entry, work.items), *how])
 
 
@@ -39,10 +39,24 @@ def item_line(item: OpenItem) -> str:
     return _entry(item.evolve(new=False)).replace("\n  ", " | ")
 
 
-def stop_reason(work: OpenWork, names: Sequence[str]) -> str:
-    entries = [_entry(item, brief=True) for item in work.items if item.item in names]
-    heading = "Overdue, and untouched since your last stop:"
-    return "\n".join([heading, *entries, HOW, DATA, *_gaps(work)])
+def stop_reason(work: OpenWork, late: Sequence[str], held: Sequence[str]) -> str:
+    lines = [_unfinished(work, name) for name in held]
+    if entries := [_entry(item, brief=True) for item in work.items if item.item in late]:
+        lines += ["Overdue, and untouched since your last stop:", *entries, _how(work), DATA]
+    return "\n".join([*lines, *_gaps(work)])
+
+
+def _unfinished(work: OpenWork, name: str) -> str:
+    stamp = f" --as {work.actor}" * work.of_an_agent
+    return (
+        f"You hold {name}, and have not handed it off. Finish it, and use the tool handoff or run "
+        f'`wakeline handoff {name} done "SUMMARY"{stamp}`. The other outcomes are blocked, '
+        "released and failed. If you are waiting for the user here, just stop."
+    )
+
+
+def _how(work: OpenWork) -> str:
+    return f"{HOW} Add --as {work.actor} to every command." if work.of_an_agent else HOW
 
 
 def stop_notice(work: OpenWork) -> str:
@@ -51,7 +65,7 @@ def stop_notice(work: OpenWork) -> str:
 
 def context_text(work: OpenWork, memory: Sequence[Memory]) -> str:
     """At most `CONTEXT_BYTES`, even as a JSON string. It ends by saying what did not fit."""
-    heading = [*_heading(work), HOW, DATA]
+    heading = [*_heading(work), _how(work), DATA]
     files = [f"\nMemory, merged in {one_line(file.name)}:\n{file.text.strip()}" for file in memory]
     room = CONTEXT_BYTES - _size(heading) - 1000
     kept = min(_size(files), MEMORY_BYTES)
@@ -129,6 +143,7 @@ def _entry(item: OpenItem, *, brief: bool = False) -> str:
     lines += [f"why: {_data(item.note)}"] if item.note else []
     lines += [f"to do: {_data(item.action)}"] if item.action and not brief else []
     lines += [f"run: {item.command}"] if item.command else []
+    lines += [f"Only {item.left_to} decides this. Do not act on it."] if item.left_to else []
     return "\n  ".join(lines)
 
 

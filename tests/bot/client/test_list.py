@@ -89,7 +89,7 @@ async def test_a_request_is_listed_until_it_is_resolved(team):
     assert (await codex.items())[name].reasons == ("asker",)
     request = type(task)(task.repo, int(name.partition("#")[2]))
     await team.lead.comment(request, "/answer Yes")
-    assert (await codex.items())[name].command == f'wakeline resolve {name} "HOW"'
+    assert (await codex.items())[name].command == f'wakeline resolve {name} "HOW" --as codex'
     await team.codex.comment(request, "/resolve Nothing more to do")
     assert name not in await codex.items()
 

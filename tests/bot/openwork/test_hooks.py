@@ -1,7 +1,5 @@
 """The hooks, their state, and the two promises that they exist for."""
 
-import asyncio
-import io
 import json
 import shutil
 import subprocess
@@ -13,11 +11,12 @@ import pytest
 
 from bot.client.state_folder import state_folder
 from bot.demo.people import Item
-from bot.openwork import hooks, session
-from bot.openwork.state import Scope, editing, read_state
+from bot.openwork import hooks, session, stopping
+from bot.openwork.state import editing, read_state
 from contracts.openwork.model import Memory, OpenItem, OpenWork, Unreachable
 from handlers.openwork.view import CONTEXT_BYTES, context_text
 from tests.bot.client.conftest import Desk
+from tests.bot.openwork.conftest import said
 from tests.world import ROOT
 
 ORCHESTRATOR = """\
@@ -27,24 +26,6 @@ actors:
 review: {reviewers: [qa]}
 merge: {by: [hermes]}
 """
-
-
-@pytest.fixture
-def hook(world, as_dev, monkeypatch):
-    """Runs a hook for the account `dev`, as its process would."""
-
-    async def run(name, **given):
-        await world.settle()
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(given).encode())))
-        output = await asyncio.to_thread(hooks.HOOKS[name], Scope()) or {}
-        return output.get("reason") or said(output)
-
-    return run
-
-
-def said(output):
-    context = output.get("hookSpecificOutput", {}).get("additionalContext")
-    return context or output.get("systemMessage")
 
 
 def python(code, *args):
@@ -92,7 +73,7 @@ async def test_an_orchestrator_restarted_13_times_with_no_disk_misses_nothing(wo
 
 async def test_three_pull_requests_left_unmerged_block_the_stop_once_each(world, hook, monkeypatch):
     await world.set_policy(ORCHESTRATOR)
-    monkeypatch.setattr(hooks, "FRESH_FOR", 0)
+    monkeypatch.setattr(stopping, "FRESH_FOR", 0)
     pulls = [await world.dev.open_pull() for _ in range(3)]
     await world.settle()
     await world.advance(minutes=1)
@@ -136,7 +117,7 @@ async def test_while_github_is_silent_a_start_says_so_and_no_stop_blocks(world, 
     with monkeypatch.context() as hurried:
         hurried.setattr(session, "PATIENCE", 0.2)
         assert (await hook("stop")).startswith("open-work may have missed overdue items.")
-        hurried.setattr(hooks, "FRESH_FOR", 0)
+        hurried.setattr(stopping, "FRESH_FOR", 0)
         assert await hook("stop") is None
         told = await hook("session-start", session_id="b")
     assert "unknown" in told
@@ -243,9 +224,11 @@ print(*set(sys.modules) - before)
     assert ours == {
         "bot",
         "bot.client",
+        "bot.client.coding_agent",
         "bot.client.state_folder",
         "bot.openwork",
         *(f"bot.openwork.{n}" for n in ("main", "hooks", "state", "worker")),
+        *(f"bot.openwork.{n}" for n in ("stopping", "headless")),
     }
     assert "asyncio" not in loaded
 

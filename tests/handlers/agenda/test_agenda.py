@@ -33,7 +33,7 @@ def test_it_is_the_actors_own_and_most_urgent_first():
         (held.ref.number, "waiting", False),
         (waits.ref.number, "waiting", False),
     ]
-    assert items[late.ref.number].command == f'open-work own {late.ref} "NEXT ACTION"'
+    assert items[late.ref.number].command == f'open-work own {late.ref} "NEXT ACTION" --as codex'
     assert "claim" in items[held.ref.number].reasons
 
 
@@ -53,7 +53,10 @@ def test_an_author_chases_a_late_review_without_taking_the_turn():
     assert statuses(repo, "codex") == {1: "waiting"}
     repo.wait(days=2)
     shown = listed(repo, "codex")[1]
-    assert (shown.status, shown.command) == ("overdue", f"wakeline next {pull.ref} operator")
+    assert (shown.status, shown.command) == (
+        "overdue",
+        f"wakeline next {pull.ref} operator --as codex",
+    )
     pull.comment("codex[bot]", "/next operator")
     assert statuses(repo, "codex") == {1: "waiting"}
 

@@ -65,7 +65,7 @@ def test_the_agenda_and_the_command_agree(task, name):
     item = make(repo := Repo(POLICY))
     offered = item.ref in [each.summary.ref for each in to_claim(agenda_of(repo, name))]
     shown = listed(repo, name).get(item.ref.number)
-    suggested = bool(shown and shown.command == f"wakeline claim {item.ref}")
+    suggested = bool(shown and (shown.command or "").startswith(f"wakeline claim {item.ref}"))
     granted = bool(claim_on(item.comment(identity(repo, name).actor.account, "/claim").record))
     assert offered == suggested == granted == (name in claimants)
     assert shown is None or shown.status not in ("waiting" if granted else "claimable",)
