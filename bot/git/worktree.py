@@ -96,6 +96,11 @@ class Worktree:
         await self._plumbing()("symbolic-ref", "HEAD", self._ref)
         await self.clone.move({self._ref: target, self._published: target})
 
+    async def changes(self) -> str:
+        """The paths that `commit_all` would add, each ended by a NUL."""
+        async with self._isolated() as git:
+            return await _changes(git)
+
     async def commit_all(self, message: str, author: tuple[str, str] | None = None) -> str:
         """Commit every change that is not ignored, if there is one. Returns the head."""
         head = await self.head()

@@ -46,9 +46,12 @@ async def publish_change(seat: Seat, client: Client, ref: ItemRef, change: Chang
     branch, actor = branch_to_publish(it, access.me, seat.session, default), access.me.actor
     gateway = client.cache.gateway
     url = (await gateway.get("/repos/{owner}/{repo}", repo=ref.repo))["clone_url"]
+    await checkout.require_unfiltered()
     await checkout.leave(default, branch)
     author = actor.name, f"{actor.account}@users.noreply.github.com"
     sha = await checkout.tree.commit_all(change.message, author)
+    if not it.pull and await checkout.is_on(it.branch.base, sha):
+        raise InputError(f"There is no change to publish in {checkout.tree.path}.")
     await checkout.toward(url, seat.settings.personal_token()).push(sha, branch)
     pushed = f"Pushed {sha} to {branch}."
     try:

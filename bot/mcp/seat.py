@@ -1,15 +1,16 @@
 """Who the server acts as, and where. It is all fixed before the agent's first call."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, chdir
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from mcp.server.mcpserver.exceptions import ToolError
 
 from bot.client.answers import answer_fields
 from bot.client.client import Client, RepoAccess
+from bot.client.coding_agent import in_a_run, servers_session
 from bot.client.connection import personal_cache
 from bot.client.lines import command_line
 from bot.client.names import clone_repo, read_repos
@@ -48,6 +49,8 @@ class Seat:
         repos: Sequence[str],
         directory: Path,
     ) -> Self:
+        if in_a_run():  # Droid has only the installed server, whose options are for other sessions.
+            actor, repos = settings.actor or actor, ()
         with chdir(directory):
             names, here = read_repos(repos or settings.repos), clone_repo()
         try:
@@ -66,6 +69,11 @@ class Seat:
             return seat
         ref = seat.ref(item)
         return replace(seat, item=ref, repos=names if repos else [ref.repo])
+
+    def called_with(self, meta: Mapping[str, Any]) -> Self:
+        """Codex and Droid name their session in each call, and Claude Code in a variable."""
+        named = meta.get("sessionId") or meta.get("assemblySessionId") or servers_session()
+        return replace(self, session=self.session or str(named or ""))
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator[Client]:
@@ -93,7 +101,8 @@ class Seat:
         if actor.kind != "agent":
             raise InputError(
                 f"This tool acts only as an agent, and {actor.name} is none in the policy of "
-                f"{repo}. Start the server as `wakeline mcp --as ACTOR`."
+                f"{repo}. Ask the user to name you there under `actors`, and to run "
+                "`open-work install` with `--as` that name."
             )
         if actor.account != account:
             raise InputError(f"The token is {account}'s, and not that of {actor.name}.")

@@ -9,7 +9,8 @@ from bot.mcp.seat import Seat
 from bot.mcp.tools import Tools
 
 INSTRUCTIONS = (
-    "Wakeline keeps the queue of work on GitHub. Claim a task, do it, publish, hand off and stop. "
+    "Wakeline keeps the queue of work on GitHub, and my_work lists yours. "
+    "Claim a task, do it, publish, hand off and stop. "
     "Never wait for checks, reviews or answers: you are started again when there is work."
 )
 

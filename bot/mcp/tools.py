@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from mcp.server.mcpserver import Context
 from pydantic import Field
 from rich.text import Text as Styled
 
@@ -22,6 +23,7 @@ from contracts.core.refs import ItemRef
 from contracts.core.text import plain
 from contracts.workflow.commands import MAX_TEXT
 from handlers.claims.handoffs import Written
+from handlers.openwork.agents import for_an_agent
 from handlers.openwork.view import DATA, list_text
 from handlers.prompt.duty import duty_of
 from handlers.prompt.endings import ending
@@ -29,38 +31,42 @@ from handlers.prompt.endings import ending
 Item = Annotated[str, Field(description="Such as owner/name#12. Default: the item of this run.")]
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT - 100)]
 When = Annotated[str, Field(description="A time such as 2d or friday, or an item such as #7.")]
+NOT_YOURS = "the turn is not yours, so nothing was posted. The tool why says what happened."
 
 
 class Tools:
     def __init__(self, seat: Seat) -> None:
         self._seat = seat
 
-    async def my_work(self, item: Annotated[str, Field(description="Optional.")] = "") -> str:
+    async def my_work(
+        self, call: Context, item: Annotated[str, Field(description="Optional.")] = ""
+    ) -> str:
         """List what is yours, most urgent first. With an item, give all that you need to go on
         with it: the brief, answers, handoffs, reviews, failing checks, and how to finish."""
-        seat = self._seat
+        seat = self._at(call)
         async with seat.client() as client:
             if item:
-                ref = seat.ref(item)
+                await seat.as_agent(client, (ref := seat.ref(item)).repo)
                 return (await read_prompt(client, ref, session=seat.session, tools=True)).text
             linear = Linear(seat.settings.section(LinearSettings))
             work = await Lister(client, linear, seat.repos, narrow=True).list_all()
-            return f"{list_text(work)}\n\n{DATA}"
+            return f"{list_text(for_an_agent(work))}\n\n{DATA}"
 
-    async def claim(self, item: Item = "") -> str:
+    async def claim(self, call: Context, item: Item = "") -> str:
         """Take a ready task, or with no item the best one, and get all that you need to do it.
         On a task that you hold, this extends your lease."""
-        seat = self._seat
+        seat = self._at(call)
         async with seat.client() as client:
             if item or seat.item:
                 poster, answer = await seat.give(client, seat.ref(item), "claim")
             else:
-                poster, answer = await self._claim_next(client)
+                poster, answer = await _claim_next(seat, client)
             said = await told(poster, answer)
             return f"{said}\n\n{(await prompt_after(client, answer, tools=True)).text}"
 
     async def publish(
         self,
+        call: Context,
         message: Annotated[str, Field(description="The commit's message.")],
         title: Annotated[str, Field(description="Of the pull request. Default: as it is.")] = "",
         body: Annotated[str, Field(description="Of the pull request: what, and why.")] = "",
@@ -71,16 +77,16 @@ class Tools:
         update its pull request. Do not wait for checks afterwards: hand off, and stop."""
         async with self._seat.client() as client:
             change = Change(message, title, body, draft)
-            return await publish_change(self._seat, client, self._seat.ref(item), change)
+            return await publish_change(self._at(call), client, self._seat.ref(item), change)
 
     async def handoff(
-        self, outcome: Written, summary: Text, wake: When = "", item: Item = ""
+        self, call: Context, outcome: Written, summary: Text, wake: When = "", item: Item = ""
     ) -> str:
         """End your turn, and then stop. `done`: for a task, name its pull request or give the
         result; for a review's comments, reply; for a request, answer it or say how you used the
         answer. `blocked` needs `wake`. `released`: someone else should do it. `failed`: it cannot
         be done as written."""
-        seat = self._seat
+        seat = self._at(call)
         async with seat.client() as client:
             access = await seat.as_agent(client, (ref := seat.ref(item)).repo)
             duty = duty_of(record_in(await read_snapshot(client, ref)), access.me)
@@ -91,31 +97,35 @@ class Tools:
                 await post_comment(client.cache.gateway, ref, body)
             if end.command:
                 return await told(*await seat.give(client, ref, end.command, end.text, end.wake))
-            return f"{ref}: " + ("replied." if end.comment else "the turn is not yours any more.")
+            return f"{ref}: " + ("replied." if end.comment else NOT_YOURS)
 
     async def review(
         self,
+        call: Context,
         verdict: Literal["approve", "reject"],
         sha: Annotated[str, Field(pattern="^[0-9a-f]{7,40}$", description="The head you read.")],
         reason: Annotated[str, Field(description="For a rejection: what to change, where.")] = "",
         item: Item = "",
     ) -> str:
         """Give your verdict on exactly this commit of a pull request. It counts as an agent's."""
-        return await self._give(item, verdict, f"{sha} {reason}" if verdict == "reject" else sha)
+        return await self._give(
+            call, item, verdict, f"{sha} {reason}" if verdict == "reject" else sha
+        )
 
     async def ask(
         self,
+        call: Context,
         question: Annotated[str, Field(description="At most 200 characters.")],
         who: str = "operator",
         item: Item = "",
     ) -> str:
         """Ask for what only a person can decide, and then stop. You are started again with the
         answer."""
-        return await self._give(item, "ask", f"{who} {question}")
+        return await self._give(call, item, "ask", f"{who} {question}")
 
-    async def park(self, when: When, item: Item = "") -> str:
+    async def park(self, call: Context, when: When, item: Item = "") -> str:
         """Put an item off until a time or an event, and then stop."""
-        return await self._give(item, "park", when)
+        return await self._give(call, item, "park", when)
 
     async def why(self, item: Item = "") -> str:
         """Say what happened to an item, whose turn it is, and where it stopped."""
@@ -124,22 +134,25 @@ class Tools:
             found = await trace(client.cache, repo, ref.number)
             return Styled.from_ansi("\n".join(why_page(found, repo.policy.zone))).plain
 
-    async def _give(self, item: str, name: str, text: str) -> str:
+    async def _give(self, call: Context, item: str, name: str, text: str) -> str:
         async with self._seat.client() as client:
-            return await told(*await self._seat.give(client, self._seat.ref(item), name, text))
+            return await told(*await self._at(call).give(client, self._seat.ref(item), name, text))
 
-    async def _claim_next(self, client: Client) -> tuple[Poster, Answer]:
-        seat = self._seat
-        if not seat.repos:
-            raise InputError(f"Name a repository. {NO_REPOSITORY}")
-        first, *_ = [await seat.as_agent(client, repo) for repo in seat.repos]
-        picker = Picker(client, seat.line(first, "claim", "", None), seat.settings.list_lag)
-        unread = [*await picker.load(seat.repos), *client.cache.unreadable]
-        if found := await picker.claim(PATIENCE):
-            return found
-        held = [it.ref for it in picker.held()]
-        notes = _naming("You hold", held) + _naming("Could not read", unread)
-        raise InputError(f"No task is free for you to claim.{notes}")
+    def _at(self, call: Context) -> Seat:
+        return self._seat.called_with(call.request_context.meta or {})
+
+
+async def _claim_next(seat: Seat, client: Client) -> tuple[Poster, Answer]:
+    if not seat.repos:
+        raise InputError(f"Name a repository. {NO_REPOSITORY}")
+    first, *_ = [await seat.as_agent(client, repo) for repo in seat.repos]
+    picker = Picker(client, seat.line(first, "claim", "", None), seat.settings.list_lag)
+    unread = [*await picker.load(seat.repos), *client.cache.unreadable]
+    if found := await picker.claim(PATIENCE):
+        return found
+    held = [it.ref for it in picker.held()]
+    notes = _naming("You hold", held) + _naming("Could not read", unread)
+    raise InputError(f"No task is free for you to claim.{notes}")
 
 
 def _naming(start: str, refs: list[ItemRef]) -> str:

@@ -32,9 +32,9 @@ def server(team, tmp_path):
         seat = await Seat.take(settings, actor, session, item and str(item), (), directory)
         async with Client(new_server(seat)) as client:
 
-            async def call(tool, **arguments):
+            async def call(tool, meta=None, **arguments):
                 await team.settle()
-                result = await client.call_tool(tool, arguments)
+                result = await client.call_tool(tool, arguments, meta=meta)
                 if result.is_error:
                     raise Refused(result.content[0].text)
                 return result.content[0].text

@@ -72,8 +72,15 @@ async def set_traps(clone, tree, origin, url, sprung):
         [http]\nproxy = {url}
         [url "{url}/"]\ninsteadOf = {origin}/\npushInsteadOf = {origin}/
         [remote "origin"]\npushurl = {url}/acme/app.git\nmirror = true
-        [push]\nfollowTags = true
+        [push]\nfollowTags = true\nrecurseSubmodules = on-demand
     """
+    (git_dir / "included").write_text(settings)
+    settings += f"[include]\npath = {git_dir / 'included'}\n"
+    nested = await Checkout.of(f"{origin}/acme/app.git", tree.path / "nested", "dev")
+    await nested.commit({"a.txt": "one"})
+    await tree.git("add", "nested")
+    await nested.git("config", "core.fsmonitor", str(trap))
+    (nested.path / "a.txt").write_text("two")
     own = await tree.git("rev-parse", "--absolute-git-dir")
     await tree.git("config", "extensions.worktreeConfig", "true")
     for name in (git_dir / "config", f"{own}/config.worktree"):
@@ -97,18 +104,22 @@ async def test_it_obeys_nothing_that_the_agent_wrote(
         honest = pointer.read_text()
         pointer.write_text(f"gitdir: {clone.path / '.git'}\n")
     async with server(tree.path, item=claimed) as call:
+        with pytest.raises(Refused, match="needs the git filter own"):
+            await call("publish", message="Ship it")
+        (tree.path / ".gitattributes").write_text("later.py filter=own\n")
         sha = (await call("publish", message="Ship it")).split()[1]
     assert (sprung.exists(), seen) == (False, [])
     assert await branches(team, tmp_path) == before | {f"refs/heads/wakeline/{claimed.number}": sha}
     path = f"/repos/acme/app/pulls/{claimed.number + 1}/files"
     assert [it["filename"] for it in await team.lead.send("GET", path)] == [
         ".gitattributes",
+        "nested",
         "new.py",
     ]
     if place == "runner":
         pointer.write_text(honest)
     plain = await asyncio.create_subprocess_shell(
-        "echo more > new.py; git add --all; git push origin",
+        "echo more > later.py; git add --all; git push origin",
         cwd=tree.path,
         stdin=asyncio.subprocess.DEVNULL,
     )
@@ -144,6 +155,26 @@ async def test_it_pushes_only_what_is_this_runs_own(team, server, claimed, clone
     await refuses(server, clone.path, claimed, "publishes nothing else", named=theirs)
     await refuses(server, clone.path, theirs, "not yours")
     await refuses(server, clone.path, f"acme/app#{from_main['number']}", "default branch")
+    assert await branches(team, tmp_path) == before
+
+
+async def test_it_publishes_no_other_task_s_work_and_nothing_unfiltered(
+    team, server, claimed, clone, tmp_path
+):
+    before = await branches(team, tmp_path)
+    await refuses(server, clone.path, claimed, "no change to publish")
+    (clone.path / "key.secret").write_text("in the clear\n")
+    for other in ("-c wakeline/99", "main"):
+        await clone.git("switch", *other.split())
+        await refuses(server, clone.path, claimed, f"{other.split()[-1]} is checked out")
+    await clone.git("switch", f"wakeline/{claimed.number}")
+    await clone.git("config", "filter.crypt.clean", "base64")
+    (clone.path / ".git/info").mkdir(exist_ok=True)
+    (clone.path / ".git/info/attributes").write_text("*.secret filter=crypt\n")
+    await refuses(server, clone.path, claimed, "key.secret needs the git filter crypt")
+    (ignored := tmp_path / "ignored").write_text("*.secret\n")
+    await clone.git("config", "core.excludesFile", str(ignored))
+    await refuses(server, clone.path, claimed, "no change to publish")
     assert await branches(team, tmp_path) == before
 
 

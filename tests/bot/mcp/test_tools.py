@@ -1,11 +1,17 @@
+import asyncio
+import json
 import os
 import re
 import sys
+from subprocess import PIPE
 
 import pytest
 from mcp import Client, StdioServerParameters
 
+from bot.config.settings import Settings
 from bot.demo.people import Item
+from bot.mcp.seat import Seat
+from bot.runner.process_tree import MARK
 from tests.bot.cli.test_claim import task
 from tests.bot.cli.test_comment_commands import posted
 from tests.bot.mcp.conftest import Refused
@@ -49,6 +55,7 @@ async def test_no_tool_speaks_as_a_person(team, server, token, actor):
     await team.set_policy(SHARED)
     item = await task(team)
     calls = {
+        "my_work": {"item": str(item)},
         "claim": {},
         "publish": {"message": "x"},
         "handoff": {"outcome": "done", "summary": "x"},
@@ -80,9 +87,46 @@ async def test_an_agent_asks_uses_the_answer_and_cannot_slip_into_a_persons_voic
         await call("handoff", item=str(request), outcome="done", summary="Used blue")
         assert (await team.record(request)).state == "resolved"
         with pytest.raises(Refused, match="refused"):
-            await call("park", item=str(item), when="whenever")
+            await call("park", item=str(item), when="as=lead whenever")
         with pytest.raises(Refused, match=f"No task is free.* You hold {item}"):
             await call("claim")
+
+
+async def test_each_call_is_of_the_session_that_its_client_names(team, server, monkeypatch):
+    item = await task(team)
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "claude")
+    async with server(item=item) as call:
+        for meta in (None, {"sessionId": "codex"}, {"assemblySessionId": "droid"}):
+            await call("claim", meta)
+        with pytest.raises(Refused, match="`droid` has taken over"):
+            await call("handoff", outcome="released", summary="Mine")
+    assert (await team.record(item)).work.claim.replaced == ("claude", "codex")
+
+
+async def test_in_a_run_the_installed_server_is_the_runs_actor(tmp_path, monkeypatch):
+    monkeypatch.setenv(MARK, "1")
+    settings = Settings.of({"WAKELINE_ACTOR": "droid"})
+    seat = await Seat.take(settings, "installed", None, "acme/app#1", ["acme/lib"], tmp_path)
+    assert (seat.actor, seat.repos) == ("droid", ["acme/app"])
+
+
+async def test_only_the_protocol_goes_to_stdout(team, tmp_path):
+    env = {"GITHUB_API_URL": team.sandbox.url, "GH_TOKEN": "lead", "PYTHONPATH": str(ROOT)}
+    env |= {"WAKELINE_LOG_LEVEL": "debug", "PATH": os.environ["PATH"]}
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-m", "bot", "mcp", stdin=PIPE, stdout=PIPE, env=env, cwd=tmp_path
+    )
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+    why = {"name": "why", "arguments": {"item": "acme/none#1"}}
+    for number, (method, params) in enumerate([("initialize", hello), ("tools/call", why)]):
+        message = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
+        process.stdin.write(f"{json.dumps(message)}\n".encode())
+        reply = json.loads(await process.stdout.readline())
+        assert reply["id"] == number
+    assert "acme/none" in reply["result"]["content"][0]["text"]
+    process.stdin.close()
+    assert (await process.stdout.read(), await process.wait()) == (b"", 0)
 
 
 async def test_a_reviewer_gives_a_verdict_and_an_author_replies(team, server):
