@@ -13,7 +13,7 @@ from bot.mcp.seat import Seat
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
 from contracts.prompt.model import Situation
-from handlers.prompt.endings import branch_to_publish
+from handlers.prompt.endings import branch_to_publish, work_in
 
 PULLS = "/repos/{owner}/{repo}/pulls"
 LONGEST_TITLE, LONGEST_BODY = 256, 60_000
@@ -42,7 +42,7 @@ class Change:
 
 async def publish_change(seat: Seat, client: Client, ref: ItemRef, change: Change) -> str:
     access, checkout = await seat.as_agent(client, ref.repo), _checkout_for(seat, ref)
-    it, default = await read_situation(client, ref), default_branch(access)
+    it, default = work_in(await read_situation(client, ref), access.me), default_branch(access)
     branch, actor = branch_to_publish(it, access.me, seat.session, default), access.me.actor
     gateway = client.cache.gateway
     url = (await gateway.get("/repos/{owner}/{repo}", repo=ref.repo))["clone_url"]
