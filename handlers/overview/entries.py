@@ -93,9 +93,9 @@ def _stopped(need: Need, agent: str, stall: Finding, sources: Mapping[str, Sourc
     silences = sources[need.repo].index.silences(agent)
     held = work_left_by(agent, filter(None, (find(ref, sources) for ref in sorted(silences))))
     left = [it for it in held if can_go_back(it.record, sources[it.ref.repo].policy)]
-    entry = Entry(need, "Stopped", f"{agent} has stopped", without_markup(stall.what))
+    entry = Entry(need, "Stopped", f"{agent} has stopped")
     if not left:
-        return entry
+        return replace(entry, detail=f"{without_markup(stall.what)} {_fix(stall)}")
     detail = "Restart it, or pass on what it left."
     return replace(entry, detail=detail, verb="send-back", left=left[:MOST_SENT_BACK])
 

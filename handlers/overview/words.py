@@ -1,7 +1,8 @@
 """The overview's short phrases, in plain text."""
 
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 
+from contracts.core.text import moment
 from contracts.policy.model import Policy
 from contracts.report.findings import Summary
 from contracts.workflow.labels import State
@@ -12,6 +13,7 @@ from handlers.notifications.view import without_markup
 from handlers.overview.agents import AgentStatus
 from handlers.views.report import counted
 
+NEEDS_NO_YEAR = timedelta(days=180)
 _UNITS = (("d", 86_400, 2), ("h", 3_600, 1), ("m", 60, 1))
 
 
@@ -41,7 +43,8 @@ def wait_of(item: Summary, policy: Policy, zone: tzinfo, now: datetime) -> str:
         action = without_markup(words(record.action)).rstrip(".")
         return f"on {owner} for {age(wake.since, now)}" + (f": {action}" if action else "")
     if isinstance(wake, At):
-        return f"wakes {owner} on {day_and_time(wake.at, zone)}"
+        spell = day_and_time if wake.at - now < NEEDS_NO_YEAR else moment
+        return f"wakes {owner} on {spell(wake.at, zone)}"
     when = without_markup(describe(wake, item.ref.repo, policy)) if wake else "never"
     return f"wakes {owner} {when}"
 

@@ -13,8 +13,8 @@ async function load(url, options) {
 // Updating
 
 const isDraft = (node) => [...node.querySelectorAll("textarea, input[required]")].some((it) => it.value);
-const isInUse = (node) =>
-  node.matches?.(".need") && (isDraft(node) || node.querySelector(":popover-open, [aria-busy], textarea:focus"));
+const isInUse = (node) => node.matches?.(".need") && node.querySelector(":popover-open, [aria-busy], textarea:focus");
+const mustStay = (node) => node.matches?.(".need") && (isInUse(node) || isDraft(node));
 const isSame = (a, b) => a.nodeName === b.nodeName && a.id === b.id;
 
 // A row in use stays as it was, stamp and all, so an act is always on what the person saw.
@@ -39,8 +39,8 @@ function matched(node, fresh) {
     return old ?? child;
   });
   for (const old of left) {
-    if (isInUse(old)) old.classList.add("gone");
-    if (isInUse(old) || old.matches?.("[role=alert]")) wanted.splice(before.indexOf(old), 0, old);
+    if (mustStay(old)) old.classList.add("gone");
+    if (mustStay(old) || old.matches?.("[role=alert]")) wanted.splice(before.indexOf(old), 0, old);
     else remove(old);
   }
   return wanted;

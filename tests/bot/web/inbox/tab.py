@@ -33,6 +33,16 @@ class Tab:
             "/actions", actions=[{"type": "key", "id": "keys", "actions": downs + ups}]
         )
 
+    async def tap(self, selector):
+        """With a finger, on whatever lies over it."""
+        box = await self.run(
+            "return document.querySelector(arguments[0]).getBoundingClientRect()", selector
+        )
+        move = {"type": "pointerMove", "x": int(box["x"]) + 9, "y": int(box["y"]) + 9}
+        steps = [move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
+        finger = {"type": "pointer", "id": "finger", "parameters": {"pointerType": "touch"}}
+        await self._call("/actions", actions=[finger | {"actions": steps}])
+
     async def refresh(self):
         """What coming back to the tab does, so that no test waits for the timer."""
         await self.run("document.dispatchEvent(new Event('visibilitychange'))")
