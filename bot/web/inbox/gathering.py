@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, tzinfo
 
 from bot.engine.app import Engine
-from bot.engine.controllers.interruptions.people import needs_by_person, person_named
+from bot.engine.controllers.interruptions.people import known_needs_of
 from bot.engine.state.installation import Installation
 from bot.github import GitHubError
 from bot.reading.repository import Repository
@@ -56,7 +56,7 @@ class Visible:
         found: list[Need] = []
         for installation in dict.fromkeys(it for it, _ in self.repos.values()):
             try:
-                found += await _needs_in(installation, self.viewer.login)
+                found += await known_needs_of(installation, self.viewer.login)
             except (GitHubError, Later):
                 self.lacks.append("Some needs are left out until GitHub says who is in a team.")
         return found
@@ -76,9 +76,3 @@ class Visible:
 
 def _is_unread(installation: Installation, repo: Repository) -> bool:
     return installation.swept and repo.swept_at is None
-
-
-async def _needs_in(installation: Installation, login: str) -> list[Need]:
-    everyones = await needs_by_person(installation)
-    names = (name for name in everyones if person_named(installation, name).is_among([login]))
-    return list(dict.fromkeys(need for name in names for need in everyones[name]))
