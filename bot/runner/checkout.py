@@ -10,6 +10,7 @@ from bot.runner.workspace import Workspace
 from contracts.core.refs import ItemRef, short
 from contracts.workflow.facts import PULL, Pull
 from handlers.agenda.runnable import Start
+from handlers.requests.state import question_of
 from handlers.review.gate import tally
 from handlers.runs.related import related
 
@@ -33,7 +34,11 @@ def checkouts(start: Start, agenda: Agenda) -> list[Checkout]:
         reading = Checkout(ref.number, None, ref, pull.head, _is_fork(pull, ref))
         writing = _on_branch_of(ref, start, agenda)
         return [reading, *writing] if start.why in ("review", "merge") else [*writing, reading]
-    pulls = (it.ref for it in related(ref, summary.links, agenda.index) if it.ref.repo == ref.repo)
+    question = question_of(summary.record)
+    # An answer is acted on in the work that asked for it.
+    work = (question.origin if question and question.answer else None) or ref
+    refs = [work, *(it.ref for it in related(work, summary.links, agenda.index))]
+    pulls = (it for it in refs if it.repo == ref.repo)
     begun = [found for it in pulls for found in _on_branch_of(it, start, agenda)]
     return [*begun, Checkout(ref.number, branch_for(ref.number))]
 
