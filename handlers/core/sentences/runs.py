@@ -11,7 +11,7 @@ def _needs_setup(actor: str, text: str) -> str:
 
 SENTENCES: Sentences = {
     "run-ended": "Run {number} of {actor:code} ended as {outcome}.",
-    "runs-failed": "{count} runs have failed.",
+    "runs-failed": "{count} runs have failed: each gave up, or left no handoff, park or question.",
     "runs-spent": "Agents have run {count} times with no person acting.",
     "last-run": "The last ended with: {text:text}",
     "needs-setup": _needs_setup,
