@@ -6,6 +6,8 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
+from tests.clients.programs import Codex
+
 WITHIN = 90
 """Seconds. Only a test that fails waits this long."""
 
@@ -21,6 +23,13 @@ class Desk:
             "WAKELINE_POLL_INTERVAL": "0.3",
         }
         self.events, self._runner = [], None
+
+    async def install(self):
+        words = ("open-work", "install", self.client.name, "--as", self.client.name)
+        process = await asyncio.create_subprocess_exec(*words, cwd=self.clone.path, env=self.env)
+        assert await process.wait() == 0
+        if isinstance(self.client, Codex):
+            await self.client.trust_hooks(self.clone.path)
 
     async def start(self, arguments=""):
         await self.paste(f"wakeline run --agent {self.client.name} --json -- {arguments}")
@@ -66,6 +75,12 @@ class Desk:
             print(Path(ended["log"]).read_text()[-2000:])
         self.model.check()
         return started["reason"], ended["outcome"]
+
+    async def exited(self):
+        """Its exit code, and what it printed."""
+        out, _ = await asyncio.wait_for(self._runner.communicate(), WITHIN)
+        print(out.decode())
+        return self._runner.returncode, out.decode()
 
     async def stop(self):
         runner, self._runner = self._runner, None

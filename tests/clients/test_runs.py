@@ -79,6 +79,7 @@ async def test_from_the_first_start_to_the_merge(world, desk_of, kind):
     await world.control("ci", repo=REPO, jobs={"test": {"path": "*.txt", **check}})
     desk.model.script = in_turn(first_draft, first_draft, fix_and_ask, use_the_answer, rework)
     task = await ready_task(world, BRIEF)
+    await desk.install()  # A hook that prompted the model again would upset the script.
 
     await desk.start()
     assert await desk.run() == ("ready", "setup")
@@ -193,3 +194,15 @@ async def test_droid_runs_the_commands_that_the_prompt_gives(world, desk_of):
     assert await desk.run() == ("ready", "done")
     assert await file_on((await only_pull(world)).branch, desk) == "hello"
     assert (await last_run(world, task)).usage.output_tokens == 4 * OUTPUT_TOKENS
+
+
+async def test_a_client_that_is_signed_out_spends_one_run(world, desk_of):
+    desk = await desk_of(Claude)
+    del desk.env["CLAUDE_CODE_OAUTH_TOKEN"]
+    tasks = [await ready_task(world, BRIEF) for _ in range(2)]
+    await desk.paste("wakeline run --agent claude --once")
+    code, shown = await desk.exited()
+    assert (code, shown.count(" started "), "`claude auth login`" in shown) == (1, 1, True)
+    assert [(await world.record(task)).owner for task in tasks] == ["operator", "backend"]
+    ran = await desk.client.run("auth", "login", "--help", cwd=desk.clone.path)
+    assert "claude auth login" in ran.out

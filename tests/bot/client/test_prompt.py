@@ -136,3 +136,13 @@ async def test_a_review_and_an_answer_can_be_finished_from_the_prompt(team, past
     assert ("lead answered:\n\n> Blue" in text, "Ship it" in text) == (True, True)
     assert (await paste(text, "wakeline resolve")).code == 0
     assert "not your turn" in (await prompt(team, request)).text
+
+
+async def test_an_answer_about_a_pull_request_comes_with_its_task_and_a_way_to_push(team):
+    item = await task(team)
+    pull, _ = await pull_for(team, item)
+    await team.codex.comment(pull, "/ask operator Which colour?")
+    request = Item(item.repo, (await team.record(pull)).request.asks[0].request.number)
+    await team.lead.comment(request, "/answer Blue")
+    text = (await prompt(team, request)).text
+    assert ("Ship it" in text, f"HEAD:refs/heads/{pull.branch}" in text) == (True, True)
