@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from collections.abc import Coroutine
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -28,14 +28,15 @@ async def forever() -> None:
     await asyncio.Event().wait()
 
 
-async def change_of(path: Path) -> None:
-    """Returns once the file has other contents, and its writer has had time to finish."""
-    first = last = _contents(path)
+async def changes_of(path: Path) -> AsyncIterator[None]:
+    """Yields when the file has other contents, and its writer has had time to finish."""
+    known = last = _contents(path)
     while True:
         await asyncio.sleep(LOOK_EVERY)
         before, last = last, _contents(path)
-        if first != last == before:
-            return
+        if known != last == before:
+            known = last
+            yield
 
 
 def _contents(path: Path) -> bytes | None:

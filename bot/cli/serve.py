@@ -1,6 +1,7 @@
 """`wakeline serve`."""
 
 import os
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
 from importlib.util import find_spec
 from typing import Annotated
@@ -9,7 +10,7 @@ import structlog
 import typer
 
 from bot.cli.machine_lock import machine_lock
-from bot.cli.running import change_of, forever, run_until_stopped
+from bot.cli.running import changes_of, forever, run_until_stopped
 from bot.cli.setup import set_up
 from bot.config.env_files import app_file
 from bot.config.environment import SettingsError
@@ -45,17 +46,18 @@ async def _serve(settings: Settings, launch: Launch) -> None:
     if not settings.has_app:
         launch = await set_up(settings, launch)
         settings = load_app_settings()
+    changes = changes_of(app_file())
     while True:
         configure_logging(settings)  # There may be new secrets to mask.
         async with in_background(_run_app(settings, launch)):
-            settings = await _new_settings(launch)
+            settings = await _new_settings(changes, launch)
         log.info("restarting with new settings", path=str(app_file()))
 
 
-async def _new_settings(launch: Launch) -> Settings:
+async def _new_settings(changes: AsyncIterator[None], launch: Launch) -> Settings:
     """Waits until `app.env` has changed, and holds settings that the App can start with."""
     while True:
-        await change_of(app_file())
+        await anext(changes)
         try:
             _require_an_app(settings := load_app_settings(), launch)
             async with GitHub(settings) as github:

@@ -26,8 +26,8 @@ from bot.web.setup.rendering import page
 
 WAITING = "Waiting for GitHub. If you create the App and do not come back, delete it at {}"
 LEFT_BEHIND = (
-    "One try went to GitHub and did not finish. If it created an App, nobody has that App's key. "
-    "Delete it at {}"
+    "A try went to GitHub and did not finish. If it created an App, nobody has that App's key. "
+    "Delete {which} at {where}"
 )
 OTHER_OWNER = (
     "GitHub created the App under {owner}, not {typed}, so it can be installed only on "
@@ -63,10 +63,10 @@ class Setup:
         app.router.add_get("/setup/done", self._finish, allow_head=False)
         return app
 
-    def left_behind(self) -> list[str]:
+    def left_behind(self, which: str = "it") -> list[str]:
         """GitHub says that it has created an App only if the browser comes back."""
         pages = dict.fromkeys(it.apps_page(self._github) for it in self._choices.values())
-        return [LEFT_BEHIND.format(page) for page in pages]
+        return [LEFT_BEHIND.format(which=which, where=where) for where in pages]
 
     async def _ask(self, request: web.Request) -> web.Response:
         if not self._admits(request):
@@ -103,7 +103,8 @@ class Setup:
                 problem = f"Cannot write {self._env_file} ({error.strerror})."
                 return self._failed(500, problem, code, choices)
             del self._choices[state]
-            warnings = [*self._other_owner(app, choices), *self.left_behind()]
+            others = self.left_behind(f"that one, and not {app.name},")
+            warnings = [*self._other_owner(app, choices), *others]
             self.saved.set_result(registered := Registered(app, choices, warnings))
             launch = self._launch.after(choices)
             return page("done", **registered._asdict(), launch=launch, env_file=self._env_file)

@@ -37,16 +37,18 @@ class SignIn:
             if (session := await self.admit(request)) is None:
                 return signed_out()
             roles, lacks = await self.roles.of(session.login)
-            may_approve, token = session.proof != "machine", self.sessions.form_token(session)
-            return await handler(request, Viewer(session.login, may_approve, token, roles, lacks))
+            token = self.sessions.form_token(session)
+            viewer = Viewer(session.login, session.may_approve, token, roles, lacks)
+            return await handler(request, viewer)
 
         return guarded
 
-    async def admit(self, request: web.Request) -> Session | None:
+    def session_of(self, request: web.Request) -> Session | None:
         session = self.sessions.read(request.cookies.get(self.sessions.cookie_name, ""), self.now())
-        if session is None or self.engine.sign_ins.has_ended(session.id):
-            return None
-        if request.method not in ("GET", "HEAD"):
+        return None if session and self.engine.sign_ins.has_ended(session.id) else session
+
+    async def admit(self, request: web.Request) -> Session | None:
+        if (session := self.session_of(request)) and request.method not in ("GET", "HEAD"):
             given = (await read_form(request)).get("form_token", "").encode(errors="replace")
             if not hmac.compare_digest(given, self.sessions.form_token(session).encode()):
                 raise web.HTTPForbidden(text=FORGED)

@@ -1,6 +1,7 @@
 """What GitHub lets each signed-in person see. A page reads it from memory."""
 
 import asyncio
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -52,10 +53,15 @@ class Roles:
         self._renew(login, person, repos)
         if person.asking and self._older_than(TRUSTED_FOR, person, repos):
             await asyncio.wait([person.asking], timeout=PATIENCE)
-        unknown = self._older_than(TRUSTED_FOR, person, repos)
+        unknown = set(self._older_than(TRUSTED_FOR, person, repos))
         known = ((repo, person.roles[repo.id].permission) for repo in repos if repo not in unknown)
         seen = {repo.name: role for repo, role in known if _may_see(role, repo)}
-        return seen, self._lacks(bool(unknown))
+        lacks = list(self._out_of_reach())
+        if unknown:
+            lacks.append("Some repositories are left out until GitHub confirms your access.")
+        elif repos and not seen:
+            lacks.append(f"On GitHub, {login} has access to none of this App's repositories.")
+        return seen, tuple(lacks)
 
     async def close(self) -> None:
         tasks = [person.asking for person in self._people.values() if person.asking]
@@ -95,18 +101,13 @@ class Roles:
         since, never = self._now() - age, _Role("none", 0)
         return [repo for repo in repos if person.roles.get(repo.id, never).asked_at <= since]
 
-    def _lacks(self, has_unknown_roles: bool) -> tuple[str, ...]:
+    def _out_of_reach(self) -> Iterator[str]:
         engine = self._engine
         elsewhere = (it for id, it in engine.listed.items() if id not in engine.installations)
-        lacks = [
-            f"Work in {account} is not shown here, as another replica serves it."
-            for account in sorted(map(account_of, elsewhere))
-        ]
+        for account in sorted(map(account_of, elsewhere)):
+            yield f"Work in {account} is not shown here, as another replica serves it."
         if engine.started and not engine.is_installed:
-            lacks.append(f"The App is on no repository yet. Install it at {engine.install_url}")
-        if has_unknown_roles:
-            lacks.append("Some repositories are left out until GitHub confirms your access.")
-        return tuple(lacks)
+            yield f"The App is on no repository yet. Install it at {engine.install_url}"
 
     def _now(self) -> float:
         return self._engine.github.clock.timestamp()

@@ -60,6 +60,9 @@ class _Routes:
             log.warning("sign-in refused", status=refusal.status, reason=str(refusal))
             return signed_out(refusal.status, str(refusal))
         log.info("signed in", login=grant.login, by=grant.proof)
+        had = self._sign_in.session_of(request)
+        if had and had.may_approve and (grant.login, grant.proof) == (had.login, "machine"):
+            return _to_the_inbox()  # Opening it by the command must not take approving away.
         sessions, response = self._sign_in.sessions, _to_the_inbox()
         response.set_cookie(
             sessions.cookie_name,

@@ -24,6 +24,10 @@ class Session(BaseModel, frozen=True):
     ends: int
     """On GitHub's clock, like every deadline."""
 
+    @property
+    def may_approve(self) -> bool:
+        return self.proof != "machine"
+
 
 def key_for(purpose: Literal["session", "form", "link", "cookie"], settings: Settings) -> bytes:
     """What is signed for one purpose is worth nothing for another, or on GitHub."""
@@ -50,7 +54,7 @@ class Sessions:
             claims = jwt.decode(cookie, options={"verify_signature": False})
             session = Session.model_validate(claims)
             jwt.decode(cookie, self._key_of(session), [ALGORITHM])
-            is_backed = session.proof == "machine" or self._secrets_behind(session)
+            is_backed = not session.may_approve or self._secrets_behind(session)
             return session if is_backed and now < session.ends else None
         return None
 

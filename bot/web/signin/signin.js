@@ -6,7 +6,7 @@ function takeLink() {
   const form = document.getElementById("by-link");
   form.elements.token.value = secret;
   form.hidden = false;
-  document.getElementById("ways").hidden = true;
+  for (const way of document.querySelectorAll(".way")) way.hidden = true;
   form.querySelector("button").focus();
 }
 takeLink();

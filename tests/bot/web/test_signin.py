@@ -123,6 +123,8 @@ async def test_a_session_ends_with_a_sign_out_and_after_a_week(world):
     async with visiting(world.engine, " lead-secret\n") as http:
         viewer, [cookie] = await me(http), http.cookie_jar
         assert (viewer["login"], viewer["may_approve"], cookie["httponly"]) == ("lead", True, True)
+        assert await sign_in(http, link_for(world, "lead")) == 303
+        assert await me(http) == viewer
         await http.post("/signout", data={"form_token": viewer["form_token"]})
         assert not list(http.cookie_jar)
         assert (await http.get("/me", cookies={cookie.key: cookie.value})).status == 401
@@ -155,7 +157,8 @@ def test_the_apps_key_alone_signs_no_session_that_approves(github):
     keyed = Sessions(Settings.of(github.env | {"WAKELINE_ANSWER_TOKEN": ""}))
     real = Sessions(Settings.of(github.env))
     made = (keyed.begin(Grant(login="lead", proof=it), 0) for it in ("token", "Telegram"))
-    assert [real.read(it, 1) for it in (*made, "", "a.b.c", "é\udc80")] == [None] * 5
+    nested = "e30." + "W1tb" * 2000 + ".e30"
+    assert [real.read(it, 1) for it in (*made, "", "a.b.c", "é\udc80", nested)] == [None] * 6
 
 
 async def test_a_form_needs_its_own_sessions_token_and_its_own_origin(world):
@@ -214,11 +217,13 @@ async def test_roles_are_by_repository_cost_a_page_nothing_and_run_out(world):
         assert viewer["roles"] == {} and "until GitHub confirms" in viewer["lacks"][0]
 
 
-async def test_an_agents_name_stands_for_no_person(team):
+async def test_an_agents_name_or_a_mistyped_one_stands_for_no_person(team):
     await team.control("accounts", login="backend", type="User")
     await team.control("permission", repo="acme/app", login="backend", permission="write")
     async with visiting(team.engine, link_for(team, "backend")) as http:
         assert (await me(http))["roles"].keys() == {"acme/lib"}
+        await sign_in(http, link_for(team, "laed"))
+        assert "laed has access to none" in (await me(http))["lacks"][0]
 
 
 @pytest.mark.parametrize(
