@@ -61,7 +61,7 @@ MERGER = Party("the merger", lambda it: merger_of(it.record, it.review, it.ctx))
 NOW = Waking("now")
 LATER = Waking("after `durations.event_wake`", _in_time)
 CHECKS = Waking("once the row above applies", _checks_end)
-SOON = Waking("never: the turn passes on after two minutes", _checks_start)
+SOON = Waking("never; the row lasts two minutes", _checks_start)
 BASE = Waking("when that one merges or closes", _base_ends)
 
 
@@ -79,17 +79,17 @@ class Row(NamedTuple):
 
 # fmt: off
 ROWS = (
-    Row("rejected", "is rejected, by someone who has not been asked again",
+    Row("rejected", "is rejected, and that reviewer has not been asked again",
         It.rejected, AUTHOR, NOW, "fix", "to-fix"),
     Row("policy", "breaks the policy file",
         It.breaks_policy, AUTHOR, NOW, "fix", "to-fix"),
     Row("queued", "is in the merge queue",
         It.queued, MERGER, LATER, "wait", "to-see-merged"),
-    Row("conflict", "conflicts with its base, and is no draft",
+    Row("conflict", "conflicts with its base, and is not a draft",
         It.conflicts, AUTHOR, NOW, "fix", "to-resolve-conflict"),
-    Row("ejected", "was thrown out of the merge queue, and is no draft",
+    Row("ejected", "was thrown out of the merge queue, and is not a draft",
         It.ejected, AUTHOR, NOW, "fix", "to-fix"),
-    Row("failed", "fails a check that counts, and is no draft",
+    Row("failed", "fails a check that counts, and is not a draft",
         It.failed, AUTHOR, NOW, "fix", "to-fix"),
     Row("remark", "has review comments, and no push, reply or request since",
         It.remarked, AUTHOR, NOW, "answer", "to-answer-review"),
@@ -103,11 +103,11 @@ ROWS = (
         It.not_rerun, AUTHOR, NOW, "fix", "to-rerun"),
     Row("cancelled", "has a required check that was cancelled more recently",
         It.cancelled, AUTHOR, CHECKS, "wait", "to-see-checks"),
-    Row("late", "has a check that counts, and has not reported or ended in six hours",
+    Row("late", "has waited six hours for a check that counts",
         It.late, AUTHOR, NOW, "fix", "to-look-into-checks"),
-    Row("running", "has a check that counts, and has yet to report or end",
+    Row("running", "waits for a check that counts",
         It.running, AUTHOR, CHECKS, "wait", "to-see-checks"),
-    Row("expected", "lacks an approval and any check, and its last head's had not passed",
+    Row("expected", "has no approval or checks yet, after a push over failed or unfinished checks",
         It.expected, AUTHOR, SOON, "wait", "to-see-checks"),
     Row("review", "lacks an approval",
         It.unapproved, REVIEWER, NOW, "review", "to-review"),

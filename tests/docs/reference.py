@@ -12,9 +12,7 @@ from bot.cli.main import COMMANDS
 from bot.config.environment import EnvSettings
 from contracts.policy.model import Policy, Section
 from contracts.workflow.labels import OPEN, STATES
-from contracts.workflow.reasons import because
 from handlers.core.rule import Authority
-from handlers.core.wording import words
 from handlers.fold.commands import command_table
 from handlers.review.table import ROWS
 from tests.processes import ROOT
@@ -37,10 +35,8 @@ def _where(command):
 
 
 def turns():
-    yield "The pull request", "Next", "Wakes", "To"
-    for row in ROWS:
-        action = words(because(row.action, head="the head"))
-        yield row.text, row.party.text, row.waking.text, action
+    yield "The pull request", "Next", "Wakes"
+    yield from ((row.text, row.party.text, row.waking.text) for row in ROWS)
 
 
 def program_commands():
