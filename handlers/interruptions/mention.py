@@ -13,7 +13,7 @@ from handlers.core.wording import words
 from handlers.interruptions.decide import Message
 from handlers.interruptions.needs import Need
 from handlers.report.rows import Row
-from handlers.views.commands import with_prefix
+from handlers.views.commands import addressed, with_prefix
 from handlers.views.report import Readers, counted, subject_of, titled
 
 MOST_NAMED = 10
@@ -29,7 +29,8 @@ def mention_text(
     """Each message comes with the logins to mention. Those who get the same words share them."""
     logins: defaultdict[str, list[str]] = defaultdict(list)
     for names, message in messages:
-        logins[_words(message, place, readers)] += (f"@{name}" for name in names)
+        text = addressed(_words(message, place, readers), message.to, readers.policy)
+        logins[text] += (f"@{name}" for name in names)
     parts = (f"{' '.join(dict.fromkeys(who))}, {text}" for text, who in logins.items())
     return with_prefix("\n\n".join(parts), readers.policy)
 

@@ -282,3 +282,10 @@ def test_what_the_first_release_told_is_not_told_again():
     assert messenger.wait(days=3) == []
     messenger.memory = Memory()
     assert messenger.wait(minutes=1)
+
+
+@pytest.mark.parametrize(("owner", "stamped"), [("lead", True), ("qa", False)])
+def test_a_mention_suggests_commands_that_work_on_a_shared_account(owner, stamped):
+    repo = Repo("operators: [lead]\nactors: {codex: {accounts: [lead]}}")
+    [notice] = repo.issue().comment("dev", f"/next {owner}").said
+    assert ("as=lead" in notice.text) == stamped
