@@ -16,6 +16,7 @@ from handlers.agenda.agenda import claims_held
 from handlers.agenda.identity import Identity
 from handlers.agenda.item import LATE, UNDISPOSED, AgendaItem, assess
 from handlers.claims.state import claim_on
+from handlers.core.addressees import may_approve_by_comment
 from handlers.core.index import Index
 from handlers.core.wakes import describe
 from handlers.core.wording import words
@@ -42,7 +43,7 @@ def open_item(item: AgendaItem, name: str | None = None) -> OpenItem:
         note=readable(_note(item)),
         since=item.since,
         overdue_at=item.overdue_at,
-        command=_fix_command(stall, item.me, name) if stall else _command(item, name),
+        command=_fix_command(stall, item, name) if stall else _command(item, name),
         held_in=_held_in(item),
     )
 
@@ -72,11 +73,20 @@ def _is_command(stall: Finding) -> bool:
     return stall.fix.startswith("/")
 
 
-def _fix_command(stall: Finding, me: Identity, name: str) -> str | None:
+def _fix_command(stall: Finding, item: AgendaItem, name: str) -> str | None:
     if not _is_command(stall):
         return None
     verb, *rest = stall.fix.removeprefix("/").split()
-    return me.command("wakeline", verb, name, shlex.join(rest))
+    if verb == "approve" and not _may_approve(item):
+        return _command(item, name)
+    return item.me.command("wakeline", verb, name, shlex.join(rest))
+
+
+def _may_approve(item: AgendaItem) -> bool:
+    pull, review, me = item.summary.subject, item.summary.record.review, item.me
+    if review is None or pull.author == me.actor.account:
+        return False
+    return may_approve_by_comment(me.actor.name, pull, review, me.policy)
 
 
 def _command(item: AgendaItem, name: str) -> str | None:
@@ -92,7 +102,7 @@ def _command(item: AgendaItem, name: str) -> str | None:
         if question := question_of(record):
             verb, rest = ("resolve", '"HOW"') if question.answer else ("answer", '"ANSWER"')
             return me.command("wakeline", verb, name, rest)
-        if turn and turn.to == "review" and summary.subject.author != me.actor.account:
+        if turn and turn.to == "review" and _may_approve(item):
             return me.command("wakeline", "approve", name, short(turn.head))
     elif record.owner and record.standing != "unknown":
         # This wakes them again, and leaves the turn theirs.

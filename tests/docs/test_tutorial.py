@@ -34,7 +34,10 @@ async def shows(url, words):
 async def test_the_tutorial_ends_in_an_agents_merged_pull_request(tmp_path):
     ports = {"4000": str(free_port()), "3000": str(free_port())}
     text = re.sub("|".join(ports), lambda it: ports[it[0]], (ROOT / "docs/tutorial.md").read_text())
-    places = {"github": f"http://127.0.0.1:{ports['4000']}", "app": f"http://127.0.0.1:{ports['3000']}"}
+    places = {
+        "github": f"http://127.0.0.1:{ports['4000']}",
+        "app": f"http://127.0.0.1:{ports['3000']}",
+    }
     env = {"HOME": str(tmp_path), "TMPDIR": str(tmp_path), "PYTHONPATH": str(ROOT)} | QUICKLY
     env["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     log, promised = tmp_path / "log", dict(PROMISED)
