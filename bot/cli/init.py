@@ -1,6 +1,7 @@
 """`wakeline init`."""
 
 import os
+import shlex
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,12 +10,13 @@ from typing import Annotated
 import typer
 
 from bot.cli.policy import read_policy, show_meaning
-from bot.cli.starter.answers import CLIENTS, Approval, gather
+from bot.cli.starter.answers import Approval, gather
 from bot.cli.starter.files import FORMS, READY, RULESET_PATH, files, policy_text, write
 from bot.cli.starter.publish import branch_to_push, publish
 from bot.cli.starter.token import set_up_token
 from bot.client.names import clone_root
 from bot.config.env_files import app_file, read_own, read_project
+from bot.runner.clients.headless import ADAPTERS
 from contracts.core.base import InputError
 from contracts.policy.model import POLICY_PATH, Policy
 
@@ -104,7 +106,7 @@ def _next_steps(policy: Policy, app_id: int | None, pushed: bool) -> Iterator[st
     ready = READY.name(policy.labels)
     if (route := policy.route_for([ready])) and (agents := policy.agents_for(route.next)):
         yield f"Give your agents a task: open an issue with the form Task, and label it {ready}."
-        yield f"Start one: `{_run_command(agents[0])}`"
+        yield f"Start one, and let it edit and publish: `{_run_command(agents[0])}`"
     if app_id:
         yield (
             f"After the first pull request, import {RULESET_PATH} under Settings > Rules > "
@@ -115,6 +117,7 @@ def _next_steps(policy: Policy, app_id: int | None, pushed: bool) -> Iterator[st
 
 
 def _run_command(agent: str) -> str:
-    if agent in CLIENTS:
-        return f"wakeline run --agent {agent}"
+    """A client that runs headless cannot ask for permission, so the command gives it."""
+    if adapter := ADAPTERS.get(agent):
+        return f"wakeline run --agent {agent} -- {shlex.join(adapter.allowing([]))}"
     return f"wakeline run --as {agent} -- COMMAND"

@@ -12,10 +12,11 @@ from bot.config.environment import SettingsError
 from bot.config.settings import load_settings
 from bot.github import GitHubError
 from bot.reading.cache import Cache
+from bot.runner.clients.headless import ADAPTERS
 from contracts.core.base import InputError
 from contracts.policy.values import fold
 
-CLIENTS = ("claude", "codex", "droid")
+CLIENTS = tuple(ADAPTERS)
 WAYS_TO_APPROVE = """\
 A review on GitHub does not count on your own change, or from an account that agents use.
   code      You approve with a secret token, in the inbox or from your phone.
