@@ -69,7 +69,7 @@ def parsers():
 
 def fault_in(line):
     """Values are placeholders, and prose may leave an argument out, so neither is judged."""
-    words = shlex.shlex(re.sub(r"[\[\]…]", "", line), posix=True, punctuation_chars="|&;>")
+    words = shlex.shlex(re.sub(r"[\[\]…]|\b2(?=>)", "", line), posix=True, punctuation_chars="|&;>")
     words.whitespace_split, words.commenters = True, ""
     program, *args = takewhile(lambda word: not re.fullmatch(r"[|&;>]+|#", word), words)
     command = parsers()[program]
