@@ -24,8 +24,10 @@ HEADLESS = {
 
 
 @pytest.fixture
-async def client(request, start_client, team):
+async def client(request, start_client, team, scratch):
     client = await start_client(request.param)
+    if client.name == "codex":
+        client.configure(f'[projects."{scratch / "app"}"]\ntrust_level = "trusted"')
     client.env |= {"GITHUB_API_URL": team.sandbox.url, "GH_TOKEN": "codex[bot]"}
     client.env |= {"WAKELINE_WRITE_INTERVAL": "0"}
     return client
@@ -51,21 +53,23 @@ async def install(client, *flags, cwd):
     return said.decode()
 
 
-def allow_tools(codex):
-    """It waits only for a required server, and a script is quicker than the server's start."""
-    config = codex.home / ".codex/config.toml"
+def allow_tools(folder):
+    """Codex waits only for a required server, and a script is quicker than the server's start."""
+    config = folder / ".codex/config.toml"
     more = 'required = true\ndefault_tools_approval_mode = "approve"\n'
     config.write_text(config.read_text().replace("env_vars =", f"{more}env_vars ="))
 
 
 @pytest.mark.parametrize(
-    ("client", "where"), [(Claude, ["--project"]), (Codex, []), (Droid, [])], indirect=["client"]
+    ("client", "where"),
+    [(Claude, ["--project"]), (Codex, ["--project"]), (Droid, [])],
+    indirect=["client"],
 )
 async def test_the_hook_the_skill_and_the_tools_come_and_go(team, client, where, worktree):
     item, headless = await task(team), HEADLESS[client.name]
     await install(client, "--as", "codex", "--trust", *where, cwd=worktree)
     if client.name == "codex":
-        allow_tools(client)
+        allow_tools(worktree)
     session = "echo ${WAKELINE_SESSION:-${CODEX_SESSION_ID:-$CLAUDE_CODE_SESSION_ID}}"
     client.model.play(Shell(session), Mcp("wakeline", "claim"), Say("The result"))
     ran = await client.run(*headless, cwd=worktree, stdin="Work")
@@ -75,7 +79,7 @@ async def test_the_hook_the_skill_and_the_tools_come_and_go(team, client, where,
     claim = (await team.record(item)).work.claim
     assert claim.session in client.model.results[0].split(), client.model.results
     assert ran.out.strip() == "The result"
-    assert not any("You hold" in sent.prompt for sent in client.model.requests)
+    assert not any("have not handed it off" in sent.text for sent in client.model.requests)
 
     await install(client, "--undo", *where, cwd=worktree)
     client.model.play(Say("Alone"))
@@ -132,10 +136,9 @@ async def claim_and_stop(sent):
 @pytest.mark.parametrize("client", [Codex], indirect=True)
 async def test_two_terminals_are_two_actors_and_a_claim_blocks_the_stop(team, client, worktree):
     item = await task(team)
-    client.configure(f'[projects."{worktree.with_name("app")}"]\ntrust_level = "trusted"')
     assert "Codex skips the hooks" in await install(client, cwd=worktree)
     assert "Codex trusts the hooks" in await install(client, "--trust", cwd=worktree)
-    allow_tools(client)
+    allow_tools(client.home)
     client.model.script = claim_and_stop
     async with terminal(client, "Hello", worktree, WAKELINE_ACTOR="droid", GH_TOKEN="droid[bot]"):
         await hears(client, "Open work for droid")

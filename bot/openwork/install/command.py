@@ -1,6 +1,8 @@
 """Installing and undoing, and what the user is told."""
 
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -37,10 +39,18 @@ def set_up(agent: str, project: Path | None, scope: Scope | None, trust: bool) -
         codex.move_trust(files, before, codex.positions(files, places.hooks))
         notes += _daemon(files, scope, project)
     changed = [f"{'Updated' if it.exists() else 'Removed'} {it}" for it in files.save()]
+    if changed and not scope:
+        _remove_empty(places.skill.parents[: 3 if project else 2])
     same = "It is installed already." if scope else "There is nothing to undo."
     typer.echo("\n".join([*(changed or [same]), *notes]))
     if scope and agent == "codex":
         typer.echo(_trust(places.hooks.path, trust))
+
+
+def _remove_empty(folders: Sequence[Path]) -> None:
+    with suppress(OSError):  # It holds other files, and so do those above it.
+        for folder in folders:
+            folder.rmdir()
 
 
 def _daemon(files: Files, scope: Scope | None, project: Path | None) -> list[str]:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, MutableMapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -138,10 +138,8 @@ def _save(path: Path, text: str) -> None:
     if text or path.is_symlink():
         path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path.resolve(), text, path.stat().st_mode if path.exists() else 0o600)
-        return
-    path.unlink(missing_ok=True)
-    with suppress(OSError):  # It holds other files.
-        path.parent.rmdir()
+    else:
+        path.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -34,8 +34,10 @@ def claude(project: Path | None, _: Files) -> Places:
 
 
 def codex(project: Path | None, _: Files) -> Places:
+    """It reads a linked worktree's hooks from the main one."""
     folder = project / ".codex" if project else codex_home()
-    hooks = Place(folder / "hooks.json", ("hooks",))
+    shared = _main_worktree(project) / ".codex" if project else folder
+    hooks = Place(shared / "hooks.json", ("hooks",))
     return Places(hooks, Place(folder / "config.toml", ("mcp_servers",)), folder)
 
 

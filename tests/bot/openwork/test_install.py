@@ -74,6 +74,7 @@ def test_it_merges_repeats_and_undoes(tmp_path, args, name):
     assert "Never run `gh pr checks --watch`" in skill
     assert install(*args, "--undo") == 0
     assert (list(everything(tmp_path)), json.loads(path.read_bytes())) == ([path], THEIRS)
+    assert not (path.parent / "skills").exists()
 
 
 @pytest.mark.parametrize(
