@@ -8,17 +8,19 @@ from heapq import nlargest, nsmallest
 
 from contracts.core.refs import ItemRef
 from contracts.policy.model import Policy
-from contracts.record import Record
 from contracts.report.findings import Summary
 from contracts.workflow.actors import PEOPLE
 from contracts.workflow.labels import TERMINAL, Kind
-from handlers.claims.state import claim_on, is_a_wait
+from handlers.claims.state import claim_on
 from handlers.core.index import Index
 from handlers.interruptions.needs import Need, in_order
 from handlers.overview.agents import AgentStatus, statuses
 from handlers.overview.model import Some, Source
 
 LATELY = timedelta(days=7)
+_TURN, _EVENT, _TIME = 1, 2, 3
+_RANKS = {"now": _TURN, "time": _TIME} | dict.fromkeys(("blockers", "pr", "reply", "ci"), _EVENT)
+"""Of the wakes that an item is shown to wait for."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def overview(
     return Overview(
         needs=Some(shown[:most], len(shown)),
         agents=statuses(by_name.values(), items.of_agents, now),
-        waiting=Some(nsmallest(most, items.waiting, key=_soonest), len(items.waiting)),
+        waiting=Some([it[-1] for it in nsmallest(most, items.waiting)], len(items.waiting)),
         done=Some(nlargest(most, items.done, key=ended_at), len(items.done)),
         sources=by_name,
         at=now,
@@ -65,7 +67,8 @@ def ended_at(item: Summary) -> datetime:
 @dataclass
 class _Sorted:
     since: datetime
-    waiting: list[Summary] = field(default_factory=list)
+    waiting: list[tuple[int, datetime, ItemRef, Summary]] = field(default_factory=list)
+    """Each after its place in the order."""
     done: list[Summary] = field(default_factory=list)
     of_agents: defaultdict[tuple[str, str], list[Summary]] = field(
         default_factory=lambda: defaultdict(list)
@@ -73,6 +76,7 @@ class _Sorted:
     """By repository and by agent or lane."""
 
     def take(self, repo: str, index: Index, needed: Container[ItemRef]) -> None:
+        """It reads each field once: with 10,000 items, that is where a page's time goes."""
         for item in index.in_repo(repo):
             record = item.record
             if item.ignored or not record.enrolled:
@@ -81,35 +85,18 @@ class _Sorted:
                 if ended_at(item) >= self.since and _is_a_result(item, index):
                     self.done.append(item)
                 continue
-            if name := _agent_or_lane(record):
-                self.of_agents[repo, name].append(item)
-            if _waits(record) and item.subject.ref not in needed:
-                self.waiting.append(item)
+            standing, wake = record.standing, record.wake
+            if claim := claim_on(record):  # It stays its holder's while the turn is another's.
+                self.of_agents[repo, claim.actor].append(item)
+            elif standing in ("agent", "lane"):
+                self.of_agents[repo, record.owner or ""].append(item)
+            if wake and (rank := _RANKS.get(wake.kind)) and (rank != _TURN or standing in PEOPLE):
+                ref, at = item.subject.ref, wake.at if wake.kind == "time" else wake.since
+                if ref not in needed:
+                    self.waiting.append((rank, at, ref, item))
 
 
 def _is_a_result(item: Summary, index: Index) -> bool:
     """A question is none, and a task stands for the pull request that closed it."""
     tasks = filter(None, map(index.get, item.links))
     return item.record.kind != Kind.REQUEST and not any(task.record.terminal for task in tasks)
-
-
-def _agent_or_lane(record: Record) -> str | None:
-    """A claim stays its holder's while the turn is someone else's."""
-    if claim := claim_on(record):
-        return claim.actor
-    return record.owner if record.standing in ("agent", "lane") else None
-
-
-def _waits(record: Record) -> bool:
-    wake = record.wake
-    if wake is None:
-        return False
-    return record.standing in PEOPLE if wake.kind == "now" else is_a_wait(wake)
-
-
-def _soonest(item: Summary) -> tuple[int, datetime]:
-    wake = item.record.wake
-    assert wake is not None
-    if wake.kind == "time":
-        return 2, wake.at
-    return int(wake.kind != "now"), wake.since

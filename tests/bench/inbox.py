@@ -5,7 +5,7 @@ from statistics import median
 
 from bot.demo.people import REPO
 from tests.backlog import enrol_kinds
-from tests.bench.rig import at_rest, serving, unlimited_github
+from tests.bench.rig import at_rest, cpu_seconds, serving, unlimited_github
 from tests.bench.table import at_most, under
 from tests.bot.web.sessions import visitor
 
@@ -34,9 +34,11 @@ async def measure():
                 assert "(1500) Inbox" in html and "2,000 ready" in html, html[:3000]
                 await at_rest(serve)
                 github.sandbox.requests.clear()
+                before = cpu_seconds(serve)
                 times = sorted([await load(http) for _ in range(LOADS)])
+                cpu = (cpu_seconds(serve) - before) * 1000 / LOADS
             requests = len(github.sandbox.requests)
-    aside = f" (median of {LOADS}; the slowest {times[-1]:.0f})"
+    aside = f" (median of {LOADS}; the slowest {times[-1]:.0f}; {cpu:.0f} of CPU each)"
     return [
         under("The inbox with 10,000 open items", median(times), 100, "ms", aside),
         at_most("Requests to GitHub for those loads", requests, 0),
