@@ -21,17 +21,18 @@ _TABLE = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL
 
 
 def comment_commands():
-    yield "Command", "Effect", "On", "Owner"
+    yield "Command", "Effect", "Only on", "Owner"
     for command in command_table().values():
         owner_may = "yes" if command.authority is Authority.OWNER else ""
         yield f"`{command.usage}`", command.summary, _where(command), owner_may
 
 
 def _where(command):
-    items = command.on or "all items"
     if command.states in (OPEN, STATES):
-        return items
-    return f"{items} in {', '.join(f'`{state}`' for state in sorted(command.states))}"
+        return command.on or ""
+    return (
+        f"{command.on or 'items'} in {', '.join(f'`{state}`' for state in sorted(command.states))}"
+    )
 
 
 def turns():
@@ -56,7 +57,8 @@ def _policy_rows(section, path):
             yield f"`{path}{name}`", _default(field), _meaning(field)
         else:
             step = {dict: ".NAME.", tuple: "[]."}.get(get_origin(field.annotation), ".")
-            yield f"**`{path}{name}`**", "", field.description
+            if step != ".":  # A plain section has nothing to say beyond its keys.
+                yield f"`{path}{name}`", "", field.description
             yield from _policy_rows(inner, f"{path}{name}{step}")
 
 
@@ -78,7 +80,13 @@ def _default(field):
         return "required"
     if field.default in (None, (), "", {}, frozenset()):
         return ""
-    return f"`{str(field.default).lower() if isinstance(field.default, bool) else field.default}`"
+    return f"`{_as_typed(field.default)}`"
+
+
+def _as_typed(value):
+    if isinstance(value, tuple):
+        return f"[{', '.join(value)}]"
+    return str(value).lower() if isinstance(value, bool) else value
 
 
 def settings():
