@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 
-from filelock import AsyncFileLock
-
 from bot.client.client import Client, RepoAccess
 from bot.client.conversation import Conversation
 from bot.client.create import create_once
@@ -41,6 +39,8 @@ class Trackers:
 
     async def open_once(self, sources: Sequence[Outside], list_lag: float) -> dict[str, int]:
         """Agents on one machine take turns. If two machines race, the oldest tracker stays."""
+        from filelock import AsyncFileLock  # It is large, and a runner opens no trackers.
+
         async with AsyncExitStack() as turn:
             with suppress(OSError):
                 await turn.enter_async_context(AsyncFileLock(lock_file("trackers")))

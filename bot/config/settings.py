@@ -8,11 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import (
     AliasChoices,
     Field,
@@ -31,6 +28,9 @@ from bot.config.env_files import (
     read_project,
 )
 from bot.config.environment import EnvSettings, SettingsError, without_blanks
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 
 RepoName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
 Login = Annotated[str, StringConstraints(pattern=r"^[\w-]+$", to_lower=True)]
@@ -52,7 +52,7 @@ PERSONAL = FROM_OUR_OWN.union(TOKENS, ["WAKELINE_POLL_INTERVAL"])
 @dataclass(frozen=True)
 class AppCredentials:
     app_id: str
-    private_key: RSAPrivateKey = field(repr=False)
+    private_key: "RSAPrivateKey" = field(repr=False)
 
 
 class Settings(EnvSettings):
@@ -308,8 +308,13 @@ def _is_plain_address(text: str) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _rsa_key(pem: str) -> RSAPrivateKey | None:
+def _rsa_key(pem: str) -> "RSAPrivateKey | None":
     """Loading tests the key's primes, which is too slow to do for every signature."""
+    # Not at the top: only the App has a key, and these cost an idle runner 7 MB.
+    from cryptography.exceptions import UnsupportedAlgorithm
+    from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+    from cryptography.hazmat.primitives.serialization import load_pem_private_key
+
     with suppress(ValueError, TypeError, UnsupportedAlgorithm):
         key = load_pem_private_key(pem.encode(), password=None)
         return key if isinstance(key, RSAPrivateKey) else None
