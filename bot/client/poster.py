@@ -28,6 +28,7 @@ from contracts.snapshot import Snapshot
 from contracts.workflow.commands import CommandLine
 from contracts.workflow.effects import Say
 from contracts.workflow.events import Commanded
+from handlers.runs.state import runs_of
 
 TIMEOUT = 60.0
 FIRST_POLL, SLOWEST_POLL = 0.1, 3.0
@@ -88,7 +89,7 @@ class Poster:
     async def received(self, answer: Answer) -> None:
         if answer.sent.line.name == "claim":
             note_claim()
-        if answer.entry:
+        if answer.entry and not _ended_its_run(answer):
             await self._conversation.mark_received(answer.sent)
 
     async def _left_over(self, line: CommandLine, earlier: list[Sent]) -> Answer | None:
@@ -153,6 +154,16 @@ def require_readable(snapshot: Snapshot) -> None:
 
 def _sender(line: CommandLine) -> str | None:
     return line.options.get("as")
+
+
+def _ended_its_run(answer: Answer) -> bool:
+    """That session is over, so the same command from it can only be a retry."""
+    card = answer.snapshot.stored.card
+    last = runs_of(card.record).last if card and answer.outcome == "accepted" else None
+    is_handoff = answer.sent.line.name == "handoff"
+    return (
+        is_handoff and last is not None and last.session == answer.sent.line.options.get("session")
+    )
 
 
 def _was_read(answer: Answer) -> bool:

@@ -93,8 +93,6 @@ class Command:
     """Whether `/help` lists it. Where it does not, `run` has the reason for refusing."""
     survives_edits: bool = False
     """It runs even from an edited comment, since leaving it out is the greater risk."""
-    thumb: bool = True
-    """Whether it gets a 👍. A program reads the card, and each reaction counts against a limit."""
 
     @property
     def usage(self) -> str:

@@ -18,6 +18,7 @@ from handlers.core.rule import Authority, Call, Command, Outcome, reply
 from handlers.fold.rulebook import RULEBOOK, Rulebook
 from handlers.fold.slips import SLIPS, advice_on
 from handlers.fold.stamps import stamped
+from handlers.runs.commands import is_from_a_run
 
 _FAULTS = {
     "edited": "The comment was edited before it was read. Post the command in a new comment.",
@@ -73,7 +74,8 @@ def _run(record: Record, event: Commanded, ctx: Context, rulebook: Rulebook) -> 
     except InputError as refusal:
         form = f"Use: `{command.usage}`" if " " in command.usage else ""
         return _refuse(enrolled, event, f"{refusal}", form)
-    if event.vouched or not command.thumb:  # A vouched comment is the App's own.
+    # A vouched comment is the App's own. A run reads the card, and a 👍 would cost a request.
+    if event.vouched or is_from_a_run(outcome.record, call):
         return outcome
     return outcome.then(Outcome(outcome.record, effects=(React(kind="react", id=event.comment),)))
 

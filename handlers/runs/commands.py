@@ -51,6 +51,11 @@ def _check_form(report: Report, call: Call) -> None:
         raise InputError("Say what has to be set up.")
 
 
+def is_from_a_run(record: Record, call: Call) -> bool:
+    runs = runs_of(record)
+    return _is_callers(runs.current, call) or _is_callers(runs.last, call)
+
+
 def _is_callers(run: Run | None, call: Call) -> bool:
     return run is not None and (run.actor, run.session) == (call.actor.name, session_of(call))
 
@@ -188,7 +193,6 @@ RULES = Rules(
             runner,
             states=STATES,
             offered=lambda _: False,
-            thumb=False,
         ),
     ),
 )

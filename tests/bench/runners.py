@@ -117,8 +117,8 @@ async def writes():
         await from_ready_to_merged(it)
         made = [request for request in await from_ready_to_merged(it) if request.is_write]
     return [
-        cost("the App's", [request for request in made if request.by_app]),
-        cost("the agent's", [request for request in made if request.who == CODEX]),
+        cost("the App's", [request for request in made if request.by_app], 4, 15),
+        cost("the agent's", [request for request in made if request.who == CODEX], 3, 4),
     ]
 
 
@@ -138,10 +138,12 @@ async def from_ready_to_merged(it):
     return list(world.sandbox.requests)
 
 
-def cost(whose, made):
+def cost(whose, made, most_creating, most_writes):
     creating = sum(request.creates for request in made)
     return Row(
         f"Content-creating requests from ready to merged: {whose}",
         f"{creating} of {len(made)} writes: {CREATIONS_AN_HOUR // creating} tasks an hour, "
         f"or {CREATIONS_AN_HOUR // len(made)} if GitHub counts every write",
+        f"at most {most_creating} of {most_writes}",
+        creating <= most_creating and len(made) <= most_writes,
     )
