@@ -14,6 +14,7 @@ from bot.runner.options import Setup
 from contracts.record import Record
 from contracts.runs.lines import Report, runner_line
 from contracts.runs.model import Run
+from contracts.snapshot import Snapshot
 from contracts.workflow.commands import CommandLine
 from handlers.agenda.runnable import Start, starts
 from handlers.claims.state import work_of
@@ -23,6 +24,7 @@ RETRY = 15.0
 """Seconds between tries while GitHub is out of reach."""
 SLOWEST_LOOK = 120.0
 OWN_HANDOFFS = ("done", "failed", "blocked", "released")
+_ENDINGS = ("command", "closed", "merged")
 
 
 class RunCard:
@@ -34,7 +36,7 @@ class RunCard:
         self.ended: Run | None = None
         self.is_gone = False
         """It has ended, or the item has. This stays so, whatever an older read says."""
-        self.was_handed_off = False
+        self.was_handed_off = self.was_ended_by_agent = False
 
     def now(self) -> datetime:
         return self._agenda.client.cache.gateway.now()
@@ -119,6 +121,8 @@ class RunCard:
     def follow(self, agenda: Agenda) -> None:
         if summary := agenda.index.get(self._ref):
             self._see(summary.record, is_closed=bool(summary.closed_at))
+        if self.ended and (snapshot := agenda.snapshots.get(self._ref)):
+            self.was_ended_by_agent |= _was_ended_by(self._me.actor.account, self.ended, snapshot)
 
     def _see(self, record: Record, *, is_closed: bool) -> None:
         run, last = run_on(record), runs_of(record).last
@@ -159,3 +163,10 @@ class RunCard:
 
     def _warn(self, reason: str) -> None:
         self._setup.tell(Event("warning", reason, item=str(self._ref)))
+
+
+def _was_ended_by(account: str, run: Run, snapshot: Snapshot) -> bool:
+    ledger = snapshot.stored.card.ledger if snapshot.stored.card else ()
+    events = (*(entry.event for entry in ledger), *snapshot.timeline.events)
+    last = [event for event in events if event.at == run.ended_at and event.kind in _ENDINGS]
+    return run.outcome == "done" and bool(last) and last[-1].account == account

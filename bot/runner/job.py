@@ -183,10 +183,13 @@ class Job:
         limit, clock = self._setup.options.timeout, time.monotonic
         time_is_up = clock() + limit
         while process.returncode is None:
-            if self.card.was_handed_off:
+            # An agent that resolves or merges ends its own item, and has yet to say what it used.
+            if is_done := self.card.was_handed_off or self.card.was_ended_by_agent:
                 time_is_up = min(time_is_up, clock() + WRAP_UP)
-            if self._is_over():
+            if self._stopped_for or (self.card.is_lost and not is_done):
                 return self._stopped_for or Report("stop", "The item ended, or its claim was lost.")
+            if is_done and clock() >= time_is_up:
+                return Report("stop", "The agent was stopped, as its work was over.")
             if clock() >= time_is_up:
                 return Report("end", f"The agent was stopped at its time limit of {length(limit)}.")
             with suppress(TimeoutError):
@@ -220,8 +223,6 @@ class Job:
         run = self.card.ended
         outcome = run.outcome if run else None
         reason = self._fault or (run and run.reason) or report.reason
-        if outcome == "failed" and not (self._fault or self.card.was_handed_off):
-            reason += " It left no handoff, park or question."
         self._tell(Event("ended", reason, outcome=outcome or "unknown", seconds=round(seconds, 1)))
         if outcome is None:
             return Result("unanswered")

@@ -10,7 +10,7 @@ import pytest
 
 from bot.demo.people import Item
 from bot.github import GitHub
-from bot.runner import card, start
+from bot.runner import card, job, start
 from contracts.core.base import InputError
 from tests.bot.runner.conftest import COMMIT, LINGER, lives
 from tests.scenarios.claims.steps import READY, ready_task
@@ -70,7 +70,12 @@ async def test_a_task_goes_through_a_red_check_to_its_merge_in_one_worktree(team
         body=f"Closes #{task.number}",
     )
     pull = Item(task.repo, made["number"], branch)
-    await team.codex.comment(task, f"/handoff done #{pull.number}")
+    session = machine.told("started")[0].session
+    words = ("handoff", str(task), "done", f"#{pull.number}", "--session", session)
+    assert (await team.run(*words, token=team.codex.login, cwd=machine.out)).code == 0
+    await team.settle()
+    comments = await team.lead.get_all(f"{task.path}/comments")
+    assert [it["reactions"]["total_count"] for it in comments] == [0, 0, 0]
     (machine.out / "go").touch()
 
     await machine.next("ended", 2)
@@ -115,6 +120,19 @@ async def test_the_agent_and_its_children_are_stopped(team, machine, act):
     if act == "close":
         assert "unpushed work" in (await machine.next("warning")).reason
         assert machine.worktree().exists()
+
+
+@pytest.mark.parametrize("who", ["lead", "codex"])
+async def test_only_an_agent_that_ends_its_own_item_gets_time_to_exit(
+    team, machine, who, monkeypatch
+):
+    monkeypatch.setattr(job, "WRAP_UP", 0.3)
+    task = await ready_task(team)
+    machine.start(LINGER)
+    await machine.child()
+    await getattr(team, who).edit(task, state="closed", state_reason="completed")
+    ended = await machine.next("ended")
+    assert (ended.outcome, "claim was lost" in ended.reason) == ("done", who == "lead")
 
 
 async def test_the_lease_is_renewed_while_the_agent_lives(team, machine):
