@@ -79,6 +79,7 @@ async def a_comment_fixes_it(stage: Stage, screen: Screen, issue: Item, report: 
 async def a_wake_fires(stage: Stage, screen: Screen, issue: Item) -> None:
     screen.chapter("The wake fires")
     await screen.wait(hours=4)
+    await stage.advance(minutes=5)  # A need that passes at once is never told.
     await screen.last_said(issue)
 
 
