@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any
 
 from bot.runner.clients.adapter import SERVER, Server, Transcript, events_in, usage_in, without
@@ -12,7 +13,7 @@ _TOOLS = f"mcp__{SERVER}"
 _EDITS = ("Edit", "Write")
 _COMMANDS = "It was denied a command. To allow one, add `--allowedTools 'Bash(make test)'`."
 
-_NO_SERVER = "Its MCP server did not start. Run `wakeline mcp` to see why."
+_NO_TOOLS = f"It lacked Wakeline's tools: a rule denies `{_TOOLS}`, or `wakeline mcp` cannot start."
 
 
 class Claude:
@@ -29,7 +30,8 @@ class Claude:
         ]
 
     def allowing(self, own: Sequence[str]) -> list[str]:
-        tools = () if _TOOLS in own else ("--allowedTools", _TOOLS)
+        rule = ("--allowedTools", _TOOLS)
+        tools = () if rule in pairwise(own) else rule
         return [*without(own, "--permission-mode"), "--permission-mode", "acceptEdits", *tools]
 
     def read(self, lines: Iterable[str]) -> Transcript:
@@ -49,12 +51,11 @@ class Claude:
             return replace(found, trouble="limit", resets_at=until)
         if last.get("api_error") == "no_credential" or last.get("api_error_status") == 401:
             return replace(found, trouble="login")
-        servers = start.get("mcp_servers", ())
         denied = {it["tool_name"] for each in results for it in each.get("permission_denials", ())}
         if any(_is_essential(tool, start.get("permissionMode")) for tool in denied):
             return replace(found, trouble="permissions")
-        if any(it["name"] == SERVER and it["status"] == "failed" for it in servers):
-            return replace(found, advice=_NO_SERVER)
+        if "tools" in start and f"{_TOOLS}__handoff" not in start["tools"]:
+            return replace(found, advice=_NO_TOOLS)
         return replace(found, advice=_COMMANDS if "Bash" in denied else "")
 
 

@@ -25,6 +25,8 @@ _GIVEN = ("GH_TOKEN", "GITHUB_API_URL", "WAKELINE_APP_SLUG", MARK)
 _INHERITED = ("WAKELINE_", "GH_", "GIT_", "XDG_", "SSH_", "SSL_", "GNUPG", "DBUS_", "PYTHONPATH")
 """What the server needs to reach GitHub, and its git to sign and push."""
 
+_NO_SESSION = "It began no session, as with a wrong argument. Its log says why."
+
 
 class Headless:
     """`own` are the user's arguments, and `runner` is their command line up to those."""
@@ -68,7 +70,8 @@ class Headless:
                 setting = shlex.join(adapter.allowing([]))
                 why = f"{title} was denied a tool that it needs to edit, publish or hand off."
                 return Report("setup", f"{why} Restart its runner with `-- {setting}`.")
-        return Report("end", f"{how_it_ended(exit_code)} {transcript.advice}".strip())
+        advice = _NO_SESSION if exit_code > 0 and not transcript.session else transcript.advice
+        return Report("end", f"{how_it_ended(exit_code)} {advice}".strip())
 
     def _remedy(self, transcript: Transcript) -> str:
         title, allowing = self._adapter.title, self._adapter.allowing(self._own)

@@ -201,6 +201,20 @@ def test_usage_is_of_this_run_alone(run):
     ]
 
 
+@pytest.mark.parametrize(
+    ("events", "advice"),
+    [
+        (["error: unknown option '--nope'"], "began no session"),
+        ([init() | {"tools": ["Bash"]}, result()], "lacked Wakeline's tools"),
+        ([init() | {"tools": ["mcp__wakeline__handoff"]}, denied("Bash")], "--allowedTools 'Bash("),
+    ],
+)
+def test_a_failure_names_its_likely_cause_and_none_of_the_log(run, events, advice):
+    report = run("claude", *events, code=1)[1].report
+    assert (report.verb, advice in report.reason) == ("end", True)
+    assert [word for word in ("nope", "secret") if word in report.reason] == []
+
+
 def test_a_limit_is_reported_with_its_reset(run):
     report = run("claude", init(), limit("rejected"), result(is_error=True), code=1)[1].report
     assert (report.verb, report.until) == ("limit", datetime.fromtimestamp(2 * 10**9, UTC))
