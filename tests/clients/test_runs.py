@@ -104,7 +104,8 @@ async def test_from_the_first_start_to_the_merge(world, desk_of, kind):
     assert await file_on("main", desk) == "hello everyone!"
     assert (await world.record(task)).state in ("adopting", "done")
     assert (await world.record(Item(REPO, ask.request.number))).terminal
-    assert len({sent.session for sent in desk.model.requests[denied:]}) == 1
+    [resumed] = {sent.session for sent in desk.model.requests[denied:]}
+    assert resumed != desk.model.requests[0].session
     stats = await world.run("stats", REPO, "--json", cwd=desk.clone.path)
     runs, replies = json.loads(stats.out)["runs"], len(desk.model.requests)
     assert {it["outcome"]: it["count"] for it in runs} == {"setup": 1, "done": 4}
