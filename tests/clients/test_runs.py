@@ -94,6 +94,7 @@ async def test_from_the_first_start_to_the_merge(world, desk_of, kind):
     [ask] = (await world.record(pull)).request.asks
     await world.lead.comment(Item(REPO, ask.request.number), "/answer Greet everyone")
     assert await desk.run() == ("answer", "done")
+    assert desk.events[-1]["reason"] == "The agent exited with code 0."
     await world.lead.review(pull, "REQUEST_CHANGES", "End it with !")
     assert await desk.run() == ("rejected", "done")
     await world.lead.review(pull)
