@@ -35,7 +35,6 @@ from handlers.agenda.identity import Identity
 from handlers.agenda.item import AgendaItem
 from handlers.core.index import Index
 from handlers.openwork.items import tracked, untracked
-from handlers.openwork.trackers import tracker_of
 
 Result = TypeVar("Result")
 BySource = dict[str, tuple[Tracked, Snapshot]]
@@ -199,7 +198,7 @@ class Lister:
         if self._home is None:
             return found
         for number, snapshot in sorted(self._home.snapshots.items()):
-            if mark := tracker_of(self._home.nodes[number]["body"], snapshot.labels):
+            if mark := self._home.tracked[number]:
                 found.setdefault(mark.id, (mark, snapshot))
         return found
 

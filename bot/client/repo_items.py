@@ -13,7 +13,7 @@ from bot.reading.cache import texts_of
 from bot.reading.evaluate import evaluate
 from contracts.core.refs import ItemRef
 from contracts.ledger.card import Card, Entry
-from contracts.openwork.model import TRACKER_LABEL
+from contracts.openwork.model import TRACKER_LABEL, Tracked
 from contracts.report.findings import Summary
 from contracts.runs.model import PAUSE_LABEL
 from contracts.snapshot import Snapshot
@@ -23,6 +23,7 @@ from contracts.workflow.labels import Family, Kind, Label, State, read_label
 from handlers.agenda.reasons import PullDetails
 from handlers.fold.decide import summarise
 from handlers.fold.inputs import covers_the_unseen
+from handlers.openwork.trackers import tracker_of
 
 HELD = (State.IN_PROGRESS, State.RESEARCH, State.IN_REVIEW, State.PENDING)
 """In these states a claim or a request can be an actor's while the turn is not."""
@@ -41,7 +42,8 @@ class RepoItems:
         self.access, self.repo = access, access.repo
         self._client, self._cache, self._batch = client, client.cache, client.batch
         self.snapshots: dict[int, Snapshot] = {}
-        self.nodes: dict[int, Node] = {}
+        self.tracked: dict[int, Tracked | None] = {}
+        """What each item tracks, if it is a tracker."""
         self.cards: dict[int, Card] = {}
         """Of the items that `bring_up_to_date` has decided."""
         self.deadlines: dict[int, datetime | None] = {}
@@ -238,5 +240,6 @@ class RepoItems:
         await self._cache.recognise(self.repo, texts_of(readings))
         for reading in readings:
             number, snapshot = reading.item["number"], self._cache.snapshot(self.repo, reading)
-            self.snapshots[number], self.nodes[number] = snapshot, reading.item
+            self.snapshots[number] = snapshot
+            self.tracked[number] = tracker_of(reading.item.get("body"), snapshot.labels)
             self._cache.index.put(self.repo.as_stored(snapshot))

@@ -59,6 +59,7 @@ async def idle():
         points = sum(request.cost for request in made if request.route == "/graphql")
         rest = sum(request.cost for request in made) - points
         started = len(it.notes("began")) + (it.folder / "started").exists()
+        assert all(process.alive for process in it.processes)
         memory = max(runner.megabytes() for runner in runners)
     share, aside = max(points, rest) / HOURLY_LIMIT * 100, f"{points} GraphQL points, {rest} REST"
     name = f"{MANY} idle runners and watchers on one token, for an hour"
