@@ -21,6 +21,8 @@ class Act(Model):
     """The answer, the reason, the note, or when a snooze ends."""
     sha: Sha | None = None
     """The commit that a verdict is for, in full."""
+    base: str | None = None
+    """The branch that it was to go into."""
     to: str = ""
     """Who gets the turn."""
     seen: str = ""

@@ -95,6 +95,7 @@ class Summary:
     """It wears the label that stops the repository's runners."""
     links: tuple[ItemRef, ...] = ()
     """The issues that a pull request says it closes."""
+    former_bases: tuple[str, ...] = ()
 
     @property
     def ref(self) -> ItemRef:

@@ -14,7 +14,7 @@ from contracts.report.findings import Obstacle, Summary
 from contracts.runs.model import PAUSE_LABEL
 from contracts.snapshot import Snapshot
 from contracts.workflow.effects import Effect, Job, React, Say
-from contracts.workflow.events import Commented, Event, Rebuilt
+from contracts.workflow.events import BaseChanged, Commented, Event, Rebuilt
 from contracts.workflow.facts import PULL
 from contracts.workflow.labels import slug
 from handlers.core.context import Context, Mode
@@ -167,6 +167,9 @@ def summarise(snapshot: Snapshot, card: Card, policy: Policy) -> Summary:
         priority=policy.rank(snapshot.labels),
         pauses=snapshot.open and any(slug(name) == PAUSE_LABEL for name in snapshot.labels),
         links=closed_by(snapshot),
+        former_bases=tuple(
+            it.event.before for it in card.ledger if isinstance(it.event, BaseChanged)
+        ),
     )
 
 

@@ -99,8 +99,7 @@ class _Teller:
         self._memory.learn(self._repo, message.telling(self._repo, "mention", at))
         self.mentions[message.to] += 1
         first = message.needs[0]
-        is_one_turn = len(message.needs) == 1 and first.kind != "stall" and not message.digest
-        if first.item and (is_one_turn or not self._reported):
+        if first.item and (message.is_one_turn(self._repo) or not self._reported):
             self.comments[at, first.item.ref] = first.owner
         else:
             self.comments[at, None] = None

@@ -1,15 +1,13 @@
 """From a person's needs, and what they have been told, to what they are told next."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
 from contracts.notifications.told import MOST_KEYS, Telling
-from contracts.report.findings import StallCode
-from contracts.workflow.reasons import Reason
-from contracts.workflow.wakes import Now
 from handlers.interruptions import pace
+from handlers.interruptions.last_told import last_told, was_announced
 from handlers.interruptions.memory import NEVER, Memory
 from handlers.interruptions.needs import Need, in_order
 from handlers.interruptions.person import MONDAY, WORKING_DAYS, Person
@@ -18,13 +16,6 @@ GATHER = timedelta(minutes=5)
 """A message waits this long at most for other needs that have begun."""
 NEWS_FOR = timedelta(days=7)
 """The record of an older need may have closed with another item, so it is left to the digest."""
-_FOR_A_REVIEW = (
-    "needs-review",
-    "needs-operator",
-    "needs-policy",
-    "only-authors-left",
-    "asked-again",
-)
 
 
 @dataclass(frozen=True)
@@ -45,8 +36,18 @@ class Message:
         blocks = any(need.agent or need.kind in ("question", "signal") for need in self.needs)
         return timedelta(minutes=10) if blocks else timedelta(hours=2)
 
+    @property
+    def fall_back_at(self) -> datetime:
+        """Until then a channel that fails is tried again. After that they are mentioned."""
+        return self.due_at + timedelta(minutes=2 if self.urgent else 15)
+
     def in_repo(self, repo: str) -> list[Need]:
         return [need for need in self.needs if need.repo == repo]
+
+    def is_one_turn(self, repo: str) -> bool:
+        """Then it is told on that item, and not as a list."""
+        first, *others = self.in_repo(repo)
+        return first.kind != "stall" and not (others or self.digest)
 
     def telling(self, repo: str, way: Literal["channel", "mention"], at: datetime) -> Telling:
         needs = self.in_repo(repo)
@@ -67,6 +68,7 @@ def next_message(
     person: Person, needs: Sequence[Need], memory: Memory, now: datetime
 ) -> Message | None:
     """It is to be sent if `due_at` has come. Otherwise ask again then, or when a need changes."""
+    person = replace(person, needed_in=frozenset(need.repo for need in needs))
     news, for_digest = _sort_out(person, [it for it in needs if not it.behind], memory, now)
     if urgent := [it for it in news if pace.is_urgent(it, person.policies[it.repo])]:
         return Message(person.name, tuple(urgent), min(it.since for it in urgent), urgent=True)
@@ -88,7 +90,7 @@ def _news_first(needs: Sequence[Need], person: Person, memory: Memory) -> tuple[
     """A long message names only its first needs, so reminders must not crowd out the others."""
 
     def rank(need: Need) -> tuple[int, bool]:
-        return -need.holds_up, _told_at(need, person, memory) is not None
+        return -need.holds_up, last_told(need, person, memory) is not None
 
     return tuple(sorted(in_order(needs), key=rank))
 
@@ -100,7 +102,7 @@ def _sort_out(
     heard, news, for_digest = memory.of[person.name], {}, dict[Need, datetime | None]()
     slowed = "at once" if person.is_agent else pace.minor_pace(needs, heard, now)
     for need in needs:
-        told_at = _told_at(need, person, memory)
+        told_at = last_told(need, person, memory)
         waits = slowed != "at once" and pace.can_wait(need, person)
         if told_at is None and not (waits or _is_old(need, now)):
             news[need] = pace.ripe_at(need, person, heard)
@@ -115,52 +117,13 @@ def _sort_out(
     return news, for_digest
 
 
-def _told_at(need: Need, person: Person, memory: Memory) -> datetime | None:
-    """None if they have yet to hear of it."""
-    at = memory.of[person.name].told_at(need.repo, need.key, need.since)
-    if at > NEVER and at >= _same_since(need, person):
-        return at
-    wake = _wake(need)
-    by_first_release = (wake and wake.escalates is None) or (
-        need.kind == "stall" and _was_announced(need, memory)
-    )
-    return need.since if by_first_release or person.is_among(need.attention.knows) else None
-
-
-def _same_since(need: Need, person: Person) -> datetime:
-    """A message from then on was about this need, though the turn has been away meanwhile."""
-    if (wake := _wake(need)) and (wake.told or _is_after_a_push(wake)):
-        looks = (at for login, at in need.attention.looked if person.is_among([login]))
-        return min(need.since, max(looks, default=NEVER))
-    stall = need.stall if need.kind == "stall" and not need.agent else None
-    # These are dated by when a process noticed them, which a restart changes.
-    is_undated = stall and (stall.item is None or stall.code == StallCode.UNWRITABLE)
-    return need.since - pace.DAY if is_undated else need.since
-
-
-def _is_after_a_push(wake: Now) -> bool:
-    """The review comes round by itself. Whoever is named by hand, or by a timer, is told again."""
-    return isinstance(wake.why, Reason) and wake.why.code in _FOR_A_REVIEW
-
-
-def _wake(need: Need) -> Now | None:
-    wake = need.item.record.wake if need.item and need.kind != "stall" else None
-    return wake if isinstance(wake, Now) else None
-
-
-def _was_announced(need: Need, memory: Memory) -> bool:
-    stalls = memory.announced.get(need.repo)
-    return bool(stalls and need.stall and need.stall in stalls)
-
-
 def _is_old(need: Need, now: datetime) -> bool:
-    wake = _wake(need)
-    return now - (wake.noticed_at if wake else need.since) > NEWS_FOR
+    return now - (need.wake.noticed_at if need.wake else need.since) > NEWS_FOR
 
 
 def _reminder_at(need: Need, told_at: datetime, person: Person, memory: Memory) -> datetime | None:
     """What release 0.1 announced is listed in a digest, but is no reason for one."""
-    return None if _was_announced(need, memory) else pace.reminder_after(need, told_at, person)
+    return None if was_announced(need, memory) else pace.reminder_after(need, told_at, person)
 
 
 def _gathered(ripe: Collection[datetime]) -> datetime | None:

@@ -7,6 +7,7 @@ from contracts.core.refs import ItemRef
 from contracts.core.text import as_code, moment, plain
 from contracts.policy.model import Policy
 from contracts.record import Record
+from contracts.report.findings import Finding
 from contracts.workflow.wakes import Now
 from handlers.core.overdue import answer_by
 from handlers.core.wording import words
@@ -16,7 +17,7 @@ from handlers.report.rows import Row
 from handlers.views.commands import addressed, with_prefix
 from handlers.views.report import Readers, counted, subject_of, titled
 
-MOST_NAMED = 10
+MOST_NAMED, MOST_EXPLAINED = 10, 3
 OTHER_ANSWERS = (
     "Or answer with `/own NEXT ACTION`, `/park WHEN`, `/next WHO` or `/not-mine REASON`."
 )
@@ -36,13 +37,12 @@ def mention_text(
 
 
 def _words(message: Message, place: ItemRef, readers: Readers) -> str:
-    first, *others = needs = message.in_repo(readers.repo)
-    is_here = first.item is not None and first.item.ref == place and first.kind != "stall"
-    if first.item and is_here and not (others or message.digest):
+    first, *_ = needs = message.in_repo(readers.repo)
+    if message.is_one_turn(readers.repo) and first.item and first.item.ref == place:
         if first.kind == "reply":
             return f"{_late_answer(first)}. Reopen it if that changes things."
         return _turn(first.item.record, readers.policy)
-    lines = [f"- {_line(need, readers)}" for need in needs[:MOST_NAMED]]
+    lines = [f"- {_line(it, readers, len(needs) <= MOST_EXPLAINED)}" for it in needs[:MOST_NAMED]]
     rest = (
         [f"- and {len(needs) - MOST_NAMED:,} more, which `open-work` lists"]
         if needs[MOST_NAMED:]
@@ -77,13 +77,19 @@ def _action(record: Record) -> str:
     return plain(words(record.action)).rstrip(".")
 
 
-def _line(need: Need, readers: Readers) -> str:
+def _explained(stall: Finding) -> str:
+    fix = f"Comment {as_code(stall.fix, 200)} on it." if stall.fix.startswith("/") else stall.fix
+    return f"{stall.what} {fix}"
+
+
+def _line(need: Need, readers: Readers, explain: bool) -> str:
     if need.agent and need.stall:
-        return f"{as_code(need.stall.code)}: {need.stall.what}"
+        return f"{as_code(need.stall.code)}: {_explained(need.stall)}"
     holds_up = f" (holds up {need.holds_up:,})" if need.holds_up else ""
     if need.stall and (need.kind == "stall" or not (need.item and need.item.record.action)):
         subject = subject_of(Row(need.stall, need.item), readers)
-        return f"{subject}: {as_code(need.stall.code)}{holds_up}"
+        line = f"{subject}: {as_code(need.stall.code)}{holds_up}"
+        return f"{line}. {_explained(need.stall)}" if explain else line
     assert need.item is not None
     what = _late_answer(need) if need.kind == "reply" else _action(need.item.record)
     return f"{titled(need.item, readers)}: {what or 'it is your turn'}{holds_up}"

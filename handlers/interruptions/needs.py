@@ -1,6 +1,5 @@
 """What people are needed for now. Messages and the inbox only take from this list."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -9,10 +8,11 @@ from typing import Literal
 from contracts.core.refs import ItemRef
 from contracts.notifications.told import Attention
 from contracts.policy.model import Policy
+from contracts.record import Record
 from contracts.report.findings import Finding, StallCode, Summary
 from contracts.workflow.actors import OPERATOR, PEOPLE, is_bot
 from contracts.workflow.reasons import Reason
-from contracts.workflow.wakes import Now
+from contracts.workflow.wakes import At, Now
 from handlers.agenda.item import LATE
 from handlers.agenda.order import holds_up
 from handlers.core.index import Index
@@ -47,6 +47,8 @@ class Need:
     """The root cause that speaks for it: a stalled item, or a stopped agent."""
     stall: Finding | None = None
     """What the report says of it. A turn has one once it is overdue."""
+    grew_at: datetime | None = None
+    """When the latest of a stopped agent's turns went to the operators."""
 
     @property
     def key(self) -> str:
@@ -62,6 +64,11 @@ class Need:
         return _stopped(self.stall) if self.stall else None
 
     @property
+    def wake(self) -> Now | None:
+        wake = self.item.record.wake if self.item and self.kind != "stall" else None
+        return wake if isinstance(wake, Now) else None
+
+    @property
     def attention(self) -> Attention:
         return (self.kind != "stall" and self.item and self.item.attention) or _UNNOTICED
 
@@ -72,14 +79,13 @@ def needs_in(
     """Everyone's, in order. `findings` are the stalls that the repository's report lists."""
     items = [item for item in index.in_repo(repo) if not (item.ignored or item.pending)]
     turns = {item.ref: need for item in items if (need := _turn(item, index, policy, now))}
-    left = Counter(agent for item in items for agent in left_by(item.record))
     stalls = []
     for row in rows_of(findings, index):
         finding, turn = row.finding, turns.get(row.finding.item or ItemRef(repo, 0))
         if turn and turn.item and finding.code in _OF_A_TURN and finding.owner == turn.owner:
             turns[turn.item.ref] = replace(turn, stall=turn.stall or finding)
-        elif not row.inherited:
-            stalls.append(_stall(repo, row, index, left))
+        elif not (row.inherited or _is_snoozed(finding, index)):
+            stalls.append(_stall(repo, row, index))
     return in_order([*turns.values(), *stalls])
 
 
@@ -92,7 +98,7 @@ def _turn(item: Summary, index: Index, policy: Policy, now: datetime) -> Need | 
     record, repo = item.record, item.ref.repo
     if item.attention and (at := item.attention.answered_at) and now < at + REPLY_STANDS:
         return Need("reply", repo, item, _closer(item, policy), at)
-    if not (record.enrolled and record.owner and isinstance(record.wake, Now)):
+    if not (record.wake and record.wake.kind == "now" and record.enrolled and record.owner):
         return None
     if record.standing not in PEOPLE or record.terminal or item.closed_at:
         return None
@@ -119,12 +125,30 @@ def _closer(item: Summary, policy: Policy) -> str:
     return next((it for it in people if it != item.subject.author), OPERATOR)
 
 
-def _stall(repo: str, row: Row, index: Index, left: Counter[str]) -> Need:
+def _stall(repo: str, row: Row, index: Index) -> Need:
     finding, behind = row.finding, str(row.root) if row.root else None
-    held_up = holds_up(finding.item, index) if finding.item else left[_stopped(finding) or ""]
-    return Need(
-        "stall", repo, row.item, finding.owner, finding.counts_from, held_up, behind, finding
-    )
+    left = turns_behind(finding, index)
+    held_up = holds_up(finding.item, index) if finding.item else len(left)
+    need = Need("stall", repo, row.item, finding.owner, finding.counts_from, held_up, behind)
+    return replace(need, stall=finding, grew_at=max((it.since for it in left), default=None))
+
+
+def turns_behind(finding: Finding, index: Index) -> list[Now]:
+    """Those that a stopped agent has left to the operators, in any repository."""
+    agent = _stopped(finding)
+    left = (it.wake for it in _fell_silent_on(agent, index) if agent in left_by(it))
+    return [wake for wake in left if isinstance(wake, Now)]
+
+
+def _is_snoozed(finding: Finding, index: Index) -> bool:
+    """A stopped agent can wait for as long as the operators have put off all that it left."""
+    kept = [it for it in _fell_silent_on(_stopped(finding), index) if it.owner == OPERATOR]
+    return bool(kept) and all(isinstance(it.wake, At) for it in kept)
+
+
+def _fell_silent_on(agent: str | None, index: Index) -> list[Record]:
+    items = filter(None, map(index.get, index.silences(agent))) if agent else ()
+    return [item.record for item in items if not (item.ignored or item.record.terminal)]
 
 
 def _stopped(finding: Finding) -> str | None:

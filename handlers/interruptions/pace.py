@@ -17,8 +17,6 @@ Pace = Literal["at once", "daily", "weekly"]
 WAIT = timedelta(minutes=3)
 """A need that passes sooner is never told."""
 AFTER_OWN_ACT = timedelta(hours=1)
-FALL_BACK_AFTER = timedelta(minutes=15)
-"""For this long a channel is tried alone."""
 MANY = 3
 DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
 _GRAVE = {
@@ -90,6 +88,8 @@ def reminder_after(need: Need, told_at: datetime, person: Person) -> datetime | 
     """Once it is overdue, and then ever more seldom. From the second week on, only on a Monday."""
     if need.stall is None or (need.agent and not need.holds_up):
         return None  # A stopped agent whose lane has taken over is not worth a second message.
+    if need.grew_at and need.grew_at > told_at:
+        return need.grew_at
     late = need.stall.counts_from + (DAY if need.kind == "stall" else timedelta())
     early = [late + days * DAY for days in ((0, 1, 3) if blocks(need, person) else (0,))]
     if at := next((at for at in early if at > told_at), None):

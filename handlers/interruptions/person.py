@@ -20,23 +20,40 @@ class Person:
 
     name: str
     policies: Mapping[str, Policy]
-    """By repository. Quiet hours in any of them hold for all."""
+    """By repository."""
     members: frozenset[str] = frozenset()
     """Those whom a shared name stands for."""
+    needed_in: frozenset[str] = frozenset()
 
     @cached_property
     def is_agent(self) -> bool:
         return any(policy.is_agent_or_lane(self.name) for policy in self.policies.values())
 
     @cached_property
-    def _quiet(self) -> list[QuietHours]:
-        all_hours = (policy.quiet_hours(self.name) for policy in self.policies.values())
-        return list(dict.fromkeys(filter(None, all_hours)))
+    def _login(self) -> str:
+        """A name that stands for one person keeps that person's hours."""
+        return min(self.members) if len(self.members) == 1 else self.name
 
     @cached_property
+    def _clocks(self) -> list[Policy]:
+        """Those that say when their night is: their own setting, or else where they are needed."""
+        repos = sorted(self.policies, key=lambda repo: (repo not in self.needed_in, repo))
+        ranked = [self.policies[repo] for repo in repos]
+        settings = ((it, it.people.get(self._login)) for it in ranked)
+        own = [policy for policy, it in settings if it and (it.timezone or it.quiet)]
+        theirs = [it for it in ranked[: len(self.needed_in)] if it.quiet_hours(self._login)]
+        others = (it for it in ranked if it.quiet_hours(self._login))
+        return own[:1] or theirs or [next(others, ranked[0])]
+
+    @cached_property
+    def _quiet(self) -> list[QuietHours]:
+        """Two nights at most, as three can leave no hour of the day."""
+        all_hours = (policy.quiet_hours(self._login) for policy in self._clocks)
+        return list(dict.fromkeys(filter(None, all_hours)))[:2]
+
+    @property
     def _zone(self) -> tzinfo:
-        zones = (policy.zone_of(self.name) for policy in self.policies.values())
-        return self._quiet[0].zone if self._quiet else next(zones)
+        return self._clocks[0].zone_of(self._login)
 
     def is_among(self, logins: Iterable[str | None]) -> bool:
         return any(it == self.name or it in self.members for it in logins)

@@ -43,6 +43,8 @@ def attention_on(snapshot: Snapshot, card: Card, policy: Policy) -> Attention | 
         knows.add(cause)
     if record.owner and wake.told and _is_in_conversation(record):
         knows.add(record.owner)
+    if record.review and record.review.turn and record.review.turn.to == "review":
+        cause = cause or maker  # Opening and pushing leave no actor in the ledger.
     return Attention(tuple(sorted(knows)), cause, tuple(looked.items()))
 
 

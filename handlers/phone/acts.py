@@ -64,6 +64,8 @@ def awaited_review(record: Record) -> Turn | None:
 
 def staleness(act: Act, item: Summary) -> str | None:
     review = item.record.review
+    if act.verb in VERDICTS and act.base and review and act.base != review.base:
+        return f"{item.ref} now goes into {review.base}, and no longer into {act.base}."
     if act.verb in VERDICTS and act.sha and review and act.sha != review.head:
         changes = changes_since(act.sha, item)
         return f"The head of {item.ref} is now {short(review.head)}. What changed: {changes}"

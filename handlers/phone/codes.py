@@ -2,6 +2,7 @@
 
 import hmac
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Literal, NamedTuple
 
 from contracts.core.refs import Sha
@@ -18,6 +19,7 @@ class Meaning(NamedTuple):
 
     kind: Literal["question", "verdict", "turn"]
     sha: Sha | None = None
+    base: str | None = None
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Codes:
         """A push or a new base changes it, and so does using it."""
         review = item.record.review
         assert review is not None
-        return self._verdict(item, review, review.head, self._spoken(review))
+        return self._verdict(item, review.head, review.base, self._spoken(review))
 
     def for_turn(self, item: Summary) -> str:
         return self._signed(f"{item.ref} {self.account} turn {stamp_of(item.record)}")
@@ -45,24 +47,28 @@ class Codes:
             return None
         if not is_approval(code):
             return Meaning("question") if question and question.code == code else None
-        if record.review and (sha := self._head_named(code, item, record.review)):
-            return Meaning("verdict", sha)
+        if record.review and (verdict := self._revision_named(code, item, record.review)):
+            return verdict
         is_for_people = record.standing not in ("agent", "lane")
         return Meaning("turn") if is_for_people and code == self.for_turn(item) else None
 
-    def _head_named(self, code: str, item: Summary, review: Review) -> Sha | None:
-        """A former head's code is still known, so that its holder can be told what changed."""
+    def _revision_named(self, code: str, item: Summary, review: Review) -> Meaning | None:
+        """A former revision's code is still known, so that its holder can be told what changed."""
         terms = approval_terms(item.record, self.account)  # What release 0.1 signed.
         if code in (self.for_verdict(item), terms and self._signed(f"{item.ref} {terms}")):
-            return review.head
-        former = ((sha, said) for sha in review.earlier for said in {"", self._spoken(review)})
-        return next((it[0] for it in former if code == self._verdict(item, review, *it)), None)
+            return Meaning("verdict", review.head, review.base)
+        heads, bases = (review.head, *review.earlier), {review.base, *item.former_bases}
+        for head, base, spoken in product(heads, bases, {"", self._spoken(review)}):
+            is_former = (head, base) != (review.head, review.base)
+            if is_former and code == self._verdict(item, head, base, spoken):
+                return Meaning("verdict", head, base)
+        return None
 
     def _spoken(self, review: Review) -> str:
         return " ".join(it.id for it in review.verdicts if it.account == self.account)
 
-    def _verdict(self, item: Summary, review: Review, head: Sha, spoken: str) -> str:
-        return self._signed(f"{item.ref} {self.account} verdict {head} {review.base} {spoken}")
+    def _verdict(self, item: Summary, head: Sha, base: str, spoken: str) -> str:
+        return self._signed(f"{item.ref} {self.account} verdict {head} {base} {spoken}")
 
     def _signed(self, terms: str) -> str:
         return approval_code(hmac.digest(self.key, terms.encode(), "sha256"))

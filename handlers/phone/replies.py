@@ -1,6 +1,7 @@
 """From the words after a code to an act."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -10,19 +11,23 @@ from contracts.notifications.model import CodedReply
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.report.findings import Summary
+from contracts.requests.assent import takes_yes_or_no
 from contracts.requests.deferrals import deferral_in, time_in
 from contracts.times.when import parse_when
 from contracts.workflow.actors import OPERATOR
 from contracts.workflow.labels import State
 from handlers.claims.silences import silence_of
 from handlers.claims.state import is_a_wait, work_of
+from handlers.core.overdue import left_by
 from handlers.phone.acts import lane_of
 from handlers.phone.codes import Meaning
 from handlers.requests.state import question_of
 
+_AROUND = ".! \r\n\t\"'\u201c\u201d\u2018\u2019"
+"""A message gives its replies in quotes, and people copy those."""
 _SNOOZE = re.compile(r"(?:snooze|park)\b\W*(.*)", re.IGNORECASE | re.DOTALL)
 _BACK = re.compile(r"(?:send (?:it |them )?)?back(?: to (?:its|the) lane)?")
-_ASKS_WHAT = re.compile(r"/?(?:\?|start|needs|what(?: needs me)?\??)")
+_ASKS_WHAT = re.compile(r"/?(?:\?+|(?:start|help|needs|what(?: needs me)?) ?\?*)")
 _ABOUT_TIME = re.compile(
     r"\b(?:when|date|deadline|time|long|soon|often|\w*days?|weeks?|months?|tomorrow|tonight)\b",
     re.IGNORECASE,
@@ -40,14 +45,14 @@ def asks_to_sign_in(message: str) -> bool:
 def act_of(reply: CodedReply, item: Summary, code: Meaning, policy: Policy, now: datetime) -> Act:
     """Raises `InputError` with the replies that this code takes."""
     if code.kind == "question":
-        verb, text = _to_question(reply, item)
+        verb, text = _to_question(reply, item, policy, now)
     elif (until := snooze_in(reply.text, policy, now)) is not None:
         verb, text = "snooze", until
     elif code.kind == "verdict":
         verb, text = _to_review(reply), reply.text
     else:
         verb, text = _to_turn(reply, item.record, policy), ""
-    return act_by(reply, item, verb, text).evolve(sha=code.sha)
+    return act_by(reply, item, verb, text).evolve(sha=code.sha, base=code.base)
 
 
 def act_by(reply: CodedReply, item: Summary, verb: Verb, text: str = "") -> Act:
@@ -57,19 +62,22 @@ def act_by(reply: CodedReply, item: Summary, verb: Verb, text: str = "") -> Act:
 
 
 def snooze_in(text: str, policy: Policy, now: datetime) -> str | None:
+    text = text.strip(_AROUND)
     if told := _SNOOZE.fullmatch(text):
         return told[1]
-    if deferral_in(text) == "later":
-        return text
-    text = text.rstrip(".! ")
+    return text if deferral_in(text) == "later" or _is_a_time(text, policy, now) else None
+
+
+def _is_a_time(text: str, policy: Policy, now: datetime) -> bool:
     try:
-        when = parse_when(text, written_at=now, zone=policy.zone, repo="")
+        return isinstance(parse_when(text, written_at=now, zone=policy.zone, repo=""), datetime)
     except InputError:
-        return None
-    return text if isinstance(when, datetime) else None
+        return False
 
 
-def _to_question(reply: CodedReply, item: Summary) -> tuple[Verb, str]:
+def _to_question(
+    reply: CodedReply, item: Summary, policy: Policy, now: datetime
+) -> tuple[Verb, str]:
     """A bare "Friday" puts a question off, unless it could be the answer: "When do we ship?"."""
     question, bare = question_of(item.record), _bare(reply.text)
     if question is None or question.answer or item.record.owner != question.asked:
@@ -77,7 +85,9 @@ def _to_question(reply: CodedReply, item: Summary) -> tuple[Verb, str]:
     if (told := _SNOOZE.fullmatch(bare)) and (not told[1] or time_in(told[1]) == told[1]):
         return "snooze", told[1]
     is_a_day = time_in(bare) == bare.removeprefix("until ").removeprefix("on ")
-    if is_a_day and not _ABOUT_TIME.search(question.text or item.title):
+    asked = question.text or item.title
+    is_no_answer = is_a_day or (takes_yes_or_no(asked) and _is_a_time(bare, policy, now))
+    if is_no_answer and not _ABOUT_TIME.search(asked):
         return "snooze", bare
     return "answer", reply.text
 
@@ -126,9 +136,10 @@ def has_effect(verb: Verb, left: Record, policy: Policy) -> bool:
 
 def _is_left(record: Record, agent: str) -> bool:
     if record.owner == OPERATOR:
-        return silence_of(record, agent) is not None and record.state != State.BACKLOG
+        is_given_up = record.state == State.BACKLOG and agent not in left_by(record)
+        return silence_of(record, agent) is not None and not is_given_up
     return record.owner == agent and not (is_a_wait(record.wake) or question_of(record))
 
 
 def _bare(text: str) -> str:
-    return text.lower().strip(".! \r\n\t")
+    return unicodedata.normalize("NFKC", text).lower().strip(_AROUND)

@@ -63,7 +63,7 @@ def entry_for(need: Need, change: Change | None, index: Index, reader: Reader) -
     """Nearly every need holds up its own task, so only more than that is worth a line."""
     entry = _entry(need, change, index, reader)
     waiting = f"It holds up {need.holds_up:,} items." if need.holds_up > 1 else ""
-    return Entry([*entry.lines, waiting], entry.code, entry.choices)
+    return entry if need.agent else Entry([*entry.lines, waiting], entry.code, entry.choices)
 
 
 def _entry(need: Need, change: Change | None, index: Index, reader: Reader) -> Entry:

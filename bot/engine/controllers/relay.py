@@ -88,10 +88,12 @@ async def relay(installation: Installation, sight: Sight, act: Act) -> ActReceip
     # While GitHub does not show the comment yet, the item looks as it did, and so does the key.
     key = digest(stamp_of(record), record.wake_since, act.account, act.verb, act.text)
     command = RelayedCommand(account=act.account, line=line).relay(key)
-    after = await _rehearse(installation, sight, command)
-    if not act.trial:
+    is_snooze = act.verb == "snooze"
+    after = await _rehearse(installation, sight, command, may_change_nothing=is_snooze)
+    if not (act.trial or (is_snooze and after == record)):
         await _post_once(installation, sight, text, command)
-    wake = after.wake if act.verb not in VERDICTS and after.wake != record.wake else None
+    is_news = is_snooze or (act.verb not in VERDICTS and after.wake != record.wake)
+    wake = after.wake if is_news else None
     back = moment(wake.at, repo.policy.zone_of(act.account)) if isinstance(wake, At) else None
     return ActReceipt(outcome="taken", reason=f"It comes back on {back}." if back else "")
 
@@ -116,7 +118,9 @@ async def is_asked_to_review(repo: Repository, record: Record, account: str) -> 
     return account in (*names, *members)
 
 
-async def _rehearse(installation: Installation, sight: Sight, command: Relay) -> Record:
+async def _rehearse(
+    installation: Installation, sight: Sight, command: Relay, *, may_change_nothing: bool
+) -> Record:
     """The rules judge it before it is posted, so that its sender hears of a refusal."""
     now, snapshot = installation.gateway.now(), sight.snapshot
     event = Relayed(kind="relay", id="rehearsal", at=now, topic=command.topic, data=command.data)
@@ -125,7 +129,9 @@ async def _rehearse(installation: Installation, sight: Sight, command: Relay) ->
     if not decision.writable:
         raise InputError("The App cannot write on that item.")
     for entry in decision.card.ledger:
-        if entry.event.id == event.id and (entry.refused or not entry.change):
+        if entry.event.id == event.id and (
+            entry.refused or not (entry.change or may_change_nothing)
+        ):
             raise InputError(entry.reason)
     return decision.card.record
 

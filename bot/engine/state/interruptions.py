@@ -43,6 +43,8 @@ class Interruptions:
     memory: Memory = field(default_factory=Memory)
     stalls: dict[int, list[Finding]] = field(default_factory=dict)
     """By repository id, as its report last listed them."""
+    silenced: dict[int, list[Finding]] = field(default_factory=dict)
+    """Those that closing the report has taken off it."""
     audiences: dict[tuple[str, str], Audience] = field(default_factory=dict)
     """By repository and owner. Each is read again just before a message goes to it."""
     unrecorded: defaultdict[ItemRef, list[Unrecorded]] = field(

@@ -5,6 +5,7 @@ import re
 
 from yarl import URL
 
+from bot.demo.people import Item
 from contracts.core.refs import ItemRef
 from contracts.notifications.acts import Act
 from handlers.phone.acts import stamp_of
@@ -35,6 +36,11 @@ async def test_an_approval_says_enough_and_a_stale_code_gets_the_new_one(team):
     assert f"/acme/app/compare/{read[:7]}..{head[:7]}" in body["error"]
     assert "3 files, +5 -0. Checks are still running." in body["error"]
     new = re.search(r"\((\w{6})\)$", body["error"])[1]
+    await team.lead.push(Item(pull.repo, 0, "release"))
+    await team.codex.edit(pull, base="release")
+    status, body, _ = await post(team, f"{new} yes")
+    assert status == 422 and "now goes into release, and no longer into main" in body["error"]
+    new = re.search(r"\((\w{6})\)$", body["error"])[1]
     assert (await post(team, f"{new} yes"))[0] == 200
     [verdict] = (await team.record(pull)).review.verdicts
     assert (verdict.sha, verdict.approves) == (head, True)
@@ -49,6 +55,7 @@ async def test_a_snooze_is_in_the_persons_zone_and_the_need_comes_back(team, ser
     review = re.search(r"(\w{6}): Approve", told)[1]
     status, body, _ = await post(team, f"{code} friday\n{review} later")
     assert status == 200 and re.search(r"comes back on Fri .* 09:00 JST", body["text"])
+    assert "comes back on Fri" in (await post(team, f"{code} on Friday"))[1]["text"]
     assert (await question(team, request)).answer is None
     assert (await post(team, "what needs me?"))[1]["text"] == "Nothing needs you."
     await team.advance(hours=24, minutes=10)

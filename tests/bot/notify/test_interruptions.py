@@ -8,8 +8,8 @@ import re
 import pytest
 
 from bot.demo.people import REPO
-from tests.bot.notify.conftest import restart_with
-from tests.scenarios.claims.steps import ready_task
+from tests.bot.notify.conftest import post, restart_with
+from tests.scenarios.claims.steps import claimed_task, ready_task
 from tests.scenarios.report.test_report import stall, the_report
 from tests.scenarios.requests.test_requests import Crash
 from tests.scenarios.signals.conftest import TOKEN, Monitor
@@ -185,6 +185,47 @@ async def test_a_report_that_takes_no_comment_stops_no_other_way(team, services,
     [message], [mention] = services.got["lead"], await mentions(team)
     assert f"{pulls[2]} " in message and "nonsense" in message
     assert mention.startswith("@qa, **2 things need you")
+
+
+async def test_an_urgent_signal_waits_neither_for_a_failing_channel_nor_its_retries(team, services):
+    await restart_with(team, signal_token=TOKEN)
+    await team.set_policy(AGENTS + "signals: {urgent: true}")
+    services.dead.add("lead")
+    await turn_of(team, "lead")
+    await team.advance(minutes=4)
+    urgent = await Monitor(team).send("Down")
+    await team.advance(minutes=2, seconds=5)
+    [mention] = await team.said(urgent.item)
+    assert mention.startswith("@lead, it is your turn")
+
+
+ALONE = AGENTS.rpartition("  droid")[0]
+
+
+async def test_with_a_locked_report_a_stopped_agent_is_mentioned_on_its_work(world):
+    await world.set_policy(ALONE.replace("[lead]", "[qa]"))
+    await stall(world)
+    await world.lead.send("PUT", f"{(await the_report(world)).path}/lock")
+    task = await claimed_task(world)
+    await world.advance(hours=3)
+    await world.restart()
+    [mention] = await world.told(task)
+    assert mention.startswith("@qa") and "Restart `codex`" in mention
+
+
+async def test_closing_the_report_hides_no_work_that_a_stopped_agent_left(world, services):
+    await world.set_policy(ALONE)
+    await claimed_task(world)
+    await world.advance(hours=3)
+    await world.lead.edit(await the_report(world), state="closed")
+    await turn_of(world, "codex")
+    await world.advance(hours=2)
+    assert "It left 2 items" in (await post(world, "?"))[1]["text"]
+    await world.advance(days=1)
+    await world.restart()
+    await world.let_messages_go()
+    _, digest = services.got["lead"]
+    assert "It left 2 items" in digest
 
 
 async def test_a_lane_hears_at_once_and_at_night_of_ready_and_returned_work(team, services):

@@ -33,6 +33,14 @@ async def test_a_requested_team_has_the_turn_only_with_the_permission(world, lev
     assert "next:operator" in await world.labels(pull)
 
 
+async def test_githubs_request_to_a_team_has_told_its_members(world, services):
+    await make_team(world, members=("qa", "lead"))
+    pull = await world.dev.open_pull()
+    await world.dev.send("POST", f"{pull.pull_path}/requested_reviewers", team_reviewers=["core"])
+    assert "next:acme/core" in await world.labels(pull)
+    assert (await world.told(pull), services.got["lead"]) == ([], [])
+
+
 @pytest.mark.parametrize(("private", "to"), [(True, "@lead,"), (False, "@acme/core,")])
 async def test_members_are_told_and_a_public_item_names_none(world, services, private, to):
     await make_team(world, members=("qa", "lead"))

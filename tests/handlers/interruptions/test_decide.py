@@ -4,15 +4,19 @@ from datetime import timedelta
 
 import pytest
 
+from contracts.policy.parser import parse_policy
 from contracts.report.model import Stalls
 from handlers.core.overdue import answer_by
+from handlers.interruptions.decide import next_message
 from handlers.interruptions.memory import Memory
+from handlers.interruptions.person import Person
 from tests.handlers.repo import AGENTS, MONDAY, Repo
 from tests.handlers.signals.test_rules import signalled
 from tests.handlers.steps import CODEX, ask, claimed, found
 from tests.handlers.told import Messenger, needs
 
 REVIEWED = AGENTS + "review: {reviewers: [qa]}\n"
+ALONE = "operators: [lead]\nactors: {codex: {accounts: ['codex[bot]']}}"
 BERLIN = AGENTS + "timezone: Europe/Berlin\n"
 
 
@@ -102,6 +106,11 @@ def test_an_author_is_not_called_to_review_while_another_operator_can_be():
     assert play(messenger, repo.pull(by="dev"), "0") == [(3, "lead", "1:review")]
 
 
+def test_an_author_who_is_the_only_reviewer_is_not_told_at_once_of_their_own_change():
+    messenger, repo = start("operators: [lead]")
+    assert play(messenger, repo.pull(by="lead"), "0") == [(60, "lead", "1:review")]
+
+
 @pytest.mark.parametrize(
     ("apart", "expected"),
     [
@@ -138,11 +147,54 @@ def test_a_stalled_item_speaks_for_the_stalls_behind_it():
 
 
 def test_a_stopped_agent_speaks_for_all_that_it_left():
-    messenger, repo = start("operators: [lead]\nactors: {codex: {accounts: ['codex[bot]']}}")
+    messenger, repo = start(ALONE)
     for _ in range(2):
         repo.issue().comment("dev", "/next codex")
     assert [it.keys for it in messenger.wait(hours=5)] == [["0:stopped codex"]]
     assert [(it.holds_up, it.behind) for it in needs(repo)] == [(2, None), *[(0, "codex")] * 2]
+
+
+def test_what_an_agent_leaves_weeks_after_it_stopped_is_in_the_next_digest():
+    messenger, repo = start(ALONE)
+    repo.issue().comment("dev", "/next codex")
+    messenger.wait(days=15)
+    repo.issue().comment("dev", "/next codex")
+    assert [(it.keys, it.digest) for it in messenger.wait(days=2)] == [(["0:stopped codex"], True)]
+
+
+def test_a_stopped_agent_needs_nobody_while_all_that_it_left_is_snoozed():
+    messenger, repo = start(ALONE)
+    issues = [repo.issue().comment("dev", "/next codex") for _ in range(2)]
+    messenger.wait(hours=2)
+    issues[0].comment("lead", "/park 2d")
+    assert needs(repo)[0].key == "0:stopped codex"
+    issues[1].comment("lead", "/park 2d")
+    assert needs(repo) == []
+    assert [it.keys for it in messenger.wait(hours=49)] == [["1:turn", "2:turn"]]
+
+
+def in_zone(zone, more=""):
+    return parse_policy(f"{AGENTS}timezone: {zone}\n{more}")
+
+
+LEAD_IN_BERLIN = "people: {lead: {timezone: Europe/Berlin}}"
+
+
+@pytest.mark.parametrize(
+    ("here", "elsewhere", "name", "at"),
+    [
+        (in_zone("Europe/Berlin"), in_zone("America/Los_Angeles"), "lead", "10:03"),
+        (in_zone("America/Los_Angeles"), in_zone("Europe/Berlin"), "lead", "15:00"),
+        (in_zone("America/Los_Angeles"), in_zone("UTC", LEAD_IN_BERLIN), "lead", "10:03"),
+        (parse_policy(AGENTS), in_zone("America/Los_Angeles"), "lead", "15:00"),
+        (in_zone("America/Los_Angeles", LEAD_IN_BERLIN), in_zone("UTC"), "operator", "10:03"),
+    ],
+)
+def test_a_persons_night_is_their_own_or_that_of_where_they_are_needed(here, elsewhere, name, at):
+    repo = Repo()
+    repo.issue().comment("dev", "/next operator")
+    person = Person(name, {"acme/api": elsewhere, repo.name: here}, frozenset(["lead"]))
+    assert f"{next_message(person, needs(repo), Memory(), repo.now).due_at:%H:%M}" == at
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from contracts.workflow.events import Relayed
 from handlers.notifications.state import approval_terms
 from handlers.phone.codes import Codes, Meaning
 from handlers.phone.message import LONGEST, Entry, message_of, only_code_in
-from handlers.phone.replies import act_of
+from handlers.phone.replies import act_of, asks_what_needs_them
 
 CODES = Codes("lead", b"key")
 
@@ -31,6 +31,8 @@ def verb(repo, item, code, words):
     ("asked", "words", "expected"),
     [
         ("Drop v1?", "friday", "snooze"),
+        ("Drop v1?", "2h", "snooze"),
+        ("Drop v1?", "Fri", "snooze"),
         ("Which database?", "Next week.", "snooze"),
         ("Drop v1?", "until tomorrow", "snooze"),
         ("When do we ship?", "friday", "answer"),
@@ -52,6 +54,8 @@ def test_a_day_snoozes_a_question_unless_it_could_be_the_answer(crew, asked, wor
     [
         ("Yes.", "approve", None),
         ("approve", "approve", None),
+        ("\u201cyes\u201d", "approve", None),
+        ("\u201cLater\u201d.", "snooze", "snooze"),
         ("ok", None, None),
         ("yes, on friday", None, None),
         ("no, it lacks tests", "reject", None),
@@ -74,11 +78,17 @@ def test_only_a_reviews_own_code_gives_a_verdict(crew, words, to_review, to_turn
     assert verb(crew, pull, CODES.for_turn(summary), words) == to_turn
 
 
+@pytest.mark.parametrize("words", ["?", "??", "\uff1f", "What needs me ?\u00a0", "/help", "Help"])
+def test_ways_to_ask_what_needs_you(words):
+    assert asks_what_needs_them(words)
+    assert not asks_what_needs_them(f"K7Q {words}")
+
+
 def test_a_code_names_the_head_that_it_was_sent_for(crew):
     pull = crew.pull()
     first, code = pull.head, CODES.for_verdict(pull.decided().decision.summary)
     summary = pull.push("dev").push("dev").decided().decision.summary
-    assert CODES.meaning(code, summary) == Meaning("verdict", first)
+    assert CODES.meaning(code, summary) == Meaning("verdict", first, "main")
     assert Codes("qa", b"key").meaning(code, summary) is None
 
 
@@ -86,7 +96,7 @@ def test_a_code_that_the_first_release_sent_still_works(crew):
     summary = (pull := crew.pull()).decided().decision.summary
     terms = f"{summary.ref} {approval_terms(summary.record, 'lead')}"
     code = approval_code(hmac.digest(b"key", terms.encode(), "sha256"))
-    assert CODES.meaning(code, summary) == Meaning("verdict", pull.head)
+    assert CODES.meaning(code, summary) == Meaning("verdict", pull.head, "main")
 
 
 def test_a_long_message_counts_what_it_leaves_out():

@@ -6,8 +6,9 @@ from dataclasses import replace
 from bot.engine.state.installation import Installation
 from bot.engine.state.interruptions import Audience
 from bot.reading.repository import MOST_MENTIONED, Repository
+from contracts.report.findings import Finding
 from contracts.workflow.actors import OPERATOR, is_bot
-from handlers.interruptions.needs import Need, in_order, needs_in
+from handlers.interruptions.needs import Need, in_order, needs_in, turns_behind
 from handlers.interruptions.person import Person, by_person
 
 
@@ -20,14 +21,22 @@ async def needs_by_person(installation: Installation) -> dict[str, list[Need]]:
     """It costs a request only for an owner that stands for others, and only the first time."""
     state, now, needs = installation.interruptions, installation.gateway.now(), list[Need]()
     for repo in repos_of(installation):
-        stalls = state.stalls.get(repo.id, ())
-        found = needs_in(repo.name, installation.index, repo.policy, stalls, now)
+        found = needs_in(
+            repo.name, installation.index, repo.policy, _stalls(installation, repo), now
+        )
         for owner in {need.owner for need in found}:
             known = state.audiences.get((repo.name, owner))
             if known is None or known.policy is not repo.policy:
                 state.audiences[repo.name, owner] = await _audience(installation, repo, owner)
         needs += found
     return by_person(in_order(needs), lambda repo, owner: state.audiences[repo, owner].names)
+
+
+def _stalls(installation: Installation, repo: Repository) -> list[Finding]:
+    """Closing the report silences no turn, and a stopped agent's stall speaks for some."""
+    state, index = installation.interruptions, installation.index
+    speaking = (it for it in state.silenced.get(repo.id, ()) if turns_behind(it, index))
+    return [*state.stalls.get(repo.id, ()), *speaking]
 
 
 async def known_needs_of(installation: Installation, login: str) -> list[Need]:

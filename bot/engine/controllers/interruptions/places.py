@@ -1,6 +1,6 @@
 """Where a message is written down: once, on the card of one of its items, or in the report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -23,11 +23,10 @@ def for_mention(installation: Installation, message: Message) -> list[ItemRef]:
     places = []
     for repo in _repos(installation, message):
         needs, report = message.in_repo(repo.name), repo.reports.current
-        card = _card(installation, repo, needs)
+        card = _card(installation, repo, _items_or_work_left(installation, repo, needs))
         takes_comments = report is not None and not report.locked
         listed = _report(installation, repo) if takes_comments else None
-        is_one_turn = len(needs) == 1 and needs[0].kind != "stall" and not message.digest
-        places.append((card or listed) if is_one_turn else (listed or card))
+        places.append((card or listed) if message.is_one_turn(repo.name) else (listed or card))
     return [place for place in places if place]
 
 
@@ -35,7 +34,14 @@ def record_sent(installation: Installation, message: Message, at: datetime) -> N
     for repo in _repos(installation, message):
         telling = message.telling(repo.name, "channel", at)
         installation.interruptions.memory.learn(repo.name, telling)
-        card = _card(installation, repo, message.in_repo(repo.name))
+        needs = message.in_repo(repo.name)
+        # A closed report is left alone, so it would keep no record.
+        refs = (
+            _items(needs)
+            if repo.reports.is_open
+            else _items_or_work_left(installation, repo, needs)
+        )
+        card = _card(installation, repo, refs)
         unrecorded = Unrecorded((as_stored(installation, repo, message, telling),))
         leave_at(installation, repo, card or repo.ref(REPORT), unrecorded)
 
@@ -105,8 +111,21 @@ def _repos(installation: Installation, message: Message) -> list[Repository]:
     return [repo for name in names if (repo := installation.repo_named(name))]
 
 
-def _card(installation: Installation, repo: Repository, needs: Sequence[Need]) -> ItemRef | None:
-    for ref in (need.item.ref for need in needs if need.item):
+def _items(needs: Sequence[Need]) -> Iterator[ItemRef]:
+    return (need.item.ref for need in needs if need.item)
+
+
+def _items_or_work_left(
+    installation: Installation, repo: Repository, needs: Sequence[Need]
+) -> Iterator[ItemRef]:
+    """A stopped agent's stall has no item, but can be told where the agent fell silent."""
+    yield from _items(needs)
+    for agent in filter(None, (need.agent for need in needs)):
+        yield from (ref for ref in installation.index.silences(agent) if ref.repo == repo.name)
+
+
+def _card(installation: Installation, repo: Repository, refs: Iterable[ItemRef]) -> ItemRef | None:
+    for ref in refs:
         tracked = installation.tracked.get(ref)
         if tracked and tracked.writable and not _is_failing(installation, _key(repo, ref)):
             return ref

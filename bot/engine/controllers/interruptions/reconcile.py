@@ -20,7 +20,6 @@ from bot.github import Deferred, Priority
 from bot.notify.channels import Channel, Undelivered
 from contracts.notifications.acts import PhoneMessage
 from handlers.interruptions.decide import Message, next_message
-from handlers.interruptions.pace import FALL_BACK_AFTER
 from handlers.notifications.view import stalls_message
 
 REMEMBERED = timedelta(days=90)
@@ -53,7 +52,7 @@ async def tell_people(installation: Installation, key: TellKey) -> None:
 async def tell_by_channel(installation: Installation, key: ChannelKey) -> None:
     """Any one of a person's channels is enough. If all keep failing, they are mentioned."""
     for message in await _due(installation, key.name):
-        now, limit = installation.gateway.now(), message.due_at + FALL_BACK_AFTER
+        now, limit = installation.gateway.now(), message.fall_back_at
         try:
             await _send(installation, message)
         except Undelivered:
@@ -87,9 +86,9 @@ async def _due(installation: Installation, only: str | None = None) -> list[Mess
 
 
 def _can_go(installation: Installation, message: Message) -> bool:
-    """A channel that has failed is left to its own retries."""
+    """A channel that has failed is left to its own retries, which can be minutes apart."""
     if _channels(installation, message.to):
-        return ChannelKey(message.to) not in installation.queue.setbacks
+        return message.urgent or ChannelKey(message.to) not in installation.queue.setbacks
     return bool(places.for_mention(installation, message))
 
 

@@ -71,6 +71,7 @@ def _offer(installation: Installation, repo: Repository, draft: "Draft") -> None
     """People are told of stalls once it is known what the report has silenced and recorded."""
     state, reports = installation.interruptions, repo.reports
     state.stalls[repo.id] = [row.finding for row in draft.rows if not row.inherited]
+    state.silenced[repo.id] = draft.left_out
     installation.recall(repo, reports.messages)
     if reports.told:
         state.memory.announced[repo.name] = reports.told.stalls
@@ -101,7 +102,7 @@ class Draft:
             repo.reports.told = told.evolve(stalls=left, unsent=())
         self._silenced = silence(repo.reports.current, findings).rekeyed(findings)
         self.rows = rows_of((f for f in findings if f not in self._silenced), installation.index)
-        self._left_out = len(findings) - len(self.rows)
+        self.left_out = [it for it in findings if it in self._silenced]
         self._listed = Stalls.of(row.finding for row in self.rows) if self.rows else None
 
     @property
@@ -122,7 +123,7 @@ class Draft:
         )
 
     def body(self) -> str:
-        text = report_text(self.rows, self.readers, self._left_out)
+        text = report_text(self.rows, self.readers, len(self.left_out))
         return marked(f"{text}\n\n{FOOTER}" if self.rows else text, "report", self.state)
 
 
