@@ -9,6 +9,7 @@ import structlog
 
 from bot.client.coding_agent import RUN, SESSIONS
 from bot.github import GitHubError
+from bot.terminal.dispatch import loading
 from bot.workqueue.queue import Later
 from tests.replaying import assert_replays, cases_on
 from tests.world import AGENTS, World
@@ -120,10 +121,18 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name != "test_soak.py")
 
 
-def pytest_collection_finish():
-    """What is loaded by now stays, so the garbage collector need not search it again and again."""
-    gc.freeze()
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    with loading():
+        collected = yield
     gc.set_threshold(20_000)
+    return collected
+
+
+@pytest.fixture(autouse=True)
+def collectable(monkeypatch):
+    """A command that runs in this process would freeze the test's own objects with its modules."""
+    monkeypatch.setattr(gc, "freeze", lambda: None)
 
 
 def pytest_addoption(parser):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bot.terminal.dispatch import Commands, dispatch, new_program
+from bot.terminal.dispatch import Commands, dispatch, loading, new_program
 
 COMMANDS: Commands = {
     "demo": ("bot.cli.demo:demo", "Watch the App at work on a local stand-in for GitHub."),
@@ -58,7 +58,8 @@ def main(args: Sequence[str] | None = None) -> None:
     app.callback(epilog=epilog)(_options)
     args = sys.argv[1:] if args is None else args
     if args and args[0] not in COMMANDS and not args[0].startswith("-"):
-        from bot.cli.comment_commands import add_comment_commands
+        with loading():
+            from bot.cli.comment_commands import add_comment_commands
 
         add_comment_commands(app, taken=list(COMMANDS))
     dispatch(app, COMMANDS, "wakeline", args)

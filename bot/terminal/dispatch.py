@@ -1,7 +1,9 @@
 """Runs one command out of a table, importing no other, so that the program starts quickly."""
 
+import gc
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pkgutil import resolve_name
 from typing import Any
 
@@ -16,7 +18,7 @@ Commands = Mapping[str, tuple[str, str]]
 def dispatch(app: typer.Typer, commands: Commands, program: str, args: Sequence[str]) -> None:
     """Exits with the command's code. A failure that users can fix is one line on stderr."""
     for name, (target, summary) in commands.items():
-        command = resolve_name(target) if name in args else _only_listed
+        command = _load(target) if name in args else _only_listed
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, help=summary, no_args_is_help=True)
         else:
@@ -30,6 +32,22 @@ def dispatch(app: typer.Typer, commands: Commands, program: str, args: Sequence[
             raise
         typer.echo(f"{program}: {' '.join(str(error).split())}", err=True)
         sys.exit(code)
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Modules stay for good, so the garbage collector need not search them, now or at the exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@loading()
+def _load(target: str) -> Any:
+    return resolve_name(target)
 
 
 def new_program(description: str, sections: Mapping[str, str] | None = None) -> typer.Typer:
