@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from graphql import (
     DocumentNode,
+    Executor,
     GraphQLError,
     OperationType,
     execute_sync,
@@ -30,7 +31,8 @@ class Operation:
         if not isinstance(variables, dict):
             raise Refusal(400, "variables should be a JSON object")
         self._variables = variables
-        self._document, self._errors = _prepared(str(request.get("query") or ""))
+        text = str(request.get("query") or "")
+        self._document, self._errors = _prepared(text)
         definition = self._document and get_operation_ast(self._document, name)
         self.name = definition.name.value if definition and definition.name else None
         self.is_mutation = bool(definition and definition.operation is OperationType.MUTATION)
@@ -38,7 +40,7 @@ class Operation:
         self.cost, self._nodes = 1, 0
         self.reads: Mapping[str, int] = {}
         if self._document and definition and not self._errors:
-            cost = Cost(self._document, definition, variables)
+            cost = _cost(text, self.name, _sizes_and_switches(variables))
             self.fields, self._errors, self.reads = cost.top_fields, cost.errors, cost.reads
             self.cost, self._nodes = 1 if cost.errors else cost.points, cost.nodes
         elif not self._errors:
@@ -60,6 +62,7 @@ class Operation:
             variable_values=self._variables,
             operation_name=self.name,
             type_resolver=typename,
+            executor_class=Executor,  # The default can stream, and is slower for it.
         )
         errors = [_formatted(error) for error in result.errors or []]
         did_start = result.data is not None or any("path" in error for error in errors)
@@ -83,6 +86,19 @@ def _prepared(text: str) -> tuple[DocumentNode | None, list[Json]]:
         return None, [_formatted(error)]
     except RecursionError:
         return None, [{"message": "The query is nested too deeply"}]
+
+
+def _sizes_and_switches(variables: Json) -> frozenset[tuple[str, int | None]]:
+    """All that a cost can depend on."""
+    return frozenset((name, it if isinstance(it, int) else None) for name, it in variables.items())
+
+
+@lru_cache(maxsize=2048)
+def _cost(text: str, name: str | None, variables: frozenset[tuple[str, int | None]]) -> Cost:
+    document, _ = _prepared(text)
+    definition = document and get_operation_ast(document, name)
+    assert document and definition
+    return Cost(document, definition, dict(variables))
 
 
 def _formatted(error: GraphQLError) -> Json:
