@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt, rules_block
@@ -75,8 +75,12 @@ class Document:
     def source(self, block: Block) -> str:
         return "\n".join(self.lines[block.start : block.end])
 
-    def blocks(self) -> Iterator[Block]:
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
         """The top-level blocks, in order."""
+        return tuple(self._with_asides())
+
+    def _with_asides(self) -> Iterator[Block]:
         depth, in_comment = 0, False
         for block in self._parsed_blocks():
             source = self.source(block)
@@ -99,7 +103,7 @@ class Document:
 
 @lru_cache(maxsize=1)
 def document_of(body: str) -> Document:
-    """A comment is read for commands and then for an answer, and parsed once."""
+    """A body is read for commands, an answer or a brief, and parsed once."""
     return Document(body)
 
 

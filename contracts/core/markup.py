@@ -13,6 +13,8 @@ _OPENING = re.compile(r"\\.|`+|<!--")
 
 def rewrite(paragraph: str, *, code: Callable[[str], str], comment: Callable[[str], str]) -> str:
     """The paragraph, with each code span and each comment passed through its function."""
+    if "`" not in paragraph and "<!--" not in paragraph:
+        return paragraph
     parts, done = [], 0
     for start, end in _spans(paragraph):
         change = code if paragraph[start] == "`" else comment

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from contracts.core.markdown import Block, Document, as_shown, without_comments
+from contracts.core.markdown import Block, Document, as_shown, document_of, without_comments
 from contracts.workflow.brief import Brief, Weight
 from contracts.workflow.templates import is_title, says_something
 
@@ -28,7 +28,7 @@ _WEIGHTS: dict[str, Weight] = {"light": "light", "heavy": "heavy"}
 def read_brief(body: str) -> Brief:
     if not _CANDIDATE.search(body.replace("\r", "\n")):
         return Brief()
-    document = Document(body)
+    document = document_of(body)
     answers = _answers(document)
     listed = Document(answers.pop("workstreams", ""))
     if document.too_complex or listed.too_complex:
@@ -80,7 +80,7 @@ def _answer(text: str) -> str:
 def _pieces(document: Document) -> Iterator[tuple[str | None, str, str]]:
     """The body in order, as: the field that a piece is the title of, its text, what follows."""
     done = 0
-    for block in document.blocks():
+    for block in document.blocks:
         yield from ((None, line, "") for line in document.lines[done : block.start])
         yield from _block_pieces(block, document.source(block))
         done = block.end

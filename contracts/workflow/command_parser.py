@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 
 from contracts.core.markdown import Document, as_shown, document_of
@@ -97,10 +98,14 @@ def prose(body: str, with_list: Callable[[str], bool] = lambda _: False) -> str:
     return "\n\n".join(parts)
 
 
-def _own_blocks(body: str) -> Iterator[tuple[str, str]]:
-    document = document_of(body)
+@lru_cache(maxsize=1)
+def _own_blocks(body: str) -> tuple[tuple[str, str], ...]:
+    return tuple(_above_the_mail(document_of(body)))
+
+
+def _above_the_mail(document: Document) -> Iterator[tuple[str, str]]:
     mail = _start_of_mail(document)
-    for kind, start, end in document.blocks():
+    for kind, start, end in document.blocks:
         if kind == "heading" and end - start > 1:
             end -= 1  # a line of dashes, as above a signature, makes a heading of any paragraph
         if kind in (*_TEXT, *_CONTAINERS) and start < mail:
@@ -109,7 +114,7 @@ def _own_blocks(body: str) -> Iterator[tuple[str, str]]:
 
 def _start_of_mail(document: Document) -> int:
     """The line on which a mail program began to quote, or the end of the body."""
-    for kind, start, end in document.blocks():
+    for kind, start, end in document.blocks:
         if kind not in ("fence", "code_block", "html_block", "aside"):
             for number in range(start, end):
                 if _MAIL.match("\n".join(document.lines[number : min(number + 3, end)])):
