@@ -139,7 +139,7 @@ async def test_a_race_a_lagging_list_and_a_lost_reply_make_one_tracker(home):
 
 
 async def test_of_two_machines_trackers_the_older_stays(home, monkeypatch):
-    monkeypatch.setattr("bot.client.trackers.AsyncFileLock", lambda _: nullcontext())
+    monkeypatch.setattr("filelock.AsyncFileLock", lambda _: nullcontext())
     pull = await home.dev.open_pull(repo="far/away")
     await home.faults(list_lag=1)
     results = await asyncio.gather(*(Desk(home, "dev").give("park", pull, d) for d in ("1d", "2d")))
