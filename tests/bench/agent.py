@@ -1,4 +1,4 @@
-"""A script in an agent's place: `python agent.py FOLDER quick|slow|pull`.
+"""A script in an agent's place: `python agent.py FOLDER quick|mortal|pull`.
 
 It commits, pushes and hands off. Beside that it notes in FOLDER when it began, and whether
 another agent was at work on its task, which a lock shows even if one of them is killed.
@@ -8,6 +8,7 @@ import fcntl
 import json
 import os
 import random
+import signal
 import subprocess
 import sys
 import time
@@ -17,6 +18,7 @@ from urllib.request import Request, urlopen
 FOLDER, MANNER = Path(sys.argv[1]), sys.argv[2]
 ITEM, SESSION = os.environ["WAKELINE_ITEM"], os.environ["WAKELINE_SESSION"]
 REPO, NUMBER = ITEM.split("#")
+STEPS, KILLED = ("commit", "push", "handoff", "exit"), 0.15
 
 
 def note(event):
@@ -36,15 +38,26 @@ def post(path, **body):
         return json.load(reply)
 
 
+def before(step):
+    """A kill from outside would come too late on a busy machine. A task is struck only once."""
+    if MANNER != "mortal":
+        return
+    time.sleep(random.uniform(0, 0.5))
+    chance, struck = random.Random(int(NUMBER)), FOLDER / f"{NUMBER}.killed"
+    if chance.random() < KILLED and chance.choice(STEPS) == step and not struck.exists():
+        struck.touch()
+        note("killed")
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
 def work():
-    if MANNER == "slow":
-        time.sleep(random.uniform(0, 1))
+    before("commit")
     Path(f"task-{NUMBER}.txt").write_text(SESSION)
     git("add", "--all")
     git("commit", "--allow-empty", "--message", f"Do {ITEM}")
+    before("push")
     git("push")
-    if MANNER == "slow":
-        time.sleep(random.uniform(0, 1))
+    before("handoff")
 
 
 def hand_off():
@@ -67,4 +80,5 @@ with (FOLDER / f"{NUMBER}.lock").open("w") as lock:
     sys.stdin.read()
     work()
     hand_off()
+    before("exit")
     note("finished")
