@@ -116,6 +116,12 @@ async def team(world):
     return world
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since some tests spend their time waiting for a timer."""
+    return (yield) + 1
+
+
 def pytest_collection_modifyitems(items):
     """The soak is the longest test. Were it last, the other workers would stand idle beside it."""
     items.sort(key=lambda item: item.path.name != "test_soak.py")
@@ -125,7 +131,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection():
     with loading():
         collected = yield
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
     return collected
 
 
