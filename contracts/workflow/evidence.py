@@ -104,9 +104,9 @@ def find_items(text: str, here: str) -> list[ItemRef]:
 
 
 def _links(text: str, here: str) -> Iterator[Link]:
-    for found in _LINK.finditer(text):
+    for found in map(re.Match.groupdict, _LINK.finditer(text)):
         repo = found["linked"] or found["named"] or found["holder"]
         for kind in _KINDS:
-            if id := found[f"linked_{kind}"] or found.groupdict().get(f"named_{kind}"):
+            if id := found[f"linked_{kind}"] or found.get(f"named_{kind}"):
                 bare = kind == "commit" and not (repo or found["called"])
                 yield Link(kind, (repo or here).lower(), id.lower(), bare)

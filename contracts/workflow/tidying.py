@@ -23,7 +23,7 @@ def tidied(line: CommandLine, arguments: str, options: Collection[str]) -> Comma
     if arguments.startswith(_KEYWORDS) or _bare(word).lower() in re.findall("[a-z]+", arguments):
         rest = line.text[len(word) :]
         text = _bare(line.text) if arguments == "STATE" else (_bare(word) or word) + rest
-        line = line.evolve(text=text)
+        line = line if text == line.text else line.evolve(text=text)
     return line
 
 

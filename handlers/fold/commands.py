@@ -33,7 +33,8 @@ def run_command(
 ) -> Outcome | None:
     """None is silence: the command is unknown, or the account has no authority."""
     outcome = _run(record, event, ctx, rulebook)
-    actor = actor_of(event, ctx) if outcome and ctx.policy.actors else None
+    replies = outcome and any(effect.kind == "reply" for effect in outcome.effects)
+    actor = actor_of(event, ctx) if replies and ctx.policy.actors else None
     if not (outcome and actor and actor.shared):
         return outcome
     stamp = ANYONE if actor.kind == "undeclared" else actor.name
@@ -54,7 +55,8 @@ def _run(record: Record, event: Commanded, ctx: Context, rulebook: Rulebook) -> 
     if not _authorised(command, record, actor, ctx):
         why = f"{as_code(actor.name)} has no write access, and cannot {command.name}."
         return _ignore(record, event, why)
-    event = event.evolve(line=tidied(event.line, command.arguments, command.options))
+    if (line := tidied(event.line, command.arguments, command.options)) is not event.line:
+        event = event.evolve(line=line)
     enrolled, call = record, Call(event, actor)
     if record.contest or not record.enrolled:
         enrolled = record.evolve(enrolled=True, contest=None)
