@@ -22,6 +22,7 @@ from handlers.interruptions.decide import GATHER
 from handlers.interruptions.pace import WAIT
 
 ROOT = Path(__file__).parent.parent
+OF_THE_SANDBOX = ("GITHUB_API_URL", "WAKELINE_WRITE_INTERVAL", "WAKELINE_LIST_LAG")
 
 AGENTS = """\
 operators: [lead]
@@ -145,7 +146,8 @@ class World(Stage):
 
     async def run(self, *args, cwd, token="lead", env=None, stdin="", module="bot") -> Ran:
         """The real program, in a process of its own, with a personal token and no App."""
-        settings = {"GITHUB_API_URL": self.sandbox.url, "GH_TOKEN": token} | (env or {})
+        settings = {name: self.env[name] for name in OF_THE_SANDBOX if name in self.env}
+        settings |= {"GH_TOKEN": token} | (env or {})
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", module, *map(str, args)),
             cwd=cwd,
