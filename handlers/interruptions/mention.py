@@ -8,7 +8,9 @@ from contracts.core.text import as_code, moment, plain
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.report.findings import Finding
+from contracts.workflow.reasons import because
 from contracts.workflow.wakes import Now
+from handlers.core.addressees import approval_for, stamp_for
 from handlers.core.overdue import answer_by
 from handlers.core.wording import words
 from handlers.interruptions.decide import Message
@@ -21,6 +23,7 @@ MOST_NAMED, MOST_EXPLAINED = 10, 3
 OTHER_ANSWERS = (
     "Or answer with `/own NEXT ACTION`, `/park WHEN`, `/next WHO` or `/not-mine REASON`."
 )
+HOW_TO_ANSWER = "Reply `/answer TEXT`."
 JUST_COMMENT = "Any comment of yours passes it back. To take the work on, post `/own NEXT ACTION`."
 
 
@@ -41,8 +44,9 @@ def _words(message: Message, place: ItemRef, readers: Readers) -> str:
     if message.is_one_turn(readers.repo) and first.item and first.item.ref == place:
         if first.kind == "reply":
             return f"{_late_answer(first)}. Reopen it if that changes things."
-        return _turn(first.item.record, readers.policy)
-    lines = [f"- {_line(it, readers, len(needs) <= MOST_EXPLAINED)}" for it in needs[:MOST_NAMED]]
+        return _turn(first, message.to, readers.policy)
+    explain = len(needs) <= MOST_EXPLAINED
+    lines = [f"- {_line(it, message.to, readers, explain)}" for it in needs[:MOST_NAMED]]
     rest = (
         [f"- and {len(needs) - MOST_NAMED:,} more, which `open-work` lists"]
         if needs[MOST_NAMED:]
@@ -60,13 +64,26 @@ def _headline(needs: Sequence[Need], digest: bool) -> str:
     return f"{things} need{s} you"
 
 
-def _turn(record: Record, policy: Policy) -> str:
+def _turn(need: Need, reader: str, policy: Policy) -> str:
+    assert need.item is not None
+    record = need.item.record
     due = answer_by(record, policy)
     assert due and isinstance(record.wake, Now)
     action = f": {_action(record)}" if record.action else ""
     turn = f"it is your turn{action}. Move it by **{moment(due, policy.zone)}**."
-    how = JUST_COMMENT if record.returns_to else OTHER_ANSWERS
-    return "\n\n".join(filter(None, [turn, words(record.wake.why), how]))
+    why = words(record.wake.why)
+    if stamp_for(reader, policy):  # On a shared account, a plain yes could be an agent's.
+        why = why.replace(words(because("awaits-answer")), HOW_TO_ANSWER)
+    why = f"{why} {_how_to_approve(need, reader, policy)}".strip()
+    otherwise = JUST_COMMENT if record.returns_to else OTHER_ANSWERS
+    return "\n\n".join(filter(None, [turn, why, otherwise]))
+
+
+def _how_to_approve(need: Need, reader: str, policy: Policy) -> str:
+    if not (need.kind == "review" and need.item and (review := need.item.record.review)):
+        return ""
+    how = approval_for(reader, need.item.subject, review, policy)
+    return f"To approve, comment `{how}` on it." if how.startswith("/") else how
 
 
 def _late_answer(need: Need) -> str:
@@ -82,7 +99,7 @@ def _explained(stall: Finding) -> str:
     return f"{stall.what} {fix}"
 
 
-def _line(need: Need, readers: Readers, explain: bool) -> str:
+def _line(need: Need, reader: str, readers: Readers, explain: bool) -> str:
     if need.agent and need.stall:
         return f"{as_code(need.stall.code)}: {_explained(need.stall)}"
     holds_up = f" (holds up {need.holds_up:,})" if need.holds_up else ""
@@ -91,5 +108,9 @@ def _line(need: Need, readers: Readers, explain: bool) -> str:
         line = f"{subject}: {as_code(need.stall.code)}{holds_up}"
         return f"{line}. {_explained(need.stall)}" if explain else line
     assert need.item is not None
+    if need.kind == "question":
+        return f"{titled(need.item, readers)}{holds_up} \u2013 comment `/answer TEXT` on it."
     what = _late_answer(need) if need.kind == "reply" else _action(need.item.record)
-    return f"{titled(need.item, readers)}: {what or 'it is your turn'}{holds_up}"
+    line = f"{titled(need.item, readers)}: {what or 'it is your turn'}{holds_up}"
+    how = _how_to_approve(need, reader, readers.policy) if explain else ""
+    return f"{line}. {how}" if how else line

@@ -6,6 +6,8 @@ import pytest
 
 from contracts.policy.parser import parse_policy
 from contracts.report.model import Stalls
+from contracts.requests.model import NEW_REQUEST
+from contracts.workflow.events import Relayed
 from handlers.core.overdue import answer_by
 from handlers.interruptions.decide import next_message
 from handlers.interruptions.memory import Memory
@@ -341,3 +343,29 @@ def test_a_mention_suggests_commands_that_work_on_a_shared_account(owner, stampe
     repo = Repo("operators: [lead]\nactors: {codex: {accounts: [lead]}}")
     [notice] = repo.issue().comment("dev", f"/next {owner}").said
     assert ("as=lead" in notice.text) == stamped
+
+
+SHARED = "operators: [lead]\nactors: {codex: {accounts: [lead]}}\n"
+
+
+@pytest.mark.parametrize(
+    ("policy", "how"),
+    [
+        (AGENTS, "comment `/approve {}` on it"),
+        (SHARED, "in the inbox or by code"),
+        (SHARED + "review: {self: attested}", "comment `/approve {} as=lead` on it"),
+    ],
+)
+def test_a_mention_says_how_its_reader_can_approve(policy, how):
+    pull = Repo(policy).pull()
+    assert how.format(pull.head) in pull.said[-1].text
+
+
+@pytest.mark.parametrize(
+    ("policy", "how"),
+    [(AGENTS, "Reply `yes`, `no` or `/answer TEXT`."), (SHARED, "Reply `/answer TEXT as=lead`.")],
+)
+def test_a_mention_offers_a_plain_yes_only_where_it_counts(policy, how):
+    data = {"code": "K7Q", "text": "Drop v1?", "asker": "codex", "asked": "lead"}
+    request = Repo(policy).issue().happen(Relayed, "relay", None, topic=NEW_REQUEST, data=data)
+    assert how in request.said[-1].text
