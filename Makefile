@@ -17,7 +17,7 @@ picture: .venv/.run
 	$(BIN)/python -m bot.demo.picture > docs/demo.svg
 
 test: .venv/.dev
-	$(BIN)/python -m pytest -n auto $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
 
 # The real coding agents, against a scripted model. Needs Linux, npm, gh and iproute2.
 clients: .venv/.dev .cache/clients/.installed

@@ -21,7 +21,7 @@ from tests.bench import (
     webhooks,
     week,
 )
-from tests.bench.table import HEADER, hardware
+from tests.bench.table import HEADER, hardware, median_row
 
 MEASURES = {
     "webhooks": webhooks.measure,
@@ -45,23 +45,28 @@ MEASURES = {
 }
 
 
-def chosen():
+def arguments():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"Default: all of {', '.join(MEASURES)}.")
-    names = parser.parse_args().names
-    if unknown := [name for name in names if name not in MEASURES]:
+    parser.add_argument("--runs", type=int, default=1, choices=[1, 3, 5], help="Show the median.")
+    given = parser.parse_args()
+    if unknown := [name for name in given.names if name not in MEASURES]:
         parser.error(f"There is no measure {unknown[0]!r}. There are {', '.join(MEASURES)}.")
-    return [MEASURES[name] for name in names or MEASURES]
+    return given
+
+
+def rows_of(name):
+    gc.collect()  # One measure's sandbox must not be cleared away in the next one's time.
+    return asyncio.run(MEASURES[name]())
 
 
 def main():
-    measures, machine, start = chosen(), hardware(), time.monotonic()
+    given, machine, start = arguments(), hardware(), time.monotonic()
     configure_logging(Settings.of({"WAKELINE_LOG_LEVEL": "warning"}))
     print(HEADER, flush=True)
-    for measure in measures:
-        for row in asyncio.run(measure()):
-            print(row, flush=True)
-        gc.collect()  # One measure's sandbox must not be cleared away in the next one's time.
+    for name in given.names or MEASURES:
+        for rows in zip(*(rows_of(name) for _ in range(given.runs)), strict=True):
+            print(median_row(rows), flush=True)
     print(f"\n{machine} The run took {time.monotonic() - start:.0f} s.")
 
 

@@ -22,6 +22,14 @@ class Row(NamedTuple):
         return f"| {self.measure} | {self.result} | {self.target} | {verdict} |"
 
 
+def median_row(rows):
+    """Of one measure's runs, by the figure that each result begins with."""
+    by_figure = sorted(
+        rows, key=lambda it: float(re.match(r"[\d.]+", it.result.replace(",", ""))[0])
+    )
+    return by_figure[len(rows) // 2]
+
+
 def under(measure, value, limit, unit, aside=""):
     shown = f"{value:.1f}" if unit == "s" else f"{value:.0f}"
     return Row(measure, f"{shown} {unit}{aside}", f"under {limit:,} {unit}", value < limit)

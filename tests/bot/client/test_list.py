@@ -219,7 +219,8 @@ async def test_owners_and_blockers_cost_no_request_each(team, reader):
     team.sandbox.requests.clear()
     assert await Desk(team, reader).items() == {}
     unbatched = [r for r in team.sandbox.requests if r.who == reader and r.operation != "OpenWork"]
-    assert ["comment_id" in request.route for request in unbatched] == [True], "Whose cards?"
+    whose_cards, renames = unbatched  # Each is asked once for a repository.
+    assert "comment_id" in whose_cards.route and renames.operation == "PolicyHistory"
 
 
 async def test_a_query_that_times_out_is_sent_again_in_parts(team):
