@@ -1,18 +1,20 @@
-"""Sign-in behind a load balancer: a link goes back to its maker, and a sign-out to everyone."""
+"""Sign-in behind a load balancer: a link or a session is looked up where it was made."""
 
 from contextlib import suppress
 
 from bot.cluster.peers import PATIENCE, OutOfTouch, Peers
-from bot.engine.state.sign_ins import SignIns
+from bot.engine.state.sign_ins import SECRET, Kind, SignIns
 from contracts.core.base import Model
 from contracts.notifications.sign_ins import Grant
 
 
-class _Link(Model):
+class _LookUp(Model):
+    kind: Kind
     secret: str
+    revoke: bool
 
 
-class _Redeemed(Model):
+class _Found(Model):
     grant: Grant | None
 
 
@@ -21,26 +23,20 @@ class SharedSignIns(SignIns):
 
     async def join(self, peers: Peers) -> None:
         self._peers = peers
-        await peers.answer(f"links.{self.maker}", _Link, self._give)
-        await peers.listen("signouts", self._hear)
+        await peers.answer(f"signins.{self.maker}", _LookUp, self._answer)
 
-    async def redeem(self, secret: str) -> Grant | None:
-        """Raises `OutOfTouch` if the maker is gone."""
-        maker = secret.split(".")[1]
-        if maker == self.maker or self._peers is None:
-            return await super().redeem(secret)
-        reply = await self._peers.ask(f"links.{maker}", _Link(secret=secret), _Redeemed, PATIENCE)
-        return reply.grant
+    async def look_up(self, kind: Kind, secret: str, *, revoke: bool = False) -> Grant | None:
+        """None if its maker does not answer."""
+        parts = SECRET.fullmatch(secret)
+        if not (parts and self._peers) or parts["maker"] == self.maker:
+            return await super().look_up(kind, secret, revoke=revoke)
+        topic, question = (
+            f"signins.{parts['maker']}",
+            _LookUp(kind=kind, secret=secret, revoke=revoke),
+        )
+        with suppress(OutOfTouch):
+            return (await self._peers.ask(topic, question, _Found, PATIENCE)).grant
+        return None
 
-    async def end(self, session: str, ends: int) -> None:
-        await super().end(session, ends)
-        if self._peers:
-            with suppress(OutOfTouch):  # The browser drops its cookie all the same.
-                await self._peers.tell("signouts", f"{session} {ends}".encode())
-
-    async def _give(self, link: _Link) -> _Redeemed:
-        return _Redeemed(grant=await super().redeem(link.secret))
-
-    async def _hear(self, message: bytes) -> None:
-        session, ends = message.decode().split()
-        await super().end(session, int(ends))
+    async def _answer(self, asked: _LookUp) -> _Found:
+        return _Found(grant=await super().look_up(asked.kind, asked.secret, revoke=asked.revoke))

@@ -13,7 +13,7 @@ from bot.engine.app import Engine
 from bot.web.answers import take_answers
 from bot.web.health import health_routes, metrics_route
 from bot.web.inbox.routes import add_inbox
-from bot.web.pages import static_routes
+from bot.web.pages import STATIC
 from bot.web.setup.afterwards import after_setup_routes
 from bot.web.signals import SignalRoutes
 from bot.web.signin.guard import SignIn
@@ -33,7 +33,7 @@ def build_app(engine: Engine, settings: Settings) -> web.Application:
     app.add_routes(SignalRoutes(engine, settings).routes())
     add_sign_in(app, sign_in := SignIn(engine, settings))
     add_inbox(app, sign_in)
-    app.add_routes(static_routes())
+    app.router.add_static("/static", STATIC)
     app.add_routes(after_setup_routes(engine))
     take_answers(app, engine, settings)
     return app

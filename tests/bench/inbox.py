@@ -3,11 +3,13 @@
 import time
 from statistics import median
 
+import aiohttp
+
 from bot.demo.people import REPO
 from tests.backlog import enrol_kinds
 from tests.bench.rig import at_rest, cpu_seconds, serving, unlimited_github
 from tests.bench.table import at_most, under
-from tests.bot.web.sessions import visitor
+from tests.bot.web.sessions import sign_in
 
 TOKEN, LOADS = "t" * 40, 50
 AGENTS = (f'  agent-{n}: {{accounts: ["codex[bot]"], lanes: [backend]}}\n' for n in range(12))
@@ -29,8 +31,9 @@ async def measure():
         await enrol_kinds(github, [REPO], KINDS, body="### Goal\nA cache\n### Acceptance\nIn use")
         with serving(github) as serve:
             await at_rest(serve)
-            async with visitor(serve.url) as http:
-                html = await (await http.post("/signin", data={"token": TOKEN})).text()
+            async with aiohttp.ClientSession(serve.url) as http:
+                await sign_in(http, TOKEN)
+                html = await (await http.get("/")).text()
                 assert "(1500) Inbox" in html and "2,000 ready" in html, html[:3000]
                 await at_rest(serve)
                 github.sandbox.requests.clear()

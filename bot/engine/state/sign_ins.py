@@ -1,35 +1,37 @@
-"""The inbox's unused links, and the sessions that were signed out."""
+"""The inbox's unused links, and its sessions."""
 
+import re
 import secrets
 from collections.abc import Callable
+from typing import Literal
 
-from cachetools import TLRUCache, TTLCache
+from cachetools import TTLCache
 
 from contracts.notifications.sign_ins import Grant
 
+Kind = Literal["link", "session"]
+
 LINK_SECONDS = 300
-LINK_SECRET = r"link\.[0-9a-f]{16}\.[0-9a-f]{48}"
+SESSION_SECONDS = 7 * 24 * 3600
+SECRET = re.compile(r"(?P<kind>link|session)\.(?P<maker>[0-9a-f]{16})\.[0-9a-f]{48}")
 
 
 class SignIns:
-    """Only its maker knows a link, and forgets it on use. So no restart can revive one."""
+    """Only the process that made a secret knows it. So a restart revives none that was used up or
+    signed out, and none is of use to a server that takes the port afterwards."""
 
     def __init__(self, now: Callable[[], float]) -> None:
         self.maker = secrets.token_hex(8)
-        self._links: TTLCache[str, Grant] = TTLCache(1000, LINK_SECONDS, now)
-        self._ended: TLRUCache[str, int] = TLRUCache(100_000, lambda _, ends, __: ends, now)
+        self._grants: dict[Kind, TTLCache[str, Grant]] = {
+            "link": TTLCache(1000, LINK_SECONDS, now),
+            "session": TTLCache(10_000, SESSION_SECONDS, now),
+        }
 
-    def issue(self, grant: Grant) -> str:
-        secret = f"link.{self.maker}.{secrets.token_hex(24)}"
-        self._links[secret] = grant
+    def issue(self, kind: Kind, grant: Grant) -> str:
+        secret = f"{kind}.{self.maker}.{secrets.token_hex(24)}"
+        self._grants[kind][secret] = grant
         return secret
 
-    async def redeem(self, secret: str) -> Grant | None:
-        return self._links.pop(secret, None)
-
-    async def end(self, session: str, ends: int) -> None:
-        """It is remembered until it would have ended anyway."""
-        self._ended[session] = ends
-
-    def has_ended(self, session: str) -> bool:
-        return session in self._ended
+    async def look_up(self, kind: Kind, secret: str, *, revoke: bool = False) -> Grant | None:
+        grants = self._grants[kind]
+        return grants.pop(secret, None) if revoke else grants.get(secret)

@@ -29,7 +29,6 @@ _STATUS = {"taken": 200, "stale": 409, "refused": 422, "later": 503}
 class Outcome(NamedTuple):
     status: int
     message: str
-    typed: str = ""
 
 
 def acts_in(form: Mapping[str, str], viewer: Viewer) -> list[Act]:
@@ -56,8 +55,7 @@ async def carry_out(engine: Engine, viewer: Viewer, acts: list[Act]) -> Outcome:
     taken = [act for act, it in zip(acts, receipts, strict=True) if it.outcome == "taken"]
     status = max(_STATUS[receipt.outcome] for receipt in receipts)
     reasons = dict.fromkeys(receipt.reason for receipt in receipts)
-    message = " ".join(filter(None, (_done(taken), *reasons)))
-    return Outcome(status, message, "" if status == _STATUS["taken"] else acts[0].text)
+    return Outcome(status, " ".join(filter(None, (_done(taken), *reasons))))
 
 
 async def _receipt(engine: Engine, viewer: Viewer, act: Act) -> ActReceipt:

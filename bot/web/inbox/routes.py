@@ -11,7 +11,8 @@ from bot.web.inbox.gathering import Visible
 from bot.web.inbox.helpers import HELPERS, split_link
 from bot.web.inbox.readings import Readings, read_stats, read_story
 from bot.web.pages import TEMPLATES, page
-from bot.web.signin.guard import SignIn, read_form
+from bot.web.signin.browsers import read_form
+from bot.web.signin.guard import SignIn
 from bot.web.signin.viewer import Viewer
 from contracts.core.refs import ItemRef
 from contracts.history.stats import Stats
@@ -74,12 +75,11 @@ class Inbox:
 
     async def act(self, request: web.Request, viewer: Viewer) -> web.Response:
         acts = acts_in(await read_form(request), viewer)
-        status, message, typed = await carry_out(self._engine, viewer, acts)
+        status, message = await carry_out(self._engine, viewer, acts)
         message, link = split_link(message, self._settings.web_url)
-        values = {"taken": status == 200, "message": message, "link": link, "typed": typed}
-        visible = Visible(self._engine, viewer)
-        current = filter(None, (find(act.item, visible.sources) for act in acts))
-        return _page("outcome", visible, status, current=list(current), **values)
+        sources = Visible(self._engine, viewer).sources
+        current = [item for act in acts if (item := find(act.item, sources))]
+        return page("inbox/outcome.html", status, message=message, link=link, current=current)
 
     def _now(self) -> datetime:
         return self._engine.github.clock.now()

@@ -23,17 +23,21 @@ async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
         response.headers.setdefault(name, value)
 
 
-def is_cross_origin(request: web.Request) -> bool:
-    """Another port is another origin. What is no browser sends neither header, and no cookie."""
+async def read_form(request: web.Request) -> dict[str, str]:
+    if _is_cross_origin(request):
+        raise web.HTTPForbidden(text="This form came from another site, so nothing was done.")
+    try:
+        return {name: str(value) for name, value in (await request.post()).items()}
+    except (ValueError, LookupError):
+        raise web.HTTPBadRequest(text="The form cannot be read.") from None
+
+
+def _is_cross_origin(request: web.Request) -> bool:
+    """Another port is another origin. What is no browser sends neither header."""
     if site := request.headers.get("Sec-Fetch-Site"):
         return site not in ("same-origin", "none")
     origin = request.headers.get("Origin")
     return origin is not None and origin.partition("://")[2] != request.host
-
-
-def came_by_https(request: web.Request) -> bool:
-    """Behind a proxy only the browser knows."""
-    return request.secure or request.headers.get("Origin", "").startswith("https:")
 
 
 def is_this_machine(url: str) -> bool:

@@ -1,28 +1,22 @@
 """Signing in and out."""
 
-import re
-from pathlib import Path
-
 import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from bot.engine.state.sign_ins import LINK_SECRET
-from bot.github import Unavailable
+from bot.engine.state.sign_ins import SECRET
 from bot.notify.settings import NotifySettings
 from bot.web.json_api import Refusal, granted_by, json_route
 from bot.web.signin import link_requests
-from bot.web.signin.browsers import add_headers, came_by_https
-from bot.web.signin.guard import SIGN_IN, SignIn, read_form, signed_out
+from bot.web.signin.browsers import add_headers, read_form
+from bot.web.signin.guard import SESSION_HEADER, SIGN_IN, SignIn, sign_in_page
 from bot.web.signin.guesses import Guesses
-from bot.web.signin.sessions import LIFETIME
+from bot.web.signin.viewer import may_approve
 from contracts.notifications.sign_ins import Grant
 
-SCRIPT = Path(__file__).with_name("signin.js")
 SPENT = "That link has been used, or has run out. Ask for a new one."
 WRONG = "That is not an answer token of this App."
 TOO_MANY = "Too many wrong tokens. Try again in {} s."
-_LINK = re.compile(rf"(?:.*#)?({LINK_SECRET})")
 
 log = structlog.get_logger()
 
@@ -31,8 +25,7 @@ def add_sign_in(app: web.Application, sign_in: SignIn) -> None:
     routes = _Routes(sign_in)
     app[SIGN_IN] = sign_in
     app.router.add_get("/signin", routes.ask)
-    app.router.add_post("/signin", routes.sign_in)
-    app.router.add_get("/signin.js", routes.script)
+    app.router.add_post("/signin", json_route(routes.sign_in))
     app.router.add_post(link_requests.ROUTE, json_route(routes.make_link))
     app.router.add_post("/signout", routes.sign_out)
     app.middlewares.append(routes.limit_guesses)
@@ -46,40 +39,18 @@ class _Routes:
         self._tokens = sign_in.settings.section(NotifySettings).tokens
 
     async def ask(self, _: web.Request) -> web.Response:
-        return signed_out(200)
-
-    async def script(self, _: web.Request) -> web.FileResponse:
-        return web.FileResponse(SCRIPT, headers={"Content-Type": "text/javascript"})
+        return sign_in_page()
 
     async def sign_in(self, request: web.Request) -> web.Response:
-        secret = (await read_form(request)).get("token", "").strip()
-        try:
-            link = _LINK.fullmatch(secret)
-            grant = await self._redeem(link[1]) if link else self._recognise(secret, request.remote)
-        except Refusal as refusal:
-            log.warning("sign-in refused", status=refusal.status, reason=str(refusal))
-            return signed_out(refusal.status, str(refusal))
+        token = (await read_form(request)).get("token", "").strip()
+        link = SECRET.fullmatch(token.rpartition("#")[2])
+        grant = await self._redeem(link[0]) if link else self._recognise(token, request.remote)
         log.info("signed in", login=grant.login, by=grant.proof)
-        had = self._sign_in.session_of(request)
-        if had and had.may_approve and (grant.login, grant.proof) == (had.login, "machine"):
-            return _to_the_inbox()  # Opening it by the command must not take approving away.
-        sessions, response = self._sign_in.sessions, _to_the_inbox()
-        response.set_cookie(
-            sessions.cookie_name,
-            sessions.begin(grant, self._sign_in.now()),
-            max_age=int(LIFETIME.total_seconds()),
-            httponly=True,
-            samesite="Lax",  # With Strict, a link in a notification would open signed out.
-            secure=came_by_https(request),
-        )
-        return response
+        return web.json_response({"session": await self._session_for(grant, request)})
 
     async def sign_out(self, request: web.Request) -> web.Response:
-        response = _to_the_inbox()
-        if session := await self._sign_in.admit(request):
-            await self._sign_in.engine.sign_ins.end(session.id, session.ends)
-            response.del_cookie(self._sign_in.sessions.cookie_name)
-        return response
+        await self._sign_in.session_of(request, revoke=True)
+        return web.Response(status=204)
 
     async def make_link(self, request: web.Request) -> web.Response:
         signed = request.headers.get("Authorization", "").removeprefix("Bearer ")
@@ -98,13 +69,16 @@ class _Routes:
             self._guesses.note_wrong(request.remote)
         return response
 
+    async def _session_for(self, grant: Grant, request: web.Request) -> str:
+        """It replaces the browser's session, unless that would only take approving away."""
+        had = await self._sign_in.session_of(request)
+        if had and had.login == grant.login and may_approve(had) and not may_approve(grant):
+            return request.headers[SESSION_HEADER]
+        await self._sign_in.session_of(request, revoke=True)
+        return self._sign_in.engine.sign_ins.issue("session", grant)
+
     async def _redeem(self, secret: str) -> Grant:
-        try:
-            grant = await self._sign_in.engine.sign_ins.redeem(secret)
-        except Unavailable:
-            raise Refusal(
-                503, "The replica that made this link is away. Ask for another."
-            ) from None
+        grant = await self._sign_in.engine.sign_ins.look_up("link", secret, revoke=True)
         if grant is None:
             raise Refusal(401, SPENT)
         return grant
@@ -116,7 +90,3 @@ class _Routes:
             self._guesses.note_wrong(peer)
             raise Refusal(401, WRONG)
         return Grant(login=login, proof="token")
-
-
-def _to_the_inbox() -> web.Response:
-    return web.Response(status=303, headers={"Location": "/"})

@@ -1,20 +1,23 @@
 """The person behind a request. Pure."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from contracts.notifications.acts import Verb
+from contracts.notifications.sign_ins import Grant
 from contracts.workflow.actors import Permission
 
 CANNOT_APPROVE = "To approve, sign in with your answer token or by a link from the Telegram bot."
+
+
+def may_approve(grant: Grant) -> bool:
+    return grant.proof != "machine"
 
 
 @dataclass(frozen=True)
 class Viewer:
     login: str
     may_approve: bool
-    form_token: str = field(repr=False)
-    """Every form sends it back, in the field `form_token`."""
     roles: Mapping[str, Permission]
     """By name, the repositories that the person may see, and no others."""
     lacks: tuple[str, ...] = ()

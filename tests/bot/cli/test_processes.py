@@ -126,7 +126,7 @@ async def test_serve_goes_from_the_setup_page_to_the_app_without_a_restart(githu
         saved.write_text(saved.read_text().replace("no-name", "lead=lead-secret"))
         await printed(process, '"serving"')
         form = {"token": "lead-secret"}
-        assert (await http.post(f"{url}/signin", data=form, allow_redirects=False)).status == 303
+        assert (await http.post(f"{url}/signin", data=form)).status == 200
     assert (saved.stat().st_mode & 0o777, (tmp_path / ".env").read_text()) == (0o600, own)
     assert "WAKELINE_ACCOUNTS=far" in saved.read_text()
     (elsewhere := tmp_path / "site").mkdir()

@@ -1,11 +1,10 @@
 """A person at the inbox, without a browser."""
 
-import re
 from contextlib import asynccontextmanager
 
 import aiohttp
 
-from bot.web.signin.guard import SignIn
+from bot.web.signin.guard import SESSION_HEADER, SignIn
 
 
 def link_for(world, login, proof="machine"):
@@ -13,18 +12,17 @@ def link_for(world, login, proof="machine"):
     return SignIn(world.engine, world.engine.settings).link(world.app_url, login, proof)
 
 
-def visitor(url):
-    return aiohttp.ClientSession(url, cookie_jar=aiohttp.CookieJar(unsafe=True))
+async def sign_in(http, token, **headers):
+    """Keeps the session, as the page's script does. Returns the status."""
+    reply = await http.post("/signin", data={"token": token}, headers=headers)
+    if reply.ok:
+        http.headers[SESSION_HEADER] = (await reply.json())["session"]
+    return reply.status
 
 
 @asynccontextmanager
 async def signed_in(world, login="lead", token=None):
     """By their answer token, or else as `wakeline inbox` does, which cannot approve."""
-    async with visitor(world.app_url) as http:
-        form = {"token": token or link_for(world, login)}
-        assert (await http.post("/signin", data=form, allow_redirects=False)).status == 303
+    async with aiohttp.ClientSession(world.app_url) as http:
+        assert await sign_in(http, token or link_for(world, login)) == 200
         yield http
-
-
-def form_token(html):
-    return re.search(r'name="form_token" value="(\w+)"', html)[1]

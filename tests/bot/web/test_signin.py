@@ -4,25 +4,22 @@ import asyncio
 import logging
 from contextlib import asynccontextmanager
 
+import aiohttp
 import pytest
 from aiohttp import web
 
 from bot.config.settings import Settings
 from bot.web.server import build_app, serving
 from bot.web.signin import guesses
-from bot.web.signin.guard import SIGN_IN, SignIn
+from bot.web.signin.guard import SESSION_HEADER, SIGN_IN, SignIn
 from bot.web.signin.link_requests import request_for
-from bot.web.signin.sessions import Session, Sessions
 from bot.web.signin.viewer import CANNOT_APPROVE, Viewer
 from contracts.core.refs import ItemRef
-from contracts.notifications.sign_ins import Grant
 from handlers.phone.acts import stamp_of
-from tests.bot.web.browser import chromium
-from tests.bot.web.sessions import link_for, visitor
+from tests.bot.web.sessions import link_for, sign_in
 from tests.scenarios.requests.steps import asked
 
 TOKENS = {"WAKELINE_ANSWER_TOKEN": "lead=lead-secret qa=qa-secret"}
-TELEGRAM = {"WAKELINE_TELEGRAM_TOKEN": "1:bot", "WAKELINE_TELEGRAM_CHATS": "lead=7"}
 
 
 @pytest.fixture
@@ -40,19 +37,14 @@ async def visiting(engine, token=None):
     """The App's routes, and one that shows what its guard makes of a request."""
     app = build_app(engine, engine.settings)
     app.router.add_route("*", "/me", app[SIGN_IN].guard(_describe))
-    async with serving(app) as url, visitor(url) as http:
-        assert token is None or await sign_in(http, token) == 303
+    async with serving(app) as url, aiohttp.ClientSession(url) as http:
+        assert token is None or await sign_in(http, token) == 200
         yield http
-
-
-async def sign_in(http, token, **headers):
-    form = {"token": token}
-    return (await http.post("/signin", data=form, headers=headers, allow_redirects=False)).status
 
 
 async def me(http):
     reply = await http.get("/me")
-    return await reply.json() if reply.ok else None
+    return await reply.json() if reply.content_type == "application/json" else None
 
 
 async def test_a_link_from_the_command_works_once_and_cannot_approve(world, tmp_path, caplog):
@@ -62,8 +54,8 @@ async def test_a_link_from_the_command_works_once_and_cannot_approve(world, tmp_
     link = ran.out.strip()
     async with visiting(world.engine) as http:
         preview = await world.session.get(link)
-        assert (preview.status, "Set-Cookie" in preview.headers) == (200, False)
-        assert sorted(await asyncio.gather(sign_in(http, link), sign_in(http, link))) == [303, 401]
+        assert preview.status == 200
+        assert sorted(await asyncio.gather(sign_in(http, link), sign_in(http, link))) == [200, 401]
         viewer = await me(http)
     assert (viewer["login"], viewer["may_approve"]) == ("lead", False)
     assert link.partition("#")[2] not in caplog.text
@@ -74,7 +66,7 @@ async def test_a_link_ends_after_five_minutes_and_with_the_process(world):
         late = link_for(world, "lead")
         await world.advance(minutes=6)
         assert await sign_in(http, late) == 401
-        assert await sign_in(http, used := link_for(world, "lead")) == 303
+        assert await sign_in(http, used := link_for(world, "lead")) == 200
     await world.restart()
     async with visiting(world.engine) as http:
         assert await sign_in(http, used) == 401
@@ -82,15 +74,15 @@ async def test_a_link_ends_after_five_minutes_and_with_the_process(world):
 
 async def test_only_the_apps_key_gets_a_link_and_only_one_that_cannot_approve(world):
     async with visiting(world.engine, link_for(world, "lead")) as http:
-        [cookie] = http.cookie_jar
+        session = http.headers[SESSION_HEADER]
         signed = request_for("lead", world.engine.settings)
-        for proof in ("", "lead-secret", cookie.value, signed[:-4]):
+        for proof in ("", "lead-secret", session, signed[:-4]):
             headers = {"Authorization": f"Bearer {proof}"}
             assert (await http.post("/signin/links", headers=headers)).status == 401
-        assert [await sign_in(http, it) for it in (signed, cookie.value)] == [401, 401]
+        assert [await sign_in(http, it) for it in (signed, session)] == [401, 401]
         headers = {"Authorization": f"Bearer {signed}"}
         made = await http.post("/signin/links", headers=headers, json={"proof": "token"})
-        assert await sign_in(http, (await made.json())["path"]) == 303
+        assert await sign_in(http, (await made.json())["path"]) == 200
         assert not (await me(http))["may_approve"]
 
 
@@ -102,7 +94,7 @@ async def test_no_act_of_a_session_from_the_command_becomes_an_approval(team):
 
     async def act(http, verb, item=pull, **fields):
         items = f"{item}@{stamp_of(await team.record(item))}"
-        form = {"form_token": (await me(http))["form_token"], "sha": head, "items": items}
+        form = {"sha": head, "items": items}
         return (await http.post("/act", data=form | {"verb": verb} | fields)).status
 
     async with visiting(team.engine, link_for(team, "lead")) as http:
@@ -119,64 +111,40 @@ async def test_no_act_of_a_session_from_the_command_becomes_an_approval(team):
         assert await act(http, "approve", other, sha=await team.head(other)) == 200
 
 
-async def test_a_session_ends_with_a_sign_out_and_after_a_week(world):
+async def test_a_session_ends_with_a_sign_out_a_new_sign_in_a_week_or_a_restart(world):
     async with visiting(world.engine, " lead-secret\n") as http:
-        viewer, [cookie] = await me(http), http.cookie_jar
-        assert (viewer["login"], viewer["may_approve"], cookie["httponly"]) == ("lead", True, True)
-        assert await sign_in(http, link_for(world, "lead")) == 303
+        viewer, first = await me(http), dict(http.headers)
+        assert (viewer["login"], viewer["may_approve"]) == ("lead", True)
+        assert await sign_in(http, link_for(world, "lead")) == 200
         assert await me(http) == viewer
-        await http.post("/signout", data={"form_token": viewer["form_token"]})
-        assert not list(http.cookie_jar)
-        assert (await http.get("/me", cookies={cookie.key: cookie.value})).status == 401
+        await sign_in(http, "qa-secret")
+        assert (await http.get("/me", headers=first)).status == 401
+        await http.post("/signout")
+        assert await me(http) is None
         await sign_in(http, "lead-secret")
         await world.advance(days=6)
         assert await me(http)
         await world.advance(days=1, minutes=1)
         assert await me(http) is None
-
-
-@pytest.mark.parametrize(
-    ("proof", "change", "lasts"),
-    [
-        ("token", {}, True),
-        ("token", {"WAKELINE_ANSWER_TOKEN": "lead=lead-secret qa=new"}, True),
-        ("token", {"WAKELINE_ANSWER_TOKEN": "lead=new qa=qa-secret"}, False),
-        ("token", {"WAKELINE_ANSWER_TOKEN": ""}, False),
-        ("Telegram", {}, True),
-        ("Telegram", {"WAKELINE_TELEGRAM_CHATS": "lead=8"}, False),
-        ("Telegram", {"WAKELINE_TELEGRAM_TOKEN": "1:new"}, False),
-    ],
-)
-def test_a_session_outlives_a_restart_but_not_its_secret(github, proof, change, lasts):
-    before, after = (Sessions(Settings.of(github.env | TELEGRAM | it)) for it in ({}, change))
-    cookie = before.begin(Grant(login="lead", proof=proof), 0)
-    assert isinstance(after.read(cookie, 1), Session) == lasts
-
-
-def test_the_apps_key_alone_signs_no_session_that_approves(github):
-    keyed = Sessions(Settings.of(github.env | {"WAKELINE_ANSWER_TOKEN": ""}))
-    real = Sessions(Settings.of(github.env))
-    made = (keyed.begin(Grant(login="lead", proof=it), 0) for it in ("token", "Telegram"))
-    nested = "e30." + "W1tb" * 2000 + ".e30"
-    assert [real.read(it, 1) for it in (*made, "", "a.b.c", "é\udc80", nested)] == [None] * 6
-
-
-async def test_a_form_needs_its_own_sessions_token_and_its_own_origin(world):
-    async with visiting(world.engine, "qa-secret") as http:
-        others = (await me(http))["form_token"]
-        assert await sign_in(http, "lead-secret", Origin="http://127.0.0.1:1") == 403
         await sign_in(http, "lead-secret")
-        own = (await me(http))["form_token"]
-        for token, headers, status in [
-            (own, {"Sec-Fetch-Site": "same-origin"}, 200),
-            (own, {"Sec-Fetch-Site": "same-site"}, 403),
-            (own, {"Origin": "null"}, 403),
-            *((wrong, {}, 403) for wrong in ("", "é", others)),
-        ]:
-            reply = await http.post("/me", data={"form_token": token}, headers=headers)
-            assert reply.status == status, (token, headers)
-        assert (await http.post("/signout")).status == 403
-        assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
+        last = dict(http.headers)
+    await world.restart()
+    async with visiting(world.engine) as http:
+        assert {(await http.get("/me", headers=it)).status for it in (first, last)} == {401}
+
+
+async def test_signed_out_every_page_is_the_sign_in_and_no_other_origin_can_post(world):
+    issue = await world.lead.open_issue()
+    async with visiting(world.engine) as http:
+        paths = ("/signin", "/", "/trends", f"/items/acme/app/{issue.number}", "/items/no/such/1")
+        replies = [await http.get(path) for path in paths]
+        assert len({(it.status, await it.text()) for it in replies}) == 1
+        assert "default-src 'none'" in replies[0].headers["Content-Security-Policy"]
+        assert (await http.post("/act")).status == 401
+        for wrong in ("", "é", link_for(world, "lead").partition("#")[2], "lead-secret"):
+            assert (await http.get("/", headers={SESSION_HEADER: wrong})).status == 401
+        for origin in ({"Origin": "http://127.0.0.1:1"}, {"Sec-Fetch-Site": "same-site"}):
+            assert await sign_in(http, "lead-secret", **origin) == 403
 
 
 async def test_wrong_tokens_are_limited_across_both_routes_and_links_still_work(world, monkeypatch):
@@ -190,9 +158,9 @@ async def test_wrong_tokens_are_limited_across_both_routes_and_links_still_work(
         assert sorted(tries) == [401] * 5 + [429] * 3
         assert await sign_in(http, "lead-secret") == 429
         assert 0 < int((await answer("lead-secret")).headers["Retry-After"]) <= 60
-        assert await sign_in(http, link_for(world, "lead")) == 303
+        assert await sign_in(http, link_for(world, "lead")) == 200
         monkeypatch.setattr(guesses, "WINDOW", 0)
-        assert await sign_in(http, "lead-secret") == 303
+        assert await sign_in(http, "lead-secret") == 200
 
 
 async def test_roles_are_by_repository_cost_a_page_nothing_and_run_out(world):
@@ -236,7 +204,7 @@ async def test_an_agents_name_or_a_mistyped_one_stands_for_no_person(team):
     ],
 )
 def test_what_a_session_rules_out(may_approve, verb, repo, refusal):
-    assert Viewer("lead", may_approve, "", {"acme/app": "write"}).refusal(verb, repo) == refusal
+    assert Viewer("lead", may_approve, {"acme/app": "write"}).refusal(verb, repo) == refusal
 
 
 async def test_a_phone_gets_no_link_that_only_this_machine_could_open(world):
@@ -247,16 +215,3 @@ async def test_a_phone_gets_no_link_that_only_this_machine_could_open(world):
     own = ("", "http://localhost:3000", "http://127.0.0.2", "http://[::1]", "http://0.0.0.0")
     assert set(map(link, own)) == {None}
     assert link("https://w.example.com").startswith("https://w.example.com/signin#link.")
-
-
-async def test_in_a_browser_a_link_takes_one_press_and_leaves_the_address(world):
-    link = link_for(world, "lead")
-    async with chromium() as browser:
-        await browser.open(link)
-        assert await browser.call("/url", "GET") == f"{world.app_url}/signin"
-        await browser.click("#by-link button")
-        await browser.read("body:not(:has(#by-link))")
-        assert len(await browser.call("/cookie", "GET")) == 1
-        await browser.open(link)
-        await browser.click("#by-link button")
-        assert "has been used" in await browser.read("[role=alert]")

@@ -1,14 +1,11 @@
-// Keeps a page current and sends its forms in place. Every page also works without it.
+// Keeps a page current and sends its forms in place.
+
+import { load, signOut } from "./session.js";
 
 const main = document.querySelector("main");
 const [connection, toast] = ["connection", "toast"].map((id) => document.getElementById(id));
 const firstHeads = new Map(); // By row: the commit that the person has been shown.
 let timer, toastTimer, latest, hurryUntil = 0;
-
-async function load(url, options) {
-  const reply = await fetch(url, { signal: AbortSignal.timeout(60_000), ...options });
-  return [reply, new DOMParser().parseFromString(await reply.text(), "text/html")];
-}
 
 // Updating
 
@@ -83,7 +80,7 @@ function guardHeads() {
 async function refresh() {
   clearTimeout(timer);
   if (document.hidden || !main.dataset.refresh) return;
-  const attempt = (latest = load(location.href).catch(() => []));
+  const attempt = (latest = load(location.href));
   const [reply, page] = await attempt;
   if (attempt !== latest) return;
   if (reply?.status === 401 && !isDraft(main)) return location.reload();
@@ -109,7 +106,7 @@ async function send(form, submitter) {
   const row = form.closest(".need"), body = new URLSearchParams(new FormData(form, submitter));
   row.querySelector("[role=alert]")?.remove();
   form.ariaBusy = "true";
-  const [reply, page] = await load("/act", { method: "POST", body }).catch(() => []);
+  const [reply, page] = await load("/act", { method: "POST", body });
   form.ariaBusy = null;
   const outcome = page?.getElementById("outcome");
   if (reply?.ok && outcome) taken(row, outcome);
@@ -134,7 +131,7 @@ function taken(row, outcome) {
 function refused(form, outcome, reply) {
   const alert = Object.assign(document.createElement("p"), { role: "alert", id: "refusal" });
   if (outcome) alert.append(...outcome.childNodes);
-  else if ([401, 403].includes(reply?.status)) alert.append("Your session has ended. Copy what you wrote, then reload.");
+  else if (reply?.status === 401) alert.append("Your session has ended. Copy what you wrote, then reload.");
   else alert.append("Wakeline did not answer. It is safe to try again.");
   if (outcome?.dataset.items && isDraft(form) && !form.elements.sha) form.elements.namedItem("items").value = outcome.dataset.items;
   (form.closest(":popover-open") ?? form.closest(".need")).append(alert);
@@ -171,6 +168,7 @@ document.addEventListener("keydown", (event) => {
   rows[rows.indexOf(target.closest(".row")) + step]?.focus();
 });
 
+document.getElementById("sign-out").addEventListener("click", signOut);
 document.addEventListener("visibilitychange", refresh);
 guardHeads();
 schedule();

@@ -75,6 +75,6 @@ async def tab_at(link):
     async with chromium() as browser:
         tab = Tab(browser)
         await tab.open(link)
-        await tab.click("#by-link button")
+        await tab.click("#by-link:not([hidden]) button")
         await tab.read("#needs")
         yield tab

@@ -1,8 +1,11 @@
 """The inbox in a real browser, under its own content security policy."""
 
+from aiohttp import web
+
 from bot.demo import busy_day
 from bot.demo.inbox import running_demo
-from tests.bot.web.inbox.pages import asked
+from bot.web.server import serving
+from tests.bot.web.inbox.pages import TOKEN, asked
 from tests.bot.web.inbox.tab import CONTROL, ENTER, ESCAPE, LAPTOP, PHONE, TAB, tab_at
 from tests.bot.web.sessions import link_for
 
@@ -31,7 +34,7 @@ async def look(tab):
 
 async def test_it_updates_by_itself_and_loses_nothing(team):
     _, request = await asked(team, "Which store?")
-    async with tab_at(link_for(team, "lead", "token")) as tab:
+    async with tab_at(link := link_for(team, "lead", "token")) as tab:
         await tab.type(".question textarea", "Redis, with")
 
         # A row arrives above the one in use.
@@ -55,6 +58,8 @@ async def test_it_updates_by_itself_and_loses_nothing(team):
         assert await tab.run("return document.activeElement.matches('.review')")
 
         await a_push_is_not_approved_unseen(team, tab, pull)
+        await another_port_gets_nothing(tab)
+        await signing_out_and_in_again(team, tab, link, pull)
 
 
 async def a_push_is_not_approved_unseen(team, tab, pull):
@@ -78,6 +83,37 @@ async def a_push_is_not_approved_unseen(team, tab, pull):
     await tab.click("form.approve button")
     await tab.until(f"{KINDS} == 'Merge'")
     assert await team.check(pull) == "success"
+
+
+async def another_port_gets_nothing(tab):
+    """Such as an agent's dev server, which the person opens to look at its work."""
+    received = []
+
+    async def preview(request):
+        received.append(request.headers)
+        return web.Response(text="<h1>Preview</h1>", content_type="text/html")
+
+    session = await tab.run("return localStorage['Wakeline-Session']")
+    app = web.Application()
+    app.router.add_get("/", preview)
+    async with serving(app) as url:
+        await tab.open(url)
+        assert await tab.run("return document.cookie + localStorage.length") == "0"
+    assert received and not any("Cookie" in it or session in str(it) for it in received)
+    assert await tab.devtools("Storage.getCookies") == {"cookies": []}
+
+
+async def signing_out_and_in_again(team, tab, link, pull):
+    await tab.open(link)
+    await tab.click("#by-link:not([hidden]) button")
+    assert "has been used" in await tab.read("#problem:not(:empty)")
+    assert await tab.run("return location.hash") == ""
+    await tab.open(team.app_url)
+    await tab.click("#sign-out")
+    await tab.read("main:not([hidden]) #token")
+    await tab.open(f"{team.app_url}/items/{pull.repo}/{pull.number}")
+    await tab.type("main:not([hidden]) #token", TOKEN + ENTER)
+    assert str(pull) in await tab.read("#about")
 
 
 async def test_keys_and_a_tap_beside_a_sheet(team):
