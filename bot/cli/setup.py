@@ -6,6 +6,7 @@ from dataclasses import replace
 import typer
 from yarl import URL
 
+from bot.cli.starter.token import refuse_a_clone
 from bot.config.env_files import app_file
 from bot.config.environment import SettingsError
 from bot.config.settings import Settings
@@ -18,6 +19,7 @@ from bot.web.setup.pages import Registered, Setup
 async def set_up(settings: Settings, launch: Launch) -> Launch:
     """Returns how the App is to run: on the page's own port, so that its links keep working."""
     require_writable(app_file())
+    refuse_a_clone(app_file())
     if os.environ.get("GITHUB_WEBHOOK_SECRET"):
         raise SettingsError(
             "GITHUB_WEBHOOK_SECRET is set, but GITHUB_APP_ID and GITHUB_PRIVATE_KEY are not. "

@@ -37,7 +37,7 @@ def _save(path: Path, login: str) -> str:
     value = f"{read_own(path).get(SETTING, '')} {login}={token}".strip()
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _refuse_a_clone(path.resolve())
+        refuse_a_clone(path)
         path.touch(mode=0o600)
         path.chmod(0o600)
         set_key(path.resolve(), SETTING, value, quote_mode="never")
@@ -46,10 +46,11 @@ def _save(path: Path, login: str) -> str:
     return token
 
 
-def _refuse_a_clone(path: Path) -> None:
+def refuse_a_clone(secret_file: Path) -> None:
     """Git answers 1 for a file that it would commit, and 128 outside a clone."""
+    path = secret_file.resolve()
     if git(path.parent, "check-ignore", path.name).returncode == 1:
         raise InputError(
-            f"Your token belongs in {path}, where git could commit it. "
+            f"A secret belongs in {path}, where git could commit it. "
             "Have git ignore that file, or point XDG_CONFIG_HOME elsewhere."
         )
