@@ -1,48 +1,74 @@
-"""Which agents and lanes have been renamed, going by the policy's earlier versions."""
+"""Which agents and lanes have been renamed, going by the policy's earlier versions.
 
-from collections.abc import Iterable, Sequence
+A wrong guess would give one agent another's claims and verdicts, so a doubtful name has no heir.
+"""
 
-from contracts.policy.model import Policy
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import product
+
+from contracts.policy.model import Agent, Policy
+
+_LIKENESSES: tuple[Callable[[Agent, Agent], bool], ...] = (
+    lambda a, b: a == b,
+    lambda a, b: a.evolve(lanes=b.lanes) == b,
+    lambda a, b: not set(a.accounts).isdisjoint(b.accounts),
+)
+"""From the closest to the loosest."""
 
 
 def renames(earlier: Iterable[Policy], now: Policy) -> dict[str, str]:
     """Today's name for each that is gone. `earlier` has the newest first, which counts most."""
-    found: dict[str, str] = {}
-    for then in earlier:
-        agents = _agents(then, now)
+    versions, found = list(earlier), dict[str, str]()
+    for then in versions:
+        pairs = _agents(then, now, found).items()
+        agents = {old: new for old, new in pairs if not _were_both_in(versions, old, new)}
         found = _lanes(then, now, agents) | agents | found
     return found
 
 
-def _agents(then: Policy, now: Policy) -> dict[str, str]:
-    """A name went, and one came on the same account. If several did, their order pairs them."""
-    gone = [name for name in then.actors if not now.is_agent_or_lane(name)]
-    come = [name for name in now.actors if name not in then.actors]
-    pairs: dict[str, str] = {}
-    for name in gone:
-        accounts = set(then.actors[name].accounts)
-        rivals = [it for it in gone if accounts & set(then.actors[it].accounts)]
-        heirs = [it for it in come if accounts & set(now.actors[it].accounts)]
-        alike = [it for it in heirs if now.actors[it] == then.actors[name]]
-        twins = [it for it in rivals if then.actors[it] == then.actors[name]]
-        if heir := _heir(name, twins, alike) or _heir(name, rivals, heirs):
-            pairs[name] = heir
+def _agents(then: Policy, now: Policy, known: dict[str, str]) -> dict[str, str]:
+    """A name went and a name came, and each resembles the other alone."""
+    gone = {name: it for name, it in then.actors.items() if not now.is_agent_or_lane(name)}
+    come = {name: it for name, it in now.actors.items() if name not in then.actors}
+    pairs = {old: new for old, new in known.items() if old in gone}
+    for is_like in _LIKENESSES:
+        free = product(gone.keys() - pairs, come.keys() - pairs.values())
+        alike = [(old, new) for old, new in free if is_like(gone[old], come[new])]
+        mentions = Counter(name for pair in alike for name in pair)
+        pairs |= {old: new for old, new in alike if mentions[old] == mentions[new] == 1}
     return pairs
+
+
+def _were_both_in(versions: Iterable[Policy], one: str, other: str) -> bool:
+    """Then they are two agents, and one was removed."""
+    return any(one in it.actors and other in it.actors for it in versions)
 
 
 def _lanes(then: Policy, now: Policy, agents: dict[str, str]) -> dict[str, str]:
-    """A lane went, and one of its agents has another in its place."""
+    """A lane went, and its agents have another in its place."""
+    today = {name: agents.get(name, name) for name in then.actors}
+    gone = _by_agents(then, (it for it in then.lanes if not now.is_agent_or_lane(it)))
+    come = _by_agents(now, (it for it in now.lanes if it not in then.lanes))
     pairs: dict[str, str] = {}
-    for name, was in then.actors.items():
-        if agent := now.actors.get(agents.get(name, name)):
-            gone = [lane for lane in was.lanes if not now.is_agent_or_lane(lane)]
-            come = [lane for lane in agent.lanes if lane not in was.lanes]
-            pairs = {it: heir for it in gone if (heir := _heir(it, gone, come))} | pairs
+    for members, lanes in gone.items():
+        # Among lanes of the very same agents, going by their order gives nobody another's work.
+        if len(heirs := come.get(frozenset(map(today.__getitem__, members)), [])) == len(lanes):
+            pairs |= zip(lanes, heirs, strict=True)
+        elif len(gained := _gained_by(members, then, now, today)) == 1:
+            pairs |= dict.fromkeys(lanes, gained.pop())
     return pairs
 
 
-def _heir(name: str, gone: Sequence[str], come: Sequence[str]) -> str | None:
-    """Several that became one were merged. Any other mismatch would be a guess."""
-    if len(come) == 1:
-        return come[0]
-    return come[gone.index(name)] if len(come) == len(gone) else None
+def _by_agents(policy: Policy, lanes: Iterable[str]) -> dict[frozenset[str], list[str]]:
+    """In the order of the file."""
+    wanted, found = set(lanes), dict[frozenset[str], list[str]]()
+    for lane in dict.fromkeys(it for agent in policy.actors.values() for it in agent.lanes):
+        if lane in wanted:
+            found.setdefault(frozenset(policy.agents_for(lane)), []).append(lane)
+    return found
+
+
+def _gained_by(names: Iterable[str], then: Policy, now: Policy, today: dict[str, str]) -> set[str]:
+    kept = ((then.actors[it], now.actors[today[it]]) for it in names if today[it] in now.actors)
+    return {lane for was, agent in kept for lane in agent.lanes if lane not in was.lanes}

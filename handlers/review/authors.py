@@ -1,6 +1,7 @@
 """Whose change a pull request is, and whether that leaves anyone to approve it."""
 
 from contracts.review.model import PUSHERS, WRITERS, Review
+from handlers.core.actors import standing_of
 from handlers.core.context import Context
 from handlers.core.teams import access_of, named_operators
 from handlers.review.gate import Tally
@@ -33,8 +34,16 @@ def agent_authors(review: Review, ctx: Context) -> set[str]:
     """
     opening = set(ctx.policy.agents_on(ctx.subject.author or ""))
     if review.maker and ctx.policy.review.self == "attested":
-        opening &= {review.maker, *review.holders}
+        makers = {review.maker, *review.holders}
+        if not any(_is_gone(name, ctx) for name in makers):
+            opening &= makers
     return opening.union(*map(ctx.policy.agents_on, review.pushers))
+
+
+def _is_gone(name: str, ctx: Context) -> bool:
+    """An agent that has left the policy may be any of today's, under a new name."""
+    is_known = name == ctx.subject.author or name in ctx.policy.operators
+    return not is_known and standing_of(name, ctx) in ("unknown", "outsider")
 
 
 def possible_approvers(review: Review, count: Tally, ctx: Context) -> list[str]:

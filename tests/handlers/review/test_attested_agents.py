@@ -55,3 +55,9 @@ def test_an_approval_ends_when_its_agent_takes_the_task_over():
     task = pull.repo.items[pull.fact.closes[0]]
     task.comment("lead", "/next backend as=ada").comment("lead", "/claim as=cy")
     assert not pull.passes
+
+
+def test_a_maker_cannot_approve_under_a_name_that_could_not_be_traced():
+    pull = made_by_ada(ATTESTED)
+    pull.repo.set_policy(ATTESTED.replace("ada:", "di:").replace("bo:", "ed:"))
+    assert not approved(pull, "di").passes
