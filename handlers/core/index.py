@@ -1,7 +1,7 @@
 """What is known of all items, and who waits on whom."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import lru_cache
 
@@ -9,11 +9,13 @@ from contracts.core.base import Model
 from contracts.core.refs import ItemRef
 from contracts.report.findings import Summary
 from contracts.workflow.escalation import Silence
+from handlers.core.groups import Group, groups_of
 
 
 class Index:
     def __init__(self, items: Iterable[Summary] = ()) -> None:
         self._items: defaultdict[str, dict[int, Summary]] = defaultdict(dict)
+        self._groups: defaultdict[tuple[str, Group], dict[int, Summary]] = defaultdict(dict)
         self._waiters: defaultdict[ItemRef, set[ItemRef]] = defaultdict(set)
         self._silences: defaultdict[str, dict[ItemRef, Silence]] = defaultdict(dict)
         self._acted: dict[str, datetime] = {}
@@ -32,12 +34,18 @@ class Index:
     def in_repo(self, repo: str) -> list[Summary]:
         return list(self._items.get(repo, {}).values())
 
+    def in_group(self, repo: str, group: Group) -> Mapping[int, Summary]:
+        """By number. It spares a reader the walk through all of a repository's items."""
+        return self._groups.get((repo, group), {})
+
     def put(self, item: Summary) -> None:
         self.drop(item.ref)
         times: dict[object, datetime] = {}
         _compact(item.subject, times)
         _compact(item.record, times)
         self._items[item.ref.repo][item.ref.number] = item
+        for group in groups_of(item):
+            self._groups[item.ref.repo, group][item.ref.number] = item
         for target in item.record.follows:
             self._waiters[target].add(item.ref)
         for silence in item.record.silences:
@@ -53,6 +61,8 @@ class Index:
 
     def drop(self, ref: ItemRef) -> None:
         item = self._items.get(ref.repo, {}).pop(ref.number, None)
+        for group in groups_of(item) if item else ():
+            del self._groups[ref.repo, group][ref.number]
         for target in item.record.follows if item else ():
             _unlink(self._waiters, target, ref)
         for task in item.links if item else ():

@@ -1,7 +1,7 @@
 """What each agent is doing, and what is queued for it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -53,15 +53,13 @@ class _Queue(NamedTuple):
     ready: int
 
 
-def statuses(
-    sources: Iterable[Source], items: Mapping[tuple[str, str], Sequence[Summary]], now: datetime
-) -> list[AgentStatus]:
-    """By name, so that rows keep their places. `items` are by repository and by agent or lane."""
+def statuses(sources: Iterable[Source], now: datetime) -> list[AgentStatus]:
+    """By name, so that rows keep their places."""
     agents: dict[str, AgentStatus] = {}
     for source in sources:
         for name in source.policy.actors:
             _add_standing(agents.setdefault(name, AgentStatus(name)), source, now)
-        _add_work(agents, source, items)
+        _add_work(agents, source)
         for stop in stops_in(source.repo, source.index, source.policy):
             agents[stop.silence.agent].stopped |= stop.silence.counts_from <= now
     return [agents[name] for name in sorted(agents)]
@@ -74,21 +72,26 @@ def _add_standing(agent: AgentStatus, source: Source, now: datetime) -> None:
     agent.paused_by = agent.paused_by or paused_by(index, repo)
 
 
-def _add_work(
-    agents: Mapping[str, AgentStatus],
-    source: Source,
-    items: Mapping[tuple[str, str], Sequence[Summary]],
-) -> None:
+def _add_work(agents: Mapping[str, AgentStatus], source: Source) -> None:
     """A lane's queue is the same for all its agents of one role, so it is gone through once."""
-    queues: dict[tuple[str, str], _Queue] = {}
+    items, queues = _by_holder(source), dict[tuple[str, str], _Queue]()
     for name, actor in source.policy.actors.items():
         for owner in dict.fromkeys((name, *actor.lanes)):
             if (key := (owner, actor.role)) not in queues:
-                queues[key] = _queue(items.get((source.repo, owner), ()), name, source)
+                queues[key] = _queue(items[owner], name, source)
             agent, queue = agents[name], queues[key]
             agent.tasks += queue.tasks.get(name, ())
             agent.turns += queue.turns
             agent.ready += queue.ready
+
+
+def _by_holder(source: Source) -> defaultdict[str | None, list[Summary]]:
+    """By agent or lane. A claimed task stays its holder's while the turn is another's."""
+    found: defaultdict[str | None, list[Summary]] = defaultdict(list)
+    for item in source.index.in_group(source.repo, "with-agents").values():
+        claim = claim_on(item.record)
+        found[claim.actor if claim else item.record.owner].append(item)
+    return found
 
 
 def _queue(items: Iterable[Summary], agent: str, source: Source) -> _Queue:

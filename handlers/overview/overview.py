@@ -1,26 +1,24 @@
-"""The overview, in one pass over the items. The inbox and `open-work --everyone` only show it."""
+"""The overview. The inbox and `open-work --everyone` only show it."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from heapq import nlargest, nsmallest
+from operator import attrgetter
 
-from contracts.core.refs import ItemRef
 from contracts.policy.model import Policy
 from contracts.report.findings import Summary
-from contracts.workflow.actors import PEOPLE
-from contracts.workflow.labels import TERMINAL, Kind
-from handlers.claims.state import claim_on
+from contracts.workflow.labels import Kind
+from handlers.core.groups import Group
 from handlers.core.index import Index
 from handlers.interruptions.needs import Need, in_order
 from handlers.overview.agents import AgentStatus, statuses
 from handlers.overview.model import Some, Source
 
 LATELY = timedelta(days=7)
-_TURN, _EVENT, _TIME = 1, 2, 3
-_RANKS = {"now": _TURN, "time": _TIME} | dict.fromkeys(("blockers", "pr", "reply", "ci"), _EVENT)
-"""Of the wakes that an item is shown to wait for."""
+_WAITING: dict[Group, str] = {"persons-turn": "since", "awaits-event": "since", "awaits-time": "at"}
+"""In the order shown, each with the field of the wake that orders its items."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +44,12 @@ def overview(
     by_name = {source.repo: source for source in sources}
     ours = [need for need in needs if need.repo in by_name]
     shown = in_order(need for need in ours if not need.behind)
-    items, needed = _Sorted(now - LATELY), {need.item.ref for need in ours if need.item}
-    for source in by_name.values():
-        items.take(source.repo, source.index, needed)
+    done = [item for source in by_name.values() for item in _done(source, now - LATELY)]
     return Overview(
         needs=Some(shown[:most], len(shown)),
-        agents=statuses(by_name.values(), items.of_agents, now),
-        waiting=Some([it[-1] for it in nsmallest(most, items.waiting)], len(items.waiting)),
-        done=Some(nlargest(most, items.done, key=ended_at), len(items.done)),
+        agents=statuses(by_name.values(), now),
+        waiting=_waiting(by_name.values(), ours, most),
+        done=Some(nlargest(most, done, key=ended_at), len(done)),
         sources=by_name,
         at=now,
     )
@@ -64,36 +60,28 @@ def ended_at(item: Summary) -> datetime:
     return item.closed_at or (ending.at if ending else item.subject.created_at)
 
 
-@dataclass
-class _Sorted:
-    since: datetime
-    waiting: list[tuple[int, datetime, ItemRef, Summary]] = field(default_factory=list)
-    """Each after its place in the order."""
-    done: list[Summary] = field(default_factory=list)
-    of_agents: defaultdict[tuple[str, str], list[Summary]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
-    """By repository and by agent or lane."""
+def _waiting(sources: Collection[Source], needs: Iterable[Need], most: int) -> Some[Summary]:
+    """What is not among the needs. A group whose rows are not reached is only counted."""
+    needed: defaultdict[str, set[int]] = defaultdict(set)
+    for ref in (need.item.ref for need in needs if need.item):
+        needed[ref.repo].add(ref.number)
+    rows, total = list[Summary](), 0
+    for group, time in _WAITING.items():
+        items = [it for source in sources for it in _others(source, group, needed[source.repo])]
+        order = attrgetter(f"record.wake.{time}", "subject.ref")
+        rows += nsmallest(most - len(rows), items, key=order)
+        total += len(items)
+    return Some(rows, total)
 
-    def take(self, repo: str, index: Index, needed: Container[ItemRef]) -> None:
-        """It reads each field once: with 10,000 items, that is where a page's time goes."""
-        for item in index.in_repo(repo):
-            record = item.record
-            if item.ignored or not record.enrolled:
-                continue
-            if record.state in TERMINAL:
-                if ended_at(item) >= self.since and _is_a_result(item, index):
-                    self.done.append(item)
-                continue
-            standing, wake = record.standing, record.wake
-            if claim := claim_on(record):  # It stays its holder's while the turn is another's.
-                self.of_agents[repo, claim.actor].append(item)
-            elif standing in ("agent", "lane"):
-                self.of_agents[repo, record.owner or ""].append(item)
-            if wake and (rank := _RANKS.get(wake.kind)) and (rank != _TURN or standing in PEOPLE):
-                ref, at = item.subject.ref, wake.at if wake.kind == "time" else wake.since
-                if ref not in needed:
-                    self.waiting.append((rank, at, ref, item))
+
+def _others(source: Source, group: Group, numbers: set[int]) -> list[Summary]:
+    items = source.index.in_group(source.repo, group)
+    return [item for number, item in items.items() if number not in numbers]
+
+
+def _done(source: Source, since: datetime) -> Iterator[Summary]:
+    ended = source.index.in_group(source.repo, "ended").values()
+    return (it for it in ended if ended_at(it) >= since and _is_a_result(it, source.index))
 
 
 def _is_a_result(item: Summary, index: Index) -> bool:
