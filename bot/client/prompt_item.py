@@ -20,7 +20,7 @@ from contracts.prompt.model import Exchange, Item
 from contracts.record import Record
 from contracts.requests.model import QUOTED_ANSWER
 from contracts.snapshot import Snapshot
-from contracts.workflow.actors import Permission, is_bot
+from contracts.workflow.actors import WRITE_ACCESS, Permission, is_bot
 from contracts.workflow.facts import LINKED_PULLS, PULL
 from handlers.prompt.origin import origin_of
 from handlers.prompt.past import exchanges
@@ -84,7 +84,7 @@ async def _item(
         ledger=ledger,
         exchanges=tuple(asked),
         comments=tuple(said),
-        writers=frozenset(name for name, role in roles.items() if role in ("admin", "write")),
+        writers=frozenset(name for name, role in roles.items() if role in WRITE_ACCESS),
         pull=snapshot.facts.get(PULL.question()),
         checks=tuple(failures(node)) if subject.is_pull else (),
         unread=tuple(not_read(node)) if subject.is_pull else (),

@@ -10,7 +10,7 @@ from bot.github.http.errors import Forbidden, NotFound
 from bot.github.http.gateway import Gateway
 from bot.github.http.problems import QueryProblem
 from bot.github.nodes import Node
-from contracts.workflow.actors import Permission, is_bot
+from contracts.workflow.actors import WRITE_ACCESS, Permission, is_bot
 
 TRUSTED_FOR = 300
 DOUBTED_FOR = 30
@@ -21,7 +21,7 @@ MOST_ADMINS = 10
 
 
 def _expiry(_: str, permission: Permission, now: float) -> float:
-    return now + (TRUSTED_FOR if permission in ("admin", "write") else DOUBTED_FOR)
+    return now + (TRUSTED_FOR if permission in WRITE_ACCESS else DOUBTED_FOR)
 
 
 def writers_among(collaborators: list[Any]) -> dict[str, Permission]:

@@ -154,6 +154,11 @@ class Review(Part):
     """The turn that a wait or a remark put on hold. Its owner need not be told of it again."""
     bypass: Bypass | None = None
 
+    @property
+    def reviewer(self) -> str | None:
+        """Who was given the turn to review it, if that is what it waits for."""
+        return self.turn.owner if self.turn and self.turn.to == "review" else None
+
 
 @dataclass(frozen=True, slots=True)
 class Check:

@@ -6,10 +6,13 @@ OPERATOR = "operator"
 
 Permission = Literal["admin", "write", "read", "none", "missing", "hidden"]
 """`missing` means that there is no such account; `hidden`, that the token may not see roles."""
+WRITE_ACCESS = ("admin", "write")
+NO_WRITE_ACCESS = ("read", "none", "missing")
 
 Standing = Literal["person", "outsider", "agent", "lane", "team", "operator", "unknown"]
 """What sort of thing a next owner is."""
 PEOPLE = ("person", "outsider", "team", "operator")
+AGENTS = ("agent", "lane")
 
 
 def is_bot(account: str) -> bool:

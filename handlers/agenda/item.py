@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from contracts.openwork.model import Reason, Status
 from contracts.report.findings import Finding, StallCode, Summary
-from contracts.workflow.actors import OPERATOR
+from contracts.workflow.actors import AGENTS, OPERATOR
 from contracts.workflow.labels import State
 from contracts.workflow.wakes import At, Now
 from handlers.agenda.identity import Identity
@@ -106,7 +106,7 @@ def _operators_gaps(item: Summary, found: Sequence[Finding], now: datetime) -> l
 
 def _awaits_a_brief(item: Summary, found: Sequence[Finding]) -> bool:
     """Until an operator fixes or accepts the brief, an agent has nothing to be late for."""
-    queued = item.record.state == State.READY and item.record.standing in ("agent", "lane")
+    queued = item.record.state == State.READY and item.record.standing in AGENTS
     return queued and any(gap.code == StallCode.BAD_BRIEF for gap in found)
 
 

@@ -10,6 +10,7 @@ from contracts.core.text import as_code, moment
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.report.findings import Summary
+from contracts.workflow.actors import AGENTS
 from contracts.workflow.labels import State
 from contracts.workflow.reasons import Reason
 from handlers.agenda.agenda import preference
@@ -134,4 +135,4 @@ def _is_up(task: Record, pull: Summary, policy: Policy) -> bool:
     if task.state == State.IN_REVIEW:
         return is_news(rejection_of(pull, policy), pull.ref, work)
     is_free = not (unready(task) or work.blocked or work.flaw or work.edited or work.parked)
-    return is_free and task.standing in ("agent", "lane") and not task.waits_on
+    return is_free and task.standing in AGENTS and not task.waits_on

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from contracts.claims.model import BLOCKING, Blocking
 from contracts.record import Record
-from contracts.workflow.actors import OPERATOR
+from contracts.workflow.actors import AGENTS, OPERATOR
 from contracts.workflow.events import Due, Observed
 from contracts.workflow.reasons import because
 from contracts.workflow.wakes import Now
@@ -40,7 +40,7 @@ def read_blockers(record: Record, event: Observed, ctx: Context) -> Outcome:
 
 def wait_in_lane(record: Record, event: Observed, _: Context) -> Outcome:
     """Agents cannot be late for a task that they may not claim."""
-    is_woken = isinstance(record.wake, Now) and record.standing in ("agent", "lane")
+    is_woken = isinstance(record.wake, Now) and record.standing in AGENTS
     if not (is_woken and work_of(record).blocked):
         return Outcome(record)
     return Outcome(record.evolve(wake=until_claimed(event.at)), "It waits for its blockers.")

@@ -5,7 +5,7 @@ from contracts.claims.research import GATED
 from contracts.core.text import as_code
 from contracts.policy.model import Policy
 from contracts.report.findings import Finding, StallCode, Summary
-from contracts.workflow.actors import OPERATOR
+from contracts.workflow.actors import AGENTS, OPERATOR
 from contracts.workflow.labels import State
 from contracts.workflow.wakes import Now
 from handlers.core.finding import gap, grace
@@ -16,13 +16,13 @@ from handlers.core.wording import words
 def bad_brief(item: Summary, _: Index, policy: Policy) -> Finding | None:
     """Only work that waits for a claim needs a brief."""
     record = item.record
-    if record.work and (edited := record.work.edited) and record.standing in ("agent", "lane"):
+    if record.work and (edited := record.work.edited) and record.standing in AGENTS:
         since, what, after = edited.since, words(edited.what), grace(item, policy)
         return gap(StallCode.BAD_BRIEF, item, since, what, "/accept", after=after, owner=OPERATOR)
     if record.state != State.READY or not (record.work and (flaw := record.work.flaw)):
         return None
     awaits_claim = record.wake is not None and record.wake.kind == "claim"
-    if not (awaits_claim or record.standing in ("agent", "lane")):
+    if not (awaits_claim or record.standing in AGENTS):
         return None
     what = words(flaw.what)
     since, fix = max(flaw.since, record.moved_at or flaw.since), "Edit the issue's body."

@@ -7,14 +7,14 @@ from contracts.board.model import state_of
 from contracts.claims.model import EDITS, HELD_FOR, Edit, Flaw
 from contracts.core.base import InputError
 from contracts.record import Record
-from contracts.workflow.actors import is_bot
+from contracts.workflow.actors import NO_WRITE_ACCESS, is_bot
 from contracts.workflow.effects import Say
 from contracts.workflow.events import Commanded, Event, LabelChanged, Observed, StatusMoved
 from contracts.workflow.facts import PERMISSION
 from contracts.workflow.labels import Family, Label, State, read_label, slug
 from contracts.workflow.reasons import because
 from handlers.claims.state import claim_on, unready, why_held_back, with_work, work_of
-from handlers.core.actors import actor_of, can_write
+from handlers.core.actors import actor_of, can_write, is_person_with_write
 from handlers.core.context import Context
 from handlers.core.rule import Outcome, Phase, Rules, reply
 from handlers.core.wording import words
@@ -94,9 +94,7 @@ def _accept_again(record: Record, event: Event, ctx: Context) -> Outcome | None:
     accepted = _accepted(record, event, ctx)
     if not _unaccepted(accepted, event, ctx):
         return _released(accepted, ACCEPTED)
-    if isinstance(event, Commanded):
-        return Outcome(accepted, effects=(reply(event, TOO_EARLY),))
-    return Outcome(accepted, effects=(Say(kind="reply", id=f"reply:{event.id}", text=TOO_EARLY),))
+    return Outcome(accepted, effects=(reply(event, TOO_EARLY),))
 
 
 def _accepted(record: Record, event: Event, ctx: Context) -> Record:
@@ -184,13 +182,13 @@ def _has_a_writer_since(since: datetime, ctx: Context) -> bool:
 
 def _is_outsider(account: str | None, ctx: Context) -> bool:
     """A reader that cannot see roles goes by the card."""
-    return account is None or ctx.fact(PERMISSION, account) in ("read", "none", "missing")
+    return account is None or ctx.fact(PERMISSION, account) in NO_WRITE_ACCESS
 
 
 def _is_writer(account: str | None, ctx: Context) -> bool:
-    if account is None or ctx.policy.agents_on(account):
-        return account is not None
-    return not is_bot(account) and ctx.fact(PERMISSION, account) in ("admin", "write")
+    if account is None:
+        return False
+    return bool(ctx.policy.agents_on(account)) or is_person_with_write(account, ctx)
 
 
 RULES = Rules(

@@ -3,6 +3,7 @@
 from contracts.claims.model import BLOCKING, IS_PARENT
 from contracts.core.refs import ItemRef
 from contracts.record import Record
+from contracts.workflow.actors import AGENTS
 from contracts.workflow.events import Observed
 from contracts.workflow.labels import Kind, State
 from contracts.workflow.reasons import because
@@ -33,7 +34,7 @@ def follow_sub_issues(record: Record, event: Observed, ctx: Context) -> Outcome:
 
 def _follows_them(record: Record) -> bool:
     claim = claim_on(record)
-    is_queued = record.state == State.READY and record.standing in ("agent", "lane")
+    is_queued = record.state == State.READY and record.standing in AGENTS
     return record.state in _UNFINISHED and not (is_queued or (claim and claim.until))
 
 

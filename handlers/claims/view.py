@@ -5,6 +5,7 @@ from contracts.core.text import as_code, moment, plain
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.snapshot import Snapshot
+from contracts.workflow.actors import AGENTS
 from contracts.workflow.labels import State
 from handlers.claims.state import holder_of, why_held_back
 from handlers.core.evidence import name_of
@@ -24,7 +25,7 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
         lines.append(words(work.blockage(snapshot.subject.ref.repo)))
     if work.edited:
         lines.append(why_held_back(work.edited))
-    if work.flaw and record.state == State.READY and record.standing in ("agent", "lane"):
+    if work.flaw and record.state == State.READY and record.standing in AGENTS:
         lines.append(words(work.flaw.what))
     return lines
 

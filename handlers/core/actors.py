@@ -4,7 +4,7 @@ import re
 
 from contracts.core.base import InputError
 from contracts.core.text import as_code
-from contracts.workflow.actors import OPERATOR, Actor, Standing, is_bot
+from contracts.workflow.actors import OPERATOR, WRITE_ACCESS, Actor, Standing, is_bot
 from contracts.workflow.events import Commanded, Event
 from contracts.workflow.facts import PERMISSION
 from handlers.core.context import Context
@@ -71,7 +71,11 @@ def can_write(actor: Actor, ctx: Context) -> bool:
         return False
     if actor.kind == "agent" or actor.shared:
         return True
-    return ctx.fact(PERMISSION, actor.account) in ("admin", "write")
+    return ctx.fact(PERMISSION, actor.account) in WRITE_ACCESS
+
+
+def is_person_with_write(account: str, ctx: Context) -> bool:
+    return not is_bot(account) and ctx.fact(PERMISSION, account) in WRITE_ACCESS
 
 
 def acts_for(actor: Actor, owner: str | None, ctx: Context) -> bool:

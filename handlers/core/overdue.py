@@ -5,7 +5,7 @@ from datetime import datetime
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.times.working_days import after_working_time
-from contracts.workflow.actors import OPERATOR
+from contracts.workflow.actors import AGENTS, OPERATOR
 from contracts.workflow.wakes import Now
 
 
@@ -14,7 +14,7 @@ def answer_by(record: Record, policy: Policy) -> datetime | None:
     if record.owner is None or not isinstance(record.wake, Now):
         return None
     start = max(record.wake.noticed_at, record.moved_at or record.wake.noticed_at)
-    if record.standing in ("agent", "lane"):
+    if record.standing in AGENTS:
         return start + policy.durations.respond_agent
     start = _told_at(record, start, policy)
     if record.standing == "outsider":

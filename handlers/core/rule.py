@@ -64,9 +64,10 @@ class Call(NamedTuple):
         return word.lower().rstrip(",:"), "".join(rest)
 
 
-def reply(event: Commanded, text: str) -> Say:
+def reply(event: Event, text: str) -> Say:
     """Answers to the commands of one comment share an id, and are posted as one."""
-    return Say(kind="reply", id=f"reply:{event.comment}", text=text)
+    node = event.comment if isinstance(event, Commanded) else event.id
+    return Say(kind="reply", id=f"reply:{node}", text=text)
 
 
 class Authority(Enum):

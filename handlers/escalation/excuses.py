@@ -4,6 +4,7 @@ from datetime import datetime
 
 from contracts.record import Record
 from contracts.runs.model import HOLDS, Excuse, Runs
+from contracts.workflow.actors import AGENTS
 from contracts.workflow.events import Due, Event
 from handlers.core.context import Context
 from handlers.core.rule import Deadline, Outcome, Phase, Rules
@@ -12,7 +13,7 @@ from handlers.core.rule import Deadline, Outcome, Phase, Rules
 def is_excused(record: Record) -> bool:
     """Its agents' time does not run. Nor does it during a run, which lapses by itself."""
     runs = record.runs
-    return bool(runs and (runs.excuse or runs.current)) and record.standing in ("agent", "lane")
+    return bool(runs and (runs.excuse or runs.current)) and record.standing in AGENTS
 
 
 def excuse_for(owner: str, ctx: Context) -> Excuse | None:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from contracts.record import Record
 from contracts.runs.model import HOLDS, Excuse
-from contracts.workflow.actors import OPERATOR
+from contracts.workflow.actors import AGENTS, OPERATOR
 from contracts.workflow.escalation import Escalation
 from contracts.workflow.events import Commanded, Due, Event, LabelChanged
 from contracts.workflow.labels import State
@@ -32,7 +32,7 @@ ESCALATION = "escalation"
 def step_is_due(record: Record, ctx: Context) -> datetime | None:
     if not ctx.is_current or record.owner in (None, OPERATOR) or not record.enrolled:
         return None
-    if record.standing in ("agent", "lane"):
+    if record.standing in AGENTS:
         return None if is_excused(record) else _agents_time_ends(record, ctx)
     if record.owner in record.passed_over:
         return None
@@ -79,12 +79,12 @@ def _absence(record: Record, ctx: Context) -> Reason | None:
 
 
 def take_step(record: Record, event: Due, ctx: Context) -> Outcome:
-    if record.standing in ("agent", "lane") and (excuse := excuse_for(record.owner or "", ctx)):
+    if record.standing in AGENTS and (excuse := excuse_for(record.owner or "", ctx)):
         return _excuse(record, excuse, event, ctx)
     if agent := _only_claimant(record, ctx):
         why = because("nobody-else-serves", agent=agent)
         return pass_turn(record, OPERATOR, why, event.at, ctx)
-    if record.standing in ("agent", "lane"):
+    if record.standing in AGENTS:
         return _pass_from_agents(record, event, ctx)
     why = _absence(record, ctx) or because("silent", owner=record.owner)
     record, to = _past_reviewer(record, ctx) if awaits_review(record) else (record, OPERATOR)

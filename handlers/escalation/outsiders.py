@@ -1,7 +1,7 @@
 """An outsider's words must not set an agent to work. Such a turn goes to the operators."""
 
 from contracts.record import Record
-from contracts.workflow.actors import OPERATOR, is_bot
+from contracts.workflow.actors import NO_WRITE_ACCESS, OPERATOR, is_bot
 from contracts.workflow.escalation import UNVETTED
 from contracts.workflow.events import Assigned, Event, LabelChanged, Observed
 from contracts.workflow.facts import PERMISSION
@@ -12,7 +12,7 @@ from handlers.core.context import Context
 from handlers.core.rule import Outcome, Phase, Rules
 from handlers.core.turn import pass_turn
 from handlers.core.wakes import wake_now
-from handlers.requests.state import asks_of
+from handlers.requests.state import new_answers
 
 GHOST = "ghost"
 """What GitHub calls a deleted account."""
@@ -26,7 +26,7 @@ def is_outsider(account: str | None, ctx: Context) -> bool:
         return False
     if UNVETTED in ctx.facts and PERMISSION.question(account) not in ctx.facts:
         return False
-    return ctx.fact(PERMISSION, account) in ("read", "none", "missing")
+    return ctx.fact(PERMISSION, account) in NO_WRITE_ACCESS
 
 
 def _is_for_agents(name: str | None, ctx: Context) -> bool:
@@ -64,8 +64,7 @@ def _outsider_behind(before: Record, after: Record, event: Event, ctx: Context) 
     is_routed = isinstance(event, Observed) and before.owner is None and not ctx.subject.is_pull
     if is_routed and not _is_vouched(after, ctx):
         return ctx.subject.author or GHOST
-    known = [ask.answer for ask in asks_of(before)]
-    answers = (ask.answer for ask in asks_of(after) if ask.answer and ask.answer not in known)
+    answers = new_answers(before, after)
     return next((answer.by for answer in answers if is_outsider(answer.by, ctx)), None)
 
 

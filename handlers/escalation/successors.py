@@ -9,18 +9,14 @@ from handlers.review.reviewers import next_reviewers
 
 
 def awaits_review(record: Record) -> bool:
-    return bool(record.review and record.review.turn and record.review.turn.to == "review")
-
-
-def is_away(login: str, ctx: Context) -> bool:
-    return ctx.policy.is_away(login, ctx.now)
+    return bool(record.review and record.review.reviewer)
 
 
 def has_successor(record: Record, ctx: Context) -> bool:
     if _an_operator_is_left(record, ctx):
         return True
     others = next_reviewers(record, ctx) if awaits_review(record) else ()
-    return any(not (is_away(name, ctx) or ctx.policy.is_agent_or_lane(name)) for name in others)
+    return any(not (name in away(ctx) or ctx.policy.is_agent_or_lane(name)) for name in others)
 
 
 def _an_operator_is_left(record: Record, ctx: Context) -> bool:
@@ -34,7 +30,7 @@ def _an_operator_is_left(record: Record, ctx: Context) -> bool:
 
 
 def next_reviewer(record: Record, ctx: Context) -> str | None:
-    return next((name for name in next_reviewers(record, ctx) if not is_away(name, ctx)), None)
+    return next((name for name in next_reviewers(record, ctx) if name not in away(ctx)), None)
 
 
 def with_reviewer(record: Record, name: str) -> Record:

@@ -39,11 +39,8 @@ class Reader:
     tools: bool = False
 
     def way(self, when: str, tool: str, verb: str, item: Item, rest: str = "") -> Way:
-        actor = self.me.actor
-        name = f"--as {actor.name}" if actor.kind == "agent" or actor.shared else ""
-        session = f"--session {shlex.quote(self.session)}" if self.session else ""
-        words = ("wakeline", verb, str(item.ref), rest, name, session)
-        return Way(when, tool, (" ".join(filter(None, words)),))
+        session = f" --session {shlex.quote(self.session)}" if self.session else ""
+        return Way(when, tool, (self.me.command("wakeline", verb, str(item.ref), rest) + session,))
 
 
 def finish_blocks(it: Situation, duty: Duty, reader: Reader) -> list[str]:

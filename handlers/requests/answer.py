@@ -14,7 +14,7 @@ from contracts.requests.model import (
     Question,
 )
 from contracts.workflow.actors import OPERATOR, Actor
-from contracts.workflow.effects import React, Say
+from contracts.workflow.effects import React
 from contracts.workflow.events import Event, Observed, Relayed, Talked
 from contracts.workflow.facts import ITEM
 from contracts.workflow.labels import STATES, Kind, State
@@ -23,7 +23,7 @@ from handlers.core.actors import actor_of, acts_for, owner_named
 from handlers.core.context import Context
 from handlers.core.evidence import links_in
 from handlers.core.room import require_room
-from handlers.core.rule import Authority, Call, Command, Outcome, Phase, Rules
+from handlers.core.rule import Authority, Call, Command, Outcome, Phase, Rules, reply
 from handlers.core.turn import pass_turn
 from handlers.core.wording import words
 from handlers.requests.state import answered, asks_of, question_of, with_question
@@ -87,8 +87,8 @@ def plain_answer(record: Record, event: Talked, ctx: Context) -> Outcome:
     question = question_of(record)
     if question is None or (question.consumed_at and not question.inferred) or record.terminal:
         return Outcome(record)
-    replies = [reply for reply in read_replies(event.said) if reply.word]
-    said = next((reply for reply in replies if reply.code in (None, question.code)), None)
+    replies = (it for it in read_replies(event.said) if it.word)
+    said = next((it for it in replies if it.code in (None, question.code)), None)
     if said is None or (actor := actor_of(event, ctx)) is None:
         return Outcome(record)
     if actor.kind == "undeclared":
@@ -146,9 +146,7 @@ def _is_asked(actor: Actor, question: Question, ctx: Context) -> bool:
 
 def _not_taken(record: Record, event: Talked, why: str) -> Outcome:
     text = f"[This]({event.url}) was not taken as the answer. {why}"
-    return Outcome(
-        record, why, (Say(kind="reply", id=f"reply:{event.id}", text=text),), refused=True
-    )
+    return Outcome(record, why, (reply(event, text),), refused=True)
 
 
 def consume(record: Record, call: Call, ctx: Context) -> Outcome:

@@ -17,6 +17,12 @@ def asks_of(record: Record) -> tuple[Ask, ...]:
     return record.request.asks if record.request else ()
 
 
+def new_answers(before: Record, after: Record) -> list[Answer]:
+    """Those that a step brought to the item's own questions."""
+    known = [ask.answer for ask in asks_of(before)]
+    return [ask.answer for ask in asks_of(after) if ask.answer and ask.answer not in known]
+
+
 def with_question(record: Record, question: Question | None) -> Record:
     return _with(record, Request(question=question, asks=asks_of(record)))
 

@@ -2,8 +2,7 @@
 
 from contracts.review.model import Review, Verdict, Voice
 from contracts.workflow.actors import is_bot
-from contracts.workflow.facts import PERMISSION
-from handlers.core.actors import is_operator
+from handlers.core.actors import is_operator, is_person_with_write
 from handlers.core.context import Context
 from handlers.review.authors import agent_authors, authors
 from handlers.review.gate import PEOPLE
@@ -32,7 +31,7 @@ def _kind_of_approver(verdict: Verdict, review: Review, ctx: Context) -> Voice:
     agents = ctx.policy.agents_on(account)
     if verdict.by in agents and verdict.via != "answer":
         return "author" if verdict.by in agent_authors(review, ctx) else "agent"
-    if verdict.by != account or not _is_writer(account, ctx):
+    if verdict.by != account or not is_person_with_write(account, ctx):
         return "shared" if agents else "nobody"
     if verdict.via == "answer" or not (agents or account in authors(review, ctx)):
         return "person"
@@ -41,7 +40,3 @@ def _kind_of_approver(verdict: Verdict, review: Review, ctx: Context) -> Voice:
     if declared and ctx.policy.review.self == "attested":
         return "attested"
     return "shared" if agents else "author"
-
-
-def _is_writer(account: str, ctx: Context) -> bool:
-    return not is_bot(account) and ctx.fact(PERMISSION, account) in ("admin", "write")

@@ -2,7 +2,7 @@
 
 from contracts.record import Record
 from contracts.review.model import Ejection, Remark, Review
-from contracts.workflow.actors import Actor, is_bot
+from contracts.workflow.actors import AGENTS, Actor, is_bot
 from contracts.workflow.events import (
     DraftChanged,
     Event,
@@ -18,7 +18,7 @@ from handlers.core.context import Context
 from handlers.core.rule import Outcome
 from handlers.review.authors import authors
 from handlers.review.gate import COUNTED
-from handlers.review.makers import AGENTS, author_of, is_outsiders
+from handlers.review.makers import author_of, is_outsiders
 from handlers.review.reviewers import critics, having_spoken, requested
 from handlers.review.revisions import follow_head, was_in_place
 

@@ -2,14 +2,12 @@
 
 from contracts.record import Record
 from contracts.review.model import HOLDERS, Review
-from contracts.workflow.actors import OPERATOR, Actor, is_bot
+from contracts.workflow.actors import AGENTS, OPERATOR, Actor, is_bot
 from contracts.workflow.events import Commanded, Event, Observed
 from contracts.workflow.facts import ASSIGNEES
 from handlers.core.actors import actor_of, acts_for, owner_named, standing_of
 from handlers.core.context import Context
 from handlers.core.rule import Outcome
-
-AGENTS = ("agent", "lane")
 
 
 def is_available(name: str, record: Record, ctx: Context) -> bool:

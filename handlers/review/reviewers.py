@@ -5,7 +5,7 @@ from datetime import datetime
 
 from contracts.record import Record
 from contracts.review.model import REMARKED, Review, Turn
-from contracts.workflow.actors import OPERATOR
+from contracts.workflow.actors import AGENTS, OPERATOR
 from contracts.workflow.facts import PERMISSION, PULL
 from handlers.core.actors import is_operator, owner_named, standing_of
 from handlers.core.context import Context
@@ -18,11 +18,11 @@ from handlers.review.authors import (
     spent_accounts,
 )
 from handlers.review.gate import COUNTED, PEOPLE, Tally, tally
-from handlers.review.makers import AGENTS, is_available, is_outsiders
+from handlers.review.makers import is_available, is_outsiders
 
 
 def reviewer_for(record: Record, review: Review, count: Tally, ctx: Context) -> str:
-    if (last := _turn_on_head(review)) and is_unseen(last.owner, ctx):
+    if (last := review_turn_on_head(review)) and is_unseen(last.owner, ctx):
         return last.owner
     chosen = next(_able(record, review, count, ctx), OPERATOR)
     return _operator_or_stand_in(record, review, count, ctx) if chosen == OPERATOR else chosen
@@ -40,6 +40,11 @@ def requested(ctx: Context) -> list[str]:
     """Those whom GitHub lists as owing a review. A review of any sort ends the request."""
     pull = ctx.fact(PULL)
     return [*(owner_named(name, ctx) for name in pull.requested), *pull.teams]
+
+
+def review_turn_on_head(review: Review) -> Turn | None:
+    turn = review.turn
+    return turn if turn and (turn.to, turn.head) == ("review", review.head) else None
 
 
 def lost_approvers(review: Review) -> list[str]:
@@ -126,14 +131,9 @@ def _team_can_review(team: str, record: Record, review: Review, count: Tally, ct
     return access_of(team, ctx, unable | away(ctx)) == "write"
 
 
-def _turn_on_head(review: Review) -> Turn | None:
-    turn = review.turn
-    return turn if turn and (turn.to, turn.head) == ("review", review.head) else None
-
-
 def _card_knows_better(name: str, review: Review, ctx: Context) -> bool:
     """A personal token may not see the access for which the App passed someone over."""
-    if ctx.mode != "watching" or (turn := _turn_on_head(review)) is None:
+    if ctx.mode != "watching" or (turn := review_turn_on_head(review)) is None:
         return False
     is_other_person = name != turn.owner and standing_of(name, ctx) == "person"
     return is_other_person and ctx.fact(PERMISSION, name) == "hidden"
@@ -143,7 +143,7 @@ def _wrote_it(name: str, review: Review, ctx: Context) -> bool:
     """A lane did if none of its agents' approvals would count."""
     if name in {owner_named(account, ctx) for account in authors(review, ctx)}:
         return True
-    agents = {each for each, agent in ctx.policy.actors.items() if name in (each, *agent.lanes)}
+    agents = set(ctx.policy.agents_for(name))
     is_known = bool(review.pushers or review.maker)
     return is_known and bool(agents) and agents <= agent_authors(review, ctx)
 
@@ -153,7 +153,7 @@ def _operator_or_stand_in(record: Record, review: Review, count: Tally, ctx: Con
     if not review.pushers or review.stranded or ctx.policy.review.self == "attested":
         return OPERATOR
     if ctx.mode == "watching":  # A personal token may not see who has access.
-        return review.turn.owner if review.turn and review.turn.to == "review" else OPERATOR
+        return review.reviewer or OPERATOR
     if an_operator_can_approve(review, count, ctx):
         return OPERATOR
     people = possible_approvers(review, count, ctx)

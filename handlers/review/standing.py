@@ -10,6 +10,7 @@ from handlers.core.rule import Outcome
 from handlers.review.approvers import with_approver
 from handlers.review.authors import is_stranded, knows_pushers, with_pushers
 from handlers.review.gate import Tally, is_current, protected_paths, tally
+from handlers.review.reviewers import review_turn_on_head
 
 
 def assess(record: Record, _: Observed, ctx: Context) -> Outcome:
@@ -40,9 +41,7 @@ def _authors_matter(record: Record, review: Review, ctx: Context) -> bool:
         return True
     if not record.enrolled or ctx.fact(PULL).draft or tally(review, ctx.policy).rejections:
         return False
-    turn = review.turn
-    is_chosen = turn is not None and (turn.to, turn.head) == ("review", review.head)
-    return not is_chosen or review.pushers_of is not None
+    return review_turn_on_head(review) is None or review.pushers_of is not None
 
 
 def _with_changes(review: Review, has_card: bool, ctx: Context) -> Review:

@@ -5,12 +5,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from contracts.review.model import Duty, Turn
-from contracts.workflow.actors import OPERATOR
+from contracts.workflow.actors import AGENTS, OPERATOR
 from contracts.workflow.reasons import Reason
 from contracts.workflow.wakes import At, OnItems, Wake
 from handlers.core.actors import standing_of
 from handlers.core.wakes import wake_after
-from handlers.review.makers import AGENTS, author_of, merger_of
+from handlers.review.makers import author_of, merger_of
 from handlers.review.reviewers import reviewer_for
 from handlers.review.situation import CHECKS_START
 from handlers.review.situation import Situation as It

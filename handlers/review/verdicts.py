@@ -7,7 +7,6 @@ from contracts.core.refs import Sha, short
 from contracts.core.text import as_code, plain
 from contracts.record import Record
 from contracts.review.model import Review, Verdict
-from contracts.workflow.effects import Say
 from contracts.workflow.events import (
     BaseChanged,
     Dismissed,
@@ -119,7 +118,7 @@ def reviewed(record: Record, event: Reviewed, ctx: Context) -> Outcome:
         f"Nothing proves that `{short(review.head)}` was the head when {as_code(actor.name)} "
         f"approved, so that review does not count. Review again, or post `/approve {review.head}`."
     )
-    return outcome._replace(effects=(Say(kind="reply", id=f"reply:{event.id}", text=text),))
+    return outcome._replace(effects=(reply(event, text),))
 
 
 def dismissed(record: Record, event: Dismissed, ctx: Context) -> Outcome:
@@ -134,7 +133,7 @@ def dismissed(record: Record, event: Dismissed, ctx: Context) -> Outcome:
         return Outcome(record)
     reason = f"The rejection by {as_code(verdict.by)} stands: an author or agent cannot dismiss it."
     text = f"{reason} It ends when {as_code(verdict.by)} approves, or with new work."
-    return Outcome(record, reason, (Say(kind="reply", id=f"reply:{event.id}", text=text),))
+    return Outcome(record, reason, (reply(event, text),))
 
 
 def _bound(review: Review, event: Event, ctx: Context, **word: Any) -> Verdict:

@@ -43,22 +43,14 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
     if count.passes or count.fails or review.stranded:
         return lines
     how = how_to_approve(review, snapshot.subject, policy)
-    if (
-        how.startswith("/")
-        and stamp_for(record.owner, policy)
-        and record.owner != _reviewer(review)
-    ):
+    if how.startswith("/") and stamp_for(record.owner, policy) and record.owner != review.reviewer:
         return lines  # The card's commands get its owner's `as=`.
     return [*lines, f"To approve: `{how}`" if how.startswith("/") else how]
 
 
-def _reviewer(review: Review) -> str | None:
-    return review.turn.owner if review.turn and review.turn.to == "review" else None
-
-
 def how_to_approve(review: Review, pull: Subject, policy: Policy) -> str:
     """For its reviewer. The command has that one's `as=`."""
-    reader = _reviewer(review)
+    reader = review.reviewer
     how, stamp = approval_for(reader, pull, review, policy), stamp_for(reader, policy)
     return f"{how} as={stamp}" if stamp and how.startswith("/") else how
 

@@ -11,6 +11,7 @@ from handlers.core.actors import owner_named
 from handlers.core.context import Context
 from handlers.core.rule import Outcome, Phase, Rules
 from handlers.core.turn import AT_ONCE, pass_turn
+from handlers.workflow.ownership import no_longer_declined
 
 
 def follow_assignees(record: Record, event: Assigned, ctx: Context) -> Outcome:
@@ -25,7 +26,7 @@ def follow_assignees(record: Record, event: Assigned, ctx: Context) -> Outcome:
     if len(assignees) != 1 or not (record.unassigned or _is_unsorted(record, event, ctx)):
         return Outcome(record)
     [owner], wake = assignees, record.wake if isinstance(record.wake, OnItems) else AT_ONCE
-    willing = record.evolve(declined=tuple(name for name in record.declined if name != owner))
+    willing = no_longer_declined(record, owner)
     return pass_turn(willing, owner, because("assigned", owner=owner), event.at, ctx, wake=wake)
 
 

@@ -28,7 +28,7 @@ def name_next(record: Record, call: Call, ctx: Context) -> Outcome:
     owner = known_owner(who, call.actor, ctx)
     wake = read_wake("now" if when is None else when, call.at, ctx)
     why = because("passed", to=owner, when=describe(wake, ctx.repo, ctx.policy))
-    willing = _no_longer_declined(record, owner)
+    willing = no_longer_declined(record, owner)
     return pass_turn(willing, owner, why, call.at, ctx, wake=wake, action=one_line(action))
 
 
@@ -37,10 +37,8 @@ def own(record: Record, call: Call, ctx: Context) -> Outcome:
         raise InputError("Say what you will do next.")
     wake = wake_after(call.at, ctx.policy.durations.own)
     owner, action = call.actor.name, one_line(call.text)
-    taken, why = (
-        put_off(_no_longer_declined(record, owner), call.at),
-        because("taken", action=action),
-    )
+    taken = put_off(no_longer_declined(record, owner), call.at)
+    why = because("taken", action=action)
     return pass_turn(taken, owner, why, call.at, ctx, wake=wake, action=action)
 
 
@@ -76,7 +74,7 @@ def _fallback(declined: tuple[str, ...], ctx: Context) -> str:
     return OPERATOR
 
 
-def _no_longer_declined(record: Record, owner: str) -> Record:
+def no_longer_declined(record: Record, owner: str) -> Record:
     return record.evolve(declined=tuple(n for n in record.declined if n != owner))
 
 

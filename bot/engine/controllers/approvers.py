@@ -4,6 +4,7 @@ from bot.engine.state.installation import Installation
 from bot.github import Priority
 from bot.reading.repository import Repository
 from contracts.review.model import Verdict
+from contracts.workflow.actors import WRITE_ACCESS
 from handlers.review.gate import PEOPLE, tally
 
 
@@ -20,8 +21,8 @@ async def recheck(installation: Installation, repo: Repository) -> None:
 
 async def _still_counts(verdict: Verdict, repo: Repository) -> bool:
     role = await repo.people.permission(repo.name, verdict.account)
-    if role not in ("admin", "write") or not verdict.operator:
-        return role in ("admin", "write")
+    if role not in WRITE_ACCESS or not verdict.operator:
+        return role in WRITE_ACCESS
     if not (names := await repo.named_operators()):
         return role == "admin"
     members = [login for name in names for login in await repo.members(name) or ()]

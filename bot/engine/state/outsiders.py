@@ -3,7 +3,7 @@
 from cachetools import TLRUCache, TTLCache
 
 from bot.reading.repository import Repository
-from contracts.workflow.actors import is_bot
+from contracts.workflow.actors import NO_WRITE_ACCESS, is_bot
 
 ON_TRUST = 3
 """Webhooks that an unknown account may cause before it is worth a request to ask about it."""
@@ -15,7 +15,7 @@ Account = tuple[int, str]
 
 
 def lacks_access(permission: object) -> bool:
-    return permission in ("read", "none", "missing")
+    return permission in NO_WRITE_ACCESS
 
 
 def _expiry(_: Account, is_outsider: bool, now: float) -> float:
