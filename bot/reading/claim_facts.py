@@ -14,7 +14,7 @@ from contracts.ledger.card import Card
 from contracts.snapshot import Snapshot
 from contracts.workflow.facts import BLOCKERS, HIDDEN
 from contracts.workflow.labels import State
-from handlers.claims.state import claim_on, held_by
+from handlers.claims.state import claim_on, counted_claim, held_by
 
 _PULL = "/repos/{owner}/{repo}/pulls/{pull_number}"
 
@@ -30,7 +30,7 @@ async def count_held(
     refs = [item.ref for item in held_by(cache.index, claimant.actor) if item.ref != here]
     if len(refs) < agent.max_claims:
         return len(refs)
-    claims = [claim_on(card.record) for ref in refs if (card := await preview(ref))]
+    claims = [counted_claim(card.record) for ref in refs if (card := await preview(ref))]
     held = [claim for claim in claims if claim and claim.actor == claimant.actor]
     if (card := await preview(here)) and _came_and_went(claimant, card):
         # After an outage a claim may be over already, and later ones were not in its way.

@@ -15,7 +15,7 @@ from handlers.agenda.identity import Identity
 from handlers.agenda.item import AgendaItem, assess
 from handlers.agenda.reasons import PullDetails, handed_off, reasons
 from handlers.claims.silences import silence_of
-from handlers.claims.state import claim_on, work_of
+from handlers.claims.state import claim_on, counted_claim, work_of
 from handlers.core.index import Index
 from handlers.core.overdue import left_by
 from handlers.runs.state import runs_of
@@ -60,7 +60,7 @@ def to_claim(items: Iterable[AgendaItem]) -> list[AgendaItem]:
 
 
 def claims_held(index: Index) -> Counter[str]:
-    claims = (claim_on(item.record) for item in index if not item.closed_at)
+    claims = (counted_claim(item.record) for item in index if not item.closed_at)
     return Counter(claim.actor for claim in claims if claim)
 
 

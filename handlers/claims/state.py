@@ -40,8 +40,14 @@ def is_a_wait(wake: Wake | None) -> bool:
     return isinstance(wake, At | OnItems) or (wake is not None and wake.kind in ("reply", "ci"))
 
 
+def counted_claim(record: Record) -> Claim | None:
+    """A claim that waits, as for an answer, leaves room under `max_claims` for other work."""
+    claim = claim_on(record)
+    return claim if claim and claim.until else None
+
+
 def held_by(items: Iterable[Summary], actor: str) -> list[Summary]:
-    return [item for item in items if (claim := claim_on(item.record)) and claim.actor == actor]
+    return [it for it in items if (claim := counted_claim(it.record)) and claim.actor == actor]
 
 
 def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Policy) -> str | None:

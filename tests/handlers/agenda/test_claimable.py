@@ -17,9 +17,9 @@ def after_hours(item, hours):
     return item
 
 
-def while_each_holds_one(repo):
+def while_each_holds_one(repo, then=""):
     for name in sorted(LANE):
-        repo.task().comment(f"{name}[bot]", "/claim")
+        repo.task().comment(f"{name}[bot]", f"/claim\n{then}")
     return repo.task()
 
 
@@ -39,6 +39,7 @@ TASKS = {
     "with a bad brief, for days": (lambda r: after_hours(r.task(body="Do it"), 72), set()),
     "heavy": (lambda r: r.task(body=f"{BRIEF}\n### Weight\nheavy"), {"codex", "droid"}),
     "at max_claims": (while_each_holds_one, {"codex"}),
+    "while each awaits an answer": (lambda r: while_each_holds_one(r, "/ask lead Why?"), LANE),
     "parked": (lambda r: r.task().comment("dev", "/park 3d"), set()),
     "parked, and woken": (lambda r: after_hours(r.task().comment("dev", "/park 1h"), 1.5), LANE),
     "blocked": (lambda r: r.task().comment("dev", f"/park until {r.issue()}"), set()),
