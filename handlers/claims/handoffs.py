@@ -47,6 +47,8 @@ def hand_off(record: Record, call: Call, ctx: Context) -> Outcome:
     pulls = _own_first([each for each in evidence if _is_followed(each, held, call)], call, ctx)
     if outcome == "done" and not evidence:  # Rework is handed back on the same pull request.
         pulls = tuple(ref for ref in work_of(record).pulls if ctx.fact(ITEM, ref).open_at(call.at))
+    if outcome == "done" and not pulls:  # The summary may forget to name the pull request.
+        pulls = _own_and_linked(call, ctx)
     summary = one_line(summary)
     why = because("handed-off", actor=held.actor, outcome=outcome, summary=summary)
     record = with_work(ended(record, outcome, call.at, summary, evidence), pulls=pulls)
@@ -93,13 +95,22 @@ def _is_followed(evidence: Evidence, held: Claim, call: Call) -> bool:
 
 def _own_first(pulls: list[Evidence], call: Call, ctx: Context) -> tuple[ItemRef, ...]:
     """Beside the holder's own, another's pull request is only mentioned, unless it is linked."""
-    agent = ctx.policy.actors.get(call.actor.name)
-    accounts = agent.accounts if agent else (call.actor.account,)
-    own = [each.ref for each in pulls if each.author in accounts]
+    own = [each.ref for each in pulls if _is_own(each.author, call, ctx)]
     if len(own) in (0, len(pulls)):
         return tuple(each.ref for each in pulls)
     linked = [pull.ref for pull in ctx.fact(LINKED_PULLS)]
     return tuple(each.ref for each in pulls if each.ref in (*own, *linked))
+
+
+def _own_and_linked(call: Call, ctx: Context) -> tuple[ItemRef, ...]:
+    """Only in this repository, since another's name may be private."""
+    here = (pull for pull in ctx.fact(LINKED_PULLS) if pull.ref.repo == ctx.repo)
+    return tuple(it.ref for it in here if it.open_at(call.at) and _is_own(it.author, call, ctx))
+
+
+def _is_own(author: str | None, call: Call, ctx: Context) -> bool:
+    agent = ctx.policy.actors.get(call.actor.name)
+    return author in (agent.accounts if agent else (call.actor.account,))
 
 
 def _turn(record: Record, outcome: Written, held: Claim, now: Wake) -> Turn:

@@ -31,6 +31,13 @@ def land(pull):
     return pull.comment("qa", f"/approve {pull.head}").merge("lead")
 
 
+@pytest.mark.parametrize(("author", "turn"), [(CODEX, FOLLOWING), ("dev", TO_ACCEPT)])
+def test_the_holders_linked_pull_request_is_followed_though_it_is_not_named(crew, author, turn):
+    task = claimed(crew)
+    crew.pull(by=author, closes=(task.ref,))
+    assert task.comment(CODEX, "/handoff done It retries now.").turn == turn
+
+
 def test_a_merged_task_with_consumers_goes_on_to_adopting(crew):
     task, pull = handed_off(crew, body=BRIEF + "\n### Consumers\n\nThe release job.")
     land(pull)
