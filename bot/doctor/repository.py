@@ -71,7 +71,10 @@ def check_rules(repo: Repository, app_id: int) -> Result:
     if gate.hidden:
         fix = "A private repository needs a paid plan for rules. Without one, set `gate: advisory`."
         return warning(f"The rules are hidden, so nothing shows that {required}.", fix)
-    fix = f"Run `wakeline init --app-id {app_id}`, and import its ruleset under Settings > Rules."
+    fix = (
+        "After the first pull request, import .github/wakeline-ruleset.json under Settings > "
+        f"Rules. If that file is missing, `wakeline init --app-id {app_id}` writes it."
+    )
     if not gate.apps:
         fix += " On a plan without rules, set `gate: advisory` in the policy."
         return problem(f"No ruleset on {gate.branch} requires {CHECK_NAME}.", fix)

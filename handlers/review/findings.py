@@ -55,18 +55,21 @@ def gate_bypassed(item: Summary, _: Index, policy: Policy) -> Finding | None:
 
 
 def ungated(branch: str, required: bool, installed_at: datetime, policy: Policy) -> Finding:
-    """GitHub does not say since when, and a time that outlives a restart is needed."""
+    """GitHub does not say since when, and a time that outlives a restart is needed.
+
+    It gets the longer grace, since a rule can name the App only after its first check.
+    """
     source = " from this App, so another source can pass it" if required else ""
     return Finding(
         code=StallCode.UNGATED,
         item=None,
         about=f"{branch} {required}",
         since=installed_at,
-        counts_from=installed_at + policy.durations.grace,
+        counts_from=installed_at + policy.durations.grace_unenrolled,
         owner=OPERATOR,
         what=f"The rules of {as_code(branch)} do not require `{CHECK_NAME}`{source}.",
-        fix=f"Import the ruleset that `wakeline init` writes, or set `gate: advisory` in "
-        f"`{POLICY_PATH}`.",
+        fix="After the first pull request, import the ruleset that `wakeline init` writes, under "
+        f"Settings > Rules. Or set `gate: advisory` in `{POLICY_PATH}`.",
     )
 
 

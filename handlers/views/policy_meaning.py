@@ -23,7 +23,7 @@ def meaning(policy: Policy, by_code: Collection[str]) -> dict[str, str]:
         "routes": _routes(policy),
         "reviews": [f"Go to whoever is asked, or else to {_reviewers(policy)}."],
         "approval": _approval(policy, by_code),
-        "merging": [f"By {_all(_mergers(policy))}. A merge by any other agent is reported."],
+        "merging": [_merging(policy)],
         "stalls": _stalls(policy),
         "quiet": _quiet(policy),
     }
@@ -87,8 +87,10 @@ def _approval(policy: Policy, by_code: Collection[str]) -> Iterator[str]:
         yield f"{_all(sorted(by_code))} can approve in the inbox or by code."
 
 
-def _mergers(policy: Policy) -> list[str]:
-    return [*policy.merge.by, _operators(policy)]
+def _merging(policy: Policy) -> str:
+    which = "any other" if policy.merge.by else "an"
+    mergers = _all([*policy.merge.by, _operators(policy)])
+    return f"By {mergers}. A merge by {which} agent is reported."
 
 
 def _stalls(policy: Policy) -> Iterator[str]:

@@ -115,7 +115,7 @@ async def test_a_branch_whose_rules_are_hidden_is_not_called_ungated(github):
 
 async def test_a_branch_is_ungated_only_where_the_app_runs(github):
     await github.control("ruleset", repo="acme/app", rules=[])
-    await github.advance(hours=1)
+    await github.advance(days=2)
     assert await audited(github, "dev") == []
     await github.start()
     await github.advance(minutes=1)

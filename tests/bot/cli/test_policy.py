@@ -23,7 +23,7 @@ def test_a_policy_saved_on_windows_is_valid(wakeline):
     Path("p.yml").write_bytes(b"\xef\xbb\xbfversion: 1\r\noperators: [lead]\r\n")
     ran = wakeline("policy", "check", "p.yml")
     assert (ran.code, ran.out.splitlines()[0], ran.err) == (0, "p.yml is valid.", "")
-    assert "Merging   By lead." in ran.out
+    assert "Merging   By lead. A merge by an agent is reported." in ran.out
     assert "Warning   Nobody can approve a change that lead makes" in ran.out
 
 

@@ -127,6 +127,10 @@ async def test_with_issues_off_nothing_is_tried_until_they_are_on(world):
 async def test_a_gap_of_the_repository_stays_listed_through_a_restart(github):
     await github.control("ruleset", repo=REPO, rules=[])
     await github.advance(hours=1)
+    async with github.counting() as requests:
+        await github.sweep_once()
+    assert writes(requests) == []
+    await github.advance(days=1)
     await github.sweep_once()
     assert "`ungated`" in await text(github)
     await github.advance(hours=2)
