@@ -15,7 +15,7 @@ from handlers.agenda.identity import Identity
 from handlers.agenda.item import AgendaItem, assess
 from handlers.agenda.reasons import PullDetails, handed_off, reasons
 from handlers.claims.silences import silence_of
-from handlers.claims.state import claim_on, counted_claim, work_of
+from handlers.claims.state import counted_claim, work_of
 from handlers.core.index import Index
 from handlers.core.overdue import left_by
 from handlers.runs.state import runs_of
