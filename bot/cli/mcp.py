@@ -1,13 +1,13 @@
 """`wakeline mcp`."""
 
 import asyncio
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bot.cli.comment_commands import ActorOption, SessionOption
+from bot.config.extras import missing_extra
 from bot.config.logs import configure_logging
 from bot.config.settings import load_settings
 from contracts.core.base import InputError
@@ -32,8 +32,8 @@ def mcp(
     ] = Path(),
 ) -> None:
     """Serve an agent's tools over MCP, on stdio. The tools that write act only as an agent."""
-    if find_spec("mcp") is None:
-        raise InputError("The MCP server needs the extra `mcp`. Install `wakeline[mcp]`.")
+    if missing := missing_extra("mcp", "The MCP server"):
+        raise InputError(missing)
     from bot.mcp.seat import Seat
     from bot.mcp.server import new_server
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
-from importlib.util import find_spec
 from typing import Annotated
 
 import structlog
@@ -14,6 +13,7 @@ from bot.cli.running import changes_of, forever, run_until_stopped
 from bot.cli.setup import set_up
 from bot.config.env_files import app_file
 from bot.config.environment import SettingsError
+from bot.config.extras import missing_extra
 from bot.config.logs import configure_logging
 from bot.config.settings import Settings, load_app_settings
 from bot.engine.app import Engine
@@ -101,8 +101,8 @@ def _say_what_next(engine: Engine, url: str) -> None:
 def _engine(settings: Settings, github: GitHub) -> Engine:
     if settings.nats_url is None:
         return Engine(settings, github)
-    if find_spec("nats") is None:
-        raise SettingsError("WAKELINE_NATS_URL needs the extra `nats`. Install `wakeline[nats]`.")
+    if missing := missing_extra("nats", "WAKELINE_NATS_URL"):
+        raise SettingsError(missing)
     from bot.cluster.replica import Replica
 
     return Replica(settings, github)

@@ -120,8 +120,10 @@ def _end(record: Record, report: Report, call: Call, ctx: Context) -> Outcome:
     run = run_on(record)
     assert run is not None
     outcome = _REPORTED.get(report.verb) or _judged(record, run, call, ctx)
-    if (report.verb, outcome) == ("setup", "failed"):  # An agent may get round what it was denied.
+    if (report.verb, outcome) == ("setup", "failed"):
         outcome = "setup"
+    elif report.verb == "setup":  # The agent got round what it was denied.
+        report = report._replace(reason="")
     ended = finished(_rested(record, report, call), outcome, call.at, report.reason, report.usage)
     return ended.then(_leave(ended.record, run, outcome, report, call, ctx))
 

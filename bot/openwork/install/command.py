@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 import typer
 
+from bot.config.extras import missing_extra
 from bot.openwork.install import codex
 from bot.openwork.install.files import Files
 from bot.openwork.install.hooks import set_hooks
@@ -16,7 +16,6 @@ from bot.openwork.install.server import set_server
 from bot.openwork.install.skill import set_skill
 from bot.openwork.state import Scope
 
-NO_EXTRA = "The MCP server needs the extra `mcp`. Install `wakeline[mcp]`, and run this again."
 DAEMON_OFF = (
     "Codex's daemon would make all terminals one actor, so it no longer starts by itself. "
     "If it is running, end it with `codex app-server daemon stop`."
@@ -31,8 +30,8 @@ def set_up(agent: str, project: Path | None, scope: Scope | None, trust: bool) -
     before = codex.positions(files, places.hooks) if agent == "codex" else {}
     set_hooks(files, places.hooks, scope)
     set_skill(files, places.skill, scope)
-    if scope and find_spec("mcp") is None:
-        notes.append(NO_EXTRA)
+    if scope and (missing := missing_extra("mcp", "The MCP server")):
+        notes.append(missing)
     else:
         set_server(files, places.servers, scope)
     if agent == "codex":

@@ -5,12 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from contracts.runs.model import Usage
 
 SERVER = "wakeline"
 """As `open-work install` names it, so that a run's server replaces an installed one."""
+EDIT = "edit"
+"""Stands for any of a client's tools that change a file in the worktree."""
+
+Trouble = Literal["limit", "login", "permissions"]
 
 
 class Server(NamedTuple):
@@ -26,7 +31,7 @@ class Transcript:
     session: str | None = None
     """None if the client never began one."""
     usage: Usage | None = None
-    trouble: Literal["limit", "login", "permissions"] | None = None
+    trouble: Trouble | None = None
     """What would stop any task. A denied command is not that: the next may not need it."""
     resets_at: datetime | None = None
     advice: str = ""
@@ -48,8 +53,18 @@ class Adapter(Protocol):
     def allowing(self, own: Sequence[str]) -> list[str]:
         """The user's arguments, with the least that lets it edit, publish and hand off."""
 
-    def read(self, lines: Iterable[str]) -> Transcript:
+    def read(self, lines: Iterable[str], worktree: Path) -> Transcript:
         """Of stdout and stderr together. The last line may be cut short."""
+
+
+def is_blocked(denied: set[str], worked: set[str]) -> bool:
+    """Whether permissions would stop any task. Each name is `EDIT`, or one of the server's tools.
+
+    Other denials are of a file or a tool that the user chose to withhold.
+    """
+    cannot_edit = EDIT in denied and not worked & {EDIT, "publish"}
+    has_no_tool = bool(denied - {EDIT}) and not worked - {EDIT}
+    return cannot_edit or has_no_tool or bool(denied & {"publish", "handoff"})
 
 
 def event_in(line: str) -> dict[str, Any]:

@@ -1,11 +1,11 @@
 """Factory's Droid, as `droid exec`. It takes no server by an argument, so it runs the commands."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from pathlib import Path
 
-from bot.runner.clients.adapter import Server, Transcript, events_in, usage_in, without
+from bot.runner.clients.adapter import Server, Transcript, Trouble, events_in, usage_in, without
 
-_TROUBLES: dict[str, Literal["limit", "login", "permissions"]] = {
+_TROUBLES: dict[str, Trouble] = {
     "insufficient permission to proceed. Re-run with --auto": "permissions",
     "Authentication failed": "login",
     "usage limit": "limit",
@@ -23,7 +23,7 @@ class Droid:
         """No lower level may push."""
         return [*without(own, "--auto"), "--auto", "high"]
 
-    def read(self, lines: Iterable[str]) -> Transcript:
+    def read(self, lines: Iterable[str], worktree: Path) -> Transcript:
         results = [event for event in events_in(lines) if event.get("type") == "result"]
         last = results[-1] if results else {}
         error = str(last.get("result")) if last.get("is_error") else ""

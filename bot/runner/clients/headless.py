@@ -4,8 +4,8 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
-from importlib.util import find_spec
 
+from bot.config.extras import missing_extra
 from bot.runner.agent import Assignment, Ending, find_program, how_it_ended
 from bot.runner.clients.adapter import Adapter, Server, Transcript
 from bot.runner.clients.claude import Claude
@@ -26,6 +26,7 @@ _INHERITED = ("WAKELINE_", "GH_", "GIT_", "XDG_", "SSH_", "SSL_", "GNUPG", "DBUS
 """What the server needs to reach GitHub, and its git to sign and push."""
 
 _NO_SESSION = "It began no session, as with a wrong argument. Its log says why."
+_UNREADABLE = "Its output is in a format that this version of Wakeline cannot read."
 
 
 class Headless:
@@ -34,8 +35,8 @@ class Headless:
     def __init__(self, name: str, own: Sequence[str], runner: Sequence[str]) -> None:
         if (adapter := ADAPTERS.get(name.lower())) is None:
             raise InputError(f"--agent takes one of {', '.join(ADAPTERS)}, not {name!r}.")
-        if adapter.takes_server and find_spec("mcp") is None:
-            raise InputError(f"--agent {name} needs the extra `mcp`. Install `wakeline[mcp]`.")
+        if adapter.takes_server and (missing := missing_extra("mcp", f"--agent {name}")):
+            raise InputError(missing)
         self._adapter, self._own, self._runner = adapter, own, runner
         self._program = find_program(adapter.program)
         self.name, self.has_tools = adapter.program, adapter.takes_server
@@ -46,9 +47,7 @@ class Headless:
         return [self._program, *self._adapter.arguments(self._own, _server(assignment), session)]
 
     def ending(self, assignment: Assignment, exit_code: int) -> Ending:
-        with assignment.log.open(encoding="utf-8", errors="replace") as log:
-            transcript = self._adapter.read(log)
-        sessions = self._sessions(assignment)
+        transcript, sessions = self._read(assignment), self._sessions(assignment)
         last = sessions.last()
         sessions.keep(_to_resume(transcript, last, exit_code))
         usage = transcript.usage
@@ -57,6 +56,14 @@ class Headless:
         is_forgotten = last is not None and transcript.session is None and exit_code > 0
         report = self._report(transcript, exit_code)._replace(usage=usage)
         return Ending(report, self._remedy(transcript), is_forgotten)
+
+    def _read(self, assignment: Assignment) -> Transcript:
+        """Clients update themselves, and a new format must not bring the runner down."""
+        with assignment.log.open(encoding="utf-8", errors="replace") as log:
+            try:
+                return self._adapter.read(log, assignment.worktree)
+            except (AttributeError, LookupError, TypeError, ValueError):
+                return Transcript(advice=_UNREADABLE)
 
     def _report(self, transcript: Transcript, exit_code: int) -> Report:
         """It is posted, so it holds none of the user's arguments, which may have a secret."""
@@ -70,7 +77,7 @@ class Headless:
                 setting = shlex.join(adapter.allowing([]))
                 why = f"{title} was denied a tool that it needs to edit, publish or hand off."
                 return Report("setup", f"{why} Restart its runner with `-- {setting}`.")
-        advice = _NO_SESSION if exit_code > 0 and not transcript.session else transcript.advice
+        advice = transcript.advice or _NO_SESSION * (exit_code > 0 and not transcript.session)
         return Report("end", f"{how_it_ended(exit_code)} {advice}".strip())
 
     def _remedy(self, transcript: Transcript) -> str:

@@ -1,12 +1,13 @@
 """Installing into settings in a scratch home. tests/clients has the real coding agents."""
 
 import json
+import sys
 import tomllib
 
 import pytest
 
 from bot.openwork.cli import run
-from bot.openwork.install import codex, command
+from bot.openwork.install import codex
 
 LINT = {"hooks": [{"type": "command", "command": "lint && open-work hook stop"}]}
 THEIRS = {"model": "größer", "hooks": {"Stop": [LINT], "PreToolUse": [{"matcher": "Bash"}]}}
@@ -142,9 +143,9 @@ def test_codex_trusts_the_hooks_only_if_told_to(monkeypatch, capsys, flags, answ
 
 
 def test_without_the_extra_it_says_what_to_install(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(command, "find_spec", lambda _: None)
+    monkeypatch.setattr("bot.config.extras.find_spec", lambda _: None)
     assert install("droid") == 0
-    assert "wakeline[mcp]" in capsys.readouterr().out
+    assert f"`uv pip install --python {sys.executable} mcp`" in capsys.readouterr().out
     assert sorted(path.name for path in everything(tmp_path)) == ["SKILL.md", "hooks.json"]
 
 

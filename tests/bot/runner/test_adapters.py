@@ -2,7 +2,9 @@
 
 import json
 import shlex
+import time
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +23,8 @@ COUNTS = {
 }
 USED = Usage(seconds=4, input_tokens=7, output_tokens=3, cached_tokens=90)
 THREAD = {"type": "thread.started", "thread_id": "s1"}
+UNAPPROVED = "ERROR file change approval is not supported in exec"
+PUBLISH, WHY = "mcp__wakeline__publish", "mcp__wakeline__why"
 APPROVE = "-c mcp_servers.wakeline.default_tools_approval_mode=approve"
 
 
@@ -32,20 +36,31 @@ def result(**more):
     return {"type": "result", "session_id": "s1", "duration_ms": 4200, "usage": COUNTS, **more}
 
 
-def denied(tool):
-    return result(permission_denials=[{"tool_name": tool, "tool_input": {"command": "secret"}}])
+def denied(tool, file="/work/a.py", **more):
+    given = {"command": "secret", "file_path": file}
+    return result(permission_denials=[{"tool_name": tool, "tool_input": given}], **more)
 
 
-def limit(status):
+def used(tool, is_error=False):
+    use = {"type": "tool_use", "id": "c1", "name": tool, "input": {"file_path": "/work/b.py"}}
+    outcome = {"type": "tool_result", "tool_use_id": "c1", "is_error": is_error}
+    return {"type": "user", "message": {"content": [use, outcome]}}
+
+
+def limit(status, at=2 * 10**9):
     return {
         "type": "rate_limit_event",
-        "rate_limit_info": {"status": status, "resetsAt": 2 * 10**9},
+        "rate_limit_info": {"status": status, "resetsAt": at},
     }
 
 
-def call(error, server="wakeline"):
-    item = {"type": "mcp_tool_call", "server": server, "error": error and {"message": error}}
-    return {"type": "item.completed", "item": item}
+def call(error, server="wakeline", tool="publish"):
+    how = {"status": "failed", "error": {"message": error}} if error else {"status": "completed"}
+    return {"type": "item.completed", "item": {"server": server, "tool": tool, **how}}
+
+
+def edit(status, file="/work/a.py"):
+    return {"type": "item.completed", "item": {"changes": [{"path": file}], "status": status}}
 
 
 def said(text):
@@ -78,13 +93,25 @@ def lines(events):
         ("claude", [init(), denied("Write")], "permissions"),
         ("claude", [init("acceptEdits"), denied("mcp__wakeline__publish")], "permissions"),
         ("claude", [init("acceptEdits"), denied("Write")], None),
+        ("claude", [init("bypassPermissions"), denied("Write")], None),
+        ("claude", [init(), denied("Write", "/tmp/notes")], None),
+        ("claude", [init(), used("Edit"), denied("Write")], None),
+        ("claude", [init(), used(PUBLISH), denied("Write")], None),
+        ("claude", [init(), used(PUBLISH, is_error=True), denied("Write")], "permissions"),
+        ("claude", [init(), used("Edit"), denied(WHY)], "permissions"),
+        ("claude", [init(), used(PUBLISH), denied(WHY)], None),
+        ("claude", [init(), used(WHY), denied(PUBLISH)], "permissions"),
         ("claude", [init(), denied("Bash")], None),
         ("claude", ["a warning", "[1]", init(), '{"type": "assist'], None),
         ("codex", [THREAD, call(None), completed(1)], None),
         ("codex", [THREAD, call("cancelled: interactive approval is unavailable")], "permissions"),
         ("codex", [THREAD, call("requires approval, but the policy is never")], "permissions"),
         ("codex", [THREAD, call("requires approval", server="other")], None),
-        ("codex", [THREAD, "ERROR file change approval is not supported in exec"], "permissions"),
+        ("codex", [THREAD, call(None), call("requires approval", tool="why")], None),
+        ("codex", [THREAD, UNAPPROVED, edit("failed")], "permissions"),
+        ("codex", [THREAD, UNAPPROVED, edit("failed", "/home/me/.bashrc")], None),
+        ("codex", [THREAD, UNAPPROVED, edit("failed"), edit("completed")], None),
+        ("codex", [THREAD, edit("failed")], None),
         ("codex", [THREAD, "ERROR writing is blocked by read-only sandbox"], "permissions"),
         ("codex", [THREAD, said("You hit your usage limit, blocked by read-only sandbox")], None),
         ("codex", [THREAD, failed("You've hit your usage limit.")], "limit"),
@@ -104,23 +131,30 @@ def lines(events):
     ],
 )
 def test_what_would_stop_any_task(client, events, trouble):
-    transcript = ADAPTERS[client].read(lines(events))
+    transcript = ADAPTERS[client].read(lines(events), Path("/work"))
     assert (transcript.session, transcript.trouble) == ("s1", trouble)
 
 
 @pytest.mark.parametrize(
     ("words", "at"),
     [
-        ("or try again at Dec 31st, 2026 2:36 AM.", "2026-12-31 02:37"),
-        ("Try again at Jan 2nd, 2027 12:00 PM.", "2027-01-02 12:01"),
-        ("or try again at 6:47 PM.", "2026-12-30 18:48"),
+        ("Try again at Jan 2nd, 2027 12:00 PM.", "2027-01-02 17:01Z"),
+        ("or try again at Jul 1st, 2027 12:36 AM.", "2027-07-01 04:37Z"),
+        ("or try again at 6:47 PM.", "2026-12-31 23:48Z"),
+        ("or try again at 11:59 PM.", "2027-01-01 05:00Z"),
+        ("or try again at 25:61 PM.", None),
+        ("or try again at Dec 31st, 9999 11:59 PM.", None),
         ("or try again at Feb 30th, 2027 6:47 PM.", None),
         ("or try again later.", None),
     ],
 )
 def test_when_codexs_limit_resets(words, at):
-    found = reset_in(words, date(2026, 12, 30))
-    assert found == (at and datetime.fromisoformat(at).astimezone())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
+        time.tzset()
+        found = reset_in(words, date(2026, 12, 31))
+    time.tzset()
+    assert found == (at and datetime.fromisoformat(at))
 
 
 @pytest.mark.parametrize(
@@ -139,6 +173,7 @@ def test_when_codexs_limit_resets(words, at):
         ("codex", "-m x", f"-m x --sandbox workspace-write {APPROVE}"),
         ("codex", "-s read-only", f"-s workspace-write {APPROVE}"),
         ("codex", "--sandbox=danger-full-access", f"--sandbox=danger-full-access {APPROVE}"),
+        ("codex", "--yolo", f"--yolo {APPROVE}"),
         ("droid", "--auto=low -m x", "-m x --auto high"),
     ],
 )
@@ -154,7 +189,7 @@ def run(tmp_path, monkeypatch):
     def once(client, *events, code=0, own="", actor="a"):
         agent = Headless(client, shlex.split(own), ["wakeline", "run", "--agent", client])
         log, notes = tmp_path / "log", tmp_path / "notes"
-        task = Assignment(ItemRef("acme/app", 1), actor, "x", "ready", tmp_path, log, notes)
+        task = Assignment(ItemRef("acme/app", 1), actor, "x", "ready", Path("/work"), log, notes)
         command = agent.command(task)
         log.write_text("".join(lines(events)))
         return command, agent.ending(task, code)
@@ -202,22 +237,34 @@ def test_usage_is_of_this_run_alone(run):
 
 
 @pytest.mark.parametrize(
-    ("events", "advice"),
+    ("client", "events", "advice"),
     [
-        (["error: unknown option '--nope'"], "began no session"),
-        ([init() | {"tools": ["Bash"]}, result()], "lacked Wakeline's tools"),
-        ([init() | {"tools": ["mcp__wakeline__handoff"]}, denied("Bash")], "--allowedTools 'Bash("),
+        ("claude", ["error: unknown option '--nope'"], "began no session"),
+        ("claude", [init() | {"tools": ["Bash"]}, result()], "lacked Wakeline's tools"),
+        ("claude", [init(), denied("Bash")], "--allowedTools 'Bash("),
+        ("claude", [init(), result(usage="nope")], "cannot read"),
+        ("codex", [THREAD, failed("Connection failed: nope")], "could not reach its model"),
     ],
 )
-def test_a_failure_names_its_likely_cause_and_none_of_the_log(run, events, advice):
-    report = run("claude", *events, code=1)[1].report
+def test_a_failure_names_its_likely_cause_and_none_of_the_log(run, client, events, advice):
+    report = run(client, *events, code=1)[1].report
     assert (report.verb, advice in report.reason) == ("end", True)
     assert [word for word in ("nope", "secret") if word in report.reason] == []
 
 
-def test_a_limit_is_reported_with_its_reset(run):
-    report = run("claude", init(), limit("rejected"), result(is_error=True), code=1)[1].report
-    assert (report.verb, report.until) == ("limit", datetime.fromtimestamp(2 * 10**9, UTC))
+def test_a_denied_command_is_not_blamed_for_the_models_error(run):
+    _, ending = run("claude", init(), denied("Bash", is_error=True, api_error_status=500), code=1)
+    assert (ending.report.reason, ending.remedy) == ("The agent exited with code 1.", "")
+
+
+@pytest.mark.parametrize(
+    ("given", "until"),
+    [(2 * 10**9, datetime.fromtimestamp(2 * 10**9, UTC)), (2 * 10**12, None), ("soon", None)],
+)
+def test_a_limit_is_reported_with_its_reset(run, given, until):
+    events = init(), limit("rejected", given), result(is_error=True)
+    report = run("claude", *events, code=1)[1].report
+    assert (report.verb, report.until) == ("limit", until)
 
 
 def test_only_the_runners_own_output_repeats_the_users_arguments(run):

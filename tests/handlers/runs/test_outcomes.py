@@ -53,6 +53,11 @@ def test_how_a_run_under_a_claim_ends(crew, acts, ended_as, turn):
     assert (outcome(task), task.turn, task.replies) == (ended_as, turn, [])
 
 
+def test_a_run_that_got_round_a_denial_asks_for_no_setup(crew):
+    task = say(say(start(crew.task()), "/park 2d"), "/runner setup Allow git push")
+    assert "Allow git push" not in task.text
+
+
 def test_the_runners_reason_is_the_handoff_and_stays_text(crew):
     task = say(start(crew.task()), "/runner end Timed out, ask @lead")
     assert task.record.work.handoff.summary == "Timed out, ask @lead"
