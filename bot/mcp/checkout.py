@@ -68,7 +68,7 @@ class Checkout:
             Path(git.variables["GIT_DIR"], "info/attributes").symlink_to(attributes)
             fields = (await git(*listed, stdin=changed)).split("\0")
         for name, driver in zip(fields[::3], fields[2::3], strict=False):
-            if driver in defined:
+            if driver in defined and os.path.lexists(path / name):  # A deletion needs none.
                 raise GitError(
                     f"{name} needs the git filter {driver}, which this tool does not run. "
                     "Commit and push with git, or hand off as released."

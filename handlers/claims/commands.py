@@ -91,10 +91,15 @@ def own_claim(record: Record, call: Call, ctx: Context) -> Claim:
     if held.actor != call.actor.name:
         raise InputError(f"{holder_of(held, ctx.policy)}.")
     if held.session and session_of(call) not in ("", held.session):
-        raise InputError(
-            f"Session {as_code(held.session)} holds it. Take over with `/claim` first."
-        )
+        raise InputError(held_in_another_session(held))
     return held
+
+
+def held_in_another_session(held: Claim) -> str:
+    return (
+        f"You hold it in another session, {as_code(held.session)}. If that one has ended, as "
+        "after a restart, `claim` this item again, and then repeat this."
+    )
 
 
 def session_of(call: Call) -> str:

@@ -7,6 +7,7 @@ from contracts.core.base import InputError
 from contracts.prompt.model import Situation
 from contracts.workflow.actors import OPERATOR
 from handlers.agenda.identity import Identity
+from handlers.claims.commands import held_in_another_session
 from handlers.claims.handoffs import Written
 from handlers.claims.state import claim_on
 from handlers.prompt.duty import Duty, duty_of
@@ -65,8 +66,10 @@ def branch_to_publish(it: Situation, me: Identity, session: str, default: str) -
             raise InputError(f"The branch of {item.ref} is in a fork.")
     elif duty != "task" or not (claim := claim_on(item.record)):
         raise InputError(f"You hold no claim on {item.ref}.")
-    elif claim.session and session not in ("", claim.session):
+    elif session and session in claim.replaced:
         raise InputError(f"Another session has taken over {item.ref}. Stop work on it.")
+    elif claim.session and session not in ("", claim.session):
+        raise InputError(held_in_another_session(claim))
     if it.branch.name == default:
         raise InputError("Its branch is the default branch, which only a merge may change.")
     return it.branch.name

@@ -1,4 +1,5 @@
 import asyncio
+import os
 
 import pytest
 from aiohttp import web
@@ -151,7 +152,9 @@ async def test_it_pushes_only_what_is_this_runs_own(team, server, claimed, clone
     from_main = await team.codex.send("POST", "/repos/acme/app/pulls", **wanted)
     before = await branches(team, tmp_path)
     await refuses(server, clone.path, claimed, "no claim", token="droid[bot]")
-    await refuses(server, clone.path, claimed, "taken over", session="s0")
+    await refuses(server, clone.path, claimed, "`claim` this item again", session="s2")
+    await team.codex.comment(claimed, "/claim session=s2")
+    await refuses(server, clone.path, claimed, "taken over", session="s1")
     await refuses(server, clone.path, claimed, "publishes nothing else", named=theirs)
     await refuses(server, clone.path, theirs, "not yours")
     await refuses(server, clone.path, f"acme/app#{from_main['number']}", "default branch")
@@ -176,6 +179,22 @@ async def test_it_publishes_no_other_task_s_work_and_nothing_unfiltered(
     await clone.git("config", "core.excludesFile", str(ignored))
     await refuses(server, clone.path, claimed, "no change to publish")
     assert await branches(team, tmp_path) == before
+
+
+async def test_a_filtered_file_that_is_untouched_or_deleted_is_no_obstacle(server, claimed, clone, tmp_path):
+    await clone.git("config", "filter.crypt.clean", "base64")
+    await clone.git("config", "--file", str(tmp_path / ".gitconfig"), "filter.lfs.clean", "base64")
+    (clone.path / "a.key").write_text("a")
+    os.utime(clone.path / "a.key", (1e9, 1e9))  # Git reads a file that is as new as the index.
+    attributes = "*.key filter=crypt\n*.png filter=lfs\n"
+    await clone.git("config", "filter.lfs.clean", "base64")
+    await clone.commit({".gitattributes": attributes, "b.key": "b", "logo.png": "c"})
+    (clone.path / "logo.png").touch()
+    (clone.path / "b.key").unlink()
+    (clone.path / "new.py").write_text("shipped\n")
+    async with server(clone.path, item=claimed) as call:
+        await call("publish", message="Ship it")
+    assert await clone.git("show", "--format=", "--name-status") == "D\tb.key\nA\tnew.py"
 
 
 async def test_a_second_call_updates_the_pull_request_and_never_forces(

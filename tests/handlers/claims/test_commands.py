@@ -40,7 +40,7 @@ def test_a_person_claims_a_task_that_names_them(crew):
 
 def test_a_new_session_takes_over_and_the_old_one_is_refused(crew):
     task = claimed(crew, "/claim session=old")
-    assert "Take over" in refusal(task, CODEX, "/renew session=new")
+    assert "`claim` this item again" in refusal(task, CODEX, "/renew session=new")
     task.comment(CODEX, "/claim session=new")
     for command in ("/renew", "/claim", "/handoff done it", "/close done it", "/park 1d"):
         assert "`new` has taken over" in refusal(task, CODEX, f"{command} session=old")
