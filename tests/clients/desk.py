@@ -6,8 +6,6 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from tests.clients.programs import Codex
-
 WITHIN = 90
 """Seconds. Only a test that fails waits this long."""
 
@@ -23,13 +21,6 @@ class Desk:
             "WAKELINE_POLL_INTERVAL": "0.3",
         }
         self.events, self._runner = [], None
-
-    async def install(self):
-        words = ("open-work", "install", self.client.name, "--as", self.client.name)
-        process = await asyncio.create_subprocess_exec(*words, cwd=self.clone.path, env=self.env)
-        assert await process.wait() == 0
-        if isinstance(self.client, Codex):
-            await self.client.trust_hooks(self.clone.path)
 
     async def start(self, arguments=""):
         await self.paste(f"wakeline run --agent {self.client.name} --json -- {arguments}")

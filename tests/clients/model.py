@@ -56,7 +56,7 @@ class Model:
 
     async def _answer(self, request):
         sent, call_id = self._wire.read(request, await request.json()), f"call_{next(self._ids)}"
-        if not sent.has_tools:  # the client's own errand, such as naming the session
+        if not sent.has_tools:  # the client's own request, such as naming the session
             return self._wire.reply(sent, Say("Untitled"), call_id)
         self.requests.append(sent)
         step = await self._step(sent, call_id)

@@ -51,6 +51,14 @@ class Client:
         (self.home / path).parent.mkdir(parents=True, exist_ok=True)
         (self.home / path).write_text(text)
 
+    async def install(self, *flags, cwd):
+        words = ("open-work", "install", self.name, *flags)
+        pipes = {"stdin": asyncio.subprocess.DEVNULL, "stdout": asyncio.subprocess.PIPE}
+        process = await asyncio.create_subprocess_exec(*words, cwd=cwd, env=self.env, **pipes)
+        said, _ = await process.communicate()
+        assert process.returncode == 0
+        return said.decode()
+
     async def run(self, *arguments, cwd, stdin="", env=None, within=90):
         """Cancelling it kills the client, and all that it started."""
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], asyncio.subprocess.PIPE)
@@ -66,7 +74,7 @@ class Client:
             out, err = await asyncio.wait_for(process.communicate(stdin.encode()), within)
         finally:
             if process.returncode is None:
-                _kill_tree(process.pid)
+                kill_tree(process.pid)
             await process.wait()
         return Ran(process.returncode, out.decode(), err.decode())
 
@@ -109,29 +117,6 @@ class Codex(Client):
             "allow_login_shell = false",  # Debian's /etc/profile would reset PATH
         ]
         self.write(".codex/config.toml", "\n".join([*own, settings, ""]))
-
-    async def trust_hooks(self, cwd):
-        """Records what a person's review of the hooks would."""
-        with (self.home / ".codex/config.toml").open("a") as config:
-            for hook in await self._hooks(cwd):
-                config.write(f'[hooks.state."{hook["key"]}"]\n')
-                config.write(f'trusted_hash = "{hook["currentHash"]}"\n')
-
-    async def _hooks(self, cwd):
-        pipes = dict.fromkeys(["stdin", "stdout"], asyncio.subprocess.PIPE)
-        server = await asyncio.create_subprocess_exec("codex", "app-server", env=self.env, **pipes)
-        client = {"clientInfo": {"name": "test", "version": "1"}}
-        for message in (
-            {"id": 1, "method": "initialize", "params": client},
-            {"method": "initialized"},
-            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(cwd)]}},
-        ):
-            server.stdin.write(f"{json.dumps(message)}\n".encode())
-        while (reply := json.loads(await server.stdout.readline())).get("id") != 2:
-            pass
-        server.stdin.close()
-        await server.communicate()
-        return reply["result"]["data"][0]["hooks"]
 
     @staticmethod
     def calls_for(step, _):
@@ -177,7 +162,7 @@ class Droid(Client):
                 return [Native("ToolSearch", {"query": f"select:{name}"}), Native(name, arguments)]
 
 
-def _kill_tree(pid):
+def kill_tree(pid):
     """Clients run commands in process groups of their own."""
     with suppress(psutil.NoSuchProcess):
         root = psutil.Process(pid)

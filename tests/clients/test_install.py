@@ -7,12 +7,11 @@ import pty
 import re
 import termios
 from contextlib import asynccontextmanager
-from subprocess import DEVNULL, PIPE
 
 import pytest
 
 from tests.bot.cli.test_claim import task
-from tests.clients.programs import Claude, Codex, Droid, _kill_tree
+from tests.clients.programs import Claude, Codex, Droid, kill_tree
 from tests.clients.steps import Mcp, Say, Shell
 from tests.processes import eventually
 
@@ -40,19 +39,6 @@ async def worktree(team, scratch):
     return scratch / "tree"
 
 
-async def install(client, *flags, cwd):
-    process = await asyncio.create_subprocess_exec(
-        *("open-work", "install", client.name, *flags),
-        cwd=cwd,
-        env=client.env,
-        stdin=DEVNULL,
-        stdout=PIPE,
-    )
-    said, _ = await process.communicate()
-    assert process.returncode == 0
-    return said.decode()
-
-
 def allow_tools(folder):
     """Codex waits only for a required server, and a script is quicker than the server's start."""
     config = folder / ".codex/config.toml"
@@ -67,7 +53,7 @@ def allow_tools(folder):
 )
 async def test_the_hook_the_skill_and_the_tools_come_and_go(team, client, where, worktree):
     item, headless = await task(team), HEADLESS[client.name]
-    await install(client, "--as", "codex", "--trust", *where, cwd=worktree)
+    await client.install("--as", "codex", "--trust", *where, cwd=worktree)
     if client.name == "codex":
         allow_tools(worktree)
     session = "echo ${WAKELINE_SESSION:-${CODEX_SESSION_ID:-$CLAUDE_CODE_SESSION_ID}}"
@@ -81,7 +67,7 @@ async def test_the_hook_the_skill_and_the_tools_come_and_go(team, client, where,
     assert ran.out.strip() == "The result"
     assert not any("have not handed it off" in sent.text for sent in client.model.requests)
 
-    await install(client, "--undo", *where, cwd=worktree)
+    await client.install("--undo", *where, cwd=worktree)
     client.model.play(Say("Alone"))
     ran = await client.run(headless[0], cwd=worktree, stdin="Work")
     assert ran.out.strip() == "Alone"
@@ -112,7 +98,7 @@ async def terminal(client, prompt, cwd, **env):
     try:
         yield enter
     finally:
-        _kill_tree(process.pid)
+        kill_tree(process.pid)
         await process.wait()
         asyncio.get_running_loop().remove_reader(ours)
         os.close(ours)
@@ -136,8 +122,8 @@ async def claim_and_stop(sent):
 @pytest.mark.parametrize("client", [Codex], indirect=True)
 async def test_two_terminals_are_two_actors_and_a_claim_blocks_the_stop(team, client, worktree):
     item = await task(team)
-    assert "Codex skips the hooks" in await install(client, cwd=worktree)
-    assert "Codex trusts the hooks" in await install(client, "--trust", cwd=worktree)
+    assert "Codex skips the hooks" in await client.install(cwd=worktree)
+    assert "Codex trusts the hooks" in await client.install("--trust", cwd=worktree)
     allow_tools(client.home)
     client.model.script = claim_and_stop
     async with terminal(client, "Hello", worktree, WAKELINE_ACTOR="droid", GH_TOKEN="droid[bot]"):
@@ -154,7 +140,7 @@ async def test_a_claim_blocks_the_stop_of_a_session_that_was_cleared(team, clien
     client.write(".claude.json", json.dumps({"hasCompletedOnboarding": True, "projects": projects}))
     allowed = {"permissions": {"allow": ["mcp__wakeline"]}}
     client.write(".claude/settings.json", json.dumps(allowed))
-    await install(client, cwd=worktree)
+    await client.install(cwd=worktree)
     client.model.script = claim_and_stop
     async with terminal(client, "Hello", worktree) as enter:
         await hears(client, "Open work for codex")

@@ -79,7 +79,8 @@ async def test_from_the_first_start_to_the_merge(world, desk_of, kind):
     await world.control("ci", repo=REPO, jobs={"test": {"path": "*.txt", **check}})
     desk.model.script = in_turn(first_draft, first_draft, fix_and_ask, use_the_answer, rework)
     task = await ready_task(world, BRIEF)
-    await desk.install()  # A hook that prompted the model again would upset the script.
+    # A hook that prompted the model again would upset the script.
+    await desk.client.install("--as", kind.name, "--trust", cwd=desk.clone.path)
 
     await desk.start()
     assert await desk.run() == ("ready", "setup")
@@ -186,16 +187,23 @@ async def test_droid_runs_the_commands_that_the_prompt_gives(world, desk_of):
         handoff = find(r"^    (wakeline handoff \S+ done .*)", sent.prompt)
         yield Shell(handoff.replace("PULL", find(r"/pull/(\d+)", url)))
 
+    async def follow_up(sent):
+        yield Write("greeting.txt", f"hello{find(r'End it with (.)', sent.prompt)}\n")
+        yield Shell(" && ".join(find(rf"^    (git {it} .*)", sent.prompt) for it in ("add", "push")))
+        yield Shell(find(r"^    (wakeline handoff \S+ done .*)", sent.prompt))
+
     desk = await desk_of(Droid)
     desk.env |= gh_env(world.sandbox.url, TOKENS[Droid])
-    desk.model.script = by_commands
+    desk.model.script = in_turn(by_commands, by_commands, follow_up)
     task = await ready_task(world, BRIEF)
     await desk.start()
     assert await desk.run() == ("ready", "setup")
     assert await desk.paste_the_fix() == ALLOWED[Droid].split()
     assert await desk.run() == ("ready", "done")
-    assert await file_on((await only_pull(world)).branch, desk) == "hello"
     assert (await last_run(world, task)).usage.output_tokens == 4 * OUTPUT_TOKENS
+    await world.lead.review(pull := await only_pull(world), "REQUEST_CHANGES", "End it with !")
+    assert await desk.run() == ("rejected", "done")  # To resume, it would need Factory's servers.
+    assert await file_on(pull.branch, desk) == "hello!"
 
 
 async def test_a_client_that_is_signed_out_spends_one_run(world, desk_of):

@@ -34,6 +34,7 @@ async def fix_and_ask(sent):
     file, word = brief(sent)
     assert find(r"(No TODO may ship)", sent.prompt)
     yield Write(file, f"{word}\n")
+    yield Shell("make test")  # The fix that was pasted does not let Claude Code run it.
     yield tool("publish", message="Drop the TODO")
     assert "accepted" in (yield tool("ask", question="Whom do we greet?"))
 
