@@ -34,14 +34,14 @@ def mcp(
     """Serve an agent's tools over MCP, on stdio. The tools that write act only as an agent."""
     if missing := missing_extra("mcp", "The MCP server"):
         raise InputError(missing)
-    from bot.mcp.seat import Seat
+    from bot.mcp.caller import Caller
     from bot.mcp.server import new_server
 
     settings = load_settings()
     configure_logging(settings, retries=False)
 
     async def serve() -> None:
-        seat = await Seat.take(settings, actor, session, item, repos or (), worktree)
-        await new_server(seat).run_stdio_async()
+        caller = await Caller.at_start(settings, actor, session, item, repos or (), worktree)
+        await new_server(caller).run_stdio_async()
 
     asyncio.run(serve())

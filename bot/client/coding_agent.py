@@ -9,6 +9,8 @@ from bot.client.state_folder import state_folder
 SESSIONS = ("CODEX_SESSION_ID", "CLAUDE_CODE_SESSION_ID")
 RUN = "WAKELINE_PROCESS_TREE"
 """Only `wakeline run` sets it."""
+SERVER = "wakeline"
+"""The MCP server has one name, so that a run's replaces an installed one."""
 
 
 def agents_session() -> str | None:

@@ -8,8 +8,8 @@ from bot.client.create import create_once
 from bot.client.prompt import default_branch, read_situation
 from bot.github import Gateway, GitHubError, Mutation
 from bot.github.nodes import Node
+from bot.mcp.caller import Caller
 from bot.mcp.checkout import Checkout
-from bot.mcp.seat import Seat
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
 from contracts.prompt.model import Situation
@@ -40,10 +40,10 @@ class Change:
             )
 
 
-async def publish_change(seat: Seat, client: Client, ref: ItemRef, change: Change) -> str:
-    access, checkout = await seat.as_agent(client, ref.repo), _checkout_for(seat, ref)
+async def publish_change(caller: Caller, client: Client, ref: ItemRef, change: Change) -> str:
+    access, checkout = await caller.as_agent(client, ref.repo), _checkout_for(caller, ref)
     it, default = work_in(await read_situation(client, ref), access.me), default_branch(access)
-    branch, actor = branch_to_publish(it, access.me, seat.session, default), access.me.actor
+    branch, actor = branch_to_publish(it, access.me, caller.session, default), access.me.actor
     gateway = client.cache.gateway
     url = (await gateway.get("/repos/{owner}/{repo}", repo=ref.repo))["clone_url"]
     await checkout.require_unfiltered()
@@ -52,27 +52,27 @@ async def publish_change(seat: Seat, client: Client, ref: ItemRef, change: Chang
     sha = await checkout.tree.commit_all(change.message, author)
     if not it.pull and await checkout.is_on(it.branch.base, sha):
         raise InputError(f"There is no change to publish in {checkout.tree.path}.")
-    await checkout.toward(url, seat.settings.personal_token()).push(sha, branch)
+    await checkout.toward(url, caller.settings.personal_token()).push(sha, branch)
     pushed = f"Pushed {sha} to {branch}."
     try:
         if it.pull:
             await _update(gateway, it, it.pull.ref, change)
             return f"{pushed} Updated {it.pull.ref} {it.pull.url}"
-        made = await _open(gateway, it, change, seat.settings.list_lag)
+        made = await _open(gateway, it, change, caller.settings.list_lag)
     except GitHubError as error:
         raise InputError(f"{pushed} But its pull request failed: {error}") from None
     number = made["number"]
     return f"{pushed} Opened {ref.repo}#{number} {made['html_url']}\nName #{number} in the handoff."
 
 
-def _checkout_for(seat: Seat, ref: ItemRef) -> Checkout:
-    if isinstance(seat.checkout, str):
-        raise InputError(f"The server has no clone to publish from. {seat.checkout}")
-    if seat.item not in (None, ref):
-        raise InputError(f"This run is for {seat.item}, and publishes nothing else.")
-    if seat.checkout.repo not in (None, ref.repo):
-        raise InputError(f"This is a clone of {seat.checkout.repo}, and not of {ref.repo}.")
-    return seat.checkout
+def _checkout_for(caller: Caller, ref: ItemRef) -> Checkout:
+    if isinstance(caller.checkout, str):
+        raise InputError(f"The server has no clone to publish from. {caller.checkout}")
+    if caller.item not in (None, ref):
+        raise InputError(f"This run is for {caller.item}, and publishes nothing else.")
+    if caller.checkout.repo not in (None, ref.repo):
+        raise InputError(f"This is a clone of {caller.checkout.repo}, and not of {ref.repo}.")
+    return caller.checkout
 
 
 async def _open(gateway: Gateway, it: Situation, change: Change, list_lag: float) -> Node:

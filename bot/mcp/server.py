@@ -5,7 +5,8 @@ from importlib.metadata import version
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
-from bot.mcp.seat import Seat
+from bot.client.coding_agent import SERVER
+from bot.mcp.caller import Caller
 from bot.mcp.tools import Tools
 
 INSTRUCTIONS = (
@@ -15,11 +16,11 @@ INSTRUCTIONS = (
 )
 
 
-def new_server(seat: Seat) -> MCPServer:
+def new_server(caller: Caller) -> MCPServer:
     server = MCPServer(
-        "wakeline", instructions=INSTRUCTIONS, version=version("wakeline"), log_level=None
+        SERVER, instructions=INSTRUCTIONS, version=version("wakeline"), log_level=None
     )
-    tools = Tools(seat)
+    tools = Tools(caller)
     reads = (tools.my_work, tools.why)
     writes = (tools.claim, tools.publish, tools.handoff, tools.review, tools.ask, tools.park)
     for tool in (*reads, *writes):

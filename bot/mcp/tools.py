@@ -15,8 +15,8 @@ from bot.client.prompt import prompt_after, read_prompt
 from bot.client.prompt_item import read_snapshot, record_in
 from bot.github.issues import post_comment
 from bot.ledger.tracing import trace
+from bot.mcp.caller import PATIENCE, Caller, told
 from bot.mcp.publish import Change, publish_change
-from bot.mcp.seat import PATIENCE, Seat, told
 from bot.terminal.why_page import why_page
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
@@ -35,32 +35,32 @@ NOT_YOURS = "the turn is not yours, so nothing was posted. The tool why says wha
 
 
 class Tools:
-    def __init__(self, seat: Seat) -> None:
-        self._seat = seat
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
 
     async def my_work(
         self, call: Context, item: Annotated[str, Field(description="Optional.")] = ""
     ) -> str:
         """List what is yours, most urgent first. With an item, give all that you need to go on
         with it: the brief, answers, handoffs, reviews, failing checks, and how to finish."""
-        seat = self._at(call)
-        async with seat.client() as client:
+        caller = self._at(call)
+        async with caller.client() as client:
             if item:
-                await seat.as_agent(client, (ref := seat.ref(item)).repo)
-                return (await read_prompt(client, ref, session=seat.session, tools=True)).text
-            linear = Linear(seat.settings.section(LinearSettings))
-            work = await Lister(client, linear, seat.repos, narrow=True).list_all()
+                await caller.as_agent(client, (ref := caller.ref(item)).repo)
+                return (await read_prompt(client, ref, session=caller.session, tools=True)).text
+            linear = Linear(caller.settings.section(LinearSettings))
+            work = await Lister(client, linear, caller.repos, narrow=True).list_all()
             return f"{list_text(for_an_agent(work))}\n\n{DATA}"
 
     async def claim(self, call: Context, item: Item = "") -> str:
         """Take a ready task, or with no item the best one, and get all that you need to do it.
         On a task that you hold, this extends your lease."""
-        seat = self._at(call)
-        async with seat.client() as client:
-            if item or seat.item:
-                poster, answer = await seat.give(client, seat.ref(item), "claim")
+        caller = self._at(call)
+        async with caller.client() as client:
+            if item or caller.item:
+                poster, answer = await caller.give(client, caller.ref(item), "claim")
             else:
-                poster, answer = await _claim_next(seat, client)
+                poster, answer = await _claim_next(caller, client)
             said = await told(poster, answer)
             return f"{said}\n\n{(await prompt_after(client, answer, tools=True)).text}"
 
@@ -75,9 +75,9 @@ class Tools:
     ) -> str:
         """Commit every change in the working tree, push it to the item's own branch, and open or
         update its pull request. Do not wait for checks afterwards: hand off, and stop."""
-        async with self._seat.client() as client:
+        async with self._caller.client() as client:
             change = Change(message, title, body, draft)
-            return await publish_change(self._at(call), client, self._seat.ref(item), change)
+            return await publish_change(self._at(call), client, self._caller.ref(item), change)
 
     async def handoff(
         self, call: Context, outcome: Written, summary: Text, wake: When = "", item: Item = ""
@@ -86,9 +86,9 @@ class Tools:
         result; for a review's comments, reply; for a request, answer it or say how you used the
         answer. `blocked` needs `wake`. `released`: someone else should do it. `failed`: it cannot
         be done as written."""
-        seat = self._at(call)
-        async with seat.client() as client:
-            access = await seat.as_agent(client, (ref := seat.ref(item)).repo)
+        caller = self._at(call)
+        async with caller.client() as client:
+            access = await caller.as_agent(client, (ref := caller.ref(item)).repo)
             duty = duty_of(record_in(await read_snapshot(client, ref)), access.me)
             end = ending(duty, outcome, summary, wake or None)
             if end.comment:
@@ -96,7 +96,7 @@ class Tools:
                 body = f"**{access.me.actor.name}:** {plain(end.comment, MAX_TEXT)}"
                 await post_comment(client.cache.gateway, ref, body)
             if end.command:
-                return await told(*await seat.give(client, ref, end.command, end.text, end.wake))
+                return await told(*await caller.give(client, ref, end.command, end.text, end.wake))
             return f"{ref}: " + ("replied." if end.comment else NOT_YOURS)
 
     async def review(
@@ -129,25 +129,27 @@ class Tools:
 
     async def why(self, item: Item = "") -> str:
         """Say what happened to an item, whose turn it is, and where it stopped."""
-        async with self._seat.client() as client:
-            repo = await client.cache.watch((ref := self._seat.ref(item)).repo)
+        async with self._caller.client() as client:
+            repo = await client.cache.watch((ref := self._caller.ref(item)).repo)
             found = await trace(client.cache, repo, ref.number)
             return Styled.from_ansi("\n".join(why_page(found, repo.policy.zone))).plain
 
     async def _give(self, call: Context, item: str, name: str, text: str) -> str:
-        async with self._seat.client() as client:
-            return await told(*await self._at(call).give(client, self._seat.ref(item), name, text))
+        async with self._caller.client() as client:
+            return await told(
+                *await self._at(call).give(client, self._caller.ref(item), name, text)
+            )
 
-    def _at(self, call: Context) -> Seat:
-        return self._seat.called_with(call.request_context.meta or {})
+    def _at(self, call: Context) -> Caller:
+        return self._caller.called_with(call.request_context.meta or {})
 
 
-async def _claim_next(seat: Seat, client: Client) -> tuple[Poster, Answer]:
-    if not seat.repos:
+async def _claim_next(caller: Caller, client: Client) -> tuple[Poster, Answer]:
+    if not caller.repos:
         raise InputError(f"Name a repository. {NO_REPOSITORY}")
-    first, *_ = [await seat.as_agent(client, repo) for repo in seat.repos]
-    picker = Picker(client, seat.line(first, "claim", "", None), seat.settings.list_lag)
-    unread = [*await picker.load(seat.repos), *client.cache.unreadable]
+    first, *_ = [await caller.as_agent(client, repo) for repo in caller.repos]
+    picker = Picker(client, caller.line(first, "claim", "", None), caller.settings.list_lag)
+    unread = [*await picker.load(caller.repos), *client.cache.unreadable]
     if found := await picker.claim(PATIENCE):
         return found
     held = [it.ref for it in picker.held()]

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from bot.client.coding_agent import agents_session, in_a_run, note_session
 from bot.openwork.state import Scope
 from bot.openwork.stopping import check_stop
-from bot.openwork.worker import Failed, within
+from bot.openwork.time_limit import Failed, within
 
 TIME_LIMIT = 25.0
 LONGEST_ERROR = 500

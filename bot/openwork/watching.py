@@ -24,9 +24,9 @@ def watch_list(scope: Scope, *, once: bool, as_json: bool, command: str | None) 
     settings = load_settings()
     if command is not None and not command.strip():
         raise InputError("Give --exec a command.")
-    teller = Teller(once=once, as_json=as_json, command=command)
+    announcer = Announcer(once=once, as_json=as_json, command=command)
     return run_with_github(
-        settings, lambda github: teller.follow(watch_of(scope, settings, github))
+        settings, lambda github: announcer.follow(watch_of(scope, settings, github))
     )
 
 
@@ -42,7 +42,7 @@ def watch_of(scope: Scope, settings: Settings, github: GitHub) -> Watch:
     )
 
 
-class Teller:
+class Announcer:
     def __init__(self, *, once: bool, as_json: bool, command: str | None) -> None:
         self._once, self._as_json, self._command = once, as_json, command
         self._news = News()

@@ -189,7 +189,9 @@ async def test_droid_runs_the_commands_that_the_prompt_gives(world, desk_of):
 
     async def follow_up(sent):
         yield Write("greeting.txt", f"hello{find(r'End it with (.)', sent.prompt)}\n")
-        yield Shell(" && ".join(find(rf"^    (git {it} .*)", sent.prompt) for it in ("add", "push")))
+        yield Shell(
+            " && ".join(find(rf"^    (git {it} .*)", sent.prompt) for it in ("add", "push"))
+        )
         yield Shell(find(r"^    (wakeline handoff \S+ done .*)", sent.prompt))
 
     desk = await desk_of(Droid)

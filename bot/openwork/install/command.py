@@ -9,6 +9,7 @@ import typer
 
 from bot.config.extras import missing_extra
 from bot.openwork.install import codex
+from bot.openwork.install.exclude import set_excluded
 from bot.openwork.install.files import Files
 from bot.openwork.install.hooks import set_hooks
 from bot.openwork.install.places import AGENTS
@@ -34,6 +35,8 @@ def set_up(agent: str, project: Path | None, scope: Scope | None, trust: bool) -
         notes.append(missing)
     else:
         set_server(files, places.servers, scope)
+    if project and (project / ".git").exists():
+        set_excluded(files, project, places.own_files, excluded=scope is not None)
     if agent == "codex":
         codex.move_trust(files, before, codex.positions(files, places.hooks))
         notes += _daemon(files, scope, project)

@@ -19,6 +19,13 @@ class Places:
     def skill(self) -> Path:
         return self.folder / "skills/wakeline/SKILL.md"
 
+    @property
+    def own_files(self) -> list[str]:
+        """Those in the agent's folder, as named from the one above it."""
+        name, paths = self.folder.name, (self.hooks.path, self.servers.path, self.skill)
+        within = (it.as_posix().rpartition(f"/{name}/") for it in paths)
+        return [f"{name}/{rest}" for _, is_within, rest in within if is_within]
+
 
 def claude(project: Path | None, _: Files) -> Places:
     """A project's are in files that are not committed, as befits a local path."""

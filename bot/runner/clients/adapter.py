@@ -10,8 +10,6 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from contracts.runs.model import Usage
 
-SERVER = "wakeline"
-"""As `open-work install` names it, so that a run's server replaces an installed one."""
 EDIT = "edit"
 """Stands for any of a client's tools that change a file in the worktree."""
 

@@ -9,7 +9,16 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from bot.runner.clients.adapter import EDIT, SERVER, Server, Transcript, events_in, is_blocked, usage_in, without
+from bot.client.coding_agent import SERVER
+from bot.runner.clients.adapter import (
+    EDIT,
+    Server,
+    Transcript,
+    events_in,
+    is_blocked,
+    usage_in,
+    without,
+)
 
 _TOOLS = f"mcp__{SERVER}"
 _ACCEPTS_EDITS = ("acceptEdits", "bypassPermissions")

@@ -9,7 +9,8 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from bot.runner.clients.adapter import EDIT, SERVER, Server, Transcript, event_in, is_blocked
+from bot.client.coding_agent import SERVER
+from bot.runner.clients.adapter import EDIT, Server, Transcript, event_in, is_blocked
 from contracts.runs.model import Usage
 
 _APPROVE = f"mcp_servers.{SERVER}.default_tools_approval_mode=approve"

@@ -96,8 +96,8 @@ class Headless:
 
 
 def _server(it: Assignment) -> Server:
-    seat = {"as": it.actor, "item": it.item, "session": it.session, "worktree": it.worktree}
-    args = [*_WAKELINE, "mcp", *(f"--{name}={value}" for name, value in seat.items())]
+    caller = {"as": it.actor, "item": it.item, "session": it.session, "worktree": it.worktree}
+    args = [*_WAKELINE, "mcp", *(f"--{name}={value}" for name, value in caller.items())]
     names = (it for it in os.environ if it.startswith(_INHERITED) or it.lower().endswith("_proxy"))
     return Server(sys.executable, args, sorted({*_GIVEN, *names}))
 

@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 import pytest
 from mcp import Client
 
-from bot.mcp.seat import Seat
+from bot.mcp.caller import Caller
 from bot.mcp.server import new_server
 from tests.bot.client.conftest import Desk
 
@@ -29,8 +29,8 @@ def server(team, tmp_path):
     @asynccontextmanager
     async def connect(directory=tmp_path, token="codex[bot]", actor=None, session="", item=None):
         settings = Desk(team, token).settings
-        seat = await Seat.take(settings, actor, session, item and str(item), (), directory)
-        async with Client(new_server(seat)) as client:
+        caller = await Caller.at_start(settings, actor, session, item and str(item), (), directory)
+        async with Client(new_server(caller)) as client:
 
             async def call(tool, meta=None, **arguments):
                 await team.settle()

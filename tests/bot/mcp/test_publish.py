@@ -138,8 +138,8 @@ async def test_settings_that_point_to_other_files_are_refused(
     await refuses(server, clone.path, claimed, "another place")
 
 
-async def refuses(server, path, item, why, named=None, **seat):
-    async with server(path, item=item, **seat) as call:
+async def refuses(server, path, item, why, named=None, **caller):
+    async with server(path, item=item, **caller) as call:
         with pytest.raises(Refused, match=why):
             await call("publish", message="Ship it", item=str(named or item))
 
@@ -181,7 +181,9 @@ async def test_it_publishes_no_other_task_s_work_and_nothing_unfiltered(
     assert await branches(team, tmp_path) == before
 
 
-async def test_a_filtered_file_that_is_untouched_or_deleted_is_no_obstacle(server, claimed, clone, tmp_path):
+async def test_a_filtered_file_that_is_untouched_or_deleted_is_no_obstacle(
+    server, claimed, clone, tmp_path
+):
     await clone.git("config", "filter.crypt.clean", "base64")
     await clone.git("config", "--file", str(tmp_path / ".gitconfig"), "filter.lfs.clean", "base64")
     (clone.path / "a.key").write_text("a")

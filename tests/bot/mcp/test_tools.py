@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from bot.config.settings import Settings
 from bot.demo.people import Item
-from bot.mcp.seat import Seat
+from bot.mcp.caller import Caller
 from bot.runner.process_tree import MARK
 from tests.bot.cli.test_claim import task
 from tests.bot.cli.test_comment_commands import posted
@@ -106,8 +106,10 @@ async def test_each_call_is_of_the_session_that_its_client_names(team, server, m
 async def test_in_a_run_the_installed_server_is_the_runs_actor(tmp_path, monkeypatch):
     monkeypatch.setenv(MARK, "1")
     settings = Settings.of({"WAKELINE_ACTOR": "droid"})
-    seat = await Seat.take(settings, "installed", None, "acme/app#1", ["acme/lib"], tmp_path)
-    assert (seat.actor, seat.repos) == ("droid", ["acme/app"])
+    caller = await Caller.at_start(
+        settings, "installed", None, "acme/app#1", ["acme/lib"], tmp_path
+    )
+    assert (caller.actor, caller.repos) == ("droid", ["acme/app"])
 
 
 async def test_only_the_protocol_goes_to_stdout(team, tmp_path):

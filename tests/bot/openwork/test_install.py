@@ -1,6 +1,7 @@
 """Installing into settings in a scratch home. tests/clients has the real coding agents."""
 
 import json
+import subprocess
 import sys
 import tomllib
 
@@ -90,6 +91,17 @@ def test_the_server_joins_the_others(tmp_path, monkeypatch, agent, name):
     assert json.loads(path.read_text())["mcpServers"] == SERVERS["mcpServers"] | ours
     install(agent, "--undo")
     assert everything(tmp_path) == before
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "droid"])
+def test_git_ignores_what_a_project_gets(tmp_path, monkeypatch, agent):
+    subprocess.run(["git", "init", "--quiet", clone := tmp_path / "app"], check=True)
+    monkeypatch.chdir(clone)
+    before = everything(clone)
+    assert install(agent, "--project") == install(agent, "--project") == 0
+    assert subprocess.check_output(["git", "status", "--porcelain"]) == b""
+    install(agent, "--project", "--undo")
+    assert everything(clone) == before
 
 
 @pytest.mark.parametrize("shape", CONFIGS)

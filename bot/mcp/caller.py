@@ -29,7 +29,7 @@ PATIENCE = 45.0
 
 
 @dataclass(frozen=True)
-class Seat:
+class Caller:
     """`checkout` is the reason why there is none, if the server did not start in a clone."""
 
     settings: Settings
@@ -40,7 +40,7 @@ class Seat:
     checkout: Checkout | str
 
     @classmethod
-    async def take(
+    async def at_start(
         cls,
         settings: Settings,
         actor: str | None,
@@ -57,7 +57,7 @@ class Seat:
             checkout: Checkout | str = await Checkout.at(directory, here)
         except GitError as error:
             checkout = str(error)
-        seat = cls(
+        caller = cls(
             settings,
             actor or settings.actor,
             session or settings.session or "",
@@ -66,9 +66,9 @@ class Seat:
             checkout,
         )
         if not item:
-            return seat
-        ref = seat.ref(item)
-        return replace(seat, item=ref, repos=names if repos else [ref.repo])
+            return caller
+        ref = caller.ref(item)
+        return replace(caller, item=ref, repos=names if repos else [ref.repo])
 
     def called_with(self, meta: Mapping[str, Any]) -> Self:
         """Codex and Droid name their session in each call, and Claude Code in a variable."""
