@@ -5,12 +5,12 @@ import logging
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
-from importlib.util import find_spec
 from typing import Any
 
 from cachetools import TTLCache
 
 from bot.config.environment import SettingsError
+from bot.config.extras import missing_extra
 from bot.github import Unavailable
 from bot.notify.settings import NotifySettings
 from bot.notify.telegram import Telegram, Unanswered
@@ -77,10 +77,8 @@ class Chat(Channel):
 def open_channels(settings: NotifySettings) -> dict[str, Channel]:
     if not settings.addresses:
         return {}
-    if find_spec("apprise") is None:
-        raise SettingsError(
-            "WAKELINE_CHANNELS needs the extra `notify`. Install `wakeline[notify]`."
-        )
+    if missing := missing_extra("notify", "WAKELINE_CHANNELS"):
+        raise SettingsError(missing)
     for name in _LOGGERS_OF_ADDRESSES:
         logging.getLogger(name).addHandler(logging.NullHandler())
         logging.getLogger(name).propagate = False

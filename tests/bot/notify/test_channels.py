@@ -142,6 +142,6 @@ def test_a_bad_setting_is_named_and_not_shown(name, value, why):
 
 
 def test_channels_without_apprise_say_what_to_install(monkeypatch):
-    monkeypatch.setattr("bot.notify.channels.find_spec", lambda _: None)
-    with pytest.raises(SettingsError, match=r"wakeline\[notify\]"):
+    monkeypatch.setattr("bot.config.extras.find_spec", lambda name: name == "pip")
+    with pytest.raises(SettingsError, match="-m pip install apprise`"):
         open_channels(NotifySettings.of({"WAKELINE_CHANNELS": "lead=json://localhost"}))
