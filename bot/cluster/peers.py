@@ -51,7 +51,7 @@ class TooLarge(OutOfTouch):
 
 
 class Lease:
-    """One tenure of one key. Once lost it stays lost, even if this replica takes the key again."""
+    """One hold on one key. Once lost it stays lost, even if this replica takes the key again."""
 
     def __init__(self, bucket: KeyValue, key: str, seconds: float) -> None:
         self._bucket, self._key, self._seconds = bucket, key, seconds

@@ -41,13 +41,13 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class _Tenure:
+class _Held:
     lease: Lease
     gateway: Gateway
     subscriptions: list[Unsubscribe]
 
     async def end(self) -> None:
-        """An heir's first sweep must see every write, so one on its way keeps the heir waiting."""
+        """The next holder's first sweep must see every write, so one on its way delays it."""
         await self.lease.release(in_use=lambda: self.gateway.unanswered_writes > 0)
 
 
@@ -62,7 +62,7 @@ class Replica(Engine):
     def __init__(self, settings: Settings, github: GitHub) -> None:
         super().__init__(settings, github)
         self.sign_ins = SharedSignIns(github.clock.timestamp)
-        self._tenures: dict[int, _Tenure] = {}
+        self._held: dict[int, _Held] = {}
         self._unsent: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(MOST_UNSENT)
         self._known: set[int] = set()
         self._in_touch = False
@@ -180,22 +180,22 @@ class Replica(Engine):
             await self._roster.announce()
             self._in_touch = True
             self.outages.end(EVERYTHING)
-            await asyncio.gather(*map(self._tend, self.listed.keys() | self._tenures.keys()))
+            await asyncio.gather(*map(self._tend, self.listed.keys() | self._held.keys()))
         except (OutOfTouch, SettingsError) as error:
             self._in_touch = False
             self.outages.failed(EVERYTHING, error)
             log.warning("leases not renewed", reason=str(error))
-        lost = [id for id, tenure in self._tenures.items() if tenure.lease.lost]
+        lost = [id for id, held in self._held.items() if held.lease.lost]
         await asyncio.gather(*map(self._give_up, lost))
 
     async def _tend(self, id: int) -> None:
         wanted = id in self.listed and self._roster.falls_to_me(id)
         try:
-            if wanted and id in self._tenures:
-                await self._tenures[id].lease.renew()
+            if wanted and id in self._held:
+                await self._held[id].lease.renew()
             elif wanted and (lease := await self._peers.lease(f"{id}")):
                 await self._take_up(id, lease)
-            elif id in self._tenures:
+            elif id in self._held:
                 await self._give_up(id, self._round_seconds if id in self.listed else 0)
         except OutOfTouch as error:
             log.warning("lease not renewed", installation=id, reason=str(error))
@@ -204,12 +204,12 @@ class Replica(Engine):
         """It listens before it sweeps, so that no change falls between the two."""
         installation = self._serve(self.listed[id])
         installation.gateway.before_write = lease.renew
-        self._tenures[id] = tenure = _Tenure(lease, installation.gateway, [])
+        self._held[id] = held = _Held(lease, installation.gateway, [])
         take_signals = partial(signals.take_signals, installation)
         take_reply = partial(answers.take_reply, installation)
         take_act = partial(relay.take_act, installation)
         what_needs = partial(messages.what_needs, installation)
-        tenure.subscriptions.extend(
+        held.subscriptions.extend(
             [
                 await self._peers.listen(f"hints.{id}", self._hear),
                 await self._peers.answer(f"signals.{id}", Batch, take_signals),
@@ -222,16 +222,16 @@ class Replica(Engine):
         log.info("lease taken", installation=id)
 
     async def _give_up(self, id: int, patience: float = 0) -> None:
-        tenure = self._tenures[id]
-        for unsubscribe in tenure.subscriptions:
+        held = self._held[id]
+        for unsubscribe in held.subscriptions:
             await unsubscribe()
         await self._stop_serving(id, patience)
-        log.info("lease lost" if tenure.lease.lost else "lease given up", installation=id)
-        await tenure.end()
-        del self._tenures[id]
+        log.info("lease lost" if held.lease.lost else "lease given up", installation=id)
+        await held.end()
+        del self._held[id]
 
     async def _give_up_all(self) -> None:
-        await asyncio.gather(*(tenure.end() for tenure in self._tenures.values()))
+        await asyncio.gather(*(held.end() for held in self._held.values()))
 
 
 async def require_no_replicas(urls: str, app_id: int) -> None:

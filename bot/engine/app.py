@@ -1,4 +1,4 @@
-"""The App: its installations, and the clockwork that drives them."""
+"""The App: its installations, and the timers that drive them."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -12,13 +12,13 @@ import structlog
 from bot.config.environment import SettingsError
 from bot.config.settings import Settings
 from bot.engine import dispatch
-from bot.engine.controllers import answers, messages, relay
+from bot.engine.controllers import answers, messages, relay, webhooks
 from bot.engine.controllers.signals import receive as signals
 from bot.engine.process.accounts import ADVICE, Accounts, account_of, not_served
 from bot.engine.process.alarm import Alarm
 from bot.engine.process.background import in_background
 from bot.engine.process.outages import EVERYTHING, Outages, Trouble
-from bot.engine.process.timetable import Timetable, sweep_soon
+from bot.engine.process.schedule import Schedule, sweep_soon
 from bot.engine.process.waiting_to_start import wait_for_github
 from bot.engine.state.hints import Hint, InstallationHint
 from bot.engine.state.installation import Installation
@@ -106,7 +106,7 @@ class Engine:
         elif len(installation.queue) >= MOST_WAITING:
             return False
         if installation:
-            dispatch.follow(installation, hint, delivery)
+            webhooks.follow(installation, hint, delivery)
         return True
 
     def installation_for(self, repo: str) -> int | None:
@@ -114,10 +114,10 @@ class Engine:
         served = (
             id for id, installation in self.installations.items() if installation.repo_named(repo)
         )
-        return next(served, None) or _holding(repo, self.listed)
+        return next(served, None) or _installation_of(repo, self.listed)
 
     async def receive_signals(self, batch: Batch) -> Receipt:
-        if not self.started or _holding(batch.repo, self.suspended):
+        if not self.started or _installation_of(batch.repo, self.suspended):
             return signals.later(SUSPENDED if self.started else STARTING)
         installation = self.installations.get(self.installation_for(batch.repo) or 0)
         return await signals.take_signals(installation, batch)
@@ -127,7 +127,7 @@ class Engine:
 
     async def receive_act(self, act: Act) -> ActReceipt:
         id = self.installation_for(act.item.repo)
-        if id is None and self.started and not _holding(act.item.repo, self.suspended):
+        if id is None and self.started and not _installation_of(act.item.repo, self.suspended):
             return ActReceipt(outcome="refused", reason=relay.NO_SUCH_ITEM)
         return await relay.take_act(self.installations.get(id or 0), act)
 
@@ -190,7 +190,7 @@ class Engine:
     async def _working(self, poll: bool) -> AsyncIterator[None]:
         await wait_for_github(self._relist, self.outages)
         try:
-            async with in_background(self._keep_time(poll)):
+            async with in_background(self._run_timers(poll)):
                 yield
         finally:
             await self._close()
@@ -256,17 +256,17 @@ class Engine:
         installation.permissions = listed["permissions"]
         return installation
 
-    async def _keep_time(self, poll: bool) -> None:
+    async def _run_timers(self, poll: bool) -> None:
         interval = self.settings.poll_interval if poll else self.settings.sweep_interval
-        timetable = Timetable(interval, poll)
+        schedule = Schedule(interval, poll)
         while True:
             await asyncio.sleep(TICK)
             self._presence.require_precedence()
             self._release_due()
-            if timetable.listing_is_due(self.is_installed):
+            if schedule.listing_is_due(self.is_installed):
                 self._listing.add("installations", Priority.WAKE)
             for installation in self.installations.values():
-                timetable.keep(installation)
+                schedule.sweep_if_due(installation)
 
     async def _watch_for_outages(self) -> None:
         while True:
@@ -307,6 +307,6 @@ class Engine:
         await asyncio.gather(*(queue.close(SHUTDOWN_PATIENCE) for queue in self._queues()))
 
 
-def _holding(repo: str, installations: dict[int, Node]) -> int | None:
+def _installation_of(repo: str, installations: dict[int, Node]) -> int | None:
     owner = repo.partition("/")[0].lower()
     return next((id for id, it in installations.items() if account_of(it) == owner), None)

@@ -1,7 +1,6 @@
-"""From hints to keys, and from keys to the functions that run them."""
+"""Running a key: its controller, with the logs and metrics around it."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Any
 
 import structlog
@@ -9,7 +8,7 @@ from pydantic import JsonValue
 
 from bot.engine.controllers import checks, conflicts
 from bot.engine.controllers.answers import forward_answer
-from bot.engine.controllers.board.reconcile import follow_card, keep_board, locate
+from bot.engine.controllers.board.reconcile import keep_board, locate
 from bot.engine.controllers.decisions import open_decisions
 from bot.engine.controllers.interruptions.reconcile import tell_by_channel, tell_people
 from bot.engine.controllers.item import reconcile
@@ -19,9 +18,9 @@ from bot.engine.controllers.report.reconcile import update_report
 from bot.engine.controllers.requests import open_request
 from bot.engine.controllers.signals.failed_runs import follow_runs
 from bot.engine.controllers.sweep import discover, sweep
+from bot.engine.controllers.webhooks import look_up_sender
 from bot.engine.metrics import PASS_SECONDS
-from bot.engine.state import hints
-from bot.engine.state.installation import Hinted, Installation
+from bot.engine.state.installation import Installation
 from bot.engine.state.keys import (
     BaseKey,
     BoardKey,
@@ -51,8 +50,6 @@ from contracts.requests.model import FIND_REQUEST, OPEN_REQUEST
 from contracts.workflow.effects import Job
 from contracts.workflow.events import Relayed
 
-MOST_DELIVERIES = 10
-
 JobRunner = Callable[[Installation, Repository, ItemRef, Job], Awaitable[dict[str, JsonValue]]]
 """Does a job, harmlessly if it was done before, and returns the data of its result."""
 
@@ -64,76 +61,6 @@ JOBS: dict[str, JobRunner] = {
 }
 
 log = structlog.get_logger()
-
-
-def follow(installation: Installation, hint: hints.Hint, delivery: str | None) -> None:
-    if isinstance(hint, hints.BoardHint):
-        follow_card(installation, hint.content_id)
-        return
-    repo = (
-        None if isinstance(hint, hints.InstallationHint) else installation.repos.get(hint.repo_id)
-    )
-    if repo is None:
-        # A repository that is new to us gets a full sweep, which finds what this hint is about.
-        installation.queue.add(DiscoverKey(), Priority.COMMAND)
-        return
-    match hint:
-        case hints.ItemHint():
-            _follow_sender(installation, repo, hint, delivery)
-        case hints.HeadHint():
-            checks.follow_head(installation, repo, hint)
-        case hints.MergeGroupHint() if number := checks.queued_pull(hint):
-            _follow_item(
-                installation,
-                repo,
-                hints.ItemHint(installation.id, repo.id, number, hint.sha),
-                delivery,
-            )
-        case hints.PushHint():
-            holds_defaults = repo.name.endswith("/.github")
-            installation.queue.add(SweepKey(None if holds_defaults else repo.id), Priority.COMMAND)
-        case hints.BranchHint():
-            conflicts.base_moved(installation, repo, hint.branch)
-        case hints.RunHint():
-            installation.queue.add(RunsKey(repo.id, hint.run_id), Priority.SIGNAL)
-        case hints.LabelsHint():
-            repo.labels.forget()
-
-
-def _follow_sender(
-    installation: Installation, repo: Repository, hint: hints.ItemHint, delivery: str | None
-) -> None:
-    sender, outsiders = hint.sender, installation.outsiders
-    is_unknown = sender is not None and outsiders.is_outsider(repo, sender) is None
-    if sender and is_unknown and not outsiders.takes_on_trust(repo, sender):
-        installation.queue.add(SenderKey(repo.id, sender, hint, delivery), Priority.CHECK)
-    else:
-        _follow_item(installation, repo, hint, delivery)
-
-
-async def _look_up_sender(installation: Installation, repo: Repository, key: SenderKey) -> None:
-    with suppress(GitHubError):  # The item's own key tries again, and merges with others.
-        await installation.outsiders.look_up(repo, key.sender)
-    _follow_item(installation, repo, key.hint, key.delivery)
-
-
-def _follow_item(
-    installation: Installation, repo: Repository, hint: hints.ItemHint, delivery: str | None
-) -> None:
-    key = ItemKey(repo.id, hint.number)
-    by_outsider = hint.sender and installation.outsiders.is_outsider(repo, hint.sender)
-    hinted = installation.hints.setdefault(key, Hinted())
-    if delivery and len(hinted.deliveries) < MOST_DELIVERIES:
-        hinted.deliveries.append(delivery)
-    if hint.expect:
-        installation.expect(key, hint.expect)
-        if by_outsider:
-            hinted.by_outsiders.add(hint.expect)
-    if hint.sender and not by_outsider:
-        hinted.senders.add(hint.sender)
-    # Whoever moves a pull request onto a passing commit, that pass may have to be taken back.
-    can_wait = by_outsider and hint.head not in repo.heads.passed
-    installation.queue.add(key, Priority.OUTSIDER if can_wait else Priority.COMMAND)
 
 
 async def run(installation: Installation, key: Key) -> None:
@@ -186,8 +113,8 @@ def _log_context(installation: Installation, repo: Repository | None, key: Key) 
     return context
 
 
-async def _review(installation: Installation, repo: Repository, key: ReviewKey) -> None:
-    installation.review(repo, repo.ref(key.number))
+async def _update_findings(installation: Installation, repo: Repository, key: ReviewKey) -> None:
+    installation.update_findings(repo, repo.ref(key.number))
 
 
 async def _job(installation: Installation, repo: Repository, key: JobKey) -> None:
@@ -215,8 +142,8 @@ _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaita
     BoardKey: keep_board,
     ItemKey: reconcile,
     HeadKey: checks.write_check,
-    ReviewKey: _review,
-    SenderKey: _look_up_sender,
+    ReviewKey: _update_findings,
+    SenderKey: look_up_sender,
     RunsKey: follow_runs,
     DecisionsKey: open_decisions,
     JobKey: _job,

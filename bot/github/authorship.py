@@ -47,10 +47,8 @@ class AppIds:
         if "number" in node:
             issue = _ISSUES + "/{issue_number}"
             return await self._gateway.get(issue, repo=repo, issue_number=node["number"])
-        comment, id = (
-            _ISSUES + "/comments/{comment_id}",
-            node["url"].rpartition("#issuecomment-")[2],
-        )
+        comment = _ISSUES + "/comments/{comment_id}"
+        id = node["url"].rpartition("#issuecomment-")[2]
         return await self._gateway.get(comment, repo=repo, comment_id=id)
 
 

@@ -95,17 +95,17 @@ class Reading:
 
     def _lags(self, labels: dict[str, str], stored: StoredCard) -> bool:
         """Whether the item shows a change that its timeline does not explain yet."""
-        worn = dict.fromkeys(labels, False) if self.older is None else {}
+        by_events = dict.fromkeys(labels, False) if self.older is None else {}
         closed = False if self.older is None else self.item["closed"]
         for node in nodes(self.connection):
             if node["__typename"] in LABEL_EVENTS:
-                worn[node["label"]["name"]] = node["__typename"] == "LabeledEvent"
+                by_events[node["label"]["name"]] = node["__typename"] == "LabeledEvent"
             elif node["__typename"] in ("ClosedEvent", "MergedEvent", "ReopenedEvent"):
                 closed = node["__typename"] != "ReopenedEvent"
         card_may_be_late = stored.lost is not None and not (
             stored.id or stored.lost.account or self.known_card
         )
-        labels_differ = any(wears != (name in labels) for name, wears in worn.items())
+        labels_differ = any(has != (name in labels) for name, has in by_events.items())
         if card_may_be_late or labels_differ or closed != self.item["closed"]:
             return True
         return "pullEvents" in self.item and pull_lags(self.item, stored)

@@ -63,7 +63,7 @@ class HistoryReader:
             await self._read_pushes()  # Those that are not read get estimated.
         return history
 
-    def _spare(self, resource: str) -> None:
+    def _keep_reserve(self, resource: str) -> None:
         if (left := self._gateway.quota.get(resource)) is not None and left <= RESERVE:
             raise ReserveReached(
                 f"The token's hourly quota is down to {left:,}, which is left for your other work."
@@ -74,12 +74,12 @@ class HistoryReader:
         return writers_among([user async for user in users])
 
     async def _read_items(self, listing: Listing) -> None:
-        self._spare("graphql")
+        self._keep_reserve("graphql")
         async for page in self._cache.reader.pages(self._repo.node_id, listing, query="pasts"):
             for item in sorted(page, key=lambda item: timeline_of(item)["pageInfo"]["hasNextPage"]):
                 await self._take(item)
             self._progress(len(self._history.items), None)
-            self._spare("graphql")
+            self._keep_reserve("graphql")
 
     async def _take(self, item: Node) -> None:
         ended_before = self._since and item["closed"] and instant(item["closedAt"]) < self._since
@@ -99,7 +99,7 @@ class HistoryReader:
         return replace(past, labels=labels, events=without_changes_of(hidden, past.events))
 
     async def _later_events(self, number: int, after: str) -> Node | None:
-        self._spare("graphql")
+        self._keep_reserve("graphql")
         variables = {"repo": self._repo.node_id, "number": number, "after": after}
         data = await self._gateway.query(document("past"), variables, tolerate=absent("item"))
         return timeline_of(data["repo"]["item"]) if data["repo"]["item"] else None
@@ -110,7 +110,7 @@ class HistoryReader:
         if not own:
             return
         oldest, count = min(past.subject.created_at for past in own), 0
-        self._spare("core")
+        self._keep_reserve("core")
         async for row in self._gateway.pages("/repos/{owner}/{repo}/activity", repo=name):
             push, count = _push(row), count + 1
             history.pushes.known_from = push.at
@@ -119,7 +119,7 @@ class HistoryReader:
             if row["activity_type"] in ("push", "force_push", "pr_merge"):
                 branch = row["ref"].removeprefix("refs/heads/")
                 history.pushes.by_branch.setdefault(branch, []).insert(0, push)
-            self._spare("core")
+            self._keep_reserve("core")
 
 
 def _push(row: Node) -> Push:

@@ -16,7 +16,9 @@ from contracts.ledger.model import Ledger, Run
 from contracts.report.model import ReportState
 
 
-class Sheet(NamedTuple):
+class Part(NamedTuple):
+    """A comment that holds some of a ledger."""
+
     posted_at: datetime
     author: str | None
     url: str
@@ -28,12 +30,12 @@ class Unreadable(str):
 
 
 def assemble(repo: str, item: Node, comments: list[Node], app: AppIdentity) -> Ledger:
-    found = [sheet for comment in comments if (sheet := _read(comment, app))]
-    sheets = [sheet for sheet in found if isinstance(sheet, Sheet)]
+    found = [part for comment in comments if (part := _read(comment, app))]
+    parts = [part for part in found if isinstance(part, Part)]
     doubts = [doubt for doubt in found if isinstance(doubt, str)]
-    cards = ((it.content, it.author, it.url) for it in sheets if isinstance(it.content, Card))
+    cards = ((it.content, it.author, it.url) for it in parts if isinstance(it.content, Card))
     card, author, card_url = next(cards, (None, None, None))
-    pages = [it for it in sheets if isinstance(it.content, Page) and author in (None, it.author)]
+    pages = [it for it in parts if isinstance(it.content, Page) and author in (None, it.author)]
     *former, entries = _runs(pages, card)
     if pages and card is None and not doubts:
         doubts.append("The card is gone, and with it the newest entries.")
@@ -63,7 +65,7 @@ def _report_states(report: Node, comments: list[Node], app: AppIdentity) -> Iter
                 yield read_stored(ReportState, json)
 
 
-def _read(comment: Node, app: AppIdentity) -> Sheet | str | None:
+def _read(comment: Node, app: AppIdentity) -> Part | str | None:
     """A card or a page; or why one cannot be used; or None for any other comment."""
     marker = read_marker(comment["body"]) if app.may_be_app(comment["author"]) else None
     kind = marker.kind if marker else "comment" if app.is_app(comment["author"]) else None
@@ -79,10 +81,10 @@ def _read(comment: Node, app: AppIdentity) -> Sheet | str | None:
     except InputError as error:
         doubt = f"The {kind} at {comment['url']} is left out. {error}"
         return Unreadable(doubt) if kind == "card" else doubt
-    return Sheet(instant(comment["createdAt"]), account(comment["author"]), comment["url"], content)
+    return Part(instant(comment["createdAt"]), account(comment["author"]), comment["url"], content)
 
 
-def _runs(pages: list[Sheet], card: Card | None) -> list[Run]:
+def _runs(pages: list[Part], card: Card | None) -> list[Run]:
     """One run per life of the card, the present one last."""
     lost_at = card.record.tampering.at if card and card.record.tampering else None
     before = [it.content.ledger for it in takewhile(lambda it: _predates(it, lost_at), pages)]
@@ -92,22 +94,22 @@ def _runs(pages: list[Sheet], card: Card | None) -> list[Run]:
     return _joined(before) + (_joined(since) or [()])
 
 
-def _predates(page: Sheet, lost_at: datetime | None) -> bool:
+def _predates(page: Part, lost_at: datetime | None) -> bool:
     """Within the second of the loss, the rebuild's pages begin with the first restored one."""
     if lost_at is None or page.posted_at > lost_at:
         return False
     return page.posted_at < lost_at or not any(entry.restored for entry in page.content.ledger)
 
 
-def _joined(loads: list[Run]) -> list[Run]:
+def _joined(pieces: list[Run]) -> list[Run]:
     """A page is posted again if the card's write failed, so a later copy of an entry wins."""
     runs: list[list[Entry]] = []
-    for load in filter(None, loads):
-        if not runs or (load[0].seq == 1 and load[0] != runs[-1][0]):
+    for piece in filter(None, pieces):
+        if not runs or (piece[0].seq == 1 and piece[0] != runs[-1][0]):
             runs.append([])
-        while runs[-1] and runs[-1][-1].seq >= load[0].seq:
+        while runs[-1] and runs[-1][-1].seq >= piece[0].seq:
             runs[-1].pop()
-        runs[-1] += load
+        runs[-1] += piece
     return list(map(tuple, runs))
 
 

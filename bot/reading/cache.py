@@ -1,4 +1,4 @@
-"""The half of the engine that only reads. The App and the personal commands share it."""
+"""What has been read of some repositories, and reading more. The App and commands share it."""
 
 import asyncio
 from collections import defaultdict
@@ -52,11 +52,6 @@ class Cache:
         name = name.lower()
         return next((repo for repo in self.repos.values() if repo.name == name), None)
 
-    async def channels_of(self, repo: Repository, owner: str) -> tuple[str, ...]:
-        """An agent's, or those of a lane and its agents."""
-        names = {owner, *repo.policy.agents_for(owner)}
-        return tuple(each.name for each in self.phone.channels.values() if each.actor in names)
-
     def findings_of(self, repo: Repository, item: Summary) -> list[Finding]:
         return findings(item, self.index, repo.policy, self.gateway.now())
 
@@ -88,8 +83,8 @@ class Cache:
             return await self.read(repo, number)
         if (reading := read.reading) is None:
             return None
-        worn = (label["name"] for label in nodes(reading.item["labels"]))
-        await repo.labels.learn(worn, repo.policy.labels)
+        names = (label["name"] for label in nodes(reading.item["labels"]))
+        await repo.labels.learn(names, repo.policy.labels)
         if self.app.login is None:
             await self.fetch_cards(repo, [reading])
         snapshot, app = self.snapshot(repo, reading), self.app_in(repo)

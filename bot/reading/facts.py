@@ -93,7 +93,9 @@ async def healthy(asked: Asked, name: str) -> bool:
 
 
 async def channels(asked: Asked, owner: str) -> tuple[str, ...]:
-    return await asked.cache.channels_of(asked.repo, owner)
+    """An agent's, or those of a lane and its agents."""
+    names = {owner, *asked.repo.policy.agents_for(owner)}
+    return tuple(it.name for it in asked.cache.phone.channels.values() if it.actor in names)
 
 
 async def evidence(asked: Asked, link: str) -> Evidence:

@@ -51,11 +51,8 @@ class _Delivery(NamedTuple):
 
 def hints_for(event: str, payload: Payload, app_login: str, app_id: int) -> list[Hint]:
     """Nothing for an unknown event, one outside any installation, or the App's own echo."""
-    route, installation, sender = (
-        ROUTES.get(event),
-        payload.get("installation"),
-        payload.get("sender"),
-    )
+    route = ROUTES.get(event)
+    installation, sender = payload.get("installation"), payload.get("sender")
     if not route or not installation or (sender and sender["login"] == app_login):
         return []
     try:

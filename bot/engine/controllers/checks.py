@@ -89,7 +89,7 @@ def follow_head(installation: Installation, repo: Repository, hint: HeadHint) ->
             installation.look_at_checks(repo.ref(number))
     if hint.rerun:
         head.shown = None  # GitHub now waits for a new run, even if it says the same.
-        _believe(installation, head)
+        _distrust_reads(installation, head)
         if not head.pulls:
             installation.queue.add(SweepKey(repo.id), Priority.COMMAND)
 
@@ -114,12 +114,12 @@ async def write_check(installation: Installation, repo: Repository, key: HeadKey
         )
         try:
             repo.heads.show(key.sha, await post)
-            _believe(installation, head)
+            _distrust_reads(installation, head)
         except Deferred:
             raise  # Nothing was sent.
         except GitHubError:
             head.shown = None
-            _believe(installation, head)
+            _distrust_reads(installation, head)
             raise
     # A push or a rejection may have crossed the write, and its webhook may be lost.
     for number in head.pulls if check.passes else ():
@@ -167,7 +167,7 @@ def _put(
     return commits
 
 
-def _believe(installation: Installation, head: Head) -> None:
+def _distrust_reads(installation: Installation, head: Head) -> None:
     head.known_until = installation.gateway.now() + LONGEST_LAG
 
 

@@ -63,9 +63,8 @@ async def _pass(
         try:
             decision = await evaluate(installation, repo, snapshot, locks)
         except IndexNotReady:
-            raise Later(
-                "the first sweep is not through", installation.gateway.now() + SOON
-            ) from None
+            soon = installation.gateway.now() + SOON
+            raise Later("the first sweep is not through", soon) from None
         priority = await _attribute(installation, repo, snapshot, decision, senders)
         decision = places.with_messages(decision, waiting)
         writer = ItemWriter(installation, repo, snapshot, decision, read_at, priority)
@@ -78,7 +77,7 @@ async def _pass(
             await _project(installation, repo, writer)
         except Forbidden as refusal:
             _note_obstacle(installation, repo, snapshot, decision, refusal)
-    installation.review(repo, snapshot.subject.ref)
+    installation.update_findings(repo, snapshot.subject.ref)
     if not _is_behind(installation, decision):
         installation.hints.get(key, Hinted()).senders -= senders
     _await_the_expected(installation, key, snapshot)

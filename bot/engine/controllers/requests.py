@@ -20,22 +20,22 @@ from handlers.views.commands import with_prefix
 async def open_request(
     installation: Installation, repo: Repository, _: ItemRef, job: Job
 ) -> dict[str, JsonValue]:
-    """An order with no question only looks for the request."""
-    order = RequestJob.model_validate(job.data)
-    home = installation.repo_named(order.home)
+    """A job with no question only looks for the request."""
+    wanted = RequestJob.model_validate(job.data)
+    home = installation.repo_named(wanted.home)
     if home is None or unfit(home, repo):
         home = repo
     issues = installation.own_issues[home.id]
     number: int | None
-    if order.question:
-        issue = _issue(order.key, order.question, home)
+    if wanted.question:
+        issue = _issue(wanted.key, wanted.question, home)
         number, _opened = await issues.open_once(home, issue, Priority.COMMAND)
     else:
-        number = await issues.find(home, order.key, Priority.WAKE)
+        number = await issues.find(home, wanted.key, Priority.WAKE)
     request = home.ref(number) if number else None
     if request:
         installation.look_at(request, Priority.COMMAND)
-    return Opening(key=order.key, request=request).model_dump(mode="json")
+    return Opening(key=wanted.key, request=request).model_dump(mode="json")
 
 
 def _issue(key: str, question: Question, home: Repository) -> NewIssue:

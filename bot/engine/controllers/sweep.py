@@ -2,14 +2,14 @@
 
 import time
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime
 
 import structlog
 
 from bot.engine.controllers import approvers, checks, conflicts
 from bot.engine.controllers.board.reconcile import look_at_board
+from bot.engine.controllers.earlier_creations import recall_creations
 from bot.engine.controllers.report import ungated
-from bot.engine.controllers.spent_before import recall_creations
 from bot.engine.state.charging import Attribution
 from bot.engine.state.installation import Installation
 from bot.engine.state.keys import (
@@ -78,25 +78,30 @@ class _Sweep:
                 installation.queue.set_back(SweepKey(repo.id), Priority.WAKE, error)
         await self._scan.finish()
         for repo, started_at, full in done:
-            repo.swept_at = started_at
-            if repo.board.layout and not repo.archived:
-                installation.queue.add(BoardKey(repo.id), Priority.BOARD)
-            if repo.policy.signals.failed_runs:
-                installation.queue.add(RunsKey(repo.id), Priority.SIGNAL)
-            ungated.after_sweep(installation, repo)
-            checks.after_sweep(installation, repo)
-            conflicts.after_sweep(installation, repo)
-            if repo.decisions_unseen and not repo.archived:
-                installation.queue.add(DecisionsKey(repo.id), Priority.WAKE)
-            if full:
-                repo.fully_swept_at = started_at
-                repo.reports.stale |= repo.reports.is_open
-            installation.queue.add(ReportKey(repo.id), Priority.REPORT)
+            self._follow_up(repo, started_at, full)
         by_name = {repo.name: repo for repo, _, _ in done}
         for ref in self._scan.seen:
             if ref.repo in by_name:
-                self._review(by_name[ref.repo], ref)
+                self._update_findings(by_name[ref.repo], ref)
         installation.swept = installation.swept or not alone
+
+    def _follow_up(self, repo: Repository, started_at: datetime, full: bool) -> None:
+        """Queue the work that needs every item of the repository to be indexed."""
+        installation = self._installation
+        repo.swept_at = started_at
+        if repo.board.layout and not repo.archived:
+            installation.queue.add(BoardKey(repo.id), Priority.BOARD)
+        if repo.policy.signals.failed_runs:
+            installation.queue.add(RunsKey(repo.id), Priority.SIGNAL)
+        ungated.after_sweep(installation, repo)
+        checks.after_sweep(installation, repo)
+        conflicts.after_sweep(installation, repo)
+        if repo.decisions_unseen and not repo.archived:
+            installation.queue.add(DecisionsKey(repo.id), Priority.WAKE)
+        if full:
+            repo.fully_swept_at = started_at
+            repo.reports.stale |= repo.reports.is_open
+        installation.queue.add(ReportKey(repo.id), Priority.REPORT)
 
     async def _sweep(self, repo: Repository) -> bool:
         """Say whether it had to be a full one."""
@@ -122,9 +127,7 @@ class _Sweep:
         installation, now = self._installation, self._installation.gateway.now()
         if repo.fully_swept_at is None or repo.swept_at is None:
             return True
-        if now - repo.fully_swept_at >= timedelta(
-            seconds=installation.settings.full_sweep_interval
-        ):
+        if (now - repo.fully_swept_at).total_seconds() >= installation.settings.full_sweep_interval:
             return True
         # Deleting or transferring an item leaves no trace among the changes, only in the count.
         open_here = sum(item.closed_at is None for item in installation.index.in_repo(repo.name))
@@ -188,9 +191,9 @@ class _Sweep:
             repo, snapshot, replace(summary, pending=decision.changed), decision.writable
         )
 
-    def _review(self, repo: Repository, ref: ItemRef) -> None:
+    def _update_findings(self, repo: Repository, ref: ItemRef) -> None:
         try:
-            self._installation.review(repo, ref)
+            self._installation.update_findings(repo, ref)
         except Exception as error:
             self._retry_alone(repo, ref, error)
 

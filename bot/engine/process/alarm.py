@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 
 from bot.engine.process.outages import Trouble
 from bot.engine.state.installation import Installation
@@ -18,12 +19,10 @@ from contracts.workflow.actors import OPERATOR
 class Alarm:
     def __init__(self, phone: Phone) -> None:
         self._phone = phone
-        self._policies: dict[int, list[Policy]] = {}
         self._repos: dict[int, list[Repository]] = {}
 
     def learn(self, installation: Installation) -> None:
         """Who the operators are must be known when the installation can no longer be read."""
-        self._policies[installation.id] = [repo.policy for repo in installation.repos.values()]
         self._repos[installation.id] = list(installation.repos.values())
 
     async def sound(self, id: int, account: str | None, trouble: Trouble, now: datetime) -> None:
@@ -34,9 +33,9 @@ class Alarm:
                 await channel.send(_message(account, trouble), f"{id} {trouble.since.at}", now)
                 trouble.told.add(channel.name)
 
-        known = self._policies.get(id) or [p for each in self._policies.values() for p in each]
+        repos = self._repos.get(id) or chain(*self._repos.values())
         members = (login for repo in self._repos.get(id, ()) for login in repo.team_operators)
-        names = operators_among(self._phone, known, members)
+        names = operators_among(self._phone, (repo.policy for repo in repos), members)
         owed = (it for it in self._phone.channels.values() if it.name not in trouble.told)
         await asyncio.gather(*(tell(channel) for channel in owed if channel.actor in names))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 @asynccontextmanager
 async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-    """If the task fails, so does the block: a process must not live on without its clockwork."""
+    """If the task fails, so does the block: a process must not live on without its timers."""
     task, block = asyncio.create_task(work), asyncio.current_task()
 
     def interrupt(_: object) -> None:

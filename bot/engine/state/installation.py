@@ -136,7 +136,7 @@ class Installation(Cache):
         repo.board.note(snapshot, writable)
         tracked = self.tracked.setdefault(ref, Tracked())
         tracked.writable, tracked.reviewed = writable, False
-        tracked.wears_stalled = any(
+        tracked.has_stalled_label = any(
             read_label(name, repo.policy.labels) == STALLED for name in snapshot.labels
         )
         tracked.follow_checks(snapshot, summary, self.gateway.now())
@@ -194,7 +194,7 @@ class Installation(Cache):
             if has_broken_silence(ref, self.index):
                 self.look_at(ref, Priority.WAKE)
 
-    def review(self, repo: Repository, ref: ItemRef) -> None:
+    def update_findings(self, repo: Repository, ref: ItemRef) -> None:
         """Work out an item's findings again, with no request, and queue what they call for."""
         item, tracked = self.index.get(ref), self.tracked.get(ref)
         if item is None or tracked is None or item.pending or not self.loaded:
@@ -208,7 +208,7 @@ class Installation(Cache):
             self.queue.add(ReportKey(repo.id), Priority.REPORT)
         labels = project(item.record, found).labels
         shows_stalls = tracked.writable and STALLED not in repo.labels.taken(repo.policy.labels)
-        if shows_stalls and labels is not None and (STALLED in labels) != tracked.wears_stalled:
+        if shows_stalls and labels is not None and (STALLED in labels) != tracked.has_stalled_label:
             self.look_at(ref, Priority.WAKE)
         if at := next_change(item, self.index, repo.policy, self.gateway.now()):
             self.queue.add_at(ReviewKey(repo.id, ref.number), Priority.WAKE, at)

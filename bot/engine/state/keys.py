@@ -70,7 +70,7 @@ class ReportKey(RepoKey):
 
 @dataclass(frozen=True, slots=True)
 class BoardKey(RepoKey):
-    """Complete the board's fields, and find the cards that are out of place."""
+    """Complete the board's fields, and find the entries that are out of place."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ Awaited = tuple[Sha | None, bool]
 @dataclass(slots=True)
 class Tracked:
     writable: bool = False
-    wears_stalled: bool = False
+    has_stalled_label: bool = False
     found: tuple[Finding, ...] = ()
     reviewed: bool = False
     """Whether `found` is of the summary that is now indexed."""

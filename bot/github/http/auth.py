@@ -5,7 +5,7 @@ import time
 from datetime import datetime, timedelta
 
 from bot.config.settings import AppCredentials
-from bot.github.http.connection import Channel
+from bot.github.http.connection import Connection
 from bot.github.http.errors import BadCredentials, Forbidden, Invalid, NotFound
 from bot.github.http.messages import Request
 from bot.github.http.routes import expand
@@ -60,7 +60,7 @@ class AppJwt:
 class InstallationToken:
     advice = "Check that the App is still installed and not suspended."
 
-    def __init__(self, app: Channel, installation_id: int) -> None:
+    def __init__(self, app: Connection, installation_id: int) -> None:
         self._app = app
         self._id = installation_id
         self._value: str | None = None

@@ -1,4 +1,4 @@
-"""The process's one connection to GitHub, and a gateway for each identity."""
+"""The process's one HTTP session, and a gateway for each identity."""
 
 from typing import Self
 
@@ -7,7 +7,7 @@ import aiohttp
 from bot.config.settings import Settings
 from bot.github.http.auth import AppJwt, InstallationToken, PersonalToken
 from bot.github.http.clock import Clock
-from bot.github.http.connection import Channel, Credentials
+from bot.github.http.connection import Connection, Credentials
 from bot.github.http.gateway import Gateway
 from bot.github.http.transport import TIMEOUT, Transport, open_session
 
@@ -32,7 +32,7 @@ class GitHub:
         self._patience = patience
         self._retry_wait = retry_wait
         self._timeout = timeout
-        self._app: Channel | None = None
+        self._app: Connection | None = None
         self._gateways: dict[int | str, Gateway] = {}
         self._tokens: dict[int, InstallationToken] = {}
 
@@ -44,19 +44,19 @@ class GitHub:
         await self._session.close()
 
     def as_app(self) -> Gateway:
-        self._app_channel()
+        self._app_connection()
         return self._gateways["app"]
 
     def as_installation(self, id: int) -> Gateway:
         if id not in self._gateways:
-            token = self._tokens[id] = InstallationToken(self._app_channel(), id)
-            self._gateways[id] = Gateway(self._channel(token))
+            token = self._tokens[id] = InstallationToken(self._app_connection(), id)
+            self._gateways[id] = Gateway(self._connection(token))
         return self._gateways[id]
 
     def as_person(self) -> Gateway:
         if "person" not in self._gateways:
             token = PersonalToken(self._settings.personal_token())
-            self._gateways["person"] = Gateway(self._channel(token))
+            self._gateways["person"] = Gateway(self._connection(token))
         return self._gateways["person"]
 
     def renew_token(self, id: int) -> None:
@@ -69,15 +69,15 @@ class GitHub:
         self._tokens.pop(id, None)
         self._gateways.pop(id, None)
 
-    def _app_channel(self) -> Channel:
+    def _app_connection(self) -> Connection:
         if self._app is None:
-            self._app = self._channel(AppJwt(self._settings.app_credentials()))
+            self._app = self._connection(AppJwt(self._settings.app_credentials()))
             self._gateways["app"] = Gateway(self._app)
         return self._app
 
-    def _channel(self, credentials: Credentials) -> Channel:
+    def _connection(self, credentials: Credentials) -> Connection:
         transport = Transport(self._session, self.clock, self._settings.api_url)
-        return Channel(
+        return Connection(
             transport,
             credentials,
             self._settings,

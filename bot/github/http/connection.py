@@ -32,7 +32,7 @@ class Credentials(Protocol):
         """Forget a rejected value, and say whether a fresh one can be had."""
 
 
-class Channel:
+class Connection:
     def __init__(
         self,
         transport: Transport,

@@ -9,7 +9,7 @@ from gidgethub.sansio import RateLimit
 
 from bot.github.http.budget import Budget
 from bot.github.http.clock import Moment
-from bot.github.http.connection import Channel
+from bot.github.http.connection import Connection
 from bot.github.http.documents import Mutation, aliased, batch_document
 from bot.github.http.errors import GitHubError, Unavailable
 from bot.github.http.messages import Reply, Request
@@ -28,9 +28,9 @@ class Gateway:
     `repo="acme/app"` fills both of its names, and other variables go in the query string.
     """
 
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
-        self._queries = Queries(channel)
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._queries = Queries(connection)
 
     @property
     def lacking_fields(self) -> frozenset[str]:
@@ -44,45 +44,45 @@ class Gateway:
 
     @property
     def limits(self) -> Mapping[str, RateLimit]:
-        return self._channel.limits
+        return self._connection.limits
 
     @property
     def unanswered_writes(self) -> int:
         """Those on their way, and those whose sender was cancelled before the answer."""
-        return self._channel.unanswered_writes
+        return self._connection.unanswered_writes
 
     @property
     def before_write(self) -> Callable[[], Awaitable[None]] | None:
         """Awaited just before each try of a write; by raising, it stops the write."""
-        return self._channel.before_write
+        return self._connection.before_write
 
     @before_write.setter
     def before_write(self, check: Callable[[], Awaitable[None]] | None) -> None:
-        self._channel.before_write = check
+        self._connection.before_write = check
 
     @property
     def budget(self) -> Budget:
-        return self._channel.budget
+        return self._connection.budget
 
     def now(self) -> datetime:
-        return self._channel.clock.now()
+        return self._connection.clock.now()
 
     def mark(self) -> Moment:
-        return self._channel.clock.mark()
+        return self._connection.clock.mark()
 
     async def get(self, route: str, **variables: object) -> Any:
-        return (await self._channel.send(Request("GET", self._url(route, variables)))).data
+        return (await self._connection.send(Request("GET", self._url(route, variables)))).data
 
     async def get_if_changed(self, route: str, etag: str | None, **variables: object) -> Reply:
         """A reply that is `unchanged` has no data, and costs no quota."""
-        return await self._channel.send(Request("GET", self._url(route, variables), etag=etag))
+        return await self._connection.send(Request("GET", self._url(route, variables), etag=etag))
 
     async def get_or_create(self, route: str, data: Any, **variables: object) -> tuple[Any, bool]:
         """A POST that GitHub answers with 200 if the thing exists. Says whether it is new.
 
         It is for settling a race, so it does not wait its turn among the writes.
         """
-        reply = await self._channel.send(Request("POST", self._url(route, variables), data))
+        reply = await self._connection.send(Request("POST", self._url(route, variables), data))
         return reply.data, reply.status == 201
 
     async def pages(
@@ -91,7 +91,7 @@ class Gateway:
         """Each item of a list. `key` names the list where GitHub wraps it in an object."""
         url: str | None = self._url(route, {"per_page": PAGE_SIZE, **variables})
         while url:
-            reply = await self._channel.send(Request("GET", url))
+            reply = await self._connection.send(Request("GET", url))
             for item in _items(reply, key):
                 yield item
             url = reply.next_page and urljoin(url, reply.next_page)
@@ -111,7 +111,7 @@ class Gateway:
         request = Request(
             method, url, data, repeatable=repeatable, priority=priority, creates=creates
         )
-        return (await self._channel.send(request)).data
+        return (await self._connection.send(request)).data
 
     async def query(
         self,
@@ -141,19 +141,19 @@ class Gateway:
         inputs = {alias: dict(part.input) for alias, part in aliased(batch).items()}
         request = Request(
             "POST",
-            self._channel.settings.graphql_url,
+            self._connection.settings.graphql_url,
             {"query": batch_document(batch), "variables": inputs},
             graphql="mutation",
             repeatable=False,
             priority=priority,
             creates=creates,
         )
-        reply = await self._channel.send(request)
-        data, resume_at = reply.fields.get("data") or {}, self._channel.pause.until
+        reply = await self._connection.send(request)
+        data, resume_at = reply.fields.get("data") or {}, self._connection.pause.until
         return [judge_part(alias, data, reply.problems, resume_at) for alias in inputs]
 
     def _url(self, route: str, variables: Mapping[str, object]) -> str:
-        return expand(self._channel.settings.api_url, route, variables)
+        return expand(self._connection.settings.api_url, route, variables)
 
 
 def _items(reply: Reply, key: str | None) -> list[Any]:

@@ -29,7 +29,7 @@ KINDS: dict[str, type[GitHubError]] = {
     "MAX_NODE_LIMIT_EXCEEDED": TooSlow,
 }
 # NotFound comes last: callers take it for a fact, so any other trouble must outrank it.
-GRAVITY = [TooSlow, Unavailable, Invalid, Forbidden, NotFound]
+WORST_FIRST = [TooSlow, Unavailable, Invalid, Forbidden, NotFound]
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ def kind_of(problem: QueryProblem) -> type[GitHubError]:
 
 
 def error_of(problems: Sequence[QueryProblem]) -> GitHubError:
-    gravest = min(problems, key=lambda problem: GRAVITY.index(kind_of(problem)))
-    return kind_of(gravest)(f"GitHub answered: {gravest.message}", 200)
+    worst = min(problems, key=lambda problem: WORST_FIRST.index(kind_of(problem)))
+    return kind_of(worst)(f"GitHub answered: {worst.message}", 200)
 
 
 def judge_part(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from bot.github.http.connection import Channel
+from bot.github.http.connection import Connection
 from bot.github.http.errors import Unavailable
 from bot.github.http.hidden import mark_hidden
 from bot.github.http.messages import Reply, Request
@@ -22,8 +22,8 @@ NEWER_FIELD = re.compile(
 
 
 class Queries:
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self.lacking: frozenset[str] = frozenset()
         """The newer fields that this server has refused. They are not asked for again."""
 
@@ -59,8 +59,8 @@ class Queries:
     async def _send(self, document: str, variables: Variables) -> Reply:
         left_out = self.lacking
         payload = {"query": _without(document, left_out), "variables": dict(variables)}
-        url = self._channel.settings.graphql_url
-        reply = await self._channel.send(Request("POST", url, payload, graphql="query"))
+        url = self._connection.settings.graphql_url
+        reply = await self._connection.send(Request("POST", url, payload, graphql="query"))
         refused = {found[1] for it in reply.problems if (found := NEWER_FIELD.search(it.message))}
         if refused <= left_out:
             return reply

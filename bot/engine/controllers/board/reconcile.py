@@ -93,7 +93,7 @@ def report_problem(installation: Installation, repo: Repository) -> None:
     installation.queue.add(ReportKey(repo.id), Priority.REPORT)
 
 
-def follow_card(installation: Installation, item_id: str) -> None:
+def follow_entry(installation: Installation, item_id: str) -> None:
     repos = [repo for repo in installation.repos.values() if repo.board.in_use]
     for repo in repos:
         if number := repo.board.numbers.get(item_id):

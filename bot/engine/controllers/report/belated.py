@@ -44,7 +44,7 @@ def _run_out(installation: Installation, repo: Repository, now: datetime) -> Ite
 
 
 def _was_never_listed(installation: Installation, repo: Repository, finding: Finding) -> bool:
-    """Release 0.1 left only the time of its last announcement to go by."""
+    """A report in format 1 has only the time of its last announcement to go by."""
     told = repo.reports.told
     marks = repo.reports.found_up_to, told.at if told else installation.app.installed_at
     return finding.since > max(filter(None, marks), default=finding.since)

@@ -37,7 +37,7 @@ class ReportWriter:
         same_state = issue.state is not None and issue.state.evolve(version=state.version) == state
         as_written = same_state and text_of(issue.body) == text_of(body)
         wanted = {TYPE, NEXT} - self._repo.labels.taken(self._repo.policy.labels)
-        return self._reports.is_open and as_written and wanted <= self._worn(issue).keys()
+        return self._reports.is_open and as_written and wanted <= self._labels_of(issue).keys()
 
     async def create(self, body: str, state: ReportState, read_at: datetime) -> None:
         name = f"report:{self._repo.id}"
@@ -46,9 +46,9 @@ class ReportWriter:
         gateway, names = self._installation.gateway, [label.name for label in labels]
         with self._installation.creations.attempt([name]):
             made = await open_issue(gateway, self._repo.name, TITLE, body, names, Priority.REPORT)
-        worn, at = {label.name: label.id for label in labels}, instant(made["created_at"])
+        current, at = {label.name: label.id for label in labels}, instant(made["created_at"])
         self._reports.current = ReportIssue(
-            made["node_id"], made["number"], made["html_url"], body, at, labels=worn, state=state
+            made["node_id"], made["number"], made["html_url"], body, at, labels=current, state=state
         )
 
     async def show(self, body: str, state: ReportState) -> None:
@@ -83,19 +83,19 @@ class ReportWriter:
         await self._edit(issue, {"body": body} | AS_DUPLICATE)
 
     async def _relabel(self, issue: ReportIssue, wanted_open: bool) -> dict[str, str]:
-        worn = self._worn(issue)
+        current = self._labels_of(issue)
         wanted = [TYPE, NEXT] if wanted_open else [TYPE]
-        added = await self._ensure([label for label in wanted if label not in worn])
-        spare = [worn[NEXT]] if NEXT in worn and not wanted_open else []
+        added = await self._ensure([label for label in wanted if label not in current])
+        spare = [current[NEXT]] if NEXT in current and not wanted_open else []
         batch = relabelling(issue.id, [it.id for it in added], [it.id for it in spare])
         for result in await self._installation.gateway.mutate(batch, priority=Priority.REPORT):
             if isinstance(result, NotFound):
                 self._repo.labels.forget()
             if isinstance(result, GitHubError):
                 raise result
-        return {label.name: label.id for label in (*worn.values(), *added) if label not in spare}
+        return {label.name: label.id for label in (*current.values(), *added) if label not in spare}
 
-    def _worn(self, issue: ReportIssue) -> dict[Label, RepoLabel]:
+    def _labels_of(self, issue: ReportIssue) -> dict[Label, RepoLabel]:
         prefixes = self._repo.policy.labels
         return {
             label: RepoLabel(id, name)

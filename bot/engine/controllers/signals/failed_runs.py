@@ -43,9 +43,8 @@ async def follow_runs(installation: Installation, repo: Repository, key: RunsKey
 async def _runs(installation: Installation, repo: Repository, key: RunsKey) -> list[Node]:
     only = {"branch": repo.default_branch, "status": "completed", "per_page": 100}
     route = "/repos/{owner}/{repo}/actions/runs"
-    runs: list[Node] = (await installation.gateway.get(route, repo=repo.name, **only))[
-        "workflow_runs"
-    ]
+    listed = await installation.gateway.get(route, repo=repo.name, **only)
+    runs: list[Node] = listed["workflow_runs"]
     if key.announced:
         with suppress(NotFound):  # The list may lag behind the webhook.
             one = "/repos/{owner}/{repo}/actions/runs/{run_id}"

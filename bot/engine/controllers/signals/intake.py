@@ -121,9 +121,8 @@ class Intake:
         if (snapshot := await self._read_back(issue)) is None or not snapshot.open:
             return False
         try:
-            return not (
-                await evaluate(self._installation, self._repo, snapshot)
-            ).card.record.terminal
+            decision = await evaluate(self._installation, self._repo, snapshot)
+            return not decision.card.record.terminal
         except IndexNotReady:
             soon = self._installation.gateway.now() + SOON
             raise Later("The first sweep is not through.", soon) from None
@@ -131,9 +130,8 @@ class Intake:
     async def _read_back(self, issue: SignalIssue) -> Snapshot | None:
         """None if it was deleted or transferred, after which its signals count as new."""
         installation, now = self._installation, self._installation.gateway.now()
-        if snapshot := self._read.get(issue.number) or await installation.read(
-            self._repo, issue.number
-        ):
+        known = self._read.get(issue.number)
+        if snapshot := known or await installation.read(self._repo, issue.number):
             return self._read.setdefault(issue.number, snapshot)
         if issue.opened_at and now - issue.opened_at < LONGEST_LAG:
             raise Later("GitHub does not show the new issue yet.", now + SOON)

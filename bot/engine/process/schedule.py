@@ -17,43 +17,46 @@ FIRST_INSTALLATION_SECONDS = 3
 
 
 @dataclass
-class Beat:
+class _Ticker:
     count: int = 0
     at: float = field(default_factory=time.monotonic)
 
-    def strikes(self, interval: float) -> bool:
+    def is_due(self, interval: float) -> bool:
         if time.monotonic() - self.at < interval:
             return False
         self.count, self.at = self.count + 1, time.monotonic()
         return True
 
 
-class Timetable:
-    def __init__(self, wanted: float, poll: bool) -> None:
-        """When polling, no webhook tells of a new installation or repository, so each beat asks."""
-        self._wanted, self._poll = wanted, poll
+class Schedule:
+    def __init__(self, least_interval: float, poll: bool) -> None:
+        """When polling, no webhook tells of a new installation or repository, so sweeps ask."""
+        self._least_interval, self._poll = least_interval, poll
         self._sweeps_per_discovery = 1 if poll else SWEEPS_PER_DISCOVERY
-        self._listing = Beat()
-        self._beats: WeakKeyDictionary[Installation, Beat] = WeakKeyDictionary()
+        self._listing = _Ticker()
+        self._tickers: WeakKeyDictionary[Installation, _Ticker] = WeakKeyDictionary()
 
     def listing_is_due(self, is_installed: bool) -> bool:
-        interval = self._sweeps_per_discovery * self._wanted
+        interval = self._sweeps_per_discovery * self._least_interval
         if self._poll and not is_installed:
             interval = min(interval, FIRST_INSTALLATION_SECONDS)
-        return self._listing.strikes(interval)
+        return self._listing.is_due(interval)
 
-    def keep(self, installation: Installation) -> None:
-        interval, beat = self._interval(installation), self._beats.setdefault(installation, Beat())
-        if beat.strikes(interval):
-            sweep_soon(installation, rediscover=beat.count % self._sweeps_per_discovery == 0)
+    def sweep_if_due(self, installation: Installation) -> None:
+        interval = self._interval(installation)
+        ticker = self._tickers.setdefault(installation, _Ticker())
+        if ticker.is_due(interval):
+            sweep_soon(installation, rediscover=ticker.count % self._sweeps_per_discovery == 0)
         elif _has_overslept(installation, interval):
             sweep_soon(installation)
 
     def _interval(self, installation: Installation) -> float:
         """An idle sweep costs a request per repository, so many of them are polled slower."""
         if len(installation.repos) <= FEW_REPOSITORIES:
-            return self._wanted
-        return max(self._wanted, len(installation.repos) * 3600 / REQUESTS_PER_HOUR_FOR_POLLS)
+            return self._least_interval
+        return max(
+            self._least_interval, len(installation.repos) * 3600 / REQUESTS_PER_HOUR_FOR_POLLS
+        )
 
 
 def sweep_soon(installation: Installation, *, rediscover: bool = False) -> None:
