@@ -131,7 +131,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection():
     with loading():
         collected = yield
-    gc.set_threshold(100_000)
+    gc.set_threshold(20_000)
     return collected
 
 
