@@ -38,17 +38,10 @@ async def dispose(
 
 
 def _unposted(disposition: Disposition, plan: Plan | str) -> Result:
+    item = str(disposition.item)
     if isinstance(plan, str):
-        return {
-            "item": str(disposition.item),
-            "outcome": "refused",
-            "reason": f"{plan} Nothing was posted.",
-        }
-    return {
-        "item": str(disposition.item),
-        "outcome": "not-posted",
-        "reason": "Another was refused.",
-    }
+        return {"item": item, "outcome": "refused", "reason": f"{plan} Nothing was posted."}
+    return {"item": item, "outcome": "not-posted", "reason": "Another was refused."}
 
 
 async def _give(client: Client, plan: Plan, settings: Settings, timeout: float) -> Result:

@@ -112,15 +112,15 @@ class Lister:
             )
         )
         now, repos = self._client.cache.gateway.now(), self._repo_items.values()
-        inside = self._inside(index, trackers)
-        beyond = await self._beyond(index, trackers)
+        inside = self._inside_items(index, trackers)
+        elsewhere = await self._outside_items(index, trackers)
         return Agenda(
             client=self._client,
             name=self._me.actor.name if self._me else self._client.actor,
             actor={it.repo.name: it.access.me for it in repos if self._is_listed(it)},
             at=now,
             items=inside,
-            outside=beyond,
+            outside=elsewhere,
             index=index,
             snapshots={each.subject.ref: each for it in repos for each in it.snapshots.values()},
             deadlines=[at for it in repos for at in it.deadlines.values() if at],
@@ -193,7 +193,7 @@ class Lister:
                 repo_items.snapshots.clear()
 
     def _trackers(self) -> BySource:
-        """Of twins, the oldest counts."""
+        """Of two for one source, the older counts."""
         found: BySource = {}
         if self._home is None:
             return found
@@ -270,7 +270,7 @@ class Lister:
     def _is_listed(self, items: RepoItems) -> bool:
         return not self._narrow or items.access in self.named
 
-    def _inside(self, index: Index, trackers: BySource) -> list[AgendaItem]:
+    def _inside_items(self, index: Index, trackers: BySource) -> list[AgendaItem]:
         """A tracker whose source is out of sight is listed as itself."""
         listed = {name: it for name, it in self._repo_items.items() if self._is_listed(it)}
         actor = {name: it.access.me for name, it in listed.items()}
@@ -285,7 +285,7 @@ class Lister:
                 self._outside[id] = source.evolve(reason=item.reasons[0])
         return found
 
-    async def _beyond(self, index: Index, trackers: BySource) -> list[OpenItem]:
+    async def _outside_items(self, index: Index, trackers: BySource) -> list[OpenItem]:
         found = []
         for source in self._outside.values():
             if self._home and source.id in trackers:

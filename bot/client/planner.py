@@ -71,9 +71,8 @@ class Planner:
         return plan
 
     async def open_trackers(self, plans: Sequence[Plan], list_lag: float) -> None:
-        if new := {
-            plan.source.id: plan.source for plan in plans if plan.source and not plan.number
-        }:
+        new = {it.source.id: it.source for it in plans if it.source and not it.number}
+        if new:
             home = await self._home()
             assert home is not None
             numbers = await Trackers(self._client, home).open_once(list(new.values()), list_lag)
@@ -108,16 +107,13 @@ class Planner:
         return repo_items
 
     async def _by_tracker(self, disposition: Disposition) -> Plan:
-        own = (
-            [await self._client.access(disposition.item.repo)]
-            if isinstance(disposition.item, ItemRef)
-            else []
-        )
+        item = disposition.item
+        own = [await self._client.access(item.repo)] if isinstance(item, ItemRef) else []
         if (home := await self._home(*own)) is None:
             raise InputError(NO_HOME)
         if not home.writable:
             raise InputError(f"Its tracker would be in {home.repo.name}, where you cannot write.")
-        source, trackers = await self._source(disposition.item), Trackers(self._client, home)
+        source, trackers = await self._source(item), Trackers(self._client, home)
         if not source.open:
             raise InputError("It is closed already.")
         line = disposition.line
@@ -126,7 +122,7 @@ class Planner:
             line = line.evolve(name="close", text=f"Not mine: {line.text}")
         self._trackers = self._trackers or asyncio.create_task(trackers.listed())
         number = next(iter((await self._trackers).get(source.id, ())), None)
-        plan = Plan(disposition.item, line, home, number, source, withheld=trackers.hides(source))
+        plan = Plan(item, line, home, number, source, withheld=trackers.hides(source))
         if plan.withheld:
             await self._dry_run(plan)
             now = self._cache.gateway.now()

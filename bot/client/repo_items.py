@@ -66,12 +66,12 @@ class RepoItems:
         lists = [self._pages("pullRequests", "states: OPEN", pulls)] if pulls else []
         if issues > 100:
             await self.learn_teams(self._possible_owners())
-        wearing = f", labels: {literal(self._labels(everyones))}" if issues > 100 else ""
-        lists += [self._pages("issues", f"states: OPEN{wearing}", issues), self._recent("issues")]
+        labelled = f", labels: {literal(self._labels(everyones))}" if issues > 100 else ""
+        lists += [self._pages("issues", f"states: OPEN{labelled}", issues), self._recent("issues")]
         if everyones:
             lists.append(self._closed_lately("issues", "CLOSED", "closedIssues"))
             lists.append(self._closed_lately("pullRequests", "[CLOSED, MERGED]", "closedPulls"))
-        more = [self._add_assigned()] if wearing else []
+        more = [self._add_assigned()] if labelled else []
         reading = asyncio.gather(*map(self._take_all, lists), *more)
         roles, _ = await asyncio.gather(self._client.roles(self.access), reading)
         for login, level in (self._roles_on_cards() | roles).items():
@@ -112,7 +112,7 @@ class RepoItems:
             self.snapshots.pop(number, None)
             self._cache.forget([self.repo.ref(number)])
 
-    def speaks(self, snapshot: Snapshot) -> bool:
+    def _is_enrolled(self, snapshot: Snapshot) -> bool:
         """Whether it has a card, or labels that stand in for one."""
         labels = (read_label(name, self.repo.policy.labels) for name in snapshot.labels)
         return snapshot.stored.id is not None or any(labels)
@@ -122,15 +122,13 @@ class RepoItems:
 
     async def bring_up_to_date(self, snapshot: Snapshot) -> Summary:
         """Apply the App's rules to the card, in case the App is behind or down."""
-        if not self.speaks(snapshot):
+        if not self._is_enrolled(snapshot):
             return self.repo.as_stored(snapshot)
         if not covers_the_unseen(snapshot, self.repo.policy):
             snapshot = await self._cache.read(self.repo, snapshot.subject.ref.number) or snapshot
         snapshot = replace(snapshot, facts={**self._client.facts, **snapshot.facts})
-        decision, number = (
-            await evaluate(self._cache, self.repo, snapshot),
-            snapshot.subject.ref.number,
-        )
+        decision = await evaluate(self._cache, self.repo, snapshot)
+        number = snapshot.subject.ref.number
         self.cards[number], self.deadlines[number] = decision.card, decision.look_again_at
         return summarise(snapshot, decision.card, self.repo.policy)
 

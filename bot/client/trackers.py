@@ -9,7 +9,9 @@ from bot.client.client import Client, RepoAccess
 from bot.client.conversation import Conversation
 from bot.client.create import create_once
 from bot.client.state_folder import lock_file
-from bot.github import NotFound
+from bot.github import NotFound, Priority
+from bot.github.issues import AS_DUPLICATE, edit_issue
+from bot.github.nodes import Node
 from bot.github.snapshots import LONGEST_LAG
 from contracts.openwork.model import TRACKER_LABEL, Outside
 from contracts.snapshot import Snapshot
@@ -88,11 +90,10 @@ class Trackers:
             await asyncio.sleep(POLL)
 
     async def _close_twin(self, number: int) -> None:
-        await self._edit(number, {"state": "closed", "state_reason": "duplicate", "labels": []})
+        await self._edit(number, {**AS_DUPLICATE, "labels": []})
 
-    async def _edit(self, number: int, change: dict[str, object]) -> None:
-        route = ISSUES + "/{issue_number}"
-        await self._gateway.write("PATCH", route, change, repo=self._name, issue_number=number)
+    async def _edit(self, number: int, change: Node) -> None:
+        await edit_issue(self._gateway, self.home.repo.ref(number), change, Priority.COMMAND)
 
     async def _unlabel(self, number: int) -> bool:
         route = ISSUES + "/{issue_number}/labels/{name}"

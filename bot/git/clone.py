@@ -14,9 +14,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import TemporaryDirectory
 from typing import NamedTuple, Self
 
+from bot.config.files import replace_file
 from bot.git.command import Git, GitError, Setting, without_passwords
 
 PINNED = "git.json"
@@ -70,9 +71,7 @@ class Clone:
         """Keep the settings as they were read, for this process and all later ones."""
         saved = {"root": str(self.root), "git_dir": str(self.git_dir), "settings": self.settings}
         if not (self.folder / PINNED).exists():
-            with NamedTemporaryFile("w", dir=self.folder, delete=False) as draft:
-                json.dump(saved, draft)
-            Path(draft.name).replace(self.folder / PINNED)
+            replace_file(self.folder / PINNED, json.dumps(saved))
 
     async def changed_settings(self) -> list[str]:
         """The names of those that differ from the copy."""
@@ -93,7 +92,7 @@ class Clone:
         self, files: Path | None = None, index: Path | None = None
     ) -> AsyncIterator[Git]:
         with TemporaryDirectory(prefix="wakeline-git-") as empty:
-            self._furnish(Path(empty))
+            self._init_empty(Path(empty))
             variables = {
                 "GIT_DIR": empty,
                 "GIT_OBJECT_DIRECTORY": str(self.git_dir / "objects"),
@@ -105,7 +104,7 @@ class Clone:
             large_files = ("lfs.storage", str(self.git_dir / "lfs"))
             yield Git(files or self.root, variables, (large_files, *self.settings))
 
-    def _furnish(self, empty: Path) -> None:
+    def _init_empty(self, empty: Path) -> None:
         (empty / "refs").mkdir()
         (empty / "info").mkdir()
         (empty / "HEAD").write_text("ref: refs/heads/none\n")

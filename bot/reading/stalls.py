@@ -7,13 +7,12 @@ from bot.reading import scan
 from bot.reading.cache import Cache
 from bot.reading.repository import Repository
 from contracts.core.refs import ItemRef
-from contracts.core.text import as_code
 from contracts.policy.model import PolicyProblem
-from contracts.report.findings import Finding, StallCode
+from contracts.report.findings import Finding
 from contracts.report.model import ReportIssue
-from contracts.workflow.actors import OPERATOR
 from contracts.workflow.labels import Family, Kind, Label
 from handlers.escalation.stopped import stall_of, stops_in
+from handlers.report.findings import bad_policy
 from handlers.report.rows import Row, rows_of
 from handlers.report.state import silence, the_report
 from handlers.review.findings import ungated
@@ -102,21 +101,6 @@ def readers_of(cache: Cache, repo: Repository) -> Readers:
 def _bad_policy(cache: Cache, repo: Repository, problem: PolicyProblem) -> Finding:
     in_force = repo.in_force
     source = in_force.source or repo.name
-    place = as_code(f"{problem.path}:{problem.line}" if problem.line else problem.path)
-    if source != repo.name:
-        place += f" in {as_code(source)}"
-    message, fix = problem.message, problem.fix
-    holder = cache.repo_named(source)
-    if problem.line and holder and holder.private and not repo.private:
-        message, fix = "It is not valid.", "Run `wakeline policy check` in that repository."
-    since = in_force.broken_since or cache.gateway.now()
-    return Finding(
-        code=StallCode.BAD_POLICY,
-        item=None,
-        about=f"{source} {problem.line}",
-        since=since,
-        counts_from=since,
-        owner=OPERATOR,
-        what=f"{place}: {message} {in_force.meanwhile}",
-        fix=fix,
-    )
+    holder, since = cache.repo_named(source), in_force.broken_since or cache.gateway.now()
+    hide = bool(holder and holder.private and not repo.private)
+    return bad_policy(problem, source, repo.name, in_force.meanwhile, since, hide=hide)

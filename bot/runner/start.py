@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from bot.client.client import Client
+from bot.client.connection import personal_cache
 from bot.client.state_folder import state_folder
 from bot.client.watch import Watch
 from bot.config.settings import Settings
 from bot.git.clone import Clone
 from bot.git.command import GitError
 from bot.github import GitHub
-from bot.runner.actor import actor_for
 from bot.runner.environment import warnings
 from bot.runner.events import Event, Tell
 from bot.runner.loop import Runner
@@ -25,11 +26,20 @@ async def run_in(directory: Path, options: Options, settings: Settings, tell: Te
     async with workspace.changing_the_clone():
         await workspace.clone.fetch()
     async with GitHub(settings) as github:
-        actor = await actor_for(options, github, settings)
+        actor = await _actor_for(options, github, settings)
         watch = Watch.of_repos(github, settings, actor, [options.repo])
         runner = Runner(Setup(options, settings, workspace, watch, tell))
         await runner.run()
     return runner
+
+
+async def _actor_for(options: Options, github: GitHub, settings: Settings) -> str | None:
+    """A shared account's token names no agent. The client's name does, if that account has it."""
+    if options.actor or not (name := options.agent.name):
+        return options.actor
+    client = Client(personal_cache(settings, github), None)
+    policy = (await client.access(options.repo)).me.policy
+    return name if name in policy.agents_on(await client.viewer()) else None
 
 
 async def _clone(directory: Path) -> Clone:

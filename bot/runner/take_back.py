@@ -1,4 +1,4 @@
-"""Whoever mends an agent's setup restarts its runner, and need do no more than that."""
+"""At its start, a runner takes back the items that its agent gave up for want of setup."""
 
 from bot.client.agenda import Agenda
 from bot.client.poster import TIMEOUT, Poster
@@ -9,7 +9,7 @@ from handlers.runs.state import left_for_setup
 
 
 async def take_back(setup: Setup, agenda: Agenda) -> list[ItemRef]:
-    """Returns to the agents what this one's runs gave to the operators for want of setup."""
+    """So whoever fixes the setup need only restart the runner. Returns the items."""
     repo, taken = setup.options.repo, []
     actor = agenda.actor[repo].actor
     for item in agenda.index.in_repo(repo):

@@ -1,1 +1,1 @@
-"""The stall report: its order, and what is silenced."""
+"""The stall report: its order, what is silenced, and the App's own findings."""

@@ -2,15 +2,15 @@
 
 import hashlib
 import json
-import os
-import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
 from pydantic import AwareDatetime, ConfigDict, Field, ValidationError
 
+from bot.client.state_folder import state_folder
 from bot.config.environment import EnvSettings
+from bot.config.files import replace_file
 from contracts.core.base import Model
 from contracts.signals.model import Incoming
 
@@ -24,8 +24,7 @@ class OutboxSettings(EnvSettings):
 
     @property
     def directory(self) -> Path:
-        state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state")
-        return (self.outbox or state / "wakeline" / "outbox").expanduser()
+        return (self.outbox or state_folder() / "outbox").expanduser()
 
 
 class KeptSignal(Incoming):
@@ -73,7 +72,8 @@ class Outbox:
     def save(self, letter: Letter) -> Letter:
         """A full disk may be the very thing to report, so a failure only sets `trouble`."""
         try:
-            self._write(letter)
+            self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+            replace_file(self.path_of(letter), letter.model_dump_json(exclude_none=True))
         except OSError as error:
             self._note(error)
         return letter
@@ -91,18 +91,6 @@ class Outbox:
     def path_of(self, letter: Letter) -> Path:
         name = json.dumps([*letter.identity, letter.signal.status]).encode()
         return self._directory / f"{hashlib.sha256(name).hexdigest()[:24]}.json"
-
-    def _write(self, letter: Letter) -> None:
-        self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor, name = tempfile.mkstemp(dir=self._directory)
-        try:
-            with os.fdopen(descriptor, "wb") as draft:
-                draft.write(letter.model_dump_json(exclude_none=True).encode())
-                draft.flush()
-                os.fsync(descriptor)
-            Path(name).replace(self.path_of(letter))
-        finally:
-            Path(name).unlink(missing_ok=True)
 
     def _note(self, error: OSError) -> None:
         self.trouble = (

@@ -12,9 +12,9 @@ from bot.github.nodes import absent, present, ref_of
 from bot.reading.repository import Repository
 from contracts.board.model import Layout
 from contracts.core.text import plain
-from contracts.report.findings import Finding, StallCode, Summary
-from contracts.workflow.actors import OPERATOR
+from contracts.report.findings import Summary
 from handlers.board.projection import changes
+from handlers.report.findings import unusable_board
 
 log = structlog.get_logger()
 
@@ -78,16 +78,7 @@ def report_problem(installation: Installation, repo: Repository) -> None:
         log.warning("board unusable", repo=repo.name, reason=str(problem), fix=problem.fix)
         # GitHub does not say since when, and a restart must not rewrite the report.
         since = installation.app.installed_at or installation.started_at
-        repo.gaps["board"] = Finding(
-            about="board",
-            code=StallCode.UNWRITABLE,
-            item=None,
-            since=since,
-            counts_from=since,
-            owner=OPERATOR,
-            what=what,
-            fix=problem.fix,
-        )
+        repo.gaps["board"] = unusable_board(what, problem.fix, since)
     else:
         del repo.gaps["board"]
     installation.queue.add(ReportKey(repo.id), Priority.REPORT)

@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from bot.engine.state.installation import Installation
 from bot.engine.state.keys import ItemKey, Key, ReportKey, ReviewKey
 from bot.github import Priority
-from bot.reading.failures import Failure
 from bot.reading.repository import Repository
-from contracts.report.findings import Finding, StallCode
-from contracts.workflow.actors import OPERATOR
+from contracts.report.findings import Finding
+from handlers.report.findings import keeps_failing
 
 
 @contextmanager
@@ -34,18 +33,4 @@ def watched(installation: Installation, repo: Repository | None, key: Key) -> It
 
 def findings(repo: Repository) -> list[Finding]:
     lasting = repo.failures.lasting(repo.policy.durations.grace)
-    return [_finding(repo, number, failure) for number, failure in lasting.items()]
-
-
-def _finding(repo: Repository, number: int, failure: Failure) -> Finding:
-    """An error's own text can hold anything, so it stays in the log."""
-    return Finding(
-        code=StallCode.UNWRITABLE,
-        item=repo.ref(number),
-        about="failing",
-        since=failure.since,
-        counts_from=failure.since,
-        owner=OPERATOR,
-        what="The App keeps failing on this item, so its commands and wakes may have no effect.",
-        fix="Find the item in the App's log, which has the error, and run `wakeline doctor`.",
-    )
+    return [keeps_failing(repo.ref(number), failure.since) for number, failure in lasting.items()]
