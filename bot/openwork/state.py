@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bot.client.state_folder import state_folder
+from bot.config.files import replace_file
 
 FORMAT = 1
 
@@ -114,15 +115,3 @@ def editing(path: Path) -> Iterator[State]:
         state = read_state(path)
         yield state
         replace_file(path, state.as_json())
-
-
-def replace_file(path: Path, text: str, mode: int = 0o600) -> None:
-    """A reader sees the old text or the new, never a part."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.touch(0o600)
-        draft.write_text(text, "utf-8")
-        draft.chmod(mode)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

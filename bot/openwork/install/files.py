@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import tomlkit
 from tomlkit.items import InlineTable, Table
 
-from bot.openwork.state import replace_file
+from bot.config.files import replace_file
 from contracts.core.base import InputError
 
 Document = MutableMapping[str, Any]

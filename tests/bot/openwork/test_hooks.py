@@ -226,8 +226,10 @@ print(*set(sys.modules) - before)
         "bot.client",
         "bot.client.coding_agent",
         "bot.client.state_folder",
+        "bot.config",
+        "bot.config.files",
         "bot.openwork",
-        *(f"bot.openwork.{n}" for n in ("main", "hooks", "state", "worker")),
+        *(f"bot.openwork.{n}" for n in ("main", "hooks", "state", "time_limit")),
         *(f"bot.openwork.{n}" for n in ("stopping", "headless")),
     }
     assert "asyncio" not in loaded
