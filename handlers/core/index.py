@@ -18,7 +18,7 @@ class Index:
         self._groups: defaultdict[tuple[str, Group], dict[int, Summary]] = defaultdict(dict)
         self._waiters: defaultdict[ItemRef, set[ItemRef]] = defaultdict(set)
         self._silences: defaultdict[str, dict[ItemRef, Silence]] = defaultdict(dict)
-        self._acted: dict[str, datetime] = {}
+        self._acted: dict[tuple[str, str | None], datetime] = {}
         self._closers: defaultdict[ItemRef, set[ItemRef]] = defaultdict(set)
         self._pauses: set[ItemRef] = set()
         self._rests: dict[ItemRef, dict[str, datetime]] = {}
@@ -51,7 +51,8 @@ class Index:
         for silence in item.record.silences:
             self._silences[silence.agent][item.ref] = silence
         for agent, at in item.acts:
-            self._acted[agent] = max(at, self._acted.get(agent, at))
+            for key in ((agent, None), (agent, item.ref.repo)):
+                self._acted[key] = max(at, self._acted.get(key, at))
         for task in item.links:
             self._closers[task].add(item.ref)
         if item.pauses:
@@ -72,8 +73,9 @@ class Index:
         for silence in item.record.silences if item else ():
             del self._silences[silence.agent][ref]
 
-    def last_acted(self, agent: str) -> datetime | None:
-        return self._acted.get(agent)
+    def last_acted(self, agent: str, repo: str | None = None) -> datetime | None:
+        """In `repo`, or anywhere."""
+        return self._acted.get((agent, repo))
 
     def silences(self, agent: str) -> dict[ItemRef, Silence]:
         """Where the agent has let a lease or a turn run out, by the cards."""

@@ -67,7 +67,7 @@ def statuses(sources: Iterable[Source], now: datetime) -> list[AgentStatus]:
 
 def _add_standing(agent: AgentStatus, source: Source, now: datetime) -> None:
     repo, index = source.repo, source.index
-    agent.seen_at = _latest(agent.seen_at, index.last_acted(agent.name))
+    agent.seen_at = _latest(agent.seen_at, index.last_acted(agent.name, repo))
     agent.rests_until = _latest(agent.rests_until, index.rests(repo, now).get(agent.name))
     agent.paused_by = agent.paused_by or paused_by(index, repo)
 

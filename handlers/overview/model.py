@@ -26,7 +26,7 @@ def find(ref: ItemRef, sources: Mapping[str, Source]) -> Summary | None:
 
 
 @dataclass(frozen=True)
-class Some(Generic[Row]):
+class Listing(Generic[Row]):
     """The first rows of `total`."""
 
     rows: Sequence[Row]

@@ -1,8 +1,8 @@
 """The overview. The inbox and `open-work --everyone` only show it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from heapq import nlargest, nsmallest
 from operator import attrgetter
@@ -10,11 +10,13 @@ from operator import attrgetter
 from contracts.policy.model import Policy
 from contracts.report.findings import Summary
 from contracts.workflow.labels import Kind
+from handlers.agenda.order import holds_up
 from handlers.core.groups import Group
 from handlers.core.index import Index
+from handlers.core.overdue import left_by
 from handlers.interruptions.needs import Need, in_order
 from handlers.overview.agents import AgentStatus, statuses
-from handlers.overview.model import Some, Source
+from handlers.overview.model import Listing, Source, find
 
 LATELY = timedelta(days=7)
 _WAITING: dict[Group, str] = {"persons-turn": "since", "awaits-event": "since", "awaits-time": "at"}
@@ -23,11 +25,11 @@ _WAITING: dict[Group, str] = {"persons-turn": "since", "awaits-event": "since", 
 
 @dataclass(frozen=True)
 class Overview:
-    needs: Some[Need]
+    needs: Listing[Need]
     agents: Sequence[AgentStatus]
-    waiting: Some[Summary]
+    waiting: Listing[Summary]
     """Other people's turns, then waits for items and events, then for a time, the soonest first."""
-    done: Some[Summary]
+    done: Listing[Summary]
     """The newest first."""
     sources: dict[str, Source]
     at: datetime
@@ -42,17 +44,32 @@ def overview(
     """Nothing outside `sources` is shown. As in a message, a root cause speaks for what is behind
     it. `most` limits each list."""
     by_name = {source.repo: source for source in sources}
-    ours = [need for need in needs if need.repo in by_name]
+    ours = needs_within(needs, by_name)
     shown = in_order(need for need in ours if not need.behind)
     done = [item for source in by_name.values() for item in _done(source, now - LATELY)]
     return Overview(
-        needs=Some(shown[:most], len(shown)),
+        needs=Listing(shown[:most], len(shown)),
         agents=statuses(by_name.values(), now),
         waiting=_waiting(by_name.values(), ours, most),
-        done=Some(nlargest(most, done, key=ended_at), len(done)),
+        done=Listing(nlargest(most, done, key=ended_at), len(done)),
         sources=by_name,
         at=now,
     )
+
+
+def needs_within(needs: Iterable[Need], sources: Mapping[str, Source]) -> list[Need]:
+    """Not even a count may tell of another repository."""
+    ours = (need for need in needs if need.repo in sources)
+    return [replace(it, holds_up=_held_up(it, sources)) if it.holds_up else it for it in ours]
+
+
+def _held_up(need: Need, sources: Mapping[str, Source]) -> int:
+    index = sources[need.repo].index
+    if need.item:
+        return holds_up(need.item.ref, index, sources)
+    silent_on = (find(ref, sources) for ref in index.silences(need.agent or ""))
+    seen = sum(need.agent in left_by(item.record) for item in silent_on if item)
+    return min(seen, need.holds_up)
 
 
 def ended_at(item: Summary) -> datetime:
@@ -60,7 +77,7 @@ def ended_at(item: Summary) -> datetime:
     return item.closed_at or (ending.at if ending else item.subject.created_at)
 
 
-def _waiting(sources: Collection[Source], needs: Iterable[Need], most: int) -> Some[Summary]:
+def _waiting(sources: Collection[Source], needs: Iterable[Need], most: int) -> Listing[Summary]:
     """What is not among the needs. A group whose rows are not reached is only counted."""
     needed: defaultdict[str, set[int]] = defaultdict(set)
     for ref in (need.item.ref for need in needs if need.item):
@@ -71,7 +88,7 @@ def _waiting(sources: Collection[Source], needs: Iterable[Need], most: int) -> S
         order = attrgetter(f"record.wake.{time}", "subject.ref")
         rows += nsmallest(most - len(rows), items, key=order)
         total += len(items)
-    return Some(rows, total)
+    return Listing(rows, total)
 
 
 def _others(source: Source, group: Group, numbers: set[int]) -> list[Summary]:

@@ -10,14 +10,14 @@ from contracts.core.text import one_line
 from contracts.report.findings import Summary
 from handlers.overview.agents import AgentStatus
 from handlers.overview.entries import Entry, entry_of
-from handlers.overview.model import Some
+from handlers.overview.model import Listing
 from handlers.overview.overview import Overview, ended_at
 from handlers.overview.words import age, ago, ending_of, hold_on, queue_of, sign_of_life, wait_of
 from handlers.views.report import counted
 
 
 def overview_text(view: Overview, zone: tzinfo) -> str:
-    now, agents = view.at, Some(view.agents, len(view.agents))
+    now, agents = view.at, Listing(view.agents, len(view.agents))
     needs = (_need(entry_of(need, view.sources), view) for need in view.needs.rows)
     waits = (
         f"{_named(item)}\n    {wait_of(item, view.policy_of(item), zone, now)}"
@@ -33,9 +33,9 @@ def overview_text(view: Overview, zone: tzinfo) -> str:
     return "\n\n".join(sections)
 
 
-def _section(name: str, some: Some[Any], rows: Iterable[str]) -> str:
-    more = [f"And {some.more:,} more."] if some.more else []
-    return "\n  ".join([f"{name}: {f'{some.total:,}' if some.total else 'none'}", *rows, *more])
+def _section(name: str, shown: Listing[Any], rows: Iterable[str]) -> str:
+    more = [f"And {shown.more:,} more."] if shown.more else []
+    return "\n  ".join([f"{name}: {f'{shown.total:,}' if shown.total else 'none'}", *rows, *more])
 
 
 def _need(entry: Entry, view: Overview) -> str:

@@ -1,7 +1,7 @@
 """What a page reads from GitHub when asked. The page does not wait for it, and it is cached."""
 
 import asyncio
-from collections.abc import Callable, Collection, Coroutine, Hashable
+from collections.abc import Callable, Coroutine, Hashable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Generic, TypeVar
@@ -9,18 +9,9 @@ from typing import Any, Generic, TypeVar
 import structlog
 from cachetools import LRUCache
 
-from bot.engine.state.installation import Installation
-from bot.github import GitHubError, NotFound
-from bot.ledger.reader import ledgers_for
-from bot.ledger.tracing import trace
-from bot.reading.cache import Cache
-from bot.reading.repository import Repository
+from bot.github import GitHubError
 from bot.workqueue.queue import Later
 from contracts.core.base import InputError
-from contracts.core.refs import ItemRef
-from contracts.history.stats import Period, Stats
-from contracts.why.model import Explanation
-from handlers.history.stats import stats
 
 Result = TypeVar("Result")
 
@@ -78,32 +69,3 @@ class Readings(Generic[Result]):
             log.exception("a page could not be read")
             it.problem = "Something went wrong. The App's log says what."
         it.good_until, it.task = self._now() + (RETRY_AFTER if it.problem else self._lasts), None
-
-
-class _Within(Cache):
-    """Reads with the App's token, only where the viewer could, and into an index of its own."""
-
-    def __init__(self, installation: Installation, names: Collection[str]) -> None:
-        super().__init__(installation.gateway, installation.app)
-        self._names = names
-
-    async def watch(self, name: str) -> Repository:
-        if name not in self._names:
-            raise NotFound(f"{name} does not exist, or you cannot see it.", 404)
-        return await super().watch(name)
-
-
-async def read_story(
-    installation: Installation, ref: ItemRef, seen: Collection[str]
-) -> Explanation:
-    cache = _Within(installation, seen)
-    return await trace(cache, await cache.watch(ref.repo), ref.number)
-
-
-async def read_stats(installation: Installation, name: str, length: timedelta) -> Stats:
-    cache = _Within(installation, [name])
-    repo, now = await cache.watch(name), cache.gateway.now()
-    period = Period(now - length, now)
-    ledgers = await ledgers_for(cache, repo, period)
-    # Thousands of ledgers take seconds, in which webhooks must still be answered.
-    return await asyncio.to_thread(stats, name, ledgers, repo.policy, period)

@@ -7,9 +7,10 @@ from aiohttp import web
 
 from bot.web.inbox.acts import acts_in, carry_out
 from bot.web.inbox.charts import charts_of
-from bot.web.inbox.gathering import Visible
-from bot.web.inbox.helpers import HELPERS, split_link
-from bot.web.inbox.readings import Readings, read_stats, read_story
+from bot.web.inbox.visible import Visible
+from bot.web.inbox.template_globals import GLOBALS, split_link
+from bot.web.inbox.readings import Readings
+from bot.web.inbox.history import read_stats, read_story
 from bot.web.pages import TEMPLATES, page
 from bot.web.signin.browsers import read_form
 from bot.web.signin.guard import SignIn
@@ -19,13 +20,13 @@ from contracts.history.stats import Stats
 from contracts.why.model import Explanation
 from handlers.history.stats import SLICES
 from handlers.overview.model import find
-from handlers.overview.overview import overview
+from handlers.overview.overview import needs_within, overview
 
 ROWS, MOST_ROWS = 20, 500
 UNITS = {"days": timedelta(days=1), "weeks": timedelta(weeks=1)}
 """Of a bar in the trends."""
 
-TEMPLATES.globals.update(HELPERS)
+TEMPLATES.globals.update(GLOBALS)
 
 
 def add_inbox(app: web.Application, sign_in: SignIn) -> None:
@@ -58,7 +59,8 @@ class Inbox:
         index, seen = installation.index, frozenset(visible.repos)
         records = [it and it.record for it in map(index.get, (ref, *index.reachable(ref)))]
         story = self.stories.get((ref, seen), partial(read_story, installation, ref, seen), records)
-        needs = [need for need in await visible.needs() if need.item and need.item.ref == ref]
+        own = (need for need in await visible.needs() if need.item and need.item.ref == ref)
+        needs = needs_within(own, visible.sources)
         return _page("item", visible, ref=ref, item=index.get(ref), needs=needs, reading=story)
 
     async def trends(self, request: web.Request, viewer: Viewer) -> web.Response:

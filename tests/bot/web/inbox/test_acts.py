@@ -73,5 +73,13 @@ async def test_a_refused_act_says_why_and_changes_nothing(team):
         for wrong in ({"verb": "merge"}, {"items": str(turn)}, {"items": "7@a"}, {"items": ""}):
             assert (await send(http, snooze | wrong))[0] == 400
 
+    await team.control("permission", repo="acme/app", login="qa", permission="triage")
+    await team.lead.comment(asked_of_qa := await team.lead.open_issue(), "/next qa Try it")
+    await team.settle()
+    async with signed_in(team, "qa") as triager:
+        own = form_on(html := await read(triager), "snooze", asked_of_qa)
+        assert 'class="close"' not in html
+        assert [(await send(triager, it, text="2d"))[0] for it in (snooze, own)] == [422, 200]
+
     assert await team.check(pull) == "pending"
     assert (await team.record(turn)).wake.kind == "now"

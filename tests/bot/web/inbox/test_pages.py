@@ -3,7 +3,7 @@
 import re
 
 from contracts.notifications.acts import Asking
-from tests.bot.web.inbox.pages import asked, loaded, needs_on, read, text_of
+from tests.bot.web.inbox.pages import POLICY, asked, loaded, needs_on, read, text_of
 from tests.bot.web.sessions import signed_in
 from tests.processes import eventually
 
@@ -40,10 +40,13 @@ async def test_it_agrees_with_the_phone_and_the_terminal_and_asks_github_nothing
     assert [item for item, owner in listed if owner != "qa"] == order
     assert len(listed) == 4 and "codex: waiting, seen 1m ago" in ran.out
     assert ran.code == 3 and ran.out.startswith("INCOMPLETE. Could not read acme/none")
+    ran = await team.run("--everyone", "--json", cwd=tmp_path, module="bot.openwork")
+    assert (ran.code, ran.out, "takes neither --json" in ran.err) == (2, "", True)
 
 
 async def test_titles_stay_text_and_a_private_repository_stays_private(team):
     await team.control("repos", repo="acme/vault", private=True)
+    await team.set_policy(POLICY, repo="acme/vault")
     await team.control("permission", repo="acme/vault", login="qa", permission="none")
     await team.sweep()
     secret = await team.lead.open_issue("Buy Initech", repo="acme/vault")
@@ -53,11 +56,15 @@ async def test_titles_stay_text_and_a_private_repository_stays_private(team):
     waiter = await team.lead.open_issue(MARKUP, repo="acme/plans")
     await team.lead.comment(waiter, f"/next qa {MARKUP}")
     await team.lead.comment(waiter, f"/park {secret}")
+    turn = await team.lead.open_issue(labels=["next:qa", "wake:now"])
+    await team.codex.comment(await team.lead.open_issue(repo="acme/vault"), "/own Look")
+    for repo in ("acme/vault", "acme/vault", "acme/plans"):
+        await team.lead.comment(await team.lead.open_issue(repo=repo), f"/park {turn}")
     await team.settle()
-    paths = ("/", f"/items/acme/plans/{waiter.number}", "/trends")
+    paths = ("/", f"/items/acme/plans/{waiter.number}", "/trends", f"/items/acme/app/{turn.number}")
 
     async with signed_in(team) as lead, signed_in(team, "qa") as qa:
-        home, story, _ = [await loaded(lead, path) for path in paths]
+        home, story, *_ = [await loaded(lead, path) for path in paths]
         hidden = [await loaded(qa, path) for path in paths]
         closed = [await qa.get(it) for it in ("/items/acme/vault/1", "/trends?repo=acme/vault")]
 
@@ -66,6 +73,8 @@ async def test_titles_stay_text_and_a_private_repository_stays_private(team):
         assert "<img src=x" not in html and 'href="javascript' not in html
     assert not any("Initech" in html for html in hidden)
     assert "unreadable" in hidden[1] and "acme/vault" not in hidden[2]
+    assert "holds up 1<" in hidden[0] and "holds up 1<" in hidden[3]
+    assert "codex idle not seen yet" in text_of(hidden[0]) and "seen just now" in home
     assert [reply.status for reply in closed] == [404, 404]
 
 

@@ -41,7 +41,7 @@ def split_link(message: str, web_url: str) -> tuple[str, str]:
     return (found[1], found[2]) if found else (message, "")
 
 
-HELPERS = {
+GLOBALS = {
     "CANNOT_APPROVE": CANNOT_APPROVE,
     "words": words,
     **{it.__name__: it for it in (comparing, counted, digest, ended_at, entry_of, one_line)},
