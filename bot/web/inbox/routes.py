@@ -7,10 +7,10 @@ from aiohttp import web
 
 from bot.web.inbox.acts import acts_in, carry_out
 from bot.web.inbox.charts import charts_of
-from bot.web.inbox.visible import Visible
-from bot.web.inbox.template_globals import GLOBALS, split_link
-from bot.web.inbox.readings import Readings
 from bot.web.inbox.history import read_stats, read_story
+from bot.web.inbox.readings import Readings
+from bot.web.inbox.template_globals import GLOBALS, split_link
+from bot.web.inbox.visible import Visible
 from bot.web.pages import TEMPLATES, page
 from bot.web.signin.browsers import read_form
 from bot.web.signin.guard import SignIn
