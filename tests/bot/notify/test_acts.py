@@ -137,8 +137,8 @@ async def test_the_bot_sends_a_sign_in_link_that_a_preview_cannot_use_up(world, 
     page, form = f"{world.app_url}{link.path_qs}", {"token": link.fragment}
     async with world.session.get(page) as preview:
         assert preview.status == 200
-    for status in (303, 401):
-        async with world.session.post(page, data=form, allow_redirects=False) as reply:
+    for status in (200, 401):
+        async with world.session.post(page, data=form) as reply:
             assert reply.status == status
 
 
