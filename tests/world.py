@@ -55,6 +55,13 @@ class World(Stage):
                 world = await stack.enter_async_context(super().set(env))
             yield world
 
+    async def labels(self, item):
+        return frozenset(label["name"] for label in (await self.issue(item))["labels"])
+
+    async def check(self, pull, sha=None):
+        run = await self.check_run(pull, sha)
+        return run and (run["conclusion"] or "pending")
+
     async def serve_also(self, *accounts):
         """Besides the App's owner. A running App is restarted."""
         self.env["WAKELINE_ACCOUNTS"] = ",".join(accounts)

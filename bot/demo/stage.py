@@ -110,9 +110,6 @@ class Stage:
         await self.settle()
         return await self.lead.send("GET", item.path)
 
-    async def labels(self, item: Item) -> frozenset[str]:
-        return frozenset(label["name"] for label in (await self.issue(item))["labels"])
-
     async def app_comments(self, item: Item, kind: str) -> list[Any]:
         """The App's comments whose marker is of this kind."""
         await self.settle()
@@ -144,10 +141,6 @@ class Stage:
         runs = (await self.lead.send("GET", path))["check_runs"]
         ours = (run for run in runs if run["name"] == name)
         return max(ours, key=lambda run: run["id"], default=None)
-
-    async def check(self, pull: Item, sha: str | None = None) -> str | None:
-        run = await self.check_run(pull, sha)
-        return run and (run["conclusion"] or "pending")
 
 
 def visible(body: str) -> str:

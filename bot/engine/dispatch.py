@@ -15,7 +15,7 @@ from bot.engine.controllers.item import reconcile
 from bot.engine.controllers.notifications import notify
 from bot.engine.controllers.report import failing
 from bot.engine.controllers.report.reconcile import update_report
-from bot.engine.controllers.requests import open_request
+from bot.engine.controllers.requests import find_or_open_request
 from bot.engine.controllers.signals.failed_runs import follow_runs
 from bot.engine.controllers.sweep import discover, sweep
 from bot.engine.controllers.webhooks import look_up_sender
@@ -27,6 +27,7 @@ from bot.engine.state.keys import (
     ChannelKey,
     DecisionsKey,
     DiscoverKey,
+    FindingsKey,
     HeadKey,
     ItemKey,
     JobKey,
@@ -34,7 +35,6 @@ from bot.engine.state.keys import (
     LocateKey,
     RepoKey,
     ReportKey,
-    ReviewKey,
     RunsKey,
     SenderKey,
     SweepKey,
@@ -54,11 +54,14 @@ JobRunner = Callable[[Installation, Repository, ItemRef, Job], Awaitable[dict[st
 """Does a job, harmlessly if it was done before, and returns the data of its result."""
 
 JOBS: dict[str, JobRunner] = {
-    OPEN_REQUEST: open_request,
-    FIND_REQUEST: open_request,
+    OPEN_REQUEST: find_or_open_request,
+    FIND_REQUEST: find_or_open_request,
     NOTIFY: notify,
     FORWARD_ANSWER: forward_answer,
 }
+
+_PUBLISHED_AS: dict[type[Key], str] = {JobKey: "errand", FindingsKey: "review"}
+"""The values of the metric label `work` that are not their key's name."""
 
 log = structlog.get_logger()
 
@@ -100,8 +103,7 @@ def subject_of(installation: Installation, key: Key) -> str:
 
 
 def _kind_of(key: Key) -> str:
-    """The metric label `work`, whose values are published."""
-    return "errand" if isinstance(key, JobKey) else type(key).__name__.removesuffix("Key").lower()
+    return _PUBLISHED_AS.get(type(key)) or type(key).__name__.removesuffix("Key").lower()
 
 
 def _log_context(installation: Installation, repo: Repository | None, key: Key) -> dict[str, Any]:
@@ -113,7 +115,7 @@ def _log_context(installation: Installation, repo: Repository | None, key: Key) 
     return context
 
 
-async def _update_findings(installation: Installation, repo: Repository, key: ReviewKey) -> None:
+async def _update_findings(installation: Installation, repo: Repository, key: FindingsKey) -> None:
     installation.update_findings(repo, repo.ref(key.number))
 
 
@@ -142,7 +144,7 @@ _IN_REPOSITORY: dict[type[Key], Callable[[Installation, Repository, Any], Awaita
     BoardKey: keep_board,
     ItemKey: reconcile,
     HeadKey: checks.write_check,
-    ReviewKey: _update_findings,
+    FindingsKey: _update_findings,
     SenderKey: look_up_sender,
     RunsKey: follow_runs,
     DecisionsKey: open_decisions,

@@ -79,9 +79,8 @@ def _gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
 def _sweep_age(installation: Installation) -> float:
     now = installation.gateway.now()
     swept = (repo.swept_at or installation.started_at for repo in installation.repos.values())
-    return (
-        now - min(swept, default=now if installation.discovered else installation.started_at)
-    ).total_seconds()
+    with_none = now if installation.discovered else installation.started_at
+    return (now - min(swept, default=with_none)).total_seconds()
 
 
 def _findings(installation: Installation) -> Counter[StallCode]:

@@ -91,10 +91,8 @@ def open_channels(settings: NotifySettings) -> dict[str, Channel]:
 
 
 def _channel(actor: str, number: int, apprise: Any, settings: NotifySettings) -> Channel:
-    [service], token = (
-        apprise,
-        settings.telegram_token and settings.telegram_token.get_secret_value(),
-    )
+    [service] = apprise
+    token = settings.telegram_token and settings.telegram_token.get_secret_value()
     own_chats = [[(chat, None)] for chat, name in settings.chats.items() if name == actor]
     if token and getattr(service, "bot_token", None) == token and service.targets in own_chats:
         return Chat(actor, number, apprise, Telegram(settings.telegram_api_url, token))

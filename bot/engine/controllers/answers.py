@@ -9,9 +9,9 @@ from bot.engine.controllers.messages import change_in
 from bot.engine.controllers.relay import (
     FAILURES,
     STARTING,
-    Sight,
+    FreshItem,
     is_asked_to_review,
-    look,
+    read_fresh,
     receipt_for,
     relay,
 )
@@ -76,25 +76,25 @@ async def _take(installation: Installation, reply: CodedReply) -> ReplyReceipt:
     named = [item for item in installation.index if codes.meaning(reply.code, item)]
     if len(named) > 1 and is_approval(reply.code):
         raise InputError("Two items have this code. Act on GitHub.")
-    sight = await look(installation, named[0].ref) if named else None
-    if not (sight and (meaning := codes.meaning(reply.code, sight.item))):
+    fresh = await read_fresh(installation, named[0].ref) if named else None
+    if not (fresh and (meaning := codes.meaning(reply.code, fresh.item))):
         return unknown(reply)
-    act = act_of(reply, sight.item, meaning, sight.repo.policy, installation.gateway.now())
-    receipt = await relay(installation, sight, act)
+    act = act_of(reply, fresh.item, meaning, fresh.repo.policy, installation.gateway.now())
+    receipt = await relay(installation, fresh, act)
     if receipt.outcome != "stale":
         return _receipt(reply, receipt, act)
-    anew = await _ask_anew(installation, sight, codes)
+    anew = await _ask_anew(installation, fresh, codes)
     reason, buttons = f"{receipt.reason}\n\n{anew.text}", tuple(chain(*anew.buttons))
     return _receipt(reply, receipt).evolve(reason=reason, buttons=buttons)
 
 
-async def _ask_anew(installation: Installation, sight: Sight, codes: Codes) -> PhoneMessage:
+async def _ask_anew(installation: Installation, fresh: FreshItem, codes: Codes) -> PhoneMessage:
     """Further pushes send no message, so this is where the person gets the new head's code."""
-    if not await is_asked_to_review(sight.repo, sight.item.record, codes.account):
+    if not await is_asked_to_review(fresh.repo, fresh.item.record, codes.account):
         return PhoneMessage(text="It does not wait for your review now.")
-    change = await change_in(installation, sight.repo, sight.snapshot, sight.item)
-    reader = Reader(codes.account, sight.repo.policy, codes)
-    return message_of([review_entry(sight.item, change, reader)], 1)
+    change = await change_in(installation, fresh.repo, fresh.snapshot, fresh.item)
+    reader = Reader(codes.account, fresh.repo.policy, codes)
+    return message_of([review_entry(fresh.item, change, reader)], 1)
 
 
 def _stopped_agent(installation: Installation, codes: Codes, code: str) -> str | None:
@@ -127,8 +127,8 @@ async def _take_for_agent(
 async def _take_for_item(
     installation: Installation, reply: CodedReply, known: Summary, agent: str
 ) -> ReplyReceipt | None:
-    sight = await look(installation, known.ref)
-    item, policy = sight.item, sight.repo.policy
+    fresh = await read_fresh(installation, known.ref)
+    item, policy = fresh.item, fresh.repo.policy
     until = snooze_in(reply.text, policy, installation.gateway.now())
     if until is None and not says_back(reply):
         raise InputError("It takes back, later or a time.")
@@ -136,7 +136,7 @@ async def _take_for_item(
     if not (work_left_by(agent, [item]) and has_effect(verb, item.record, policy)):
         return None
     act = act_by(reply, item, verb, until or "")
-    return _receipt(reply, await relay(installation, sight, act), act)
+    return _receipt(reply, await relay(installation, fresh, act), act)
 
 
 async def forward_answer(

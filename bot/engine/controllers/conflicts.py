@@ -32,6 +32,6 @@ async def find_conflicts(installation: Installation, repo: Repository, key: Base
         return
     answers = await installation.reader.mergeability(repo.node_id, key.branch)
     for ref, tracked in pulls.items():
-        if tracked.merging.hear(answers.get(ref.number, "unknown")):
+        if tracked.merging.take_answer(answers.get(ref.number, "unknown")):
             installation.look_at_checks(ref)
         installation.ask_again_if_unknown(repo, tracked)

@@ -39,7 +39,7 @@ STARTING = ActReceipt(outcome="later", reason="The App is starting.", retry_afte
 
 
 @dataclass(frozen=True)
-class Sight:
+class FreshItem:
     """An item, read just now. The index only says where to look, as a webhook may be lost."""
 
     repo: Repository
@@ -54,7 +54,7 @@ async def take_act(installation: Installation | None, act: Act) -> ActReceipt:
         return STARTING
     try:
         async with installation.answering:
-            return await relay(installation, await look(installation, act.item), act)
+            return await relay(installation, await read_fresh(installation, act.item), act)
     except FAILURES as error:
         return receipt_for(error, installation.gateway.now())
 
@@ -65,16 +65,18 @@ def receipt_for(error: Exception, now: datetime) -> ActReceipt:
     return ActReceipt(outcome="later", reason=str(error), retry_after=retry_after(error, now))
 
 
-async def look(installation: Installation, ref: ItemRef) -> Sight:
+async def read_fresh(installation: Installation, ref: ItemRef) -> FreshItem:
     repo, read_at = installation.repo_named(ref.repo), installation.gateway.now()
     if not (repo and (snapshot := await installation.read(repo, ref.number))):
         raise InputError(NO_SUCH_ITEM)
-    return Sight(repo, snapshot, (await evaluate(installation, repo, snapshot)).summary, read_at)
+    return FreshItem(
+        repo, snapshot, (await evaluate(installation, repo, snapshot)).summary, read_at
+    )
 
 
-async def relay(installation: Installation, sight: Sight, act: Act) -> ActReceipt:
+async def relay(installation: Installation, fresh: FreshItem, act: Act) -> ActReceipt:
     """Raises one of `FAILURES`. The caller holds `installation.answering`."""
-    repo, item, record = sight.repo, sight.item, sight.item.record
+    repo, item, record = fresh.repo, fresh.item, fresh.item.record
     is_vouched = act.via != "comment" and not repo.policy.is_agent_or_lane(act.account)
     if is_vouched and not await has_access(repo, act.account):
         raise InputError(f"{act.account} has no access to that repository.")
@@ -89,9 +91,9 @@ async def relay(installation: Installation, sight: Sight, act: Act) -> ActReceip
     key = digest(stamp_of(record), record.wake_since, act.account, act.verb, act.text)
     command = RelayedCommand(account=act.account, line=line).relay(key)
     is_snooze = act.verb == "snooze"
-    after = await _rehearse(installation, sight, command, may_change_nothing=is_snooze)
+    after = await _dry_run(installation, fresh, command, may_change_nothing=is_snooze)
     if not (act.trial or (is_snooze and after == record)):
-        await _post_once(installation, sight, text, command)
+        await _post_once(installation, fresh, text, command)
     is_news = is_snooze or (act.verb not in VERDICTS and after.wake != record.wake)
     wake = after.wake if is_news else None
     back = moment(wake.at, repo.policy.zone_of(act.account)) if isinstance(wake, At) else None
@@ -118,14 +120,14 @@ async def is_asked_to_review(repo: Repository, record: Record, account: str) -> 
     return account in (*names, *members)
 
 
-async def _rehearse(
-    installation: Installation, sight: Sight, command: Relay, *, may_change_nothing: bool
+async def _dry_run(
+    installation: Installation, fresh: FreshItem, command: Relay, *, may_change_nothing: bool
 ) -> Record:
     """The rules judge it before it is posted, so that its sender hears of a refusal."""
-    now, snapshot = installation.gateway.now(), sight.snapshot
+    now, snapshot = installation.gateway.now(), fresh.snapshot
     event = Relayed(kind="relay", id="rehearsal", at=now, topic=command.topic, data=command.data)
     timeline = replace(snapshot.timeline, events=(*snapshot.timeline.events, event))
-    decision = await evaluate(installation, sight.repo, replace(snapshot, timeline=timeline))
+    decision = await evaluate(installation, fresh.repo, replace(snapshot, timeline=timeline))
     if not decision.writable:
         raise InputError("The App cannot write on that item.")
     for entry in decision.card.ledger:
@@ -136,18 +138,17 @@ async def _rehearse(
     return decision.card.record
 
 
-async def _post_once(installation: Installation, sight: Sight, text: str, command: Relay) -> None:
-    creations, name, ref = (
-        installation.creations,
-        f"{sight.snapshot.id}:{command.key}",
-        sight.item.ref,
-    )
+async def _post_once(
+    installation: Installation, fresh: FreshItem, text: str, command: Relay
+) -> None:
+    creations, ref = installation.creations, fresh.item.ref
+    name = f"{fresh.snapshot.id}:{command.key}"
     if creations.was_made(name):
         return
-    creations.check_absence(name, sight.read_at)
+    creations.check_absence(name, fresh.read_at)
     try:
         with creations.attempt([name]):
-            await post_relay(installation, sight.repo, ref.number, text, command)
+            await post_relay(installation, fresh.repo, ref.number, text, command)
         creations.made(name)
     finally:
         installation.look_at(ref, Priority.COMMAND)

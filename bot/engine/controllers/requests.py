@@ -17,7 +17,7 @@ from handlers.requests.view import request_body, short_question
 from handlers.views.commands import with_prefix
 
 
-async def open_request(
+async def find_or_open_request(
     installation: Installation, repo: Repository, _: ItemRef, job: Job
 ) -> dict[str, JsonValue]:
     """A job with no question only looks for the request."""

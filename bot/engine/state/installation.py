@@ -12,7 +12,7 @@ from bot.config.settings import Settings
 from bot.engine.state.charging import Cause
 from bot.engine.state.creations import Creations
 from bot.engine.state.interruptions import Interruptions
-from bot.engine.state.keys import BaseKey, ItemKey, Key, ReportKey, ReviewKey, TellKey
+from bot.engine.state.keys import BaseKey, FindingsKey, ItemKey, Key, ReportKey, TellKey
 from bot.engine.state.outsiders import Outsiders
 from bot.engine.state.own_issues import OwnIssues
 from bot.engine.state.presence import Presence
@@ -135,7 +135,7 @@ class Installation(Cache):
             self.card_ids[ref] = snapshot.stored.id
         repo.board.note(snapshot, writable)
         tracked = self.tracked.setdefault(ref, Tracked())
-        tracked.writable, tracked.reviewed = writable, False
+        tracked.writable, tracked.found_is_current = writable, False
         tracked.has_stalled_label = any(
             read_label(name, repo.policy.labels) == STALLED for name in snapshot.labels
         )
@@ -200,7 +200,7 @@ class Installation(Cache):
         if item is None or tracked is None or item.pending or not self.loaded:
             return
         found = tuple(self.findings_of(repo, item))
-        tracked.reviewed = True
+        tracked.found_is_current = True
         if found != tracked.found:
             if bool(found) != bool(tracked.found):
                 self._tell_waiters(ref)
@@ -211,7 +211,7 @@ class Installation(Cache):
         if shows_stalls and labels is not None and (STALLED in labels) != tracked.has_stalled_label:
             self.look_at(ref, Priority.WAKE)
         if at := next_change(item, self.index, repo.policy, self.gateway.now()):
-            self.queue.add_at(ReviewKey(repo.id, ref.number), Priority.WAKE, at)
+            self.queue.add_at(FindingsKey(repo.id, ref.number), Priority.WAKE, at)
 
     def forget(self, refs: Iterable[ItemRef]) -> None:
         for ref in list(refs):

@@ -107,11 +107,11 @@ class BaseKey(RepoKey):
 
 
 @dataclass(frozen=True, slots=True)
-class ReviewKey(RepoKey):
+class FindingsKey(RepoKey):
     """Time has passed that may change an item's findings."""
 
     number: int
-    lane = "reviews"
+    lane = "findings"
 
 
 @dataclass(frozen=True, slots=True)

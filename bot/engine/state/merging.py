@@ -39,7 +39,7 @@ class Merging:
         ):
             self.doubt()
 
-    def hear(self, mergeable: str) -> bool:
+    def take_answer(self, mergeable: str) -> bool:
         """Says whether the answer is news to the card."""
         if mergeable == "unknown":
             self.unanswered = (self.unanswered or 0) + 1

@@ -23,7 +23,7 @@ class Tracked:
     writable: bool = False
     has_stalled_label: bool = False
     found: tuple[Finding, ...] = ()
-    reviewed: bool = False
+    found_is_current: bool = False
     """Whether `found` is of the summary that is now indexed."""
     reconciled_at: float = 0.0
     wakes: Priority = Priority.WAKE

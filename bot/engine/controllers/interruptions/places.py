@@ -133,16 +133,11 @@ def _card(installation: Installation, repo: Repository, refs: Iterable[ItemRef])
 
 
 def _report(installation: Installation, repo: Repository) -> ItemRef | None:
-    is_usable = (
-        repo.reports.is_open
-        and repo.has_issues
-        and bool(installation.interruptions.stalls.get(repo.id))
-    )
-    return (
-        repo.ref(REPORT)
-        if is_usable and not _is_failing(installation, ReportKey(repo.id))
-        else None
-    )
+    has_stalls = installation.interruptions.stalls.get(repo.id)
+    is_usable = repo.reports.is_open and repo.has_issues and has_stalls
+    if is_usable and not _is_failing(installation, ReportKey(repo.id)):
+        return repo.ref(REPORT)
+    return None
 
 
 def _key(repo: Repository, place: ItemRef) -> Key:

@@ -15,7 +15,7 @@ from bot.engine.controllers.interruptions.people import (
 )
 from bot.engine.controllers.messages import compose
 from bot.engine.state.installation import Installation
-from bot.engine.state.keys import ChannelKey, ItemKey, ReviewKey, TellKey
+from bot.engine.state.keys import ChannelKey, FindingsKey, ItemKey, TellKey
 from bot.github import Deferred, Priority
 from bot.notify.channels import Channel, Undelivered
 from contracts.notifications.acts import PhoneMessage
@@ -25,7 +25,13 @@ from handlers.notifications.view import stalls_message
 REMEMBERED = timedelta(days=90)
 LOOK_AGAIN = timedelta(seconds=30)
 LONGEST_PAUSE, BACKLOG = 20.0, 20
-_BRING_NEEDS = (Priority.COMMAND, Priority.WAKE, Priority.SIGNAL, Priority.REPORT, ReviewKey.lane)
+_LANES_WITH_NEEDS = (
+    Priority.COMMAND,
+    Priority.WAKE,
+    Priority.SIGNAL,
+    Priority.REPORT,
+    FindingsKey.lane,
+)
 
 log = structlog.get_logger()
 
@@ -95,7 +101,7 @@ def _can_go(installation: Installation, message: Message) -> bool:
 async def _let_needs_arrive(installation: Installation) -> None:
     """The passes that are under way may add to a message, or take from it."""
     until = time.monotonic() + LONGEST_PAUSE
-    while installation.queue.has_work_in(_BRING_NEEDS) and time.monotonic() < until:
+    while installation.queue.has_work_in(_LANES_WITH_NEEDS) and time.monotonic() < until:
         await asyncio.sleep(0.01)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bot.engine.state.installation import Installation
-from bot.engine.state.keys import ItemKey, Key, ReportKey, ReviewKey
+from bot.engine.state.keys import FindingsKey, ItemKey, Key, ReportKey
 from bot.github import Priority
 from bot.reading.repository import Repository
 from contracts.report.findings import Finding
@@ -14,7 +14,7 @@ from handlers.report.findings import keeps_failing
 @contextmanager
 def watched(installation: Installation, repo: Repository | None, key: Key) -> Iterator[None]:
     """Around the run of any key."""
-    if repo is None or not isinstance(key, ItemKey | ReviewKey):
+    if repo is None or not isinstance(key, ItemKey | FindingsKey):
         yield
         return
     before = repo.failures.of(key.number)

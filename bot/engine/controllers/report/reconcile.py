@@ -137,11 +137,11 @@ def _findings(installation: Installation, repo: Repository) -> list[Finding]:
 
 
 def _still_found(installation: Installation, repo: Repository, item: Summary) -> Sequence[Finding]:
-    """A pass indexes its commit at once, but reviews the findings only after its last write."""
+    """A pass indexes its commit at once, but updates the findings only after its last write."""
     tracked = installation.tracked.get(item.ref)
     if tracked is None:
         return ()
-    if item.pending or tracked.reviewed:
+    if item.pending or tracked.found_is_current:
         return tracked.found
     with suppress(Exception):  # It fails in its own pass too, and is listed for that.
         return installation.findings_of(repo, item)
@@ -151,11 +151,8 @@ def _still_found(installation: Installation, repo: Repository, item: Summary) ->
 async def _publish(
     installation: Installation, repo: Repository, waiting: Sequence[Unrecorded]
 ) -> None:
-    reports, writer, read_at = (
-        repo.reports,
-        ReportWriter(installation, repo),
-        installation.gateway.now(),
-    )
+    reports, writer = repo.reports, ReportWriter(installation, repo)
+    read_at = installation.gateway.now()
     issues = await reports.read(installation.app, writer.label_name)
     reports.current = issue = the_report(issues)
     for twin in issues:
