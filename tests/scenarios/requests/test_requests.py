@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.github.http.connection import Channel
+from bot.github.http.connection import Connection
 from tests.scenarios.requests.steps import asked, question, requests_in
 from tests.world import AGENTS
 
@@ -116,21 +116,21 @@ class Crash:
     """Lets a number of writes through. The last takes effect, and its reply is never seen."""
 
     def __init__(self, monkeypatch):
-        self.left, self.happened, send = None, False, Channel.send
+        self.left, self.happened, send = None, False, Connection.send
 
-        async def until_the_crash(channel, request):
+        async def until_the_crash(connection, request):
             writes = request.method != "GET" and request.graphql != "query"
             if self.left is None or not writes or "/access_tokens" in request.url:
-                return await send(channel, request)
+                return await send(connection, request)
             self.left -= 1
             last = self.left == 0
-            reply = await send(channel, request) if self.left >= 0 else None
+            reply = await send(connection, request) if self.left >= 0 else None
             self.happened |= last
             if last or reply is None:
                 await asyncio.Event().wait()
             return reply
 
-        monkeypatch.setattr(Channel, "send", until_the_crash)
+        monkeypatch.setattr(Connection, "send", until_the_crash)
         monkeypatch.setattr("bot.engine.app.SHUTDOWN_PATIENCE", 0)
 
 
