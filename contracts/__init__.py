@@ -1,1 +1,1 @@
-"""What things are: frozen models, with no I/O and no clock."""
+"""What is stored or sent: frozen models and their parsers, with no I/O and no clock."""

@@ -72,7 +72,7 @@ class Record(Model):
     native_kind: Kind | None = None
     state: State = State.BACKLOG
     column: str | None = None
-    """A column of the board that names no state, if someone moved its card there."""
+    """A column of the board that names no state, if someone moved the item there."""
     owner: str | None = None
     standing: Standing | None = None
     wake: Wake | None = None

@@ -81,7 +81,7 @@ class Snapshot:
     check: CheckRun | None = None
     """The App's latest check run on the head."""
     boards: dict[str, BoardEntry] = field(default_factory=dict)
-    """Its cards, by board name."""
+    """Its project items, by board name."""
     installed_at: datetime | None = None
     """None for a reader that is not the App, and so runs no commands and sends no notices."""
     app_slug: str = ""

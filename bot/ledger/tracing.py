@@ -19,7 +19,7 @@ from contracts.workflow.events import Due
 from contracts.workflow.facts import HEALTHY, ITEM, WAITS_ON
 from handlers.fold.decide import Decision, summarise
 from handlers.fold.findings import gaps
-from handlers.why import explain
+from handlers.why.explain import explain
 from handlers.why.known import Known
 
 MOST_ITEMS = 50

@@ -6,7 +6,7 @@ from datetime import tzinfo
 import typer
 
 from contracts.core.text import moment, one_line
-from contracts.why.model import Answer, Explanation, Hop, Told
+from contracts.why.model import Answer, Explanation, Hop, LedgerStep
 from handlers.views.plain_text import readable
 
 STEPS_SHOWN = 12
@@ -50,7 +50,7 @@ def _tree(hops: Sequence[Hop], indent: str = "") -> Iterator[str]:
         yield from _tree(hop.waits_on, indent + stem)
 
 
-def _ledger(steps: Sequence[Told], zone: tzinfo) -> Iterator[str]:
+def _ledger(steps: Sequence[LedgerStep], zone: tzinfo) -> Iterator[str]:
     shown = steps[-STEPS_SHOWN:]
     more = f" (the last {len(shown)} of {len(steps):,}; --json gives all)" * (shown != steps)
     yield typer.style("\nLedger", bold=True) + more

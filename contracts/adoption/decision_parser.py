@@ -1,4 +1,4 @@
-"""A decision as a file records it."""
+"""Reading a decision record (an ADR): whether a file is one, whether it stands, and its title."""
 
 import re
 from pathlib import PurePosixPath

@@ -52,7 +52,7 @@ class Inquiry(Model):
 
 class Research(Part):
     inquiry: Inquiry | None = None
-    """While there is one, the gate is shut."""
+    """While there is one, the task cannot be claimed."""
     notes: tuple[Note, ...] = ()
     """Of the open inquiry, or else of the last."""
     briefed: bool = False

@@ -1,4 +1,4 @@
-"""Word sent to an actor's channels, and the replies that come back."""
+"""Messages to an actor's channels, and the replies that come back."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""Who a sign-in is for, and what replicas tell each other of links and sessions."""
+"""Who a sign-in to the inbox is for, and how they proved it."""
 
 from typing import Literal
 

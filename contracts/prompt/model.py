@@ -1,4 +1,4 @@
-"""What a prompt is made from."""
+"""What is read from GitHub to write an agent's prompt."""
 
 from dataclasses import dataclass
 from datetime import datetime

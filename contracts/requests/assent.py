@@ -1,4 +1,4 @@
-"""The other ways to say yes and no. The lists are closed: what they lack is in doubt."""
+"""The other ways to say yes and no. What these lists lack is taken for neither."""
 
 import re
 from typing import Literal

@@ -16,8 +16,8 @@ from contracts.workflow.part import Part
 
 Status = Literal["draft", "waiting", "rejected", "approved"]
 
-Voice = Literal["person", "attested", "agent", "author", "shared", "nobody"]
-"""Whose word a verdict is under today's policy. An approval counts in the first three only."""
+ApproverKind = Literal["person", "attested", "agent", "author", "shared", "nobody"]
+"""Who gave a verdict, under today's policy. An approval counts in the first three only."""
 
 Doubt = Literal["unproven", "force-push", "base-change", "rebuilt"]
 
@@ -25,7 +25,7 @@ Duty = Literal["finish", "fix", "answer", "permit", "review", "merge", "wait", "
 
 
 class Verdict(Model):
-    """An actor's latest word. `id` is the review or comment that holds it."""
+    """An actor's latest approval or rejection. `id` is the review or comment that holds it."""
 
     id: str
     at: datetime
@@ -38,7 +38,7 @@ class Verdict(Model):
     url: str | None = None
     void: Doubt | None = None
     """Why this approval can never count."""
-    voice: Voice = "nobody"
+    voice: ApproverKind = "nobody"
     operator: bool = False
     carried: tuple[Sha, ...] = ()
     """Heads that it was bound to before `sha`. The first is the one that the reviewer read."""

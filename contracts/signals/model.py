@@ -1,4 +1,4 @@
-"""What monitors report."""
+"""A signal: as a monitor sends it, as a marker records it, and as the record keeps it."""
 
 import re
 from datetime import datetime

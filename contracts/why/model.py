@@ -11,7 +11,7 @@ from contracts.report.findings import Finding, StallCode
 from contracts.workflow.labels import State
 
 
-class Told(Model):
+class LedgerStep(Model):
     """A ledger entry. One that is not `recorded` was worked out from the item's timeline."""
 
     seq: int
@@ -62,4 +62,4 @@ class Explanation(Model):
     findings: tuple[Finding, ...]
     waits_on: tuple[Hop, ...]
     notes: tuple[str, ...]
-    ledger: tuple[Told, ...]
+    ledger: tuple[LedgerStep, ...]

@@ -148,7 +148,7 @@ class BaseChanged(Happening):
 
 
 class StatusMoved(Happening):
-    """A card was moved on the board `project`, such as `acme/1`."""
+    """The item was moved on the board `project`, such as `acme/1`."""
 
     kind: Literal["status"]
     project: str
@@ -163,7 +163,7 @@ class CommentDeleted(Happening):
 
 
 class Relayed(Happening):
-    """Word from outside the item that the App vouches for, such as a signal or a phone answer."""
+    """A message from outside that the App vouches for, such as a signal or a phone answer."""
 
     kind: Literal["relay"]
     topic: str

@@ -19,6 +19,7 @@ Facts = Mapping[str, Any]
 """Answers by question, such as `permission:dev`, as models or as the JSON that a ledger holds."""
 
 Part = Literal["blockers", "pr", "checks", "reviewers"]
+"""What GitHub can hide of an item."""
 
 
 @dataclass(frozen=True)

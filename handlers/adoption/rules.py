@@ -141,7 +141,7 @@ def finish_adopting(before: Record, after: Record, _: Event, ctx: Context) -> Ou
     return Outcome(after.evolve(state=State.DONE), "Adopted.")
 
 
-def doubt_again(before: Record, after: Record, _: Event, __: Context) -> Outcome | None:
+def void_old_evidence(before: Record, after: Record, _: Event, __: Context) -> Outcome | None:
     """Whoever moves an adopted item back to `adopting` wants new evidence."""
     was_adopted = before.adoption and before.adoption.merged_at and before.adoption.adopted
     moved_back = after.state == State.ADOPTING and before.state != State.ADOPTING
@@ -166,5 +166,5 @@ RULES = Rules(
         ),
     ),
     guards=(no_done_without_adoption,),
-    consequences=(adopt_on_merge, doubt_again, finish_adopting),
+    consequences=(adopt_on_merge, void_old_evidence, finish_adopting),
 )

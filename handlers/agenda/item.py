@@ -24,7 +24,12 @@ LATE = {
     StallCode.UNRESOLVED,
     StallCode.NO_HANDOFF,
 }
-UNDISPOSED = {StallCode.NO_OWNER, StallCode.NO_WAKE, StallCode.DEAD_WAKE, StallCode.UNKNOWN_OWNER}
+NO_DISPOSITION = {
+    StallCode.NO_OWNER,
+    StallCode.NO_WAKE,
+    StallCode.DEAD_WAKE,
+    StallCode.UNKNOWN_OWNER,
+}
 NEW_FOR = timedelta(days=30)
 """How long an item that nobody enrolled stays on an operator's agenda. The report keeps it."""
 
@@ -59,12 +64,12 @@ def assess(
     """`held` counts the actor's claims. An operator's stall is a reason too, if there is none."""
     found = gaps(item, index, me.policy)
     operators = _operators_gaps(item, found, now) if me.is_operator else []
-    holes = [gap for gap in (found if why else operators) if gap.code in UNDISPOSED]
+    holes = [gap for gap in (found if why else operators) if gap.code in NO_DISPOSITION]
     blocked = _awaits_a_brief(item, found) and not me.is_operator
     # A pull request that lies with someone else is still its author's to chase.
     owed = [gap for gap in found if why and (me.acts_for(gap.owner) or "author" in why)]
     late = [gap for gap in owed if gap.code in LATE and not blocked]
-    late += [gap for gap in operators if gap.code not in UNDISPOSED]
+    late += [gap for gap in operators if gap.code not in NO_DISPOSITION]
     stalls = [gap for gap in late if gap.holds_at(now)]
     if not why and any(gap.holds_at(now) for gap in operators):
         why = ("stall",)

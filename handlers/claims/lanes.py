@@ -19,7 +19,7 @@ from handlers.core.wording import words
 from handlers.workflow.wakes import fire
 
 
-def read_terms(record: Record, event: Observed, ctx: Context) -> Outcome:
+def note_brief(record: Record, event: Observed, ctx: Context) -> Outcome:
     """The record keeps what a claim depends on, so that a picker needs no issue bodies."""
     if record.state != State.READY or ctx.subject.is_pull:
         return Outcome(record)
@@ -90,7 +90,7 @@ def lane_idled(record: Record, event: Due, ctx: Context) -> Outcome:
 RULES = Rules(
     "lanes",
     Phase.QUEUES,
-    reactions=((Observed, read_terms),),
+    reactions=((Observed, note_brief),),
     deadlines=(Deadline("idle-lane", lane_idles, lane_idled),),
     consequences=(join_queue, note_parking),
 )

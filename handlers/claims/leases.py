@@ -1,4 +1,4 @@
-"""Starting, extending and ending a claim. Nothing else sets `Work.claim`."""
+"""Starting, extending and ending a claim. Nothing else starts or ends one."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""The research gate: it shuts on the item itself, and opens on findings that have a basis."""
+"""`/research`: an open question blocks claims, until sourced or measured findings settle it."""
 
 from datetime import datetime
 

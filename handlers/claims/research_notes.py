@@ -57,7 +57,7 @@ def _excerpt(text: str) -> str:
 
 
 def _require_room(notes: tuple[Note, ...], note: Note) -> None:
-    """The last place is kept for a note that can open the gate."""
+    """The last place is kept for a note that lets the research end."""
     grounded = any(each.is_grounded for each in (*notes, note))
     if note.number > MOST_NOTES - (not grounded):
         raise InputError(f"A question can hold {MOST_NOTES} findings, one sourced or measured.")

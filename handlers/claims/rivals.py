@@ -20,7 +20,7 @@ _HARMLESS = ("help", "finding", "evidence", "accept", "claim", "renew", "handoff
 def refuse_rivals(record: Record, call: Call, ctx: Context) -> None:
     held = claim_on(record)
     if held and _is_rival(call.actor, held, ctx) and not _is_allowed(call, ctx):
-        raise InputError(_hands_off(held, ctx))
+        raise InputError(_refusal(held, ctx))
 
 
 def _is_allowed(call: Call, ctx: Context) -> bool:
@@ -40,7 +40,7 @@ def undo_rivals(before: Record, after: Record, event: Event, ctx: Context) -> Ou
         return None
     if (actor := actor_of(event, ctx)) is None or not _is_rival(actor, held, ctx):
         return None
-    why = f"The move by {as_code(actor.name)} is undone. {_hands_off(held, ctx)}"
+    why = f"The move by {as_code(actor.name)} is undone. {_refusal(held, ctx)}"
     once = Say(kind="reply", id=f"reply:claim-{held.number}:{actor.name}", text=why)
     return Outcome(before.evolve(contest=after.contest), why, (once,), refused=True)
 
@@ -63,7 +63,7 @@ def _is_rival(actor: Actor, held: Claim, ctx: Context) -> bool:
     return actor.kind == "agent" and actor.name != held.actor
 
 
-def _hands_off(held: Claim, ctx: Context) -> str:
+def _refusal(held: Claim, ctx: Context) -> str:
     return f"{holder_of(held, ctx.policy)}. Only the holder or a person can move this task."
 
 

@@ -1,4 +1,4 @@
-"""The usual way to make a finding."""
+"""Making findings. A gap is one that may still be within its grace, and so is no stall yet."""
 
 from datetime import datetime, timedelta
 

@@ -117,7 +117,7 @@ def _pass_from_agents(record: Record, event: Due, ctx: Context) -> Outcome:
     owner, why = record.owner or "", because("silent", owner=record.owner)
     record, agents = blame(record, _to_blame(record, ctx), ctx)
     record, to = (
-        _past_reviewer(record, ctx) if awaits_review(record) else (record, _heir(record, ctx))
+        _past_reviewer(record, ctx) if awaits_review(record) else (record, _next_owner(record, ctx))
     )
     record = record.evolve(escalation=Escalation(taken_from=owner, agents=agents))
     known_at = max((it.counts_from for it in record.silences if it.agent in agents), default=None)
@@ -135,14 +135,14 @@ def _to_blame(record: Record, ctx: Context) -> tuple[str, ...]:
     return tuple(it for it in ctx.policy.agents_for(record.owner or "") if it not in resting)
 
 
-def _heir(record: Record, ctx: Context) -> str:
+def _next_owner(record: Record, ctx: Context) -> str:
     if record.standing == "lane":
         return OPERATOR
     return lane_for_turn(record, record.owner or "", ctx) or OPERATOR
 
 
 def start_afresh(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
-    """A turn that anything but silence has moved starts at the foot of the ladder."""
+    """A turn that anything but silence has moved is escalated from the start again."""
     if not (after.escalation or after.given_back or after.passed_over):
         return None
     if isinstance(event, Due) and event.deadline in (ESCALATION, RETURN, "lease"):

@@ -1,4 +1,4 @@
-"""A silent agent has acted again, here or anywhere else."""
+"""Giving work back to a silent agent that has acted again, here or anywhere else."""
 
 from datetime import datetime
 
@@ -17,7 +17,7 @@ from handlers.core.wording import words
 from handlers.escalation.successors import awaits_review, with_reviewer
 
 
-def _broken(record: Record, ctx: Context) -> tuple[datetime, Silence] | None:
+def _broken_silence(record: Record, ctx: Context) -> tuple[datetime, Silence] | None:
     """An agent that the policy has dropped is not waited for."""
     for silence in record.silences if ctx.is_current else ():
         if silence.agent not in ctx.policy.actors:
@@ -28,12 +28,12 @@ def _broken(record: Record, ctx: Context) -> tuple[datetime, Silence] | None:
 
 
 def agent_returns(record: Record, ctx: Context) -> datetime | None:
-    broken = _broken(record, ctx)
+    broken = _broken_silence(record, ctx)
     return broken[0] if broken else None
 
 
 def agent_returned(record: Record, event: Due, ctx: Context) -> Outcome:
-    broken = _broken(record, ctx)
+    broken = _broken_silence(record, ctx)
     assert broken is not None
     (at, silence), escalation = broken, record.escalation
     agent, was_left = silence.agent, silence.agent in left_by(record)

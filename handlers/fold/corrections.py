@@ -1,4 +1,4 @@
-"""An edit runs nothing, so whoever corrects a refused command that way must hear of it."""
+"""Finding refused commands that were edited since. An edit runs nothing, so the writer is told."""
 
 from collections.abc import Iterable, Iterator
 

@@ -33,6 +33,7 @@ import handlers.runs.limits
 import handlers.runs.outcomes
 import handlers.signals.rules
 import handlers.workflow.assignees
+import handlers.workflow.bookkeeping
 import handlers.workflow.endings
 import handlers.workflow.enrolment
 import handlers.workflow.labels
@@ -40,7 +41,6 @@ import handlers.workflow.lifecycle
 import handlers.workflow.ownership
 import handlers.workflow.replies
 import handlers.workflow.routes
-import handlers.workflow.turns
 import handlers.workflow.wakes
 from contracts.workflow.events import Happening
 from handlers.core.rule import Reaction, Rules
@@ -97,8 +97,8 @@ RULEBOOK = Rulebook(
         handlers.notifications.rules.RULES,
         handlers.requests.answer.RULES,
         handlers.requests.ask.RULES,
-        handlers.requests.uptake.RULES,
         handlers.requests.uptake.NOTES,
+        handlers.requests.uptake.RULES,
         handlers.review.turns.RULES,
         handlers.review.verdicts.RULES,
         handlers.runs.commands.RULES,
@@ -108,16 +108,16 @@ RULEBOOK = Rulebook(
         handlers.signals.rules.RULES,
         handlers.workflow.assignees.RULES,
         handlers.workflow.assignees.TIDYING,
+        handlers.workflow.bookkeeping.RULES,
+        handlers.workflow.bookkeeping.STANDING,
         handlers.workflow.endings.RULES,
         handlers.workflow.enrolment.RULES,
         handlers.workflow.labels.RULES,
         handlers.workflow.lifecycle.RULES,
         handlers.workflow.ownership.RULES,
-        handlers.workflow.replies.RULES,
         handlers.workflow.replies.NOTES,
+        handlers.workflow.replies.RULES,
         handlers.workflow.routes.RULES,
-        handlers.workflow.turns.RULES,
         handlers.workflow.wakes.RULES,
-        handlers.workflow.turns.STANDING,
     ]
 )

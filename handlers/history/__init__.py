@@ -1,1 +1,1 @@
-"""Questions about a stretch of time: what the rules would have caught, and what they changed."""
+"""The rules and measures over a past period, for `backtest`, `replay` and `stats`."""

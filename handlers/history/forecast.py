@@ -12,7 +12,7 @@ from contracts.history.backtest import Notices
 from contracts.policy.model import Policy
 from contracts.workflow.actors import OPERATOR, is_bot
 from handlers.core.index import Index
-from handlers.history.rehearsal import Access, Rehearsal
+from handlers.history.simulation import Access, Simulation
 from handlers.interruptions.decide import Message, next_message
 from handlers.interruptions.memory import Memory
 from handlers.interruptions.needs import Need, in_order, needs_in
@@ -29,36 +29,36 @@ class Change(NamedTuple):
 
 
 def forecast(
-    repo: str, runs: Sequence[Rehearsal], access: Access, policy: Policy, now: datetime
+    repo: str, sims: Sequence[Simulation], access: Access, policy: Policy, now: datetime
 ) -> Notices:
     """For people with no channel, who are mentioned."""
-    changes = sorted((it for run in runs for it in _changes(run, policy)), key=attrgetter("at"))
-    teller = _Teller(repo, policy, access)
+    changes = sorted((it for sim in sims for it in _changes(sim, policy)), key=attrgetter("at"))
+    sender = _Sender(repo, policy, access)
     for at, together in groupby(changes, attrgetter("at")):
-        teller.send_before(at)
-        teller.follow(list(together), at)
-    teller.send_before(now)
-    owners = Counter(owner for owner in teller.comments.values() if owner)
+        sender.send_before(at)
+        sender.follow(list(together), at)
+    sender.send_before(now)
+    owners = Counter(owner for owner in sender.comments.values() if owner)
     return Notices(
         turns=owners.total(),
         by_owner=dict(owners.most_common()),
-        announcements=len(teller.comments) - owners.total(),
-        by_person=dict(teller.mentions.most_common()),
-        cards=sum(run.has_card for run in runs),
+        announcements=len(sender.comments) - owners.total(),
+        by_person=dict(sender.mentions.most_common()),
+        cards=sum(sim.has_card for sim in sims),
     )
 
 
-def _changes(run: Rehearsal, policy: Policy) -> Iterator[Change]:
-    ends = {at for it in run.intervals for at in (it.start, it.end) if at}
+def _changes(sim: Simulation, policy: Policy) -> Iterator[Change]:
+    ends = {at for it in sim.intervals for at in (it.start, it.end) if at}
     item = None
-    for at in sorted({*run.summaries, *ends}):
-        if item := run.summaries.get(at, item):
-            found = [it.finding for it in run.intervals if it.holds_at(at)]
+    for at in sorted({*sim.summaries, *ends}):
+        if item := sim.summaries.get(at, item):
+            found = [it.finding for it in sim.intervals if it.holds_at(at)]
             needs = needs_in(item.ref.repo, Index([item]), policy, found, at)
             yield Change(at, item.ref, needs, bool(found))
 
 
-class _Teller:
+class _Sender:
     def __init__(self, repo: str, policy: Policy, access: Access) -> None:
         self.comments: dict[tuple[datetime, ItemRef | None], str | None] = {}
         """By time and item, the owner whose turn it tells of. On the report there is neither."""

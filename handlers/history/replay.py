@@ -76,7 +76,7 @@ class _Recorded(dict[str, JsonValue]):
         return self.assumed[question.partition(":")[0]]
 
 
-class Scene:
+class RecordedContexts:
     """The context that each entry was decided in. A fact holds until the ledger says otherwise."""
 
     def __init__(self, case: Case) -> None:
@@ -110,13 +110,13 @@ def replayable(case: Case) -> tuple[list[Entry], str | None]:
 def replay(case: Case, rulebook: Rulebook = RULEBOOK) -> Replayed:
     """Raises the first `Divergence` that is not explained by another release's rules."""
     entries, obstacle = replayable(case)
-    scene, record = Scene(case), Record()
+    contexts, record = RecordedContexts(case), Record()
     otherwise: list[Divergence] = []
     commands: set[str] = set()
     for entry in entries:
         before = record
         try:
-            record = _repeat(before, entry, scene.enter(entry), rulebook)
+            record = _repeat(before, entry, contexts.enter(entry), rulebook)
         except Divergence as divergence:
             if entry.rules == RULES:
                 raise

@@ -100,10 +100,10 @@ class Rewound:
                 self._pull["base"] = base
 
     def _do(self, occurrence: Occurrence) -> None:
-        stirs = isinstance(occurrence, Push) or (
+        is_active = isinstance(occurrence, Push) or (
             not isinstance(occurrence, Shift) and is_activity(occurrence)
         )
-        if self._age == "old" and stirs and occurrence.at >= self._installed_at:
+        if self._age == "old" and is_active and occurrence.at >= self._installed_at:
             self._age = "active"
         match occurrence:
             case Shift():

@@ -5,21 +5,21 @@ from collections.abc import Iterable, Sequence
 
 from contracts.history.stats import Period, Runs
 from contracts.runs.model import Run, Usage
-from handlers.history.life import Life
+from handlers.history.records import RecordHistory
 
 
-def run_totals(lives: Iterable[Life], period: Period) -> list[Runs]:
+def run_totals(histories: Iterable[RecordHistory], period: Period) -> list[Runs]:
     """Of the runs that began in the period, and have ended."""
     groups: defaultdict[tuple[str, str], list[Run]] = defaultdict(list)
-    for run in (run for life in lives for run in _ended(life)):
+    for run in (run for past in histories for run in _ended(past)):
         if run.outcome and period.holds(run.since):
             groups[run.actor, run.outcome].append(run)
     return [_total(*key, runs) for key, runs in sorted(groups.items())]
 
 
-def _ended(life: Life) -> Iterable[Run]:
+def _ended(past: RecordHistory) -> Iterable[Run]:
     """A run's usage may be reported after its end, so its last version counts."""
-    parts = (stretch.record.runs for stretch in life.stretches)
+    parts = (version.record.runs for version in past.versions)
     return {part.last.number: part.last for part in parts if part and part.last}.values()
 
 

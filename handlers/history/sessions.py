@@ -8,8 +8,8 @@ from datetime import datetime
 from contracts.policy.model import Policy
 from contracts.workflow.events import Commanded
 from contracts.workflow.wakes import Now
-from handlers.history.life import Life
-from handlers.history.samples import Case
+from handlers.history.records import RecordHistory
+from handlers.history.samples import Trial
 
 
 @dataclass
@@ -17,12 +17,12 @@ class Session:
     """All that GitHub knows of one is the commands that carry its `session=`."""
 
     times: list[datetime] = field(default_factory=list)
-    touched: set[Life] = field(default_factory=set)
+    touched: set[RecordHistory] = field(default_factory=set)
 
 
-def untouched(lives: list[Life], policy: Policy, now: datetime) -> Iterator[Case]:
-    """A case for each item that was due when a session began, dated by the session's end."""
-    sessions, owned = _sessions(lives), _by_owner(lives)
+def untouched(histories: list[RecordHistory], policy: Policy, now: datetime) -> Iterator[Trial]:
+    """A trial for each item that was due when a session began, dated by the session's end."""
+    sessions, owned = _sessions(histories), _by_owner(histories)
     latest: dict[str, datetime] = {}
     for (actor, _), session in sessions.items():
         latest[actor] = max(min(session.times), latest.get(actor, session.times[0]))
@@ -30,39 +30,39 @@ def untouched(lives: list[Life], policy: Policy, now: datetime) -> Iterator[Case
         start, end = min(session.times), max(session.times)
         if latest[actor] <= end and now < end + policy.durations.lease:
             continue  # It may still be running.
-        for life in owned[actor]:
-            if _is_due(life, actor, start):
-                left = life not in session.touched and _lay_still(life, actor, start, end)
-                yield Case.settled(end, left)
+        for past in owned[actor]:
+            if _is_due(past, actor, start):
+                left = past not in session.touched and _was_untouched(past, actor, start, end)
+                yield Trial.settled(end, left)
 
 
-def _sessions(lives: list[Life]) -> dict[tuple[str, str], Session]:
+def _sessions(histories: list[RecordHistory]) -> dict[tuple[str, str], Session]:
     sessions: defaultdict[tuple[str, str], Session] = defaultdict(Session)
-    for life in lives:
-        for entry in life.ledger.entries:
+    for past in histories:
+        for entry in past.ledger.entries:
             options = entry.event.line.options if isinstance(entry.event, Commanded) else {}
             if entry.actor and (name := options.get("session")):
                 sessions[entry.actor, name].times.append(entry.event.at)
-                sessions[entry.actor, name].touched.add(life)
+                sessions[entry.actor, name].touched.add(past)
     return sessions
 
 
-def _by_owner(lives: list[Life]) -> defaultdict[str | None, set[Life]]:
-    owned: defaultdict[str | None, set[Life]] = defaultdict(set)
-    for life in lives:
-        for stretch in life.stretches:
-            owned[stretch.record.owner].add(life)
+def _by_owner(histories: list[RecordHistory]) -> defaultdict[str | None, set[RecordHistory]]:
+    owned: defaultdict[str | None, set[RecordHistory]] = defaultdict(set)
+    for past in histories:
+        for version in past.versions:
+            owned[version.record.owner].add(past)
     return owned
 
 
-def _is_due(life: Life, actor: str, at: datetime) -> bool:
+def _is_due(past: RecordHistory, actor: str, at: datetime) -> bool:
     """As the item stood just before `at`: the session's first command may be about it."""
-    earlier = [stretch.record for stretch in life.stretches if stretch.start < at]
+    earlier = [version.record for version in past.versions if version.start < at]
     if not earlier or earlier[-1].owner != actor or (wake := earlier[-1].wake) is None:
         return False
     return isinstance(wake, Now) or wake.kind == "lease"
 
 
-def _lay_still(life: Life, actor: str, start: datetime, end: datetime) -> bool:
-    during = (each.entry for each in life.stretches if each.entry and start <= each.start <= end)
-    return life.is_open_at(end) and not any(entry.actor == actor for entry in during)
+def _was_untouched(past: RecordHistory, actor: str, start: datetime, end: datetime) -> bool:
+    during = (each.entry for each in past.versions if each.entry and start <= each.start <= end)
+    return past.is_open_at(end) and not any(entry.actor == actor for entry in during)

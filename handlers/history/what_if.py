@@ -24,7 +24,7 @@ from handlers.core.index import Index
 from handlers.escalation.ladder import ESCALATION
 from handlers.fold.findings import findings
 from handlers.fold.fold import Fold
-from handlers.history.replay import Scene, replayable, without_wording
+from handlers.history.replay import RecordedContexts, replayable, without_wording
 from handlers.views.cause import cause_of
 
 _UNFAMILIAR = "A later release recorded an event that this one does not know."
@@ -65,7 +65,7 @@ class WhatIf(NamedTuple):
 
 def what_if(case: Case, policy: Policy) -> WhatIf:
     entries, obstacle = replayable(case)
-    was, would_be = _Run(case, entries, None), _Run(case, entries, policy)
+    was, would_be = _Refold(case, entries, None), _Refold(case, entries, policy)
     open_end = would_be.undetermined or was.undetermined
     if would_be.ran_to_the_end and (was.undetermined, was.record) == (open_end, would_be.record):
         open_end = None  # Both runs are in one state, and only lack news since the last entry.
@@ -88,12 +88,12 @@ def _is_recorded(policy: Policy, case: Case) -> bool:
     return all(case.policies.get(entry.policy) == policy for entry in case.entries)
 
 
-class _Run(Fold):
+class _Refold(Fold):
     """The recorded events under `policy`, or with None under their own."""
 
     def __init__(self, case: Case, recorded: list[Entry], policy: Policy | None) -> None:
-        self._scene, self._case, self._policy = Scene(case), case, policy
-        super().__init__(Record(), self._scene.ctx)
+        self._contexts, self._case, self._policy = RecordedContexts(case), case, policy
+        super().__init__(Record(), self._contexts.ctx)
         self._fell = {(e.event.deadline, e.event.at) for e in recorded if isinstance(e.event, Due)}
         self._policies: list[Policy] = []
         self.undetermined: Undetermined | None = None
@@ -104,7 +104,7 @@ class _Run(Fold):
     def _run(self, recorded: list[Entry]) -> None:
         try:
             for entry, following in zip(recorded, [*recorded[1:], None], strict=False):
-                self._scene.enter(entry, self._policy)
+                self._contexts.enter(entry, self._policy)
                 self._suppose_idle_elsewhere()
                 if why := self._reads_otherwise(self._case.policies[entry.policy]):
                     self.undetermined = Undetermined(entry.event.at, why)

@@ -14,7 +14,7 @@ from contracts.workflow.events import Closed, Commanded
 from contracts.workflow.wakes import Now
 from handlers.agenda.agenda import claims_held
 from handlers.agenda.identity import Identity
-from handlers.agenda.item import LATE, UNDISPOSED, AgendaItem, assess
+from handlers.agenda.item import LATE, NO_DISPOSITION, AgendaItem, assess
 from handlers.claims.state import claim_on
 from handlers.core.addressees import may_approve_by_comment
 from handlers.core.index import Index
@@ -65,7 +65,9 @@ def _note(item: AgendaItem) -> str:
 def _stall_to_fix(item: AgendaItem) -> Finding | None:
     """One that taking the turn would not end."""
     stall = item.stall
-    is_about_the_turn = stall and stall.code in LATE | UNDISPOSED and "stall" not in item.reasons
+    is_about_the_turn = (
+        stall and stall.code in LATE | NO_DISPOSITION and "stall" not in item.reasons
+    )
     return None if is_about_the_turn else stall
 
 

@@ -1,4 +1,4 @@
-"""Which items a watcher has yet to tell of: each turn and each offer counts once."""
+"""What a watching `open-work` has yet to tell of: each turn and each offer counts once."""
 
 from datetime import datetime
 

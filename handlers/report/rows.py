@@ -49,7 +49,7 @@ def rows_of(findings: Iterable[Finding], index: Index) -> list[Row]:
     return rows
 
 
-def debtors(rows: Iterable[Row]) -> dict[str, list[Row]]:
+def rows_by_owner(rows: Iterable[Row]) -> dict[str, list[Row]]:
     """Rows by who owes the fixing. Operators come last, since they owe what nobody else does."""
     owed: defaultdict[str, list[Row]] = defaultdict(list)
     for row in rows:

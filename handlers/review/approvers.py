@@ -1,16 +1,16 @@
-"""Whose word a verdict is. It is asked again on every pass, since access and policies change."""
+"""What kind of approver gave a verdict. Every pass asks again, as access and policies change."""
 
-from contracts.review.model import Review, Verdict, Voice
+from contracts.review.model import ApproverKind, Review, Verdict
 from contracts.workflow.actors import is_bot
 from handlers.core.actors import is_operator, is_person_with_write
 from handlers.core.context import Context
 from handlers.review.authors import agent_authors, authors
-from handlers.review.gate import PEOPLE
+from handlers.review.gate import BY_PEOPLE
 
 
 def with_approver(verdict: Verdict, review: Review, ctx: Context) -> Verdict:
     kind = _kind_of_approver(verdict, review, ctx)
-    operator = kind in PEOPLE and is_operator(verdict.account, ctx)
+    operator = kind in BY_PEOPLE and is_operator(verdict.account, ctx)
     return verdict.evolve(voice=kind, operator=operator)
 
 
@@ -26,7 +26,7 @@ def may_lift(rejection: Verdict, account: str | None, review: Review, ctx: Conte
     )
 
 
-def _kind_of_approver(verdict: Verdict, review: Review, ctx: Context) -> Voice:
+def _kind_of_approver(verdict: Verdict, review: Review, ctx: Context) -> ApproverKind:
     account = verdict.account
     agents = ctx.policy.agents_on(account)
     if verdict.by in agents and verdict.via != "answer":

@@ -92,13 +92,13 @@ def _rebinding(record: Record, rebind: Callable[[Verdict, Review], Verdict]) -> 
     verdicts = tuple(rebind(verdict, review) for verdict in review.verdicts)
     if verdicts == review.verdicts:
         return Outcome(record)
-    moves = (account_of(old, new) for old, new in zip(review.verdicts, verdicts, strict=True))
+    moves = (describe_carry(old, new) for old, new in zip(review.verdicts, verdicts, strict=True))
     changed = record.evolve(review=review.evolve(verdicts=verdicts))
     return Outcome(changed, " ".join(filter(None, moves)))
 
 
-def account_of(old: Verdict, new: Verdict) -> str:
-    """For the ledger."""
+def describe_carry(old: Verdict, new: Verdict) -> str:
+    """The ledger's sentence, if the verdict is now bound to another commit."""
     if not (old.sha and new.sha) or old.sha == new.sha:
         return ""
     by, was, now = as_code(new.by), f"`{short(old.sha)}`", f"`{short(new.sha)}`"

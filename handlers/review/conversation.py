@@ -19,7 +19,7 @@ from handlers.core.rule import Outcome
 from handlers.review.authors import authors
 from handlers.review.gate import COUNTED
 from handlers.review.makers import author_of, is_outsiders
-from handlers.review.reviewers import critics, having_spoken, requested
+from handlers.review.reviewers import critics, requested, without_invitation
 from handlers.review.revisions import follow_head, was_in_place
 
 _NO_FAULT = ("merge", "merged", "already_merged", "manual", "queue_cleared")
@@ -117,7 +117,7 @@ def _noted(record: Record, review: Review, event: Event, by: Actor) -> Outcome:
     if is_at_it and open_remark(review):
         return Outcome(record)
     remark = Remark(id=event.id, at=event.at, by=by.name, head=review.head)
-    noted = having_spoken(review, by.name).evolve(remark=remark)
+    noted = without_invitation(review, by.name).evolve(remark=remark)
     return Outcome(record.evolve(review=noted) if open_remark(noted) else record)
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from contracts.policy.model import POLICY_PATH, Policy
 from contracts.review.model import Review, Verdict
 
-PEOPLE = ("person", "attested")
-COUNTED = (*PEOPLE, "agent")
+BY_PEOPLE = ("person", "attested")
+COUNTED = (*BY_PEOPLE, "agent")
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Tally:
     stale: tuple[Verdict, ...]
     """Verdicts on another head or base, and approvals that are void."""
     unheard: tuple[Verdict, ...]
-    """Verdicts on this head by those whose word does not count."""
+    """Verdicts on this head by those who do not count."""
     people_missing: int
     others_missing: int
     operator_missing: bool
@@ -43,7 +43,7 @@ def tally(review: Review, policy: Policy) -> Tally:
     current = [verdict for verdict in review.verdicts if is_current(verdict, review)]
     approvals = tuple(v for v in current if v.approves and v.voice in COUNTED)
     rejections = tuple(v for v in current if not v.approves and v.voice != "nobody")
-    people = [verdict for verdict in approvals if verdict.voice in PEOPLE]
+    people = [verdict for verdict in approvals if verdict.voice in BY_PEOPLE]
     people_missing = max(policy.review.humans - len(people), 0)
     changes = review.changes
     needs_operator = changes is not None and bool(changes.protected or changes.too_many)

@@ -17,7 +17,7 @@ from handlers.review.authors import (
     possible_approvers,
     spent_accounts,
 )
-from handlers.review.gate import COUNTED, PEOPLE, Tally, tally
+from handlers.review.gate import BY_PEOPLE, COUNTED, Tally, tally
 from handlers.review.makers import is_available, is_outsiders
 
 
@@ -62,7 +62,7 @@ def critics(review: Review) -> dict[str, datetime]:
     return dict(reversed({name: at for at, name in sorted(said)}.items()))
 
 
-def having_spoken(review: Review, name: str) -> Review:
+def without_invitation(review: Review, name: str) -> Review:
     """An invitation is good for one review, or an outsider's reply would call the agent back."""
     return review.evolve(invited={k: head for k, head in review.invited.items() if k != name})
 
@@ -75,12 +75,12 @@ def _able(record: Record, review: Review, count: Tally, ctx: Context) -> Iterato
 
 
 def _has_approved(team: str, count: Tally, ctx: Context) -> bool:
-    approvers = (verdict.account for verdict in count.approvals if verdict.voice in PEOPLE)
+    approvers = (verdict.account for verdict in count.approvals if verdict.voice in BY_PEOPLE)
     return ctx.policy.is_team(team) and any(is_member(it, team, ctx) for it in approvers)
 
 
 def _candidates(review: Review, count: Tally, ctx: Context) -> Iterator[str]:
-    wanted = COUNTED if count.others_missing else PEOPLE
+    wanted = COUNTED if count.others_missing else BY_PEOPLE
     earlier = [verdict.by for verdict in reversed(count.stale) if verdict.voice in wanted]
     yield from (name for name in earlier if name in lost_approvers(review))
     last = next((t for t in (review.turn, review.interrupted) if t and t.to == "review"), None)

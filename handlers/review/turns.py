@@ -25,7 +25,7 @@ from handlers.core.rule import Outcome, Phase, Rules
 from handlers.core.turn import pass_turn
 from handlers.core.wakes import wake_now
 from handlers.core.wording import words
-from handlers.review import conversation, makers, standing
+from handlers.review import conversation, makers, status
 from handlers.review.reviewers import lost_approvers
 from handlers.review.situation import Situation
 from handlers.review.table import whose_turn
@@ -158,7 +158,7 @@ RULES = Rules(
     Phase.TURNS,
     reactions=(
         (Observed, makers.follow_holder),
-        (Observed, standing.assess),
+        (Observed, status.assess),
         (Observed, note_obstacles),
         (Observed, follow_turn),
         (Remarked, conversation.remarked),
@@ -168,7 +168,7 @@ RULES = Rules(
         (QueueChanged, conversation.queue_changed),
         (Reopened, resume_turn),
         (Rebuilt, ask_again),
-        (Merged, standing.judge_merge),
+        (Merged, status.judge_merge),
     ),
     consequences=(makers.take_over,),
 )

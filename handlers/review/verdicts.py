@@ -22,7 +22,7 @@ from handlers.review import carrying, revisions
 from handlers.review.approvers import may_lift, with_approver
 from handlers.review.authors import with_pushers
 from handlers.review.gate import is_current, tally
-from handlers.review.reviewers import having_spoken
+from handlers.review.reviewers import without_invitation
 
 _OTHER_WAYS = "Ask someone else, answer through `POST /answers`, or set `review: {self: attested}`."
 _CANNOT_APPROVE = {
@@ -33,7 +33,7 @@ _CANNOT_APPROVE = {
 
 def approve(record: Record, call: Call, ctx: Context) -> Outcome:
     if not call.actor.vouched:  # A person whom the App vouches for counts, author or not.
-        record = _knowing_authors(record, _named(record, call, ctx, approves=True), ctx)
+        record = _with_authors(record, _named(record, call, ctx, approves=True), ctx)
     verdict = _commanded(record, call, ctx, approves=True)
     review = _review(record)
     withdraws = any(each.by == verdict.by for each in tally(review, ctx.policy).rejections)
@@ -70,7 +70,7 @@ def _named(record: Record, call: Call, ctx: Context, approves: bool) -> Sha:
     return revisions.revision_named(_typed_sha(call), _review(record), ctx, or_unseen)
 
 
-def _knowing_authors(record: Record, sha: Sha | None, ctx: Context) -> Record:
+def _with_authors(record: Record, sha: Sha | None, ctx: Context) -> Record:
     """It asks even if the card knows: GitHub's list of pushes may have lagged then."""
     review = _review(record)
     known = with_pushers(review, ctx) if sha == review.head and not record.terminal else review
@@ -81,7 +81,7 @@ def _commanded(record: Record, call: Call, ctx: Context, approves: bool) -> Verd
     review, sha = _review(record), _named(record, call, ctx, approves)
     via = "answer" if call.actor.vouched else "command"
     word = {"id": call.event.comment, "by": call.actor.name, "via": via}
-    return _bound(review, call.event, ctx, **word, approves=approves, sha=sha)
+    return _new_verdict(review, call.event, ctx, **word, approves=approves, sha=sha)
 
 
 def _answered(record: Record, verdict: Verdict, call: Call, ctx: Context, why: str = "") -> Outcome:
@@ -105,9 +105,11 @@ def reviewed(record: Record, event: Reviewed, ctx: Context) -> Outcome:
     word = {"by": actor.name, "via": "review"}
     if event.state == "changes_requested":
         sha = event.commit or review.head
-        return _recorded(record, _bound(review, event, ctx, **word, approves=False, sha=sha), ctx)
-    record = _knowing_authors(record, event.commit, ctx)
-    verdict = _bound(_review(record), event, ctx, **word, approves=True, sha=event.commit)
+        return _recorded(
+            record, _new_verdict(review, event, ctx, **word, approves=False, sha=sha), ctx
+        )
+    record = _with_authors(record, event.commit, ctx)
+    verdict = _new_verdict(_review(record), event, ctx, **word, approves=True, sha=event.commit)
     names_head = event.commit == review.head and not record.terminal
     if verdict.void or (names_head and revisions.was_in_place(review, event.at, ctx)):
         return _recorded(record, verdict, ctx)
@@ -126,7 +128,7 @@ def dismissed(record: Record, event: Dismissed, ctx: Context) -> Outcome:
     verdict = next((each for each in verdicts if each.id == event.review), None)
     if verdict is None or verdict.approves:
         return _without(record, [verdict] if verdict else [])
-    record = _knowing_authors(record, verdict.sha, ctx)
+    record = _with_authors(record, verdict.sha, ctx)
     if may_lift(verdict, event.account, review := _review(record), ctx):
         return _without(record, [verdict])
     if not (is_current(verdict, review) and record.enrolled) or record.terminal:
@@ -136,7 +138,7 @@ def dismissed(record: Record, event: Dismissed, ctx: Context) -> Outcome:
     return Outcome(record, reason, (reply(event, text),))
 
 
-def _bound(review: Review, event: Event, ctx: Context, **word: Any) -> Verdict:
+def _new_verdict(review: Review, event: Event, ctx: Context, **word: Any) -> Verdict:
     origin = {"id": event.id, "at": event.at, "account": event.account, "url": event.url}
     void = "rebuilt" if ctx.mode == "restoring" and word["approves"] else None
     verdict = Verdict.model_validate(origin | word | {"base": review.base, "void": void})
@@ -154,13 +156,13 @@ def _recorded(record: Record, verdict: Verdict, ctx: Context, why: str = "") -> 
     if bound.approves and bound.carried:
         review = with_pushers(review, ctx)
         bound = with_approver(bound, review, ctx)
-    review = having_spoken(review, verdict.by).evolve(verdicts=(*others, bound))
+    review = without_invitation(review, verdict.by).evolve(verdicts=(*others, bound))
     changed = record.evolve(review=review)
     deed = "approved" if verdict.approves else "rejected"
     what = f"`{short(verdict.sha)}`" if verdict.sha else "an unknown commit"
     ending = f": {plain(why)}" if why else "."
     said = Outcome(changed, f"{as_code(verdict.by)} {deed} {what}{ending}")
-    return said.adding(carrying.account_of(verdict, bound))
+    return said.adding(carrying.describe_carry(verdict, bound))
 
 
 def _says_less(new: Verdict, old: Verdict, review: Review, ctx: Context) -> bool:

@@ -12,7 +12,7 @@ from handlers.core.addressees import approval_for, stamp_for
 from handlers.review.carrying import as_read
 from handlers.review.gate import Tally, tally
 
-_VOICES = {
+_APPROVER_NOTES = {
     "person": "",
     "attested": " (self-attested)",
     "agent": " (an agent: evidence, not a person's word)",
@@ -59,9 +59,9 @@ def review_lines(review: Review, count: Tally, pull_url: str) -> Iterator[str]:
     for problem in review.changes.problems if review.changes else ():
         place = f"{as_code(problem.path)}, line {problem.line}"
         yield f"**Breaks the policy:** {place}: {problem.message} Fix: {problem.fix}"
-    yield from (f"**Blocks:** {_deed(verdict)}" for verdict in count.rejections)
-    yield from (f"**Counts:** {_deed(verdict)}" for verdict in count.approvals)
-    yield from (f"**Does not count:** {_deed(verdict)}" for verdict in count.unheard)
+    yield from (f"**Blocks:** {_verdict_text(verdict)}" for verdict in count.rejections)
+    yield from (f"**Counts:** {_verdict_text(verdict)}" for verdict in count.approvals)
+    yield from (f"**Does not count:** {_verdict_text(verdict)}" for verdict in count.unheard)
     yield from (f"**Stale:** {_stale(verdict, review, pull_url)}" for verdict in count.stale)
     if review.pushers and not count.passes:
         yield f"**Also authors, since they pushed changes:** {_listed(review.pushers)}"
@@ -97,12 +97,12 @@ def _why_an_operator(review: Review) -> str:
     return ", since its list of files is too long to read"
 
 
-def _deed(verdict: Verdict) -> str:
+def _verdict_text(verdict: Verdict) -> str:
     deed = "approved" if verdict.approves else "rejected"
     linked = f"[{deed}]({verdict.url})" if verdict.url else deed
     read = as_read(verdict)
     what = as_code(short(read)) if read else "an unknown commit"
-    return f"{as_code(verdict.by)} {linked} {what}{_VOICES[verdict.voice]}{_since(verdict)}"
+    return f"{as_code(verdict.by)} {linked} {what}{_APPROVER_NOTES[verdict.voice]}{_since(verdict)}"
 
 
 def _since(verdict: Verdict) -> str:
@@ -116,7 +116,7 @@ def _since(verdict: Verdict) -> str:
 
 def _stale(verdict: Verdict, review: Review, pull_url: str) -> str:
     if verdict.sha in (None, review.head):
-        return f"{_deed(verdict)}, but {_DOUBTS[verdict.void or 'base-change']}"
+        return f"{_verdict_text(verdict)}, but {_DOUBTS[verdict.void or 'base-change']}"
     # Two dots compare the trees, which shows what a force-push changed too.
     compare = f"{pull_url.rpartition('/pull/')[0]}/compare/{verdict.sha}..{review.head}"
-    return f"{_deed(verdict)} ([what changed since]({compare}))"
+    return f"{_verdict_text(verdict)} ([what changed since]({compare}))"

@@ -29,7 +29,7 @@ def _owner(policy: Policy) -> str:
     return policy.signals.next or (route.next if route else OPERATOR)
 
 
-def hear(record: Record, event: Relayed, ctx: Context) -> Outcome:
+def take_signal(record: Record, event: Relayed, ctx: Context) -> Outcome:
     if event.topic != TOPIC:
         return Outcome(record)
     note = Note.model_validate(event.data)
@@ -77,4 +77,6 @@ def mark_taken(before: Record, after: Record, event: Event, _: Context) -> Outco
     return Outcome(after.evolve(signal=after.signal.evolve(taken=taken)))
 
 
-RULES = Rules("signals", Phase.TURNS, reactions=((Relayed, hear),), consequences=(mark_taken,))
+RULES = Rules(
+    "signals", Phase.TURNS, reactions=((Relayed, take_signal),), consequences=(mark_taken,)
+)

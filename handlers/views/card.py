@@ -47,8 +47,8 @@ def card_and_pages(card: Card, snapshot: Snapshot, policy: Policy) -> tuple[str,
     stored = len(snapshot.stored.card.ledger) if snapshot.stored.card else 0
     cuts = sorted({0, max(stored - ENTRIES_SHOWN, 0), stored})
     body, start = _fitted(card, cuts, snapshot, policy)
-    loads = pairwise([*(cut for cut in cuts if cut < start), start])
-    return body, [page for a, b in loads for page in pages_of(card.ledger[a:b], MOST_CHARACTERS)]
+    batches = pairwise([*(cut for cut in cuts if cut < start), start])
+    return body, [page for a, b in batches for page in pages_of(card.ledger[a:b], MOST_CHARACTERS)]
 
 
 def _fitted(card: Card, cuts: list[int], snapshot: Snapshot, policy: Policy) -> tuple[str, int]:

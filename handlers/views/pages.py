@@ -13,21 +13,21 @@ LONGEST_ENTRY = LONGEST_COMMENT - 200
 
 def pages_of(entries: Sequence[Entry], most: int) -> list[str]:
     """Each holds up to `most` characters of entries, or else one entry."""
-    return [_page(load) for load in _loads(entries, most)]
+    return [_page(batch) for batch in _batches(entries, most)]
 
 
-def _loads(entries: Sequence[Entry], most: int) -> Iterator[list[Entry]]:
-    load: list[Entry] = []
+def _batches(entries: Sequence[Entry], most: int) -> Iterator[list[Entry]]:
+    batch: list[Entry] = []
     size = 0
     for entry in map(_fitting, entries):
         length = hidden_size(entry) + 1
-        if load and size + length > most:
-            yield load
-            load, size = [], 0
-        load.append(entry)
+        if batch and size + length > most:
+            yield batch
+            batch, size = [], 0
+        batch.append(entry)
         size += length
-    if load:
-        yield load
+    if batch:
+        yield batch
 
 
 def _fitting(entry: Entry) -> Entry:

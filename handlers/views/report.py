@@ -7,7 +7,7 @@ from contracts.core.refs import ItemRef
 from contracts.core.text import as_code, moment, plain
 from contracts.policy.model import Policy
 from contracts.report.findings import StallCode, Summary
-from handlers.report.rows import Row, debtors
+from handlers.report.rows import Row, rows_by_owner
 from handlers.views.commands import with_prefix
 
 MOST_ROWS = 50
@@ -70,7 +70,7 @@ def _headline(rows: Sequence[Row], inherited: int) -> str:
         return f"**Nothing new has stalled.** `operator` has {older} to look through."
     if not rows:
         return "**Nothing is stalled.**"
-    owed = debtors(rows)
+    owed = rows_by_owner(rows)
     if len(owed) == 1:
         return f"**{as_code(rows[0].finding.owner)} must fix {counted(len(rows), 'stall')} now.**"
     shares = [f"{as_code(owner)} has {len(its):,}" for owner, its in owed.items()]

@@ -1,4 +1,4 @@
-"""The four answers that an item gives by itself."""
+"""What happened to an item, what is expected, who is next, and on what evidence."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -6,7 +6,7 @@ from datetime import datetime
 from contracts.core.refs import short
 from contracts.core.text import as_code, plain, span
 from contracts.ledger.card import Entry
-from contracts.why.model import Answer, Told
+from contracts.why.model import Answer, LedgerStep
 from contracts.workflow.evidence import EVIDENCE, Evidence
 from contracts.workflow.facts import CI, HIDDEN
 from contracts.workflow.labels import State
@@ -31,7 +31,7 @@ _WAY_OUT = {
 _WAY_OUT_OF_A_PULL = "a verdict on its head, then a merge"
 
 
-def happened(item: Known, told: Sequence[Told], now: datetime) -> Answer:
+def happened(item: Known, told: Sequence[LedgerStep], now: datetime) -> Answer:
     last = next((step for step in reversed(told) if step.reason), None)
     if last is None:
         subject = item.summary.subject
@@ -42,7 +42,7 @@ def happened(item: Known, told: Sequence[Told], now: datetime) -> Answer:
     return Answer(lines=(f"{'Refused. ' * last.refused}{last.reason}", cause), url=last.url)
 
 
-def _origin(step: Told) -> str:
+def _origin(step: LedgerStep) -> str:
     if step.actor:
         return f"Through {as_code(step.cause, 100)} by {as_code(step.actor)}"
     return f"By itself ({plain(step.cause)})"
@@ -69,7 +69,7 @@ def _without_bold(markdown: str) -> str:
     return markdown.replace("**", "")
 
 
-def owner(item: Known, told: Sequence[Told]) -> Answer:
+def owner(item: Known, told: Sequence[LedgerStep]) -> Answer:
     record = item.record
     step = next((step for step in reversed(told) if "owner" in step.change), None)
     who = f"{as_code(record.owner)} ({_standing_of_owner(item)})" if record.owner else "Nobody"

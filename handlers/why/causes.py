@@ -47,20 +47,20 @@ class Causes:
 
     def stop(self, item: Known) -> tuple[ItemRef | None, Answer]:
         """Where it stopped. Call `behind` first."""
-        own = list(self._troubles(item))
+        own = list(self._stalls(item))
         deepest = next((hop for hop in self._met.values() if hop.status == "stalled"), None)
         if deepest and isinstance(cause := self._items[deepest.item], Known):
             lines = [
                 f"At {as_code(str(deepest.item))}, which it waits for.",
-                *self._troubles(cause),
+                *self._stalls(cause),
             ]
             lines += ["And here.", *own] if own else []
             return deepest.item, Answer(lines=tuple(lines), url=deepest.url)
         if own:
             return item.summary.ref, Answer(lines=tuple(own))
-        return None, Answer(lines=tuple(self._calm(item)))
+        return None, Answer(lines=tuple(self._no_stall(item)))
 
-    def _troubles(self, item: Known) -> Iterator[str]:
+    def _stalls(self, item: Known) -> Iterator[str]:
         if missed := item.missed:
             yield f"The App has not acted on {item.moment(missed.event.at)}: {missed.reason}"
             yield "To fix: check that the App is running, with `wakeline doctor`."
@@ -68,7 +68,7 @@ class Causes:
             yield f"{as_code(stall.code)} for {span(self._now - stall.since)}: {stall.what}"
             yield _fixing(stall)
 
-    def _calm(self, item: Known) -> Iterator[str]:
+    def _no_stall(self, item: Known) -> Iterator[str]:
         unread = [
             as_code(str(hop.item)) for hop in self._met.values() if hop.status == "unreadable"
         ]

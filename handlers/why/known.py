@@ -1,4 +1,4 @@
-"""What was read of one item."""
+"""What `wakeline why` has read of one item."""
 
 from dataclasses import dataclass
 from datetime import datetime

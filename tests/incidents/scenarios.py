@@ -123,7 +123,7 @@ INCIDENTS = (
     Incident(answer_consumed_and_left, requests.consume),
     Incident(research_detached, research.guard_gate),
     Incident(built_and_never_adopted, adoption.adopt_on_merge),
-    Incident(signal_lost_at_dispatch, signals.hear),
+    Incident(signal_lost_at_dispatch, signals.take_signal),
     Incident(ownership_gone_after_pull, turns.follow_turn),
     Incident(restart_forgot_work, claims.refuse_old_session),
 )

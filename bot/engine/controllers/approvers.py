@@ -5,7 +5,7 @@ from bot.github import Priority
 from bot.reading.repository import Repository
 from contracts.review.model import Verdict
 from contracts.workflow.actors import WRITE_ACCESS
-from handlers.review.gate import PEOPLE, tally
+from handlers.review.gate import BY_PEOPLE, tally
 
 
 async def recheck(installation: Installation, repo: Repository) -> None:
@@ -14,7 +14,7 @@ async def recheck(installation: Installation, repo: Repository) -> None:
         review = item.record.review
         if item.closed_at or review is None or not (count := tally(review, repo.policy)).passes:
             continue
-        for verdict in (each for each in count.approvals if each.voice in PEOPLE):
+        for verdict in (each for each in count.approvals if each.voice in BY_PEOPLE):
             if not await _still_counts(verdict, repo):
                 installation.look_at(item.ref, Priority.CHECK)
 

@@ -14,7 +14,7 @@ from tests.incidents.remake import FOLDER
 from tests.replaying import cases_in
 
 
-def hear(record, event, ctx):
+def take_signal(record, event, ctx):
     """It has the name of a rule about signals."""
 
 
@@ -28,7 +28,7 @@ def test_the_order_of_the_list_makes_no_difference():
         (Rules("labels", Phase.WAKES), "chapter labels"),
         (Rules("new", Phase.WAKES, commands=(RULEBOOK.commands["park"],)), "command park"),
         (Rules("new", Phase.WAKES, deadlines=(RULEBOOK.deadlines["lease"],)), "deadline lease"),
-        (Rules("new", Phase.WAKES, reactions=((Observed, hear),)), "rule hear"),
+        (Rules("new", Phase.WAKES, reactions=((Observed, take_signal),)), "rule take_signal"),
     ],
 )
 def test_a_shared_name_is_refused(rules, name):

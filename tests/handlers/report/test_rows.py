@@ -1,6 +1,6 @@
 """The order of the stall report."""
 
-from handlers.report.rows import debtors, rows_of
+from handlers.report.rows import rows_by_owner, rows_of
 from tests.handlers.steps import found
 
 
@@ -23,5 +23,5 @@ def test_operators_come_last_among_those_who_owe(repo):
     for owner in ("operator", "qa", "dev", "qa"):
         repo.issue(f"next:{owner}", "wake:now")
     repo.wait(days=2)
-    owed = [(owner, len(rows)) for owner, rows in debtors(rows_in(repo)).items()]
+    owed = [(owner, len(rows)) for owner, rows in rows_by_owner(rows_in(repo)).items()]
     assert owed == [("qa", 2), ("dev", 1), ("operator", 1)]

@@ -4,7 +4,7 @@ import pytest
 
 from contracts.workflow.facts import BLOCKERS
 from handlers.fold.findings import gaps
-from handlers.why import explain
+from handlers.why.explain import explain
 from handlers.why.known import Known
 from tests.handlers.answers import other_item
 from tests.handlers.history.ledgers import ledger_of

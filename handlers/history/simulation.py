@@ -29,7 +29,7 @@ IN_VIEW = 20
 
 
 @dataclass
-class Rehearsal:
+class Simulation:
     past: Past
     heads: Heads | None
     occurrences: list[Occurrence]
@@ -40,7 +40,7 @@ class Rehearsal:
     has_card: bool = False
 
 
-def rehearse(past: Past, history: History, access: Access, policy: Policy) -> Rehearsal:
+def simulate(past: Past, history: History, access: Access, policy: Policy) -> Simulation:
     """Raises `MissingFact` if a rule asks what history does not hold."""
     heads = heads_of(past, past.pull, history.pushes, history.now) if past.pull else None
     item, intervals, stored = (
@@ -48,7 +48,7 @@ def rehearse(past: Past, history: History, access: Access, policy: Policy) -> Re
         StallIntervals(policy),
         StoredCard(),
     )
-    result = Rehearsal(past, heads, item.occurrences, intervals.found)
+    result = Simulation(past, heads, item.occurrences, intervals.found)
     at, end = max(past.subject.created_at, history.since), history.now + SECOND
     recent: tuple[Event, ...] = ()
     while at < end:
