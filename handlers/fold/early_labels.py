@@ -1,7 +1,8 @@
 """When labels may be written in the same request as the card.
 
 GitHub runs the later parts of a request even if the first fails. The labels are then ahead of the
-card until the pass is tried again, which must come to the same decision.
+card until the pass is tried again, which must come to the same decision. If the App dies
+first, its next sweep reads the item, since that covers those closed lately too.
 """
 
 from collections.abc import Sequence
@@ -22,12 +23,11 @@ def labels_with_the_card(
     stored, record = snapshot.stored.card, decision.card.record
     if stored is None or not decision.writable or decision.owed:
         return Difference()
-    # A sweep finds a closed item by its open state, so that label must outlast the card's edit.
-    if record.terminal or not snapshot.open:
-        return Difference()
     fresh = decision.card.ledger[len(stored.ledger) :]
     if any(isinstance(entry.event, LabelChanged | Rebuilt) for entry in fresh):
         return Difference()
     labels = difference(project(record, found), record, snapshot, policy)
+    if labels.close or labels.reopen:
+        return Difference()
     # A stall may depend on other items, and is certain only once the card is indexed.
     return Difference() if STALLED in labels.add else labels

@@ -27,7 +27,7 @@ def pending(item):
         (to_draft, ("a stall",), False),
         (lambda it: it.label("dev", "next:dev", decide=False), (), False),
         (lambda it: it.comment("qa", "/next lead\n/help", decide=False), (), False),
-        (lambda it: it.close("dev", decide=False), (), False),
+        (lambda it: it.close("dev", decide=False), (), True),
     ],
     ids=["a new owner", "a new stall", "a label as input", "a reply owed", "a close"],
 )
@@ -38,3 +38,17 @@ def test_labels_go_with_the_card_only_when_that_is_safe(repo, act, stalls, share
     early = labels_with_the_card(decision, stalls, snapshot, repo.policy)
     assert needed
     assert early == needed if shared else not early
+
+
+@pytest.mark.parametrize("planned", [True, False])
+@pytest.mark.parametrize("kind", ["task", "pull"])
+def test_a_close_is_decided_the_same_if_only_its_labels_were_written(repo, kind, planned):
+    item = getattr(repo, kind)()
+    stale = item.card
+    first, snapshot = pending(item.close("dev", planned, decide=False))
+    assert labels_with_the_card(first, (), snapshot, repo.policy)
+    item.card = stale
+    again, relabelled = pending(item)
+    assert relabelled.labels != snapshot.labels
+    assert again.changed
+    assert again.card.record == first.card.record
