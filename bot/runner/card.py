@@ -142,7 +142,7 @@ class RunCard:
 
     def _extend(self, until: datetime) -> None:
         if until > self._lapses_at:
-            self._lapses_at, self._renew_at = until, until - self._me.policy.durations.lease / 2
+            self._lapses_at, self._renew_at = until, until - self._me.policy.durations.lease / 4
 
     async def _answered(self, poster: Poster, answer: Answer) -> Answer:
         """While the App is down, a second comment would only wait beside the first."""

@@ -140,11 +140,11 @@ async def test_the_lease_is_renewed_while_the_agent_lives(team, machine):
     machine.start(LINGER)
     child, first = await machine.child(), (await team.record(task)).work.claim
 
-    await team.advance(minutes=70)
+    await team.advance(minutes=95)
     async with asyncio.timeout(30):
         while (await team.record(task)).work.claim.until == first.until:
             await asyncio.sleep(0.05)
-    await team.advance(minutes=55)
+    await team.advance(minutes=30)
 
     assert (await team.record(task)).work.claim.session == first.session
     assert lives(child)
