@@ -41,6 +41,7 @@ def set_type(caller: Caller, issue: Issue, kind: IssueType | None) -> None:
 
 def block(caller: Caller, issue: Issue, blocker: Issue) -> None:
     caller.must_write(issue.repo, "issues", "triage")
+    caller.creates_content()
     if blocker is issue or blocker in issue.blocked_by or blocker in issue.blocking:
         raise Invalid("Issue", "issue_id", "The dependency exists already or would be circular")
     issue.blocked_by.append(blocker)
@@ -50,6 +51,7 @@ def block(caller: Caller, issue: Issue, blocker: Issue) -> None:
 
 def unblock(caller: Caller, issue: Issue, blocker: Issue) -> None:
     caller.must_write(issue.repo, "issues", "triage")
+    caller.creates_content()
     if blocker not in issue.blocked_by:
         raise Refusal(404, "Not Found")
     issue.blocked_by.remove(blocker)
@@ -61,6 +63,7 @@ def add_sub_issue(
     caller: Caller, parent: Issue, child: Issue, replace_parent: bool = False
 ) -> None:
     caller.must_write(parent.repo, "issues", "triage")
+    caller.creates_content()
     ancestor: Issue | None = parent
     while ancestor and ancestor is not child:
         ancestor = ancestor.parent
@@ -78,6 +81,7 @@ def add_sub_issue(
 
 def remove_sub_issue(caller: Caller, parent: Issue, child: Issue) -> None:
     caller.must_write(parent.repo, "issues", "triage")
+    caller.creates_content()
     if child.parent is not parent:
         raise Refusal(404, "Not Found")
     child.parent = None

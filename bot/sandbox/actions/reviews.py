@@ -61,6 +61,7 @@ def _add(
     if event != "COMMENT" and caller.account is pull.author:
         deed = "approve" if event == "APPROVE" else "request changes on"
         raise Refusal(422, "Unprocessable Entity", errors=[f"Can not {deed} your own pull request"])
+    caller.creates_content()
     review = PullRequestReview(
         repo=pull.repo,
         pull_request=pull,
@@ -100,6 +101,7 @@ def request(caller: Caller, pull: PullRequest, reviewers: list[Account | Team]) 
         raise Refusal(422, "Review cannot be requested from pull request author.")
     if any(each.typename == "User" and each not in pull.repo.collaborators for each in reviewers):
         raise Refusal(422, "Reviews may only be requested from collaborators.")
+    caller.creates_content()
     for reviewer in reviewers:
         if reviewer not in pull.requested:
             pull.requested.append(reviewer)

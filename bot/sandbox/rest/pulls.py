@@ -88,6 +88,7 @@ def list_commits(call: Call) -> list[Json]:
 def merge(
     call: Call, sha: str | None = None, merge_method: Literal["merge", "squash", "rebase"] = "merge"
 ) -> Json:
+    call.caller.creates_content()
     commit = merges.merge(call.caller, call.pull, merge_method, sha)
     return {"sha": commit.sha, "merged": True, "message": "Pull Request successfully merged"}
 

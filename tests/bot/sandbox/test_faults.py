@@ -80,6 +80,8 @@ async def test_the_app_may_create_80_things_a_minute(hub):
     assert [await app.status("POST", ISSUES, NEW) for _ in range(81)] == [201] * 80 + [403]
     assert await app.status("PATCH", f"{ISSUES}/1", {"title": "Edits are free"}) == 200
     assert await hub.dev.status("POST", ISSUES, NEW) == 201
+    child = {"sub_issue_id": (await app.send("GET", f"{ISSUES}/2")).body["id"]}
+    assert await app.status("POST", f"{ISSUES}/1/sub_issues", child) == 403
     refusal = await app.send("POST", ISSUES, NEW)
     await hub.control("clock", advance=int(refusal.headers["retry-after"]))
     assert await app.status("POST", ISSUES, NEW) == 201
