@@ -1,6 +1,8 @@
 """Runners and watchers as real processes, each with its own home, as on a machine of its own."""
 
 import json
+import os
+import shlex
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -27,11 +29,15 @@ class Crew:
         self.world, self.folder, self.processes = world, folder, []
         (folder / "notes").touch()
 
-    async def runner(self, manner="quick", token=CODEX, **env):
+    async def runner(self, manner="quick", token=CODEX, *, as_client=False, **env):
         home = self._home()
         clone = await self.world.clone(self.world.person(token), home / "app")
-        words = ["bot", "run", "--repo", "acme/app", "--json", "--", sys.executable, AGENT]
-        return self._start([*words, self.folder, manner], home, token, env, cwd=clone.path)
+        words = ["bot", "run", "--repo", "acme/app", "--json"]
+        script = [sys.executable, AGENT, self.folder, manner]
+        if as_client:
+            env["PATH"] = _with_a_droid(home, script)
+        words += ["--agent", "droid"] if as_client else ["--", *script]
+        return self._start(words, home, token, env, cwd=clone.path)
 
     def command(self, *words, token=CODEX, **env):
         return self._start(words, self._home(), token, env | {"WAKELINE_REPOS": "acme/app"})
@@ -92,6 +98,15 @@ class Crew:
             if isinstance(event := entry.event, Commanded)
             and f"{event.line.name} {event.line.text}".startswith(starts)
         ]
+
+
+def _with_a_droid(folder, script):
+    """A PATH on which `droid` runs the script, and then says what it used."""
+    result = {"type": "result", "session_id": "s", "usage": {"input_tokens": 9, "output_tokens": 1}}
+    droid, run = folder / "droid", shlex.join(map(str, script))
+    droid.write_text(f"#!/bin/sh\n{run} && echo '{json.dumps(result)}'\n")
+    droid.chmod(0o755)
+    return f"{folder}{os.pathsep}{os.environ['PATH']}"
 
 
 @asynccontextmanager

@@ -10,6 +10,7 @@ from tests.bench.crew import CODEX, DROID, crew
 from tests.bench.table import Row, at_most, under
 from tests.world import World
 
+APP = "wakeline[bot]"
 MANY = 12
 HOURLY_LIMIT, CREATIONS_AN_HOUR = 5000, 500
 APPS, TASKS_EACH = 5, 4
@@ -112,15 +113,24 @@ def claims_per_task(who, it, tasks):
 
 
 async def writes():
-    """The second task counts, since the first also creates the labels."""
+    """A client's usage is known only after its handoff, so it takes a comment and a card's edit."""
+    plain, client = await writes_of_a_task(as_client=False), await writes_of_a_task(as_client=True)
+    return [
+        cost("the App's", plain[APP], 4, 13),
+        cost("the agent's", plain[CODEX], 3, 4),
+        cost("the App's, with `--agent`", client[APP], 4, 14),
+        cost("the agent's, with `--agent`", client[CODEX], 4, 5),
+    ]
+
+
+async def writes_of_a_task(as_client):
+    """By account. The second task counts, since the first also creates the labels."""
     async with crew() as it:
-        await it.watching([await it.runner("pull", WAKELINE_POLL_INTERVAL="0.2")])
+        runner = await it.runner("pull", as_client=as_client, WAKELINE_POLL_INTERVAL="0.2")
+        await it.watching([runner])
         await from_ready_to_merged(it)
         made = [request for request in await from_ready_to_merged(it) if request.is_write]
-    return [
-        cost("the App's", [request for request in made if request.by_app], 4, 15),
-        cost("the agent's", [request for request in made if request.who == CODEX], 3, 4),
-    ]
+    return {who: [request for request in made if request.who == who] for who in (APP, CODEX)}
 
 
 async def from_ready_to_merged(it):
