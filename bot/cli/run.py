@@ -10,7 +10,7 @@ import typer
 
 from bot.cli.running import run_until_stopped
 from bot.client.names import read_repo
-from bot.config.logs import configure_logging
+from bot.config.logs import configure_standard_logging
 from bot.config.settings import Settings, load_settings
 from bot.runner.agent import Agent, Command
 from bot.runner.clients.headless import ADAPTERS, Headless
@@ -59,7 +59,7 @@ def run(
     settings, seconds = load_settings(), read_seconds(timeout)
     name, agent = actor or settings.actor, _agent(client, command or [])
     options = Options(read_repo(repo), agent, name, jobs, seconds, runs_per_day, once)
-    configure_logging(settings, retries=False)
+    configure_standard_logging(settings, retries=False)
     run_until_stopped(_serve(options, settings, Screen(as_json=as_json)))
 
 

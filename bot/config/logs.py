@@ -1,90 +1,45 @@
-"""One stream of structured logs on stderr, ours and our libraries', with secrets masked."""
+"""One stream of structured logs on stderr, ours and our libraries'.
+
+structlog and what it imports take 4 MB, and a runner seldom logs. So the code that a runner shares
+with the App uses `logging`, and structlog is loaded for the first line.
+"""
 
 import logging
-import re
 import sys
-from typing import Any
+from functools import cached_property
 
-import structlog
-from pydantic import SecretStr
-from structlog.typing import EventDict, Processor
+from stamina.instrumentation import LoggingOnRetryHook, set_on_retry_hooks
 
 from bot.config.settings import Settings
 
-MASK = "[hidden]"
-SECRET_FIELD = re.compile(r"(^|[_-])(token|secret|password|authorization|private_key|pem)$", re.I)
-SECRET_SHAPES = (
-    r"\b(?:gh[pousr]|github_pat)_[\w.-]{16,}",
-    r"\beyJ[\w-]+\.[\w-]+\.[\w-]+",
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?",
-)
-SHORTEST_SECRET = 8  # Masking a value such as "dev" would garble ordinary words.
-
 
 def configure_logging(settings: Settings, *, retries: bool = True) -> None:
+    from bot.config.log_lines import send_structlog_to_logging
+
+    send_structlog_to_logging()
+    configure_standard_logging(settings, retries=retries)
+
+
+def configure_standard_logging(settings: Settings, *, retries: bool) -> None:
     """A command that ends with its error has no use for a line about each retry before it."""
-    context: list[Processor] = [
-        structlog.contextvars.merge_contextvars,
-        structlog.stdlib.add_log_level,
-        structlog.stdlib.add_logger_name,
-        structlog.processors.TimeStamper(fmt="iso", utc=True),
-    ]
-    structlog.configure(
-        processors=[
-            structlog.stdlib.filter_by_level,
-            *context,
-            structlog.stdlib.ProcessorFormatter.wrap_for_formatter,
-        ],
-        logger_factory=structlog.stdlib.LoggerFactory(),
-        wrapper_class=structlog.stdlib.BoundLogger,
-    )
     handler = logging.StreamHandler(sys.stderr)
-    handler.setFormatter(_formatter(settings, context))
+    handler.setFormatter(_LazyFormatter(settings))
     logging.basicConfig(handlers=[handler], level=settings.log_level.upper(), force=True)
+    set_on_retry_hooks([LoggingOnRetryHook])
     logging.getLogger("stamina").disabled = not retries and settings.log_level != "debug"
     logging.captureWarnings(True)
 
 
-def _formatter(settings: Settings, context: list[Processor]) -> logging.Formatter:
-    return structlog.stdlib.ProcessorFormatter(
-        foreign_pre_chain=context,
-        processors=[
-            structlog.stdlib.ProcessorFormatter.remove_processors_meta,
-            structlog.processors.format_exc_info,  # Plain tracebacks: rich ones show locals.
-            _Mask(settings),
-            _renderer(settings),
-        ],
-    )
-
-
-def _renderer(settings: Settings) -> Processor:
-    terminal = sys.stderr.isatty()
-    if settings.log_format == "json" or (settings.log_format is None and not terminal):
-        return structlog.processors.JSONRenderer()
-    return structlog.dev.ConsoleRenderer(
-        colors=terminal, exception_formatter=structlog.dev.plain_traceback
-    )
-
-
-class _Mask:
-    """Hides the configured secrets, whatever looks like one, and fields named like one."""
-
+class _LazyFormatter(logging.Formatter):
     def __init__(self, settings: Settings) -> None:
-        secrets = [each.get_secret_value() for _, each in settings if isinstance(each, SecretStr)]
-        known = [re.escape(secret) for secret in secrets if len(secret) >= SHORTEST_SECRET]
-        self._secret = re.compile("|".join([*known, *SECRET_SHAPES]))
+        super().__init__()
+        self._settings = settings
 
-    def __call__(self, _logger: object, _level: str, event: EventDict) -> EventDict:
-        return {name: self._field(name, value) for name, value in event.items()}
+    def format(self, record: logging.LogRecord) -> str:
+        return self._formatter.format(record)
 
-    def _field(self, name: str, value: Any) -> Any:
-        if SECRET_FIELD.search(name):
-            return MASK
-        match value:
-            case None | int() | float():
-                return value
-            case dict():
-                return {str(key): self._field(str(key), each) for key, each in value.items()}
-            case list() | tuple():
-                return [self._field(name, each) for each in value]
-        return self._secret.sub(MASK, str(value))
+    @cached_property
+    def _formatter(self) -> logging.Formatter:
+        from bot.config.log_lines import formatter
+
+        return formatter(self._settings)

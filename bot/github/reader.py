@@ -1,11 +1,10 @@
 """Reading items, singly and by the page."""
 
+import logging
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
-
-import structlog
 
 from bot.github.board import is_about_a_board
 from bot.github.http.documents import document
@@ -26,7 +25,7 @@ EVENTS_OF_ONE = 100
 EVENTS_IN_A_PAGE = 20
 SMALLEST_PAGE = 5
 
-log = structlog.get_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -191,5 +190,5 @@ class Reader:
 def _shown(page: Node) -> list[Node]:
     for item in page["nodes"]:
         if isinstance(item, Hidden):
-            log.warning("an item is hidden, and left out", field=item.field)
+            log.warning("an item is hidden, and left out", extra={"field": item.field})
     return nodes(page)

@@ -1,10 +1,9 @@
 """What is known of one repository's board. All of it can be read again."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-
-import structlog
 
 from bot.github import Forbidden, Gateway, GitHubError, Invalid
 from bot.github.board import MOST_ENTRIES, BoardProblem, flaw_in, read_board
@@ -15,7 +14,7 @@ from contracts.snapshot import Snapshot
 REST_AFTER_REFUSAL = timedelta(minutes=10)
 NEEDS_WRITE = "Run `wakeline doctor`. The App needs write access to Projects."
 
-log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -95,5 +94,5 @@ class BoardLink:
             )
             self.resting_until = now + REST_AFTER_REFUSAL
         else:
-            log.info("board write put off", reason=str(error))
+            log.info("board write put off", extra={"reason": str(error)})
         return error is None

@@ -1,10 +1,9 @@
 """The silence that a gateway keeps after GitHub says that a rate limit is reached."""
 
 import asyncio
+import logging
 import math
 from datetime import UTC, datetime
-
-import structlog
 
 from bot.github.http.clock import Clock
 from bot.github.http.errors import Deferred
@@ -13,7 +12,7 @@ from bot.github.http.messages import Reply
 FIRST_PAUSE, LONGEST_PAUSE = 60, 900  # Seconds, when GitHub does not say how long.
 NAP = 0.25  # A reply to another gateway may move the clock.
 
-log = structlog.get_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class Pause:
@@ -50,7 +49,8 @@ class Pause:
     def _begin(self, reply: Reply) -> None:
         seconds = self._length(reply)
         self._ends = max(self._ends, self._clock.timestamp() + seconds)
-        log.warning("rate limit reached", request=str(reply.request), until=self.until.isoformat())
+        fields = {"request": str(reply.request), "until": self.until.isoformat()}
+        log.warning("rate limit reached", extra=fields)
 
     def _length(self, reply: Reply) -> float:
         if (seconds := reply.headers.get("retry-after", "")).isdecimal():

@@ -1,5 +1,7 @@
 import json
 import logging
+import subprocess
+import sys
 
 import pytest
 import stamina
@@ -49,3 +51,20 @@ def test_a_single_command_keeps_quiet_about_retries(capsys):
         with attempt:
             divmod(1, attempt.num - 1)
     assert capsys.readouterr().err == ""
+
+
+RUNNER = """
+import logging, sys
+from bot.cli.run import Settings, configure_standard_logging
+configure_standard_logging(Settings.of({}), retries=False)
+assert not {"structlog", "rich"} & sys.modules.keys()
+logging.getLogger("bot").warning("first", extra={"until": "noon", "token": "a secret"})
+"""
+
+
+def test_a_runner_loads_structlog_only_for_its_first_line():
+    """Nor is structlog set up there, so a module that used it would print on stdout, unmasked."""
+    ran = subprocess.run([sys.executable, "-c", RUNNER], capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    line = json.loads(ran.stderr)
+    assert (line["event"], line["until"], line["token"]) == ("first", "noon", "[hidden]")
