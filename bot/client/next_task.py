@@ -19,7 +19,7 @@ from handlers.agenda.identity import Identity
 from handlers.agenda.item import AgendaItem, assess
 from handlers.claims.state import claim_on, over_limit
 from handlers.core.index import Index
-from handlers.fold.decide import summarise
+from handlers.fold.summary import summarise
 
 LOOK_BACK = 5
 """Of the best tasks, how many are searched for a claim that an earlier run left unanswered."""

@@ -21,8 +21,8 @@ from contracts.workflow.actors import OPERATOR, Permission, Standing, is_bot
 from contracts.workflow.facts import PULL
 from contracts.workflow.labels import Family, Kind, Label, State, read_label
 from handlers.agenda.reasons import PullDetails
-from handlers.fold.decide import summarise
 from handlers.fold.inputs import covers_the_unseen
+from handlers.fold.summary import summarise
 from handlers.openwork.trackers import tracker_of
 
 HELD = (State.IN_PROGRESS, State.RESEARCH, State.IN_REVIEW, State.PENDING)

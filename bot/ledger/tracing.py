@@ -17,8 +17,9 @@ from contracts.snapshot import Snapshot, Timeline
 from contracts.why.model import Explanation
 from contracts.workflow.events import Due
 from contracts.workflow.facts import HEALTHY, ITEM, WAITS_ON
-from handlers.fold.decide import Decision, summarise
+from handlers.fold.decide import Decision
 from handlers.fold.findings import gaps
+from handlers.fold.summary import summarise
 from handlers.why.explain import explain
 from handlers.why.known import Known
 

@@ -37,8 +37,8 @@ from contracts.workflow.facts import BRIEF, HEALTHY, ITEM, PERMISSION, WAITS_ON,
 from contracts.workflow.teams import MEMBER, TEAM, Access
 from handlers.claims.state import last_busy, rejection_of
 from handlers.core.briefs import brief_of
-from handlers.fold.decide import closed_by
 from handlers.fold.findings import is_healthy
+from handlers.fold.summary import closed_by
 from handlers.requests.state import uptake
 from handlers.runs.related import holds_on, related, tally_of
 

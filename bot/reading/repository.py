@@ -23,7 +23,7 @@ from contracts.policy.model import Policy
 from contracts.report.findings import Finding, Summary
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import OPERATOR
-from handlers.fold.decide import summarise
+from handlers.fold.summary import summarise
 
 MOST_MENTIONED = 10
 """Members of a team. A larger one is mentioned only as a team."""

@@ -59,6 +59,10 @@ class Finding(Model):
     fix: str = Field(serialization_alias="mend")
     """A command to paste if it starts with a slash; otherwise a sentence of safe Markdown."""
 
+    @property
+    def fix_is_command(self) -> bool:
+        return self.fix.startswith("/")
+
     def holds_at(self, now: datetime) -> bool:
         return self.counts_from <= now and (self.expires is None or now < self.expires)
 

@@ -6,9 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from contracts.core.markdown import Document, as_shown, document_of
-from contracts.workflow.commands import MAX_COMMANDS, MAX_TEXT, CommandLine
-
-__all__ = ["MAX_COMMANDS", "MAX_TEXT", "possible_commands", "prose", "read_commands"]
+from contracts.workflow.commands import MAX_COMMANDS, CommandLine
 
 APP = "wakeline"
 INDENT = r"[ \xa0]{0,3}"

@@ -46,8 +46,8 @@ class Identity:
         self._account, self._teams = account, set[str]()
         self.learn_teams({team: team in teams for team in (*policy.operator_teams, *teams)})
         self.policy, self.exists = policy, permission != "missing"
-        stamped = CommandLine(name="help", options={"as": name or account})
-        actor = actor_of(as_event(stamped, account, now), self._ctx)
+        signed = CommandLine(name="help", options={"as": name or account})
+        actor = actor_of(as_event(signed, account, now), self._ctx)
         assert actor is not None
         self.actor: Actor = actor
 
@@ -86,5 +86,7 @@ class Identity:
 
     def command(self, program: str, verb: str, item: str, rest: str = "") -> str:
         """An agent's names it, or on a person's token it would be that person's."""
-        stamp = f"--as {self.actor.name}" if self.actor.kind == "agent" or self.actor.shared else ""
-        return " ".join(filter(None, (program, verb, item, rest, stamp)))
+        as_name = (
+            f"--as {self.actor.name}" if self.actor.kind == "agent" or self.actor.shared else ""
+        )
+        return " ".join(filter(None, (program, verb, item, rest, as_name)))

@@ -14,7 +14,7 @@ _LOGIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,38}")
 
 
 def actor_of(event: Event, ctx: Context) -> Actor | None:
-    """Who did it. An `as=` that the account may not use is ignored here; see `check_stamp`."""
+    """Who did it. An `as=` that the account may not use is ignored here; see `check_as_name`."""
     account = event.account
     if account is None:
         return None
@@ -27,26 +27,26 @@ def actor_of(event: Event, ctx: Context) -> Actor | None:
     names = _names_on(account, agents, ctx)
     if len(names) == 1:
         return Actor(agents[0], account, "agent", session=session)
-    if (stamp := _stamp(event)) not in names:
+    if (as_name := _as_name(event)) not in names:
         return Actor(account, account, "undeclared", shared=True)
-    if stamp in agents:
-        return Actor(stamp, account, "agent", shared=True, session=session)
+    if as_name in agents:
+        return Actor(as_name, account, "agent", shared=True, session=session)
     return Actor(account, account, "person", shared=True)
 
 
-def check_stamp(event: Commanded, actor: Actor, ctx: Context) -> None:
-    stamp = _stamp(event)
+def check_as_name(event: Commanded, actor: Actor, ctx: Context) -> None:
+    as_name = _as_name(event)
     if actor.kind == "undeclared":
         names = _names_on(actor.account, ctx.policy.agents_on(actor.account), ctx)
         choices = " or ".join(as_code(f"as={name}") for name in names)
         raise InputError(f"The account {as_code(actor.account)} is shared. Add {choices}.")
-    if stamp not in ("", actor.name):
+    if as_name not in ("", actor.name):
         raise InputError(
-            f"The policy does not list the account {as_code(actor.account)} for {as_code(stamp)}."
+            f"The policy does not list the account {as_code(actor.account)} for {as_code(as_name)}."
         )
 
 
-def _stamp(event: Event) -> str:
+def _as_name(event: Event) -> str:
     options = event.line.options if isinstance(event, Commanded) else {}
     return options.get("as", "").lower().removeprefix("@")
 

@@ -16,7 +16,7 @@ def shared_with_people(policy: Policy) -> list[str]:
     return sorted(name for name in accounts if name in people and not is_bot(name))
 
 
-def stamp_for(reader: str | None, policy: Policy) -> str | None:
+def as_name_for(reader: str | None, policy: Policy) -> str | None:
     """The value of `as=`, if the reader needs one. With several behind the name, a placeholder."""
     names = _names_behind(reader or OPERATOR, policy)
     if not any(_shares_an_account(name, policy) for name in names):

@@ -5,19 +5,19 @@ from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH
 from contracts.record import Record
 from contracts.workflow.actors import Actor
-from contracts.workflow.command_parser import MAX_COMMANDS, MAX_TEXT
+from contracts.workflow.commands import MAX_COMMANDS, MAX_TEXT
 from contracts.workflow.effects import React
 from contracts.workflow.events import Commanded
 from contracts.workflow.labels import STATES
 from contracts.workflow.tidying import tidied
-from handlers.core.actors import actor_of, acts_for, can_write, check_stamp
+from handlers.core.actors import actor_of, acts_for, can_write, check_as_name
 from handlers.core.addressees import ANYONE
 from handlers.core.context import Context
 from handlers.core.room import require_room
 from handlers.core.rule import Authority, Call, Command, Outcome, reply
+from handlers.fold.as_names import with_as_name
 from handlers.fold.rulebook import RULEBOOK, Rulebook
 from handlers.fold.slips import SLIPS, advice_on
-from handlers.fold.stamps import stamped
 from handlers.runs.commands import is_from_a_run
 
 _FAULTS = {
@@ -37,9 +37,9 @@ def run_command(
     actor = actor_of(event, ctx) if replies and ctx.policy.actors else None
     if not (outcome and actor and actor.shared):
         return outcome
-    stamp = ANYONE if actor.kind == "undeclared" else actor.name
+    as_name = ANYONE if actor.kind == "undeclared" else actor.name
     effects = (
-        it.evolve(text=stamped(it.text, stamp)) if it.kind == "reply" else it
+        it.evolve(text=with_as_name(it.text, as_name)) if it.kind == "reply" else it
         for it in outcome.effects
     )
     return outcome._replace(effects=tuple(effects))
@@ -57,25 +57,31 @@ def _run(record: Record, event: Commanded, ctx: Context, rulebook: Rulebook) -> 
         return _ignore(record, event, why)
     if (line := tidied(event.line, command.arguments, command.options)) is not event.line:
         event = event.evolve(line=line)
-    enrolled, call = record, Call(event, actor)
-    if record.contest or not record.enrolled:
-        enrolled = record.evolve(enrolled=True, contest=None)
     if event.fault in SLIPS:
         advice = advice_on(event)
         said = reply(event, f"[This]({event.url}) {advice}")
         return Outcome(record.evolve(enrolled=True), f"It {advice}", (said,), refused=True)
+    if record.contest or not record.enrolled:
+        record = record.evolve(enrolled=True, contest=None)
     try:
-        _check_form(command, event)
-        check_stamp(event, actor, ctx)
-        if obstacle := _misfit(command, record, ctx):
-            raise InputError(obstacle)
-        for guard in rulebook.guards:
-            guard(enrolled, call, ctx)
-        outcome = command.run(enrolled, call, ctx)
-        require_room(enrolled, outcome.record)
+        return _execute(command, record, Call(event, actor), ctx, rulebook)
     except InputError as refusal:
         form = f"Use: `{command.usage}`" if " " in command.usage else ""
-        return _refuse(enrolled, event, f"{refusal}", form)
+        return _refuse(record, event, f"{refusal}", form)
+
+
+def _execute(
+    command: Command, record: Record, call: Call, ctx: Context, rulebook: Rulebook
+) -> Outcome:
+    event = call.event
+    _check_form(command, event)
+    check_as_name(event, call.actor, ctx)
+    if obstacle := _why_not_here(command, record, ctx):
+        raise InputError(obstacle)
+    for guard in rulebook.guards:
+        guard(record, call, ctx)
+    outcome = command.run(record, call, ctx)
+    require_room(record, outcome.record)
     # A vouched comment is the App's own. A run reads the card, and a 👍 would cost a request.
     if event.vouched or is_from_a_run(outcome.record, call):
         return outcome
@@ -110,7 +116,7 @@ def _check_form(command: Command, event: Commanded) -> None:
             raise InputError(f"It takes no `{option}=`.")
 
 
-def _misfit(command: Command, record: Record, ctx: Context) -> str | None:
+def _why_not_here(command: Command, record: Record, ctx: Context) -> str | None:
     if command.on and (command.on == "pull requests") != ctx.subject.is_pull:
         return f"It works only on {command.on}."
     if record.state in command.states:
@@ -149,7 +155,7 @@ def _help(record: Record, call: Call, ctx: Context) -> Outcome:
         for command in command_table().values()
         if _authorised(command, record, call.actor, ctx)
         and command.offered(record)
-        and not _misfit(command, record, ctx)
+        and not _why_not_here(command, record, ctx)
     ]
     text = "\n".join([f"This item is in {record.state}. You can post:\n", *rows])
     return Outcome(record, "Listed the commands.", (reply(call.event, text),))

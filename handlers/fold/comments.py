@@ -18,12 +18,11 @@ from contracts.snapshot import Snapshot
 from contracts.workflow.actors import OPERATOR, Actor
 from contracts.workflow.command_parser import (
     APP,
-    MAX_COMMANDS,
     has_exact_command,
     possible_commands,
     read_commands,
 )
-from contracts.workflow.commands import CommandLine
+from contracts.workflow.commands import MAX_COMMANDS, CommandLine
 from contracts.workflow.events import Commanded, Commented, Event, Talked
 from contracts.workflow.labels import Kind
 from contracts.workflow.near_misses import may_miss, near_miss

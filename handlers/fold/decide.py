@@ -7,23 +7,19 @@ from datetime import datetime
 from itertools import groupby
 
 from contracts.core.markers import hidden_size
-from contracts.core.refs import ItemRef, Sha
+from contracts.core.refs import Sha
 from contracts.ledger.card import FORMAT, Card
 from contracts.policy.model import Policy
-from contracts.report.findings import Obstacle, Summary
-from contracts.runs.model import PAUSE_LABEL
+from contracts.report.findings import Summary
 from contracts.snapshot import Snapshot
 from contracts.workflow.effects import Effect, Job, React, Say
-from contracts.workflow.events import BaseChanged, Commented, Event, Rebuilt
-from contracts.workflow.facts import PULL
-from contracts.workflow.labels import slug
+from contracts.workflow.events import Commented, Event, Rebuilt
 from handlers.core.context import Context, Mode
-from handlers.escalation.acts import acts_on
 from handlers.escalation.ladder import step_is_due
 from handlers.fold.comments import read_comment
 from handlers.fold.fold import Fold
 from handlers.fold.inputs import unseen
-from handlers.notifications.attention import attention_on
+from handlers.fold.summary import summarise
 
 MOST_OWED = 12_000
 """Characters of replies and reactions that a card may owe. A longer backlog takes more passes."""
@@ -151,34 +147,6 @@ def _is_full(fold: Fold) -> bool:
     return hidden_size(owed) > MOST_OWED
 
 
-def summarise(snapshot: Snapshot, card: Card, policy: Policy) -> Summary:
-    since, installed_at = snapshot.closed_at or snapshot.subject.created_at, snapshot.installed_at
-    return Summary(
-        subject=snapshot.subject,
-        title=snapshot.title,
-        url=snapshot.url,
-        record=card.record,
-        closed_at=snapshot.closed_at,
-        predates_app=installed_at is not None and since < installed_at,
-        ignored=snapshot.is_report or policy.ignores(snapshot.labels),
-        obstacle=_obstacle(snapshot, card),
-        acts=acts_on(snapshot, card, policy),
-        attention=attention_on(snapshot, card, policy),
-        priority=policy.rank(snapshot.labels),
-        pauses=snapshot.open and any(slug(name) == PAUSE_LABEL for name in snapshot.labels),
-        links=closed_by(snapshot),
-        former_bases=tuple(
-            it.event.before for it in card.ledger if isinstance(it.event, BaseChanged)
-        ),
-    )
-
-
-def closed_by(snapshot: Snapshot) -> tuple[ItemRef, ...]:
-    """The issues that a pull request says it closes."""
-    pull = snapshot.facts.get(PULL.question())
-    return PULL.adapter.validate_python(pull).closes if pull else ()
-
-
 def _is_done(effect: Effect, snapshot: Snapshot) -> bool:
     if isinstance(effect, React):
         return effect.id not in snapshot.timeline.awaiting_reaction
@@ -190,13 +158,3 @@ def _is_ours(snapshot: Snapshot, summary: Summary) -> bool:
         return False
     closed_before_us = snapshot.closed_at is not None and snapshot.closed_at < snapshot.installed_at
     return not closed_before_us or snapshot.stored.id is not None
-
-
-def _obstacle(snapshot: Snapshot, card: Card) -> Obstacle | None:
-    if why := snapshot.stored.unreadable:
-        fix = "Upgrade Wakeline, or delete the card to have it rebuilt."
-        return Obstacle(snapshot.updated_at, why, fix)
-    if snapshot.locked and card.record.enrolled:
-        why = "The conversation is locked, so the App cannot write on it."
-        return Obstacle(snapshot.updated_at, why, "Unlock the conversation, or close the item.")
-    return None

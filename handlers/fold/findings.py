@@ -7,11 +7,11 @@ from contracts.policy.model import Policy
 from contracts.report.findings import Finding, StallCode, Summary
 from handlers.adoption import findings as adoption
 from handlers.claims import findings as claims
-from handlers.core.addressees import stamp_for
+from handlers.core.addressees import as_name_for
 from handlers.core.index import Index
 from handlers.core.overdue import answer_by, left_by
 from handlers.escalation.excuses import is_excused
-from handlers.fold.stamps import stamped
+from handlers.fold.as_names import with_as_name
 from handlers.requests import findings as requests
 from handlers.review import findings as review
 from handlers.workflow import card_findings
@@ -59,8 +59,8 @@ def findings(item: Summary, index: Index, policy: Policy, now: datetime) -> list
 
 
 def _addressed(finding: Finding, policy: Policy) -> Finding:
-    stamp = stamp_for(finding.owner, policy)
-    return finding.evolve(fix=stamped(finding.fix, stamp)) if stamp else finding
+    as_name = as_name_for(finding.owner, policy)
+    return finding.evolve(fix=with_as_name(finding.fix, as_name)) if as_name else finding
 
 
 def next_change(item: Summary, index: Index, policy: Policy, now: datetime) -> datetime | None:

@@ -22,9 +22,11 @@ import handlers.escalation.excuses
 import handlers.escalation.ladder
 import handlers.escalation.outsiders
 import handlers.escalation.returns
+import handlers.notifications.forwarding
 import handlers.notifications.rules
 import handlers.requests.answer
 import handlers.requests.ask
+import handlers.requests.settle
 import handlers.requests.uptake
 import handlers.review.turns
 import handlers.review.verdicts
@@ -94,9 +96,11 @@ RULEBOOK = Rulebook(
         handlers.escalation.ladder.RULES,
         handlers.escalation.outsiders.RULES,
         handlers.escalation.returns.RULES,
+        handlers.notifications.forwarding.RULES,
         handlers.notifications.rules.RULES,
         handlers.requests.answer.RULES,
         handlers.requests.ask.RULES,
+        handlers.requests.settle.RULES,
         handlers.requests.uptake.NOTES,
         handlers.requests.uptake.RULES,
         handlers.review.turns.RULES,

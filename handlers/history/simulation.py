@@ -18,7 +18,8 @@ from contracts.workflow.escalation import LAST_ACTED
 from contracts.workflow.events import Event
 from contracts.workflow.facts import PERMISSION, MissingFact
 from contracts.workflow.teams import NO_TEAMS
-from handlers.fold.decide import Deciding, Decision, summarise
+from handlers.fold.decide import Deciding, Decision
+from handlers.fold.summary import summarise
 from handlers.history.heads import SECOND, Heads, heads_of
 from handlers.history.rewind import Occurrence, Rewound
 from handlers.history.stall_intervals import StallInterval, StallIntervals

@@ -10,7 +10,7 @@ from contracts.record import Record
 from contracts.report.findings import Finding
 from contracts.workflow.reasons import because
 from contracts.workflow.wakes import Now
-from handlers.core.addressees import approval_for, stamp_for
+from handlers.core.addressees import approval_for, as_name_for
 from handlers.core.overdue import answer_by
 from handlers.core.wording import words
 from handlers.interruptions.decide import Message
@@ -72,7 +72,7 @@ def _turn(need: Need, reader: str, policy: Policy) -> str:
     action = f": {_action(record)}" if record.action else ""
     turn = f"it is your turn{action}. Move it by **{moment(due, policy.zone)}**."
     why = words(record.wake.why)
-    if stamp_for(reader, policy):  # On a shared account, a plain yes could be an agent's.
+    if as_name_for(reader, policy):  # On a shared account, a plain yes could be an agent's.
         why = why.replace(words(because("awaits-answer")), HOW_TO_ANSWER)
     why = f"{why} {_how_to_approve(need, reader, policy)}".strip()
     otherwise = JUST_COMMENT if record.returns_to else OTHER_ANSWERS
@@ -95,7 +95,7 @@ def _action(record: Record) -> str:
 
 
 def _explained(stall: Finding) -> str:
-    fix = f"Comment {as_code(stall.fix, 200)} on it." if stall.fix.startswith("/") else stall.fix
+    fix = f"Comment {as_code(stall.fix, 200)} on it." if stall.fix_is_command else stall.fix
     return f"{stall.what} {fix}"
 
 

@@ -1,1 +1,1 @@
-"""What an owner's channels are told."""
+"""Messages to agents' channels, who knows of a turn already, and replies by code."""

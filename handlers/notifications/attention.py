@@ -43,7 +43,7 @@ def attention_on(snapshot: Snapshot, card: Card, policy: Policy) -> Attention | 
         knows.add(cause)
     if record.owner and wake.told and _is_in_conversation(record):
         knows.add(record.owner)
-    if record.review and record.review.turn and record.review.turn.to == "review":
+    if record.review and record.review.reviewer:
         cause = cause or maker  # Opening and pushing leave no actor in the ledger.
     return Attention(tuple(sorted(knows)), cause, tuple(looked.items()))
 
@@ -125,7 +125,7 @@ def _addressee(event: Happening, author: str | None) -> str | None:
 def _earlier_reviews(card: Card) -> Iterator[tuple[object, datetime]]:
     """Who had the turn before, and from when, if pushes have only put off the same review."""
     review, owner, began = card.record.review, None, None
-    if not (review and review.turn and review.turn.to == "review"):
+    if not (review and review.reviewer):
         return
     for entry in card.ledger:
         if "wake" in entry.change:

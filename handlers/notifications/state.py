@@ -14,8 +14,7 @@ _OF_A_TURN = {"kind", "since", "noticed_at", "why", "at", "spelling", "items", "
 
 def under_review(record: Record) -> Review | None:
     review = record.review
-    awaited = review and review.turn and review.turn.to == "review" and not record.terminal
-    return review if awaited else None
+    return review if review and review.reviewer and not record.terminal else None
 
 
 def turn_of(record: Record) -> str:

@@ -39,7 +39,7 @@ def open_item(item: AgendaItem, name: str | None = None) -> OpenItem:
         state=record.state,
         next=record.owner,
         wake=wake and describe(wake, "", item.me.policy),
-        action=readable(stall.fix) if stall and not _is_command(stall) else words(record.action),
+        action=readable(stall.fix) if stall and not stall.fix_is_command else words(record.action),
         note=readable(_note(item)),
         since=item.since,
         overdue_at=item.overdue_at,
@@ -71,12 +71,8 @@ def _stall_to_fix(item: AgendaItem) -> Finding | None:
     return None if is_about_the_turn else stall
 
 
-def _is_command(stall: Finding) -> bool:
-    return stall.fix.startswith("/")
-
-
 def _fix_command(stall: Finding, item: AgendaItem, name: str) -> str | None:
-    if not _is_command(stall):
+    if not stall.fix_is_command:
         return None
     verb, *rest = stall.fix.removeprefix("/").split()
     if verb == "approve" and not _may_approve(item):

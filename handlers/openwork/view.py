@@ -47,10 +47,10 @@ def stop_reason(work: OpenWork, late: Sequence[str], held: Sequence[str]) -> str
 
 
 def _unfinished(work: OpenWork, name: str) -> str:
-    stamp = f" --as {work.actor}" * work.of_an_agent
+    as_name = f" --as {work.actor}" * work.of_an_agent
     return (
         f"You hold {name}, and have not handed it off. Finish it, and use the tool handoff or run "
-        f'`wakeline handoff {name} done "SUMMARY"{stamp}`. The other outcomes are blocked, '
+        f'`wakeline handoff {name} done "SUMMARY"{as_name}`. The other outcomes are blocked, '
         "released and failed. If you are waiting for the user here, just stop."
     )
 

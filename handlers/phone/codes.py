@@ -9,6 +9,7 @@ from contracts.core.refs import Sha
 from contracts.report.findings import Summary
 from contracts.requests.answer_codes import approval_code, is_approval
 from contracts.review.model import Review
+from contracts.workflow.actors import AGENTS
 from handlers.notifications.state import approval_terms
 from handlers.phone.acts import stamp_of
 from handlers.requests.state import question_of
@@ -49,7 +50,7 @@ class Codes:
             return Meaning("question") if question and question.code == code else None
         if record.review and (verdict := self._revision_named(code, item, record.review)):
             return verdict
-        is_for_people = record.standing not in ("agent", "lane")
+        is_for_people = record.standing not in AGENTS
         return Meaning("turn") if is_for_people and code == self.for_turn(item) else None
 
     def _revision_named(self, code: str, item: Summary, review: Review) -> Meaning | None:

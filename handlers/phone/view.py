@@ -160,7 +160,7 @@ def _stopped(agent: str, repo: str, stall: Finding, index: Index, reader: Reader
 
 def _stall(stall: Finding, need: Need, policy: Policy) -> Entry:
     what = without_markup(stall.what)
-    how = f"On GitHub, comment {as_code(stall.fix)}" if stall.fix.startswith("/") else stall.fix
+    how = f"On GitHub, comment {as_code(stall.fix)}" if stall.fix_is_command else stall.fix
     fix = without_markup(with_prefix(how, policy))
     if need.item is None:
         return Entry([f"{need.repo}: {what}", fix])

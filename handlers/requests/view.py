@@ -12,7 +12,7 @@ from contracts.requests.model import (
     Question,
 )
 from contracts.snapshot import Snapshot
-from handlers.core.addressees import stamp_for
+from handlers.core.addressees import as_name_for
 from handlers.core.wording import words
 from handlers.requests.state import answered, asks_of, question_of
 
@@ -55,8 +55,8 @@ def short_question(question: Question) -> str:
 def request_body(question: Question, home: str, policy: Policy) -> str:
     """GitHub mails it, so the code stands first and last, and survives a cut at either end."""
     about = f", for {question.origin.seen_from(home)}" if question.origin else ""
-    stamp = stamp_for(question.asked, policy)
-    how = f"`/answer TEXT as={stamp}`" if stamp else "`yes`, `no` or `/answer TEXT`"
+    as_name = as_name_for(question.asked, policy)
+    how = f"`/answer TEXT as={as_name}`" if as_name else "`yes`, `no` or `/answer TEXT`"
     return (
         f"**{question.code}**: {plain(question.text, LONGEST_QUESTION)}\n\n"
         f"{as_code(question.asker)} asks {as_code(question.asked)}{about}. "

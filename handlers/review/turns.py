@@ -1,5 +1,7 @@
 """Passing a pull request's turn as its row of the table changes."""
 
+from datetime import datetime
+
 from contracts.core.refs import short
 from contracts.core.text import as_code
 from contracts.record import Record
@@ -19,7 +21,7 @@ from contracts.workflow.events import (
 from contracts.workflow.facts import CI, PULL
 from contracts.workflow.labels import State
 from contracts.workflow.reasons import Reason, because
-from contracts.workflow.wakes import Now
+from contracts.workflow.wakes import Now, Wake
 from handlers.core.context import Context
 from handlers.core.rule import Outcome, Phase, Rules
 from handlers.core.turn import pass_turn
@@ -28,7 +30,7 @@ from handlers.core.wording import words
 from handlers.review import conversation, makers, status
 from handlers.review.reviewers import lost_approvers
 from handlers.review.situation import Situation
-from handlers.review.table import whose_turn
+from handlers.review.table import Row, whose_turn
 
 _INTERRUPTIONS = ("wait", "answer")
 
@@ -63,18 +65,19 @@ def follow_turn(record: Record, event: Observed, ctx: Context) -> Outcome:
             return Outcome(noted.evolve(action=action), "" if turn.row == last.row else words(why))
         if _holds(turn, last, record):
             return Outcome(noted)
-    if last is None and record.wake:
-        wake = record.wake
-    elif row.waking.wake:
-        wake = row.waking.wake(it, event.at)
-    else:
-        told = why.evolve(also=_what_changed(turn, review))
-        wake = wake_now(event.at, ctx, told).evolve(told=_knows(turn, it))
+    wake = (last is None and record.wake) or _wake(row, turn, why, it, event.at)
     moved = noted.evolve(
         state=State.IN_PROGRESS if turn.to in ("finish", "fix") else State.IN_REVIEW
     )
     passed = pass_turn(moved, turn.owner, why, event.at, ctx, wake=wake, action=action)
     return passed.adding(f"{as_code(turn.owner)} is next.")
+
+
+def _wake(row: Row, turn: Turn, why: Reason, it: Situation, at: datetime) -> Wake:
+    if row.waking.wake:
+        return row.waking.wake(it, at)
+    why = why.evolve(also=_what_changed(turn, it.review))
+    return wake_now(at, it.ctx, why).evolve(told=_knows(turn, it))
 
 
 def _is_same(turn: Turn, last: Turn) -> bool:

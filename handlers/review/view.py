@@ -8,7 +8,7 @@ from contracts.policy.model import POLICY_PATH, Policy
 from contracts.record import Record, Subject
 from contracts.review.model import Review, Verdict
 from contracts.snapshot import Snapshot
-from handlers.core.addressees import approval_for, stamp_for
+from handlers.core.addressees import approval_for, as_name_for
 from handlers.review.carrying import as_read
 from handlers.review.gate import Tally, tally
 
@@ -43,7 +43,11 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
     if count.passes or count.fails or review.stranded:
         return lines
     how = how_to_approve(review, snapshot.subject, policy)
-    if how.startswith("/") and stamp_for(record.owner, policy) and record.owner != review.reviewer:
+    if (
+        how.startswith("/")
+        and as_name_for(record.owner, policy)
+        and record.owner != review.reviewer
+    ):
         return lines  # The card's commands get its owner's `as=`.
     return [*lines, f"To approve: `{how}`" if how.startswith("/") else how]
 
@@ -51,8 +55,8 @@ def details(record: Record, snapshot: Snapshot, policy: Policy) -> list[str]:
 def how_to_approve(review: Review, pull: Subject, policy: Policy) -> str:
     """For its reviewer. The command has that one's `as=`."""
     reader = review.reviewer
-    how, stamp = approval_for(reader, pull, review, policy), stamp_for(reader, policy)
-    return f"{how} as={stamp}" if stamp and how.startswith("/") else how
+    how, as_name = approval_for(reader, pull, review, policy), as_name_for(reader, policy)
+    return f"{how} as={as_name}" if as_name and how.startswith("/") else how
 
 
 def review_lines(review: Review, count: Tally, pull_url: str) -> Iterator[str]:

@@ -29,21 +29,22 @@ def check_for(review: Review, snapshot: Snapshot, policy: Policy, policy_usable:
     if unreadable := snapshot.stored.unreadable:
         return Check(pulls, None, "The card cannot be read", unreadable, url)
     count = tally(review, policy)
-    lines = "".join(f"- {line}\n" for line in review_lines(review, count, url))
-    summary = f"Verdicts on `{short(review.head)}`, into {as_code(review.base)}:\n\n"
-    summary += lines or "- The policy asks for no approval.\n"
-    if not (count.passes or count.breaks_policy):
-        how = how_to_approve(review, snapshot.subject, policy)
-        is_command = how.startswith("/")
-        summary += (
-            f"\nTo approve, review it, or post:\n\n```\n{how}\n```\n"
-            if is_command
-            else f"\n{how}\n"
-        )
-    title, summary = _title(count), with_prefix(summary, policy)
+    title, summary = _title(count), with_prefix(_summary(review, count, snapshot, policy), policy)
     if count.passes:
         return Check(pulls, "success", title, summary, url)
     return Check(pulls, "failure" if count.fails else None, title, summary, url)
+
+
+def _summary(review: Review, count: Tally, snapshot: Snapshot, policy: Policy) -> str:
+    lines = "".join(f"- {line}\n" for line in review_lines(review, count, snapshot.url))
+    summary = f"Verdicts on `{short(review.head)}`, into {as_code(review.base)}:\n\n"
+    summary += lines or "- The policy asks for no approval.\n"
+    if count.passes or count.breaks_policy:
+        return summary
+    how = how_to_approve(review, snapshot.subject, policy)
+    if how.startswith("/"):
+        how = f"To approve, review it, or post:\n\n```\n{how}\n```"
+    return f"{summary}\n{how}\n"
 
 
 def _title(count: Tally) -> str:

@@ -3,14 +3,14 @@
 import re
 
 from contracts.policy.model import Policy
-from handlers.core.addressees import stamp_for
+from handlers.core.addressees import as_name_for
+from handlers.fold.as_names import with_as_name
 from handlers.fold.commands import command_table
-from handlers.fold.stamps import stamped
 
 
 def addressed(markdown: str, reader: str | None, policy: Policy) -> str:
     """With the `as=` that this owner's commands need. None stands for the operators."""
-    return stamped(markdown, stamp_for(reader, policy))
+    return with_as_name(markdown, as_name_for(reader, policy))
 
 
 def with_prefix(markdown: str, policy: Policy) -> str:

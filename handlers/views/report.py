@@ -97,7 +97,7 @@ def _listing(rows: Sequence[Row], readers: Readers, most: int) -> str:
 
 def _row(row: Row, readers: Readers) -> str:
     finding = row.finding
-    fix = f"paste {as_code(finding.fix, 200)}" if finding.fix.startswith("/") else finding.fix
+    fix = f"paste {as_code(finding.fix, 200)}" if finding.fix_is_command else finding.fix
     lines = [
         f"<b>{subject_of(row, readers)}</b>",
         finding.what,

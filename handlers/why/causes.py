@@ -85,5 +85,5 @@ class Causes:
 
 
 def _fixing(stall: Finding) -> str:
-    fix = f"post {as_code(stall.fix, 200)}" if stall.fix.startswith("/") else stall.fix
+    fix = f"post {as_code(stall.fix, 200)}" if stall.fix_is_command else stall.fix
     return f"For {as_code(stall.owner)} to fix: {fix}"

@@ -11,7 +11,7 @@ from contracts.core.refs import ItemRef
 from handlers.adoption import rules as adoption
 from handlers.claims import commands as claims
 from handlers.claims import expiry, research
-from handlers.requests import answer as requests
+from handlers.requests import settle
 from handlers.review import turns
 from handlers.signals import rules as signals
 from tests.scenarios.claims.steps import BRIEF, HELD, READY, claimed_task, outcomes, ready_task
@@ -120,7 +120,7 @@ class Incident(NamedTuple):
 
 INCIDENTS = (
     Incident(completion_with_no_handoff, expiry.lease_ended),
-    Incident(answer_consumed_and_left, requests.consume),
+    Incident(answer_consumed_and_left, settle.consume),
     Incident(research_detached, research.guard_gate),
     Incident(built_and_never_adopted, adoption.adopt_on_merge),
     Incident(signal_lost_at_dispatch, signals.take_signal),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from handlers.fold.stamps import stamped
+from handlers.fold.as_names import with_as_name
 from tests.handlers.repo import AGENTS
 from tests.handlers.suggestions import agenda_failures, commands_in, failures, faults
 
@@ -76,4 +76,4 @@ def test_a_suggestion_that_would_be_refused_is_caught(repo):
     ],
 )
 def test_only_a_command_that_is_offered_gets_a_stamp(text, expected):
-    assert stamped(text, "x") == (expected or text)
+    assert with_as_name(text, "x") == (expected or text)
