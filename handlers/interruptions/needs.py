@@ -77,7 +77,8 @@ def needs_in(
     repo: str, index: Index, policy: Policy, findings: Iterable[Finding], now: datetime
 ) -> list[Need]:
     """Everyone's, in order. `findings` are the stalls that the repository's report lists."""
-    items = [item for item in index.in_repo(repo) if not (item.ignored or item.pending)]
+    candidates = {**index.in_group(repo, "persons-turn"), **index.in_group(repo, "answered")}
+    items = [item for item in candidates.values() if not item.pending]
     turns = {item.ref: need for item in items if (need := _turn(item, index, policy, now))}
     stalls = []
     for row in rows_of(findings, index):
@@ -129,8 +130,9 @@ def _stall(repo: str, row: Row, index: Index) -> Need:
     finding, behind = row.finding, str(row.root) if row.root else None
     left = turns_behind(finding, index)
     held_up = holds_up(finding.item, index) if finding.item else len(left)
-    need = Need("stall", repo, row.item, finding.owner, finding.counts_from, held_up, behind)
-    return replace(need, stall=finding, grew_at=max((it.since for it in left), default=None))
+    owner, since = finding.owner, finding.counts_from
+    grew_at = max((it.since for it in left), default=None)
+    return Need("stall", repo, row.item, owner, since, held_up, behind, finding, grew_at)
 
 
 def turns_behind(finding: Finding, index: Index) -> list[Now]:
