@@ -21,7 +21,7 @@ from contracts.workflow.escalation import Escalation, Silence
 from contracts.workflow.labels import TERMINAL, Kind, State
 from contracts.workflow.part import Part
 from contracts.workflow.reasons import Words
-from contracts.workflow.wakes import OnItems, Wake
+from contracts.workflow.wakes import Now, OnItems, Wake
 
 
 class Subject(Model):
@@ -118,6 +118,15 @@ class Record(Model):
     @property
     def terminal(self) -> bool:
         return self.state in TERMINAL
+
+    @property
+    def awaits_claim(self) -> bool:
+        return self.wake is not None and self.wake.kind == "claim"
+
+    @property
+    def why_woken(self) -> Words:
+        """Empty unless the wake has fired."""
+        return self.wake.why if isinstance(self.wake, Now) else ""
 
     @property
     def waits_on(self) -> tuple[ItemRef, ...]:

@@ -1,7 +1,7 @@
 """What can happen to an item: the inputs of the fold."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeGuard
 
 from pydantic import Field, JsonValue
 
@@ -192,6 +192,10 @@ class Due(Happening):
 
 Incidental = Remarked | ReviewRequested | Assigned | DraftChanged | QueueChanged
 """Events that enrol nothing, and that the first revision of the rules did not read."""
+
+
+def is_command(event: Happening, *names: str) -> TypeGuard[Commanded]:
+    return isinstance(event, Commanded) and event.line.name in names
 
 
 def is_activity(event: Happening) -> bool:

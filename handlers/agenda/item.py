@@ -119,7 +119,7 @@ def _is_offered(item: Summary) -> bool:
     record = item.record
     if item.subject.is_pull or item.closed_at or item.ignored:
         return False
-    return unready(record) is None or (record.wake is not None and record.wake.kind == "claim")
+    return unready(record) is None or record.awaits_claim
 
 
 def _claim_refusal(item: Summary, me: Identity, held: int) -> str:

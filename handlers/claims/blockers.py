@@ -33,7 +33,7 @@ def read_blockers(record: Record, event: Observed, ctx: Context) -> Outcome:
     record = record.evolve(work=found)
     if work_of(record).blocked:
         return Outcome(record, words(work_of(record).blockage(ctx.repo)))
-    if record.wake and record.wake.kind == "claim":  # The lane was not idle while it was blocked.
+    if record.awaits_claim:  # The lane was not idle while it was blocked.
         record = record.evolve(wake=until_claimed(event.at))
     return Outcome(record, words(because("unblocked")) if on_offer else "")
 

@@ -21,8 +21,7 @@ def bad_brief(item: Summary, _: Index, policy: Policy) -> Finding | None:
         return gap(StallCode.BAD_BRIEF, item, since, what, "/accept", after=after, owner=OPERATOR)
     if record.state != State.READY or not (record.work and (flaw := record.work.flaw)):
         return None
-    awaits_claim = record.wake is not None and record.wake.kind == "claim"
-    if not (awaits_claim or record.standing in AGENTS):
+    if not (record.awaits_claim or record.standing in AGENTS):
         return None
     what = words(flaw.what)
     since, fix = max(flaw.since, record.moved_at or flaw.since), "Edit the issue's body."

@@ -6,12 +6,12 @@ from contracts.claims.model import LAST_BUSY, Flaw
 from contracts.core.text import one_line, span
 from contracts.record import Record
 from contracts.workflow.brief import Brief
-from contracts.workflow.events import Commanded, Due, Event, LabelChanged, Observed
+from contracts.workflow.events import Due, Event, LabelChanged, Observed, is_command
 from contracts.workflow.facts import BRIEF
 from contracts.workflow.labels import Kind, State
 from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import At, Now
-from handlers.claims.leases import until_claimed
+from handlers.claims.leases import is_queued, until_claimed
 from handlers.claims.state import is_a_wait, with_work, work_of
 from handlers.core.context import Context
 from handlers.core.rule import Deadline, Outcome, Phase, Rules
@@ -41,15 +41,11 @@ def _flaw_in(brief: Brief) -> Reason | None:
     return None
 
 
-def _is_queued(record: Record, ctx: Context) -> bool:
-    ready = record.state == State.READY and not ctx.subject.is_pull
-    return ready and ctx.policy.is_agent_or_lane(record.owner or "")
-
-
 def join_queue(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
-    if not _is_queued(after, ctx):
+    if not is_queued(after, after.owner, ctx):
         return None
-    if after.wake is None or (not _is_queued(before, ctx) and _is_stopgap(before, after, event)):
+    was_queued = is_queued(before, before.owner, ctx)
+    if after.wake is None or (not was_queued and _is_stopgap(before, after, event)):
         return Outcome(after.evolve(wake=until_claimed(event.at)))
     return None
 
@@ -68,7 +64,7 @@ def note_parking(before: Record, after: Record, event: Event, _: Context) -> Out
     """A wake such as `wake:3d` is only a deadline. `/park` also says "not before"."""
     if after.wake == before.wake:
         return None
-    on_purpose = isinstance(event, Commanded) and event.line.name in ("park", "handoff", "ask")
+    on_purpose = is_command(event, "park", "handoff", "ask")
     parked = on_purpose and after.state == State.READY and is_a_wait(after.wake)
     return Outcome(after if parked == work_of(after).parked else with_work(after, parked=parked))
 

@@ -58,5 +58,11 @@ def released(record: Record, summary: str, at: datetime, ctx: Context) -> Outcom
     return pass_turn(ready, held.lane, why, at, ctx, wake=until_claimed(at), action="")
 
 
+def is_queued(record: Record, owner: str | None, ctx: Context) -> bool:
+    """Whether it waits for a claim while the turn is this owner's."""
+    ready = record.state == State.READY and not ctx.subject.is_pull
+    return ready and ctx.policy.is_agent_or_lane(owner or "")
+
+
 def until_claimed(at: datetime) -> OnEvent:
     return OnEvent(kind="claim", since=at)

@@ -3,7 +3,7 @@
 from contracts.claims.model import Claim
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR
-from contracts.workflow.events import Commanded, Event
+from contracts.workflow.events import Event, is_command
 from contracts.workflow.labels import Kind, State
 from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import Dead, OnEvent, Wake
@@ -25,7 +25,7 @@ def follow_claim(before: Record, after: Record, event: Event, ctx: Context) -> O
     in_hand = after.state in (State.IN_PROGRESS, State.RESEARCH) and after.owner == held.actor
     if not in_hand or after.kind not in (Kind.TASK, Kind.SIGNAL):
         return _take_away(before, after, held, event, ctx)
-    if isinstance(event, Commanded) and event.line.name == "own" and after.wake != before.wake:
+    if is_command(event, "own") and after.wake != before.wake:
         after = after if after.state == State.RESEARCH else renewed(after, held, event.at, ctx)
     return _keep_lease(after, event, ctx)
 

@@ -9,7 +9,14 @@ from contracts.core.base import InputError
 from contracts.record import Record
 from contracts.workflow.actors import NO_WRITE_ACCESS, is_bot
 from contracts.workflow.effects import Say
-from contracts.workflow.events import Commanded, Event, LabelChanged, Observed, StatusMoved
+from contracts.workflow.events import (
+    Commanded,
+    Event,
+    LabelChanged,
+    Observed,
+    StatusMoved,
+    is_command,
+)
 from contracts.workflow.facts import PERMISSION
 from contracts.workflow.labels import Family, Label, State, read_label, slug
 from contracts.workflow.reasons import because
@@ -29,7 +36,7 @@ MOST_HELD_FOR = 4
 
 
 def hold_back(record: Record, event: Observed, ctx: Context) -> Outcome:
-    if not (_applies(ctx) and _is_on_offer(record)):
+    if not (_applies(ctx) and _is_ready_or_claimed(record)):
         return Outcome(record)
     held, edits = work_of(record).edited, _unaccepted(record, event, ctx)
     if edits and not held:
@@ -54,10 +61,10 @@ def accept_edits(record: Record, event: Commanded, ctx: Context) -> Outcome:
 def follow_offer(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     """Whoever first makes it ready decides what is on offer. After that it takes a writer."""
     work = work_of(after)
-    if not (_applies(ctx) and _is_on_offer(after)):
+    if not (_applies(ctx) and _is_ready_or_claimed(after)):
         # The edit is found again if the task returns.
         return Outcome(with_work(after, edited=None)) if work.edited else None
-    if work.accepted_at is None and not _is_on_offer(before):
+    if work.accepted_at is None and not _is_ready_or_claimed(before):
         ctx.fact(EDITS)  # The ledger must show a replay that this rule applied.
         return Outcome(with_work(after, accepted_at=_first_offered(after, event, ctx)))
     if after.state == State.READY and _makes_ready(event, ctx):
@@ -68,7 +75,7 @@ def follow_offer(before: Record, after: Record, event: Event, ctx: Context) -> O
 def warn_of_hold(_: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     """Passing a task on does not say that its new text was read, and no agent can take it."""
     edited = work_of(after).edited
-    if not (edited and isinstance(event, Commanded) and event.line.name == "next"):
+    if not (edited and is_command(event, "next")):
         return None
     if not ctx.policy.is_agent_or_lane(after.owner or ""):
         return None
@@ -110,7 +117,7 @@ def _applies(ctx: Context) -> bool:
     return EDITS.question() in ctx.facts and not is_trusted
 
 
-def _is_on_offer(record: Record) -> bool:
+def _is_ready_or_claimed(record: Record) -> bool:
     return record.enrolled and (claim_on(record) is not None or unready(record) is None)
 
 
@@ -120,7 +127,7 @@ def _makes_ready(event: Event, ctx: Context) -> bool:
         return event.kind == "labeled" and label == Label(Family.STATE, State.READY)
     if isinstance(event, StatusMoved):
         return state_of(event.status) == State.READY
-    if isinstance(event, Commanded) and event.line.name == "state" and not event.fault:
+    if is_command(event, "state") and not event.fault:
         return slug(event.line.text).endswith(State.READY)
     return False
 

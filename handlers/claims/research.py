@@ -113,7 +113,7 @@ def take_up_brief(record: Record, event: Observed, ctx: Context) -> Outcome:
     if not (question := ctx.fact(BRIEF).research):
         return Outcome(record)
     shut = begun(record.evolve(research=part.evolve(briefed=True)), question, event.at, None)
-    if record.wake and record.wake.kind == "claim":
+    if record.awaits_claim:
         shut = shut.evolve(wake=wake_after(event.at, ctx.policy.durations.own))
     return Outcome(shut, f"The brief asks for research: {plain(question)}")
 

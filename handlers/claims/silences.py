@@ -5,10 +5,10 @@ from datetime import datetime
 from contracts.record import Record
 from contracts.workflow.escalation import LAST_ACTED, Escalation, Silence
 from contracts.workflow.facts import LABELS
-from contracts.workflow.labels import Kind, State
+from contracts.workflow.labels import Kind
 from contracts.workflow.reasons import Reason
 from contracts.workflow.wakes import Wake
-from handlers.claims.leases import until_claimed
+from handlers.claims.leases import is_queued, until_claimed
 from handlers.claims.state import work_of
 from handlers.core.context import Context
 from handlers.core.overdue import answer_by
@@ -68,6 +68,4 @@ def lane_for_turn(record: Record, agent: str, ctx: Context) -> str | None:
 
 
 def wake_for(record: Record, owner: str, why: Reason, at: datetime, ctx: Context) -> Wake:
-    ready = record.state == State.READY and not ctx.subject.is_pull
-    queued = ready and ctx.policy.is_agent_or_lane(owner)
-    return until_claimed(at) if queued else wake_now(at, ctx, why)
+    return until_claimed(at) if is_queued(record, owner, ctx) else wake_now(at, ctx, why)

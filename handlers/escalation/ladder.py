@@ -63,7 +63,7 @@ def _agents_time_ends(record: Record, ctx: Context) -> datetime | None:
 
 def _only_claimant(record: Record, ctx: Context) -> str | None:
     """The agent that let its lease run out, if the task now waits for that agent alone."""
-    if not (record.escalation and record.wake and record.wake.kind == "claim"):
+    if not (record.escalation and record.awaits_claim):
         return None
     able = ctx.policy.agents_for(record.owner or "")
     return able[0] if able and able == record.escalation.agents else None

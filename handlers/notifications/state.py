@@ -29,15 +29,15 @@ def is_on_offer(record: Record) -> bool:
     """It waits for a claim, and nothing stands in the way of one."""
     work = work_of(record)
     is_free = not (unready(record) or work.flaw or work.edited or work.blocked)
-    return is_free and record.wake is not None and record.wake.kind == "claim"
+    return is_free and record.awaits_claim
 
 
 def is_outdated(effect: Effect, record: Record) -> bool:
     """A notification expires with its turn, so those for a dead channel cannot pile up."""
     if not (isinstance(effect, Job) and effect.topic == NOTIFY):
         return False
-    is_withdrawn = record.wake and record.wake.kind == "claim" and not is_on_offer(record)
-    return bool(is_withdrawn) or effect.data["turn"] != turn_of(record)
+    is_withdrawn = record.awaits_claim and not is_on_offer(record)
+    return is_withdrawn or effect.data["turn"] != turn_of(record)
 
 
 def approval_terms(record: Record, account: str) -> str | None:

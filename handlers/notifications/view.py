@@ -8,7 +8,6 @@ from contracts.core.refs import short
 from contracts.core.text import one_line
 from contracts.report.findings import Finding, Summary
 from contracts.requests.model import LONGEST_QUESTION
-from contracts.workflow.wakes import Now
 from handlers.core.wording import words
 from handlers.requests.state import question_of
 
@@ -30,7 +29,7 @@ def turn_message(item: Summary, approval_code: str | None) -> str:
     if review and review.turn and review.turn.to == "merge" and record.owner == review.turn.owner:
         return f"Ready to merge: {about} at {short(review.head)}.\n{item.url}"
     action = f": {words(record.action).rstrip('.')}" if record.action else ""
-    why = without_markup(words(record.wake.why)) if isinstance(record.wake, Now) else ""
+    why = without_markup(words(record.why_woken))
     return f"{record.owner}, it is your turn on {about}{action}. {why}".rstrip() + f"\n{item.url}"
 
 

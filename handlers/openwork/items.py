@@ -11,7 +11,6 @@ from contracts.ledger.card import Entry
 from contracts.openwork.model import STATUSES, OpenItem, OpenWork, Outside
 from contracts.report.findings import Finding, Summary
 from contracts.workflow.events import Closed, Commanded
-from contracts.workflow.wakes import Now
 from handlers.agenda.agenda import claims_held
 from handlers.agenda.identity import Identity
 from handlers.agenda.item import LATE, NO_DISPOSITION, AgendaItem, assess
@@ -54,8 +53,7 @@ def _held_in(item: AgendaItem) -> str | None:
 
 
 def _note(item: AgendaItem) -> str:
-    wake = item.summary.record.wake
-    woken = words(wake.why) if isinstance(wake, Now) else ""
+    woken = words(item.summary.record.why_woken)
     if item.status == "waiting":
         return item.refusal or woken
     parts = (item.stall.what if item.stall else woken, item.refusal)

@@ -10,7 +10,6 @@ from contracts.report.findings import Finding, Summary
 from contracts.requests.assent import takes_yes_or_no
 from contracts.requests.model import Question
 from contracts.review.model import Review
-from contracts.workflow.wakes import Now
 from handlers.claims.state import work_of
 from handlers.core.wording import words
 from handlers.interruptions.needs import Need
@@ -103,7 +102,7 @@ def _stopped(need: Need, agent: str, stall: Finding, sources: Mapping[str, Sourc
 def _turn(item: Summary) -> str:
     record = item.record
     action = without_markup(words(record.action)).rstrip(".")
-    why = without_markup(words(record.wake.why)) if isinstance(record.wake, Now) else ""
+    why = without_markup(words(record.why_woken))
     return f"{why} To do: {action}.".strip() if action else why
 
 

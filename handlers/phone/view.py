@@ -11,7 +11,6 @@ from contracts.report.findings import Finding, Summary
 from contracts.requests.assent import takes_yes_or_no
 from contracts.requests.model import LONGEST_QUESTION, Question
 from contracts.workflow.facts import Ci
-from contracts.workflow.wakes import Now
 from handlers.claims.state import work_of
 from handlers.core.index import Index
 from handlers.core.wording import words
@@ -133,7 +132,7 @@ def _turn(item: Summary, policy: Policy, code: str | None) -> Entry:
         lines = [f"Accept {_about(item)}?", result, item.url]
         return Entry(lines, code, [Choice("Accept", "accept"), LATER])
     action = f": {without_markup(words(record.action)).rstrip('.')}" if record.action else ""
-    why = without_markup(words(record.wake.why)) if isinstance(record.wake, Now) else ""
+    why = without_markup(words(record.why_woken))
     lines = [f"It is your turn on {_about(item)}{action}.", why, item.url]
     return Entry(lines, code, [BACK, LATER] if can_go_back(record, policy) else [LATER])
 

@@ -8,7 +8,7 @@ from contracts.ledger.model import history
 from contracts.prompt.model import Exchange
 from contracts.record import Record
 from contracts.requests.model import Ask
-from contracts.workflow.events import Commanded
+from contracts.workflow.events import is_command
 from handlers.claims.state import work_of
 from handlers.requests.state import asks_of
 
@@ -37,9 +37,6 @@ def exchanges(ledger: Sequence[Entry], record: Record) -> list[Exchange]:
 def _steps(ledger: Sequence[Entry], record: Record, command: str) -> Iterator[tuple[str, Record]]:
     """Each record, with the text after the first word if `command` led to it."""
     for entry, then in history(ledger):
-        event = entry.event
-        text = (
-            event.line.text if isinstance(event, Commanded) and event.line.name == command else ""
-        )
+        text = entry.event.line.text if is_command(entry.event, command) else ""
         yield text.partition(" ")[2], then
     yield "", record

@@ -7,7 +7,6 @@ from contracts.core.markdown import without_comments
 from contracts.core.text import moment
 from contracts.openwork.model import Memory
 from contracts.prompt.model import Prompt, Situation
-from contracts.workflow.wakes import Now
 from handlers.claims.state import claim_on
 from handlers.core.wording import words
 from handlers.prompt.duty import Duty, duty_of
@@ -64,8 +63,7 @@ def _standing(it: Situation, duty: Duty, reader: Reader) -> Iterator[str]:
                 f"Your claim lasts until {moment(claim.until, zone)}. `wakeline run` extends it "
                 f"while you work. Without that, run `{renew}`, or call the tool claim again."
             )
-    why = record.wake.why if isinstance(record.wake, Now) else ""
-    if said := "\n".join(readable(words(each)) for each in (why, record.action) if each):
+    if said := "\n".join(readable(words(it)) for it in (record.why_woken, record.action) if it):
         yield "Why now:"
         yield quote(said, ONE_TEXT, it.item.url)
 

@@ -69,10 +69,10 @@ def talked(record: Record, event: Talked, ctx: Context) -> Outcome:
 def _is_authors(actor: Actor, record: Record, review: Review, ctx: Context) -> bool:
     if actor.account in authors(review, ctx):
         return True
-    return _is_by_bot(ctx) and acts_for(actor, author_of(record, review, ctx), ctx)
+    return _is_by_unlisted_bot(ctx) and acts_for(actor, author_of(record, review, ctx), ctx)
 
 
-def _is_by_bot(ctx: Context) -> bool:
+def _is_by_unlisted_bot(ctx: Context) -> bool:
     account = ctx.subject.author or ""
     return is_bot(account) and not ctx.policy.agents_on(account)
 
@@ -102,7 +102,7 @@ def _is_reviewers_word(actor: Actor, record: Record, review: Review, ctx: Contex
     turn = review.turn
     if turn is None or turn.row is None or turn.to not in ("review", "answer"):
         return False
-    if not isinstance(record.wake, Now) or _is_by_bot(ctx) or actor.name in requested(ctx):
+    if not isinstance(record.wake, Now) or _is_by_unlisted_bot(ctx) or actor.name in requested(ctx):
         return False
     if record.standing == "team" and record.owner in requested(ctx):
         return False

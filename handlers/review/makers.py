@@ -3,7 +3,7 @@
 from contracts.record import Record
 from contracts.review.model import HOLDERS, Review
 from contracts.workflow.actors import AGENTS, OPERATOR, Actor, is_bot
-from contracts.workflow.events import Commanded, Event, Observed
+from contracts.workflow.events import Event, Observed, is_command
 from contracts.workflow.facts import ASSIGNEES
 from handlers.core.actors import actor_of, acts_for, owner_named, standing_of
 from handlers.core.context import Context
@@ -62,7 +62,7 @@ def follow_holder(record: Record, _: Observed, ctx: Context) -> Outcome:
 
 def take_over(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
     """`/own` on the account that opened it says whose it is, unless it is a reviewer's word."""
-    if not (isinstance(event, Commanded) and event.line.name == "own" and after.review):
+    if not (is_command(event, "own") and after.review):
         return None
     actor, review = actor_of(event, ctx), after.review
     if actor is None or not actor.shared or actor.account != ctx.subject.author:

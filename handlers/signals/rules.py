@@ -5,7 +5,7 @@ from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.signals.model import TOPIC, Note, Signal
 from contracts.workflow.actors import OPERATOR
-from contracts.workflow.events import Commanded, Event, Relayed
+from contracts.workflow.events import Event, Relayed, is_command
 from contracts.workflow.labels import Family, Kind, Label, State
 from contracts.workflow.reasons import Reason, because
 from contracts.workflow.wakes import Now, Wake
@@ -72,7 +72,7 @@ def mark_taken(before: Record, after: Record, event: Event, _: Context) -> Outco
     """`/own` marks a signal as taken, until the turn passes to someone else."""
     if after.signal is None:
         return None
-    owns = isinstance(event, Commanded) and event.line.name == "own" and after.wake != before.wake
+    owns = is_command(event, "own") and after.wake != before.wake
     taken = owns or (after.signal.taken and after.owner == before.owner)
     return Outcome(after.evolve(signal=after.signal.evolve(taken=taken)))
 

@@ -5,7 +5,7 @@ import re
 from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.workflow.actors import OPERATOR, is_bot
-from contracts.workflow.events import Closed, Commanded, Event, LabelChanged, Talked
+from contracts.workflow.events import Closed, Commanded, Event, LabelChanged, Talked, is_command
 from contracts.workflow.facts import ASSIGNEES
 from contracts.workflow.labels import Kind, State
 from contracts.workflow.reasons import Reason, because
@@ -41,8 +41,7 @@ def _owes_an_answer(record: Record, ctx: Context) -> bool:
 
 
 def note_who_asked(before: Record, after: Record, event: Event, ctx: Context) -> Outcome | None:
-    command = event.line.name if isinstance(event, Commanded) else None
-    takes_it_on = command in ("own", "park") and event.account == after.owner
+    takes_it_on = is_command(event, "own", "park") and event.account == after.owner
     if after.owner == before.owner and not takes_it_on:
         return None
     asker = None if takes_it_on else _asker(before, after, event, ctx)
@@ -91,8 +90,7 @@ def _is_given_up(record: Record, event: Event) -> bool:
 def _is_for_silence(record: Record, event: Event, ctx: Context) -> bool:
     if isinstance(event, Commanded) and _SILENCE.search(event.line.text):
         return True
-    why = record.wake.why if isinstance(record.wake, Now) else None
-    if isinstance(why, Reason) and why.code == "no-reply":
+    if isinstance(why := record.why_woken, Reason) and why.code == "no-reply":
         return True
     actor = actor_of(event, ctx)
     as_completed = isinstance(event, Closed) and event.planned
