@@ -22,12 +22,12 @@ from bot.reading.stalls import Audit, audit_of
 from bot.terminal.exits import FOUND_OR_REFUSED
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
-from contracts.core.text import moment, one_line
+from contracts.core.text import counted, moment, one_line
 from contracts.policy.model import Policy
 from handlers.report.rows import Row
 from handlers.views.commands import with_prefix
 from handlers.views.plain_text import readable
-from handlers.views.report import counted, report_text
+from handlers.views.report import report_text
 
 WIDTH_OF_A_PIPE = 200
 

@@ -11,9 +11,9 @@ from rich.text import Text
 
 from bot.history.words import day, short_span
 from contracts.core.refs import short
+from contracts.core.text import counted
 from contracts.history.backtest import About, Approval, Backtest, Merge, Stall
 from contracts.policy.model import Policy
-from handlers.views.report import counted
 
 MOST_ROWS = 5
 MOST_OF_A_CAUSE = 3

@@ -75,6 +75,10 @@ def fenced(text: str, limit: int) -> str:
     return f"```text\n{shown[:limit]}{'…' * (len(shown) > limit)}\n```"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def moment(at: datetime, zone: tzinfo) -> str:
     """Such as `Fri 15 Jan 2027 09:00 CET`, which `/park` reads back."""
     local = at.astimezone(zone)

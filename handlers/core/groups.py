@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from contracts.report.findings import Summary
-from contracts.workflow.actors import PEOPLE
+from contracts.workflow.actors import AGENTS, PEOPLE
 
 Group = Literal["answered", "ended", "with-agents", "persons-turn", "awaits-event", "awaits-time"]
 
@@ -23,7 +23,7 @@ def groups_of(item: Summary) -> Iterator[Group]:
 
 def _while_open(item: Summary) -> Iterator[Group]:
     record, wake = item.record, item.record.wake and item.record.wake.kind
-    if record.standing in ("agent", "lane") or (record.work and record.work.claim):
+    if record.standing in AGENTS or (record.work and record.work.claim):
         yield "with-agents"
     if wake == "now" and record.standing in PEOPLE:
         yield "persons-turn"

@@ -37,7 +37,7 @@ _SAY_WHAT_IS_OVERDUE = {
     StallCode.NO_HANDOFF,
     StallCode.BAD_BRIEF,
 }
-_OUT_OF_TIME = {StallCode.OVERDUE, *_SAY_WHAT_IS_OVERDUE}
+OUT_OF_TIME = {StallCode.OVERDUE, *_SAY_WHAT_IS_OVERDUE}
 
 
 def gaps(item: Summary, index: Index, policy: Policy) -> list[Finding]:
@@ -47,7 +47,7 @@ def gaps(item: Summary, index: Index, policy: Policy) -> list[Finding]:
     found = [finding for finder in FINDERS if (finding := finder(item, index, policy))]
     if item.passes_on or left_by(item.record) or is_excused(item.record):
         due = answer_by(item.record, policy)
-        return [it for it in found if not (it.code in _OUT_OF_TIME and it.since == due)]
+        return [it for it in found if not (it.code in OUT_OF_TIME and it.since == due)]
     return found
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from contracts.core.refs import ItemRef
-from contracts.core.text import as_code, moment, plain
+from contracts.core.text import as_code, counted, moment, plain
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.report.findings import Finding
@@ -17,7 +17,7 @@ from handlers.interruptions.decide import Message
 from handlers.interruptions.needs import Need
 from handlers.report.rows import Row
 from handlers.views.commands import addressed, with_prefix
-from handlers.views.report import Readers, counted, subject_of, titled
+from handlers.views.report import Readers, subject_of, titled
 
 MOST_NAMED, MOST_EXPLAINED = 10, 3
 OTHER_ANSWERS = (

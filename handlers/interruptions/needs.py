@@ -13,10 +13,10 @@ from contracts.report.findings import Finding, StallCode, Summary
 from contracts.workflow.actors import OPERATOR, PEOPLE, is_bot
 from contracts.workflow.reasons import Reason
 from contracts.workflow.wakes import At, Now
-from handlers.agenda.item import LATE
 from handlers.agenda.order import holds_up
 from handlers.core.index import Index
 from handlers.core.overdue import left_by
+from handlers.fold.findings import OUT_OF_TIME
 from handlers.report.rows import Row, rows_of
 from handlers.requests.state import question_of
 
@@ -28,7 +28,6 @@ Kind = Literal[
 
 REPLY_STANDS = timedelta(days=3)
 _DUTIES: tuple[Kind, ...] = ("review", "merge", "fix", "answer", "permit")
-_OF_A_TURN = {*LATE, StallCode.UNADOPTED, StallCode.BAD_BRIEF}
 _UNNOTICED = Attention()
 
 
@@ -83,7 +82,7 @@ def needs_in(
     stalls = []
     for row in rows_of(findings, index):
         finding, turn = row.finding, turns.get(row.finding.item or ItemRef(repo, 0))
-        if turn and turn.item and finding.code in _OF_A_TURN and finding.owner == turn.owner:
+        if turn and turn.item and finding.code in OUT_OF_TIME and finding.owner == turn.owner:
             turns[turn.item.ref] = replace(turn, stall=turn.stall or finding)
         elif not (row.inherited or _is_snoozed(finding, index)):
             stalls.append(_stall(repo, row, index))

@@ -107,6 +107,4 @@ def _turn(item: Summary) -> str:
 
 
 def _fix(stall: Finding) -> str:
-    return (
-        f"To fix it, post {stall.fix}" if stall.fix.startswith("/") else without_markup(stall.fix)
-    )
+    return f"To fix it, post {stall.fix}" if stall.fix_is_command else without_markup(stall.fix)

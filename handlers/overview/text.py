@@ -6,14 +6,13 @@ from datetime import tzinfo
 from typing import Any
 
 from contracts.core.refs import short
-from contracts.core.text import one_line
+from contracts.core.text import counted, one_line
 from contracts.report.findings import Summary
 from handlers.overview.agents import AgentStatus
 from handlers.overview.entries import Entry, entry_of
 from handlers.overview.model import Listing
 from handlers.overview.overview import Overview, ended_at
 from handlers.overview.words import age, ago, ending_of, hold_on, queue_of, sign_of_life, wait_of
-from handlers.views.report import counted
 
 
 def overview_text(view: Overview, zone: tzinfo) -> str:

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta, tzinfo
 
-from contracts.core.text import moment
+from contracts.core.text import counted, moment
 from contracts.policy.model import Policy
 from contracts.report.findings import Summary
 from contracts.workflow.labels import State
@@ -11,7 +11,6 @@ from handlers.core.wakes import describe
 from handlers.core.wording import words
 from handlers.notifications.view import without_markup
 from handlers.overview.agents import AgentStatus
-from handlers.views.report import counted
 
 NEEDS_NO_YEAR = timedelta(days=180)
 _UNITS = (("d", 86_400, 2), ("h", 3_600, 1), ("m", 60, 1))

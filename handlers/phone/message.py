@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from contracts.core.text import counted
 from contracts.notifications.acts import Button, PhoneMessage
 from contracts.requests.answer_codes import CODE
-from handlers.views.report import counted
 
 MOST_ENTRIES = 8
 LONGEST = 3500

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from contracts.core.refs import short
-from contracts.core.text import as_code, moment, one_line
+from contracts.core.text import as_code, counted, moment, one_line
 from contracts.notifications.acts import MORE, Size, Verb
 from contracts.policy.model import Policy
 from contracts.report.findings import Finding, Summary
@@ -22,7 +22,6 @@ from handlers.phone.message import Choice, Entry
 from handlers.phone.replies import awaits_acceptance, can_go_back, has_effect, work_left_by
 from handlers.requests.state import question_of
 from handlers.views.commands import with_prefix
-from handlers.views.report import counted
 
 MOST_LEFT = 3
 _CHECKS = {

@@ -48,7 +48,7 @@ def _is_gone(name: str, ctx: Context) -> bool:
 
 def possible_approvers(review: Review, count: Tally, ctx: Context) -> list[str]:
     """The people whose review would add an approval."""
-    spent = spent_accounts(review, count, ctx)
+    spent = unable_to_approve(review, count, ctx)
     return [login for login in ctx.fact(WRITERS) if login not in spent]
 
 
@@ -56,13 +56,13 @@ def an_operator_can_approve(review: Review, count: Tally, ctx: Context) -> bool:
     people = possible_approvers(review, count, ctx)
     if not (operators := named_operators(ctx)):
         return any(ctx.fact(WRITERS)[login] == "admin" for login in people)
-    spent, teams = spent_accounts(review, count, ctx), ctx.policy.operator_teams
+    spent, teams = unable_to_approve(review, count, ctx), ctx.policy.operator_teams
     return any(login in operators for login in people) or any(
         access_of(team, ctx, spent) == "write" for team in teams
     )
 
 
-def spent_accounts(review: Review, count: Tally, ctx: Context) -> set[str]:
+def unable_to_approve(review: Review, count: Tally, ctx: Context) -> set[str]:
     """Those whose review would add no person's approval."""
     agents = (account for agent in ctx.policy.actors.values() for account in agent.accounts)
     return {*authors(review, ctx), *agents, *(verdict.account for verdict in count.approvals)}

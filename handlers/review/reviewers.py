@@ -15,7 +15,7 @@ from handlers.review.authors import (
     an_operator_can_approve,
     authors,
     possible_approvers,
-    spent_accounts,
+    unable_to_approve,
 )
 from handlers.review.gate import BY_PEOPLE, COUNTED, Tally, tally
 from handlers.review.makers import is_available, is_outsiders
@@ -127,7 +127,7 @@ def _team_can_review(team: str, record: Record, review: Review, count: Tally, ct
     can_lift = any(is_member(verdict.account, team, ctx) for verdict in count.rejections)
     if count.has_approvals and not can_lift and team not in ctx.policy.operators:
         return False
-    unable = {*spent_accounts(review, count, ctx), *record.declined, *record.passed_over}
+    unable = {*unable_to_approve(review, count, ctx), *record.declined, *record.passed_over}
     return access_of(team, ctx, unable | away(ctx)) == "write"
 
 

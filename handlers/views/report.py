@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from contracts.core.refs import ItemRef
-from contracts.core.text import as_code, moment, plain
+from contracts.core.text import as_code, counted, moment, plain
 from contracts.policy.model import Policy
 from contracts.report.findings import StallCode, Summary
 from handlers.report.rows import Row, rows_by_owner
@@ -46,10 +46,6 @@ def _fitted(render: Callable[[int], str], most: int) -> str:
     while len((text := render(most)).encode()) > MOST_BYTES and most:
         most -= 1
     return text
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _report(rows: Sequence[Row], readers: Readers, silenced: int, most: int) -> str:

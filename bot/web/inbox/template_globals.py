@@ -7,13 +7,12 @@ from markupsafe import Markup
 
 from bot.web.signin.viewer import CANNOT_APPROVE
 from contracts.core.refs import ItemRef, short
-from contracts.core.text import one_line
+from contracts.core.text import counted, one_line
 from contracts.report.findings import Summary
 from handlers.overview import words
 from handlers.overview.entries import entry_of
 from handlers.overview.overview import ended_at
 from handlers.phone.acts import digest, stamp_of
-from handlers.views.report import counted
 
 _MARKDOWN = MarkdownIt("zero").enable(["backticks", "emphasis", "entity", "escape", "link"])
 

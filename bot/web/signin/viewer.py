@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from contracts.notifications.acts import Verb
 from contracts.notifications.sign_ins import Grant
-from contracts.workflow.actors import Permission
+from contracts.workflow.actors import WRITE_ACCESS, Permission
 
 CANNOT_APPROVE = "To approve, sign in with your answer token or by a link from the Telegram bot."
 
@@ -28,7 +28,7 @@ class Viewer:
 
     def writes(self, repo: str) -> bool:
         """Without write access, the rules take a command only from whoever has the turn."""
-        return self.roles.get(repo.lower()) in ("admin", "write")
+        return self.roles.get(repo.lower()) in WRITE_ACCESS
 
     def refusal(self, verb: Verb, repo: str) -> str | None:
         """What the session rules out. The relay then asks GitHub afresh, and tries the rules."""
