@@ -188,7 +188,7 @@ async def test_droid_runs_the_commands_that_the_prompt_gives(world, desk_of):
         yield Shell(handoff.replace("PULL", find(r"/pull/(\d+)", url)))
 
     async def follow_up(sent):
-        yield Write("greeting.txt", f"hello{find(r'End it with (.)', sent.prompt)}\n")
+        yield Write("greeting.txt", f"hello{find(r'(?s).*End it with (.)', sent.prompt)}\n")
         yield Shell(
             " && ".join(find(rf"^    (git {it} .*)", sent.prompt) for it in ("add", "push"))
         )
@@ -196,16 +196,24 @@ async def test_droid_runs_the_commands_that_the_prompt_gives(world, desk_of):
 
     desk = await desk_of(Droid)
     desk.env |= gh_env(world.sandbox.url, TOKENS[Droid])
-    desk.model.script = in_turn(by_commands, by_commands, follow_up)
+    desk.model.script = in_turn(by_commands, by_commands, follow_up, follow_up)
     task = await ready_task(world, BRIEF)
     await desk.start()
     assert await desk.run() == ("ready", "setup")
     assert await desk.paste_the_fix() == ALLOWED[Droid].split()
     assert await desk.run() == ("ready", "done")
     assert (await last_run(world, task)).usage.output_tokens == 4 * OUTPUT_TOKENS
-    await world.lead.review(pull := await only_pull(world), "REQUEST_CHANGES", "End it with !")
-    assert await desk.run() == ("rejected", "done")  # To resume, it would need Factory's servers.
-    assert await file_on(pull.branch, desk) == "hello!"
+    pull = await only_pull(world)
+    for mark, is_afresh in (("!", False), ("?", True)):
+        if is_afresh:  # It resumes only if something answers for Factory, as gh's proxy does.
+            del desk.env["https_proxy"]
+            await desk.start(ALLOWED[Droid])
+        await world.lead.review(pull, "REQUEST_CHANGES", f"End it with {mark}")
+        assert await desk.run() == ("rejected", "done")
+        assert await file_on(pull.branch, desk) == f"hello{mark}"
+        assert (len(desk.model.requests[-1].prompts) == 1) == is_afresh
+        assert any("starts afresh" in it["reason"] for it in desk.events) == is_afresh
+        assert (await last_run(world, task)).usage.output_tokens == 4 * OUTPUT_TOKENS
 
 
 async def test_a_client_that_is_signed_out_spends_one_run(world, desk_of):

@@ -43,7 +43,7 @@ class Adapter(Protocol):
     """The command by which a person signs in."""
     takes_server: bool
     counts_whole_session: bool
-    """Whether its usage includes the session's earlier runs."""
+    """Whether its tokens include those of the session's earlier runs."""
 
     def arguments(self, own: Sequence[str], server: Server, session: str | None) -> list[str]:
         """`own` are the user's. Nothing is added that permits anything."""

@@ -14,7 +14,7 @@ _TROUBLES: dict[str, Trouble] = {
 
 class Droid:
     program, title, login = "droid", "Droid", "droid"
-    takes_server, counts_whole_session = False, False
+    takes_server, counts_whole_session = False, True
 
     def arguments(self, own: Sequence[str], server: Server, session: str | None) -> list[str]:
         return ["exec", "-o", "json", *(("-s", session) if session else ()), *own]

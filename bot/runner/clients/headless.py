@@ -113,5 +113,8 @@ def _to_resume(transcript: Transcript, last: Session | None, exit_code: int) -> 
 
 
 def _since(earlier: Usage, total: Usage) -> Usage:
-    counts = total.model_dump(exclude_none=True).items()
-    return Usage(**{key: max(it - (getattr(earlier, key) or 0), 0) for key, it in counts})
+    """Droid counts from nothing again, under the same id, if it has lost the session."""
+    counts = total.model_dump(exclude_none=True, exclude={"seconds"})
+    added = {key: it - (getattr(earlier, key) or 0) for key, it in counts.items()}
+    has_grown = min(added.values(), default=0) >= 0 and any(added.values())
+    return total.evolve(**added) if has_grown else total

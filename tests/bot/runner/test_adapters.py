@@ -228,6 +228,8 @@ def test_whether_the_next_run_resumes(run, events, code, resumes, is_forgotten):
 
 def test_usage_is_of_this_run_alone(run):
     assert [run("claude", init(), result())[1].report.usage for _ in range(2)] == [USED, USED]
+    totals = (COUNTS, {name: 2 * count for name, count in COUNTS.items()}, COUNTS)
+    assert [run("droid", result(usage=it))[1].report.usage for it in totals] == [USED] * 3
     runs = ([completed(1)], [failed("You hit your usage limit")], [completed(3)])
     assert [run("codex", THREAD, *events)[1].report.usage for events in runs] == [
         Usage(input_tokens=10, output_tokens=1, cached_tokens=90),
