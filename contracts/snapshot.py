@@ -5,7 +5,7 @@ from datetime import datetime
 
 from contracts.board.model import BoardEntry
 from contracts.core.refs import Sha
-from contracts.ledger.card import Card
+from contracts.ledger.card import Card, Entry
 from contracts.record import Subject
 from contracts.workflow.events import Event, Rebuilt
 from contracts.workflow.facts import Facts
@@ -44,6 +44,10 @@ class StoredCard:
     twins: tuple[str, ...] = ()
     pages: frozenset[str] = frozenset()
     """Digests of the ledger pages among the latest comments."""
+
+    @property
+    def ledger(self) -> tuple[Entry, ...]:
+        return self.card.ledger if self.card else ()
 
 
 @dataclass(frozen=True)

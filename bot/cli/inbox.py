@@ -40,7 +40,7 @@ def _address(settings: Settings, given: str | None) -> str:
     if given:
         return (given if "://" in given else f"http://{given}").rstrip("/")
     settings.require_trusted("url", "GITHUB_PRIVATE_KEY", "GITHUB_PRIVATE_KEY_FILE")
-    return settings.url or f"http://127.0.0.1:{settings.port}"
+    return settings.own_address
 
 
 async def _ask_for_link(address: str, login: str, settings: Settings) -> str:

@@ -16,6 +16,7 @@ from bot.github.nodes import Node, instant
 from contracts.core.refs import ItemRef
 from contracts.runs.lines import COMMAND as RUNNER
 from contracts.snapshot import Snapshot
+from contracts.workflow.actors import WRITE_ACCESS
 from contracts.workflow.events import Commanded, Commented
 from handlers.agenda.identity import Identity
 from handlers.fold.inputs import unseen
@@ -81,7 +82,7 @@ class Bids:
         repo, agents = access.repo, access.repo.policy.agents_on
         for bid in (bid for bid in bids if stands(bid, item, access.me, now)):
             known = bid.account == access.me.actor.account or agents(bid.account)
-            if known or await repo.people.permission(repo.name, bid.account) in ("write", "admin"):
+            if known or await repo.people.permission(repo.name, bid.account) in WRITE_ACCESS:
                 self.leaders[item.subject.ref] = bid.account
                 return bid
         return None
@@ -89,7 +90,7 @@ class Bids:
 
 def stands(bid: Bid, item: Snapshot, me: Identity, now: datetime) -> bool:
     """Until the App has answered a claim that followed it, or the bidder is taken for dead."""
-    ledger = item.stored.card.ledger if item.stored.card else ()
+    ledger = item.stored.ledger
     if any(_takes_the_item(entry.event) and entry.event.at >= bid.at for entry in ledger):
         return False
     comments = (event for event in unseen(item, me.policy) if isinstance(event, Commented))

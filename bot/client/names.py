@@ -1,10 +1,10 @@
 """Reading the names of actors, repositories and items. The current clone can complete them."""
 
 import re
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from bot.git.as_user import git
 from contracts.core.base import InputError
 from contracts.core.refs import REPO_NAME, ItemRef
 
@@ -42,7 +42,7 @@ def read_item(text: str) -> ItemRef:
 def clone_repo() -> str | None:
     """The repository that the current directory is a clone of. A fork's issues are upstream."""
     for remote in ("upstream", "origin"):
-        url = _git("config", "--get", f"remote.{remote}.url")
+        url = git(Path(), "config", "--get", f"remote.{remote}.url").stdout.strip()
         if ":" in url and (repo := _repo_in(url)):
             return repo
     return None
@@ -50,14 +50,7 @@ def clone_repo() -> str | None:
 
 def clone_root() -> Path:
     """The top of the current clone, as a relative path. Outside one, the current directory."""
-    return Path(_git("rev-parse", "--show-cdup"))
-
-
-def _git(*args: str) -> str:
-    try:
-        return subprocess.run(["git", *args], capture_output=True, text=True).stdout.strip()
-    except FileNotFoundError:
-        return ""
+    return Path(git(Path(), "rev-parse", "--show-cdup").stdout.strip())
 
 
 def _repo_in(text: str) -> str | None:

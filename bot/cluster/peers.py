@@ -40,13 +40,13 @@ Unsubscribe = Callable[[], Awaitable[None]]
 log = structlog.get_logger()
 
 
-class OutOfTouch(Unavailable):
+class NatsUnavailable(Unavailable):
     """NATS did not answer, or no replica did."""
 
     advice = "Try again shortly. If it lasts, check the NATS server at WAKELINE_NATS_URL."
 
 
-class TooLarge(OutOfTouch):
+class TooLarge(NatsUnavailable):
     advice = "Send less at once, or raise `max_payload` in the NATS server's configuration."
 
 
@@ -65,7 +65,7 @@ class Lease:
 
     async def take(self) -> bool:
         asked_at = time.monotonic()
-        with _in_touch(), suppress(KeyWrongLastSequenceError):
+        with _reaching_nats(), suppress(KeyWrongLastSequenceError):
             await self._bucket.create(self._key, self._token)
             self._good_until = asked_at + self._seconds
         return not self.lost
@@ -76,7 +76,7 @@ class Lease:
             if not self.lost:
                 await self._extend()
         if self.lost:
-            raise OutOfTouch("This replica has lost its lease")
+            raise NatsUnavailable("This replica has lost its lease")
 
     async def release(self, in_use: Callable[[], bool] = lambda: False) -> None:
         """If it is still `in_use`, or NATS cannot be told, the key runs out by itself."""
@@ -88,7 +88,7 @@ class Lease:
 
     async def _extend(self) -> None:
         asked_at = time.monotonic()
-        with _in_touch():
+        with _reaching_nats():
             try:
                 await self._bucket.update(self._key, self._token, await self._revision())
                 self._good_until = asked_at + self._seconds
@@ -129,10 +129,10 @@ class Peers:
     def connected(self) -> bool:
         return self._client.is_connected
 
-    def check_not_dismissed(self) -> None:
+    def require_open(self) -> None:
         """The client never reconnects after a server has sent it away with an error."""
         if self._client.is_closed:
-            raise OutOfTouch(f"NATS closed the connection ({self._client.last_error})")
+            raise NatsUnavailable(f"NATS closed the connection ({self._client.last_error})")
 
     @property
     def reconnections(self) -> int:
@@ -141,7 +141,7 @@ class Peers:
     async def open_bucket(self) -> None:
         """Harmless to repeat, and needed again if NATS comes back with an empty disk."""
         streams = self._client.jetstream(timeout=PATIENCE)
-        with _in_touch("JetStream did not answer. Start nats-server with --jetstream"):
+        with _reaching_nats("JetStream did not answer. Start nats-server with --jetstream"):
             try:
                 self._bucket = await streams.key_value(BUCKET)
             except BucketNotFoundError:
@@ -159,21 +159,21 @@ class Peers:
 
     async def any_lease_is_held(self) -> bool:
         assert self._bucket
-        with _in_touch(), suppress(NoKeysError):
+        with _reaching_nats(), suppress(NoKeysError):
             return any(key.startswith(f"{self._scope}.") for key in await self._bucket.keys())
         return False
 
     async def tell(self, topic: str, message: bytes) -> None:
         """At most once."""
-        with _in_touch():
+        with _reaching_nats():
             await self._client.publish(self._subject(topic), message)
 
     async def ask(
         self, topic: str, question: BaseModel, expected: type[Answer], timeout: float
     ) -> Answer:
         if not self.connected:
-            raise OutOfTouch("NATS did not answer")
-        with _in_touch("No replica answered for the installation"):
+            raise NatsUnavailable("NATS did not answer")
+        with _reaching_nats("No replica answered for the installation"):
             reply = await self._client.request(self._subject(topic), _packed(question), timeout)
         return _unpacked(reply.data, expected)
 
@@ -205,7 +205,7 @@ class Peers:
             with suppress(NatsError):
                 await subscription.unsubscribe()
 
-        with _in_touch():
+        with _reaching_nats():
             subscription = await self._client.subscribe(self._subject(topic), cb=receive)
         return unsubscribe
 
@@ -240,16 +240,16 @@ async def _connect(client: Client, urls: str) -> None:
                 ping_interval=PING_SECONDS,
             )
     except TimeoutError:
-        raise OutOfTouch(f"Cannot connect to NATS ({last_error})") from None
+        raise NatsUnavailable(f"Cannot connect to NATS ({last_error})") from None
     except (NatsError, ValueError):
         raise SettingsError("WAKELINE_NATS_URL is not an address like nats://HOST:4222.") from None
 
 
 @contextmanager
-def _in_touch(otherwise: str = "NATS did not answer") -> Iterator[None]:
+def _reaching_nats(otherwise: str = "NATS did not answer") -> Iterator[None]:
     try:
         yield
     except MaxPayloadError:
         raise TooLarge("It is too large to pass to the replica that writes") from None
     except NatsError:
-        raise OutOfTouch(otherwise) from None
+        raise NatsUnavailable(otherwise) from None

@@ -10,7 +10,7 @@ from typing import get_args
 
 import structlog
 
-from bot.cluster.peers import Lease, OutOfTouch, Peers, Unsubscribe
+from bot.cluster.peers import Lease, NatsUnavailable, Peers, Unsubscribe
 from bot.cluster.roster import Roster
 from bot.cluster.sign_ins import SharedSignIns
 from bot.config.environment import SettingsError
@@ -65,11 +65,11 @@ class Replica(Engine):
         self._held: dict[int, _Held] = {}
         self._unsent: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(MOST_UNSENT)
         self._known: set[int] = set()
-        self._in_touch = False
+        self._reaches_bucket = False
 
     @property
     def ready(self) -> bool:
-        return super().ready and self._peers.connected and self._in_touch
+        return super().ready and self._peers.connected and self._reaches_bucket
 
     def accept(self, hint: Hint, delivery: str | None = None) -> bool:
         if not self.started:
@@ -87,7 +87,7 @@ class Replica(Engine):
             return await super().receive_signals(batch)
         try:
             return await self._peers.ask(f"signals.{id}", _cut(batch), Receipt, HOLDER_PATIENCE)
-        except OutOfTouch as error:
+        except NatsUnavailable as error:
             return signals.later(str(error))
 
     async def receive_reply(self, id: int, reply: CodedReply) -> ReplyReceipt:
@@ -95,7 +95,7 @@ class Replica(Engine):
             return await super().receive_reply(id, reply)
         try:
             return await self._peers.ask(f"replies.{id}", reply, ReplyReceipt, HOLDER_PATIENCE)
-        except OutOfTouch as error:
+        except NatsUnavailable as error:
             return answers.later(reply, str(error))
 
     async def receive_act(self, act: Act) -> ActReceipt:
@@ -104,7 +104,7 @@ class Replica(Engine):
             return await super().receive_act(act)
         try:
             return await self._peers.ask(f"acts.{id}", act, ActReceipt, HOLDER_PATIENCE)
-        except OutOfTouch as error:
+        except NatsUnavailable as error:
             return relay.STARTING.evolve(reason=str(error))
 
     async def receive_asking(self, id: int, asking: Asking) -> Needed:
@@ -112,7 +112,7 @@ class Replica(Engine):
             return await super().receive_asking(id, asking)
         try:
             return await self._peers.ask(f"needs.{id}", asking, Needed, HOLDER_PATIENCE)
-        except OutOfTouch as error:
+        except NatsUnavailable as error:
             return Needed(trouble=str(error))
 
     @asynccontextmanager
@@ -149,7 +149,7 @@ class Replica(Engine):
 
     async def _send_hints(self) -> None:
         while True:
-            with suppress(OutOfTouch):  # As with a lost webhook, a sweep makes up for it.
+            with suppress(NatsUnavailable):  # As with a lost webhook, a sweep makes up for it.
                 await self._peers.tell(*await self._unsent.get())
 
     async def _hear(self, message: bytes) -> None:
@@ -160,7 +160,7 @@ class Replica(Engine):
         reconnections = 0
         while True:
             await asyncio.sleep(self._round_seconds)
-            self._peers.check_not_dismissed()
+            self._peers.require_open()
             if self._peers.reconnections != reconnections:
                 reconnections = self._peers.reconnections
                 self.rediscover()  # For the hints that were sent meanwhile.
@@ -178,11 +178,11 @@ class Replica(Engine):
         try:
             await self._peers.open_bucket()
             await self._roster.announce()
-            self._in_touch = True
+            self._reaches_bucket = True
             self.outages.end(EVERYTHING)
             await asyncio.gather(*map(self._tend, self.listed.keys() | self._held.keys()))
-        except (OutOfTouch, SettingsError) as error:
-            self._in_touch = False
+        except (NatsUnavailable, SettingsError) as error:
+            self._reaches_bucket = False
             self.outages.failed(EVERYTHING, error)
             log.warning("leases not renewed", reason=str(error))
         lost = [id for id, held in self._held.items() if held.lease.lost]
@@ -197,7 +197,7 @@ class Replica(Engine):
                 await self._take_up(id, lease)
             elif id in self._held:
                 await self._give_up(id, self._round_seconds if id in self.listed else 0)
-        except OutOfTouch as error:
+        except NatsUnavailable as error:
             log.warning("lease not renewed", installation=id, reason=str(error))
 
     async def _take_up(self, id: int, lease: Lease) -> None:
@@ -236,7 +236,7 @@ class Replica(Engine):
 
 async def require_no_replicas(urls: str, app_id: int) -> None:
     """For a writer that takes no lease. Where NATS does not answer, no replica writes either."""
-    with suppress(OutOfTouch):
+    with suppress(NatsUnavailable):
         async with Peers.joined(urls, f"{app_id}") as peers:
             if await peers.any_lease_is_held():
                 raise SecondWriter("Replicas at WAKELINE_NATS_URL run this App")

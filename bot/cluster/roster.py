@@ -10,7 +10,7 @@ from hashlib import sha256
 from typing import Self
 from uuid import uuid4
 
-from bot.cluster.peers import OutOfTouch, Peers
+from bot.cluster.peers import NatsUnavailable, Peers
 
 
 class Roster:
@@ -28,7 +28,7 @@ class Roster:
         try:
             yield roster
         finally:
-            with suppress(OutOfTouch):
+            with suppress(NatsUnavailable):
                 await peers.tell("gone", roster._me)
 
     async def announce(self) -> None:

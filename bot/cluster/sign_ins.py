@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from bot.cluster.peers import PATIENCE, OutOfTouch, Peers
+from bot.cluster.peers import PATIENCE, NatsUnavailable, Peers
 from bot.engine.state.sign_ins import SECRET, Kind, SignIns
 from contracts.core.base import Model
 from contracts.notifications.sign_ins import Grant
@@ -34,7 +34,7 @@ class SharedSignIns(SignIns):
             f"signins.{parts['maker']}",
             _LookUp(kind=kind, secret=secret, revoke=revoke),
         )
-        with suppress(OutOfTouch):
+        with suppress(NatsUnavailable):
             return (await self._peers.ask(topic, question, _Found, PATIENCE)).grant
         return None
 

@@ -179,6 +179,11 @@ class Settings(EnvSettings):
         return str(api.origin().with_host(host))
 
     @property
+    def own_address(self) -> str:
+        """Where the App answers, as far as these settings tell."""
+        return self.url or f"http://127.0.0.1:{self.port}"
+
+    @property
     def has_app(self) -> bool:
         """Whether an App was set up, even by half: `app_credentials` then says what is missing."""
         return bool(self.app_id or self.private_key or self.private_key_file)

@@ -1,1 +1,1 @@
-"""Git in a clone that an agent can write to, running no hook or setting that it could write."""
+"""Running git. Except in `as_user`, no hook or setting that an agent could write is run."""

@@ -8,6 +8,7 @@ from bot.git.command import GitError
 from bot.git.worktree import Worktree
 from bot.runner.workspace import Workspace
 from contracts.core.refs import ItemRef, short
+from contracts.workflow.actors import WRITE_ACCESS
 from contracts.workflow.facts import PULL, Pull
 from handlers.agenda.runnable import Start
 from handlers.requests.state import question_of
@@ -81,7 +82,7 @@ async def is_vouched(checkout: Checkout, start: Start, agenda: Agenda) -> bool:
     if (owner := _owner(pull)) != summary.subject.author:
         return False
     repo = (await agenda.client.access(start.ref.repo)).repo
-    return await repo.people.permission(repo.name, owner) in ("write", "admin")
+    return await repo.people.permission(repo.name, owner) in WRITE_ACCESS
 
 
 async def prepare(checkout: Checkout, workspace: Workspace) -> tuple[Worktree, str | None]:

@@ -61,7 +61,7 @@ def _is_news(event: Commented, fold: Fold, snapshot: Snapshot) -> bool:
         return True
     if fold.ctx.mode == "restoring":
         return event.id not in snapshot.timeline.awaiting_reaction
-    ledger = snapshot.stored.card.ledger if snapshot.stored.card else ()
+    ledger = snapshot.stored.ledger
     return any(entry.rules > 1 and entry.recorded_at <= event.at for entry in ledger)
 
 

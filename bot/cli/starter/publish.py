@@ -1,6 +1,5 @@
 """Getting the files, and the labels that they name, onto GitHub."""
 
-import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from bot.cli.starter.files import FORMS, READY
 from bot.client.connection import run_as_person
 from bot.client.names import read_repo
 from bot.config.settings import load_settings
+from bot.git.as_user import git
 from bot.git.command import without_passwords
 from bot.github import Priority
 from bot.reading.cache import Cache
@@ -18,14 +18,6 @@ BY_PULL_REQUEST = (
     "The files are committed. To propose them, run "
     "`git push origin HEAD:refs/heads/add-wakeline` and open a pull request."
 )
-
-
-def git(root: Path, *args: str) -> subprocess.CompletedProcess[str]:
-    """The user's own git, with their hooks and signing, unlike the runner's."""
-    try:
-        return subprocess.run(["git", "-C", root, *args], capture_output=True, text=True)
-    except FileNotFoundError:
-        return subprocess.CompletedProcess(args, 127, "", "git is not installed.")
 
 
 def branch_to_push(root: Path) -> str | None:

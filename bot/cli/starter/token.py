@@ -5,9 +5,9 @@ from pathlib import Path
 
 from dotenv import set_key
 
-from bot.cli.starter.publish import git
 from bot.config.env_files import app_file, read_own
-from bot.config.settings import Settings, load_app_settings
+from bot.config.settings import load_app_settings
+from bot.git.as_user import git
 from bot.notify.settings import NotifySettings
 from contracts.core.base import InputError
 
@@ -25,11 +25,7 @@ def set_up_token(login: str, *, show: bool) -> str:
         kept += f"\n\n  {token}\n" if show else ""
         if not settings.has_app:
             kept += "\nIf the App runs on another machine, move that line to its settings."
-    return f"{kept}\nTo approve, sign in with it at {_address(settings)}/"
-
-
-def _address(settings: Settings) -> str:
-    return settings.url or f"http://127.0.0.1:{settings.port}"
+    return f"{kept}\nTo approve, sign in with it at {settings.own_address}/"
 
 
 def _save(path: Path, login: str) -> str:

@@ -18,6 +18,6 @@ def recall_creations(installation: Installation, snapshot: Snapshot) -> None:
 
 def _checks_made(snapshot: Snapshot) -> list[datetime]:
     """One per head, when the ledger first names it."""
-    ledger = snapshot.stored.card.ledger if snapshot.stored.card else ()
+    ledger = snapshot.stored.ledger
     firsts = {entry.revision: entry.recorded_at for entry in reversed(ledger) if entry.revision}
     return list(firsts.values())

@@ -114,7 +114,7 @@ async def _commit(installation: Installation, repo: Repository, writer: ItemWrit
             _remember(installation, repo, writer)
             raise
         installation.recall(repo, decision.card.told)
-        for entry in decision.card.ledger[len(writer.stored_ledger) :]:
+        for entry in decision.card.ledger[len(writer.snapshot.stored.ledger) :]:
             log.info("recorded", step=entry.event.kind, seq=entry.seq, refused=entry.refused)
     _remember(installation, repo, writer)
 

@@ -44,7 +44,6 @@ class ItemWriter:
     ) -> None:
         self._installation, self._repo, self._read_at = installation, repo, read_at
         self.snapshot, self.decision = snapshot, decision
-        self.stored_ledger = snapshot.stored.card.ledger if snapshot.stored.card else ()
         self.priority = priority
 
     async def commit(self, labels: Difference) -> None:
@@ -86,7 +85,7 @@ class ItemWriter:
         if any(isinstance(result, GitHubError) for result in relabelled):
             self._repo.labels.forget()
         else:
-            self.snapshot = _wearing(self.snapshot, added, labels.remove)
+            self.snapshot = _with_labels(self.snapshot, added, labels.remove)
 
     def _relabelling(self, added: Sequence[RepoLabel], removed: Sequence[str]) -> list[Mutation]:
         add, remove = [it.id for it in added], [self.snapshot.labels[name] for name in removed]
@@ -114,7 +113,7 @@ class ItemWriter:
         except NotFound:
             repo.labels.forget()
             raise
-        self.snapshot = _wearing(snapshot, added, difference.remove)
+        self.snapshot = _with_labels(snapshot, added, difference.remove)
         if difference.close or difference.reopen:
             closed_at = self._installation.gateway.now() if difference.close else None
             self.snapshot = replace(self.snapshot, closed_at=closed_at)
@@ -192,7 +191,9 @@ class ItemWriter:
         return results
 
 
-def _wearing(snapshot: Snapshot, added: Sequence[RepoLabel], removed: Sequence[str]) -> Snapshot:
+def _with_labels(
+    snapshot: Snapshot, added: Sequence[RepoLabel], removed: Sequence[str]
+) -> Snapshot:
     kept = {name: id for name, id in snapshot.labels.items() if name not in removed}
     return replace(snapshot, labels=kept | {label.name: label.id for label in added})
 

@@ -36,7 +36,7 @@ class Attribution:
     ) -> None:
         self._outsiders, self._repo = outsiders, repo
         self._subject, self._ledger = snapshot.subject, decision.card.ledger
-        self._stored = snapshot.stored.card.ledger if snapshot.stored.card else ()
+        self._stored = snapshot.stored.ledger
         self._fresh = self._ledger[len(self._stored) :]
         self._owes, self._writable = bool(decision.owed), decision.writable
         self._unknown: list[str] = []

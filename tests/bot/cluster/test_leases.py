@@ -3,7 +3,7 @@ import asyncio
 import nats
 import pytest
 
-from bot.cluster.peers import BUCKET, OutOfTouch, Peers
+from bot.cluster.peers import BUCKET, NatsUnavailable, Peers
 from bot.cluster.roster import Roster
 from bot.config.environment import SettingsError
 from tests.bot.cluster.cluster import make_bucket, running
@@ -25,7 +25,7 @@ async def test_a_lease_that_ran_out_cannot_be_renewed_or_free_its_successor(serv
     async with Peers.joined(server.url, "1") as peers:
         first = await eventually(lambda: peers.lease("7"))
         second = await eventually(lambda: peers.lease("7"))
-        with pytest.raises(OutOfTouch, match="lost its lease"):
+        with pytest.raises(NatsUnavailable, match="lost its lease"):
             await first.renew()
         await first.release()
         assert await peers.lease("7") is None or second.lost

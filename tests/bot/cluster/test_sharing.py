@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from bot.cluster.peers import OutOfTouch
+from bot.cluster.peers import NatsUnavailable
 from bot.engine.state.hints import InstallationHint
 from contracts.signals.model import Batch, Incoming
 from tests.bot.cluster.cluster import make_bucket, running
@@ -96,7 +96,7 @@ async def test_a_replica_is_not_ready_while_nats_is_frozen(github, server):
 
 async def test_a_replica_that_nats_sends_away_ends_with_the_reason(github, server):
     await make_bucket(server, 2)
-    with pytest.raises(OutOfTouch, match=r"closed the connection.*control line"):
+    with pytest.raises(NatsUnavailable, match=r"closed the connection.*control line"):
         async with running(github, server) as replica:
             await replica._peers.tell("too-long" * 1000, b"")
             await asyncio.sleep(60)
