@@ -53,7 +53,7 @@ def _run(record: Record, event: Commanded, ctx: Context, rulebook: Rulebook) -> 
     if actor.kind == "bot":
         return _tell_bot(record, event, actor)
     if not _authorised(command, record, actor, ctx):
-        why = f"{as_code(actor.name)} has no write access, and cannot {command.name}."
+        why = f"{as_code(actor.name)} has no write access, which `/{command.name}` needs."
         return _ignore(record, event, why)
     if (line := tidied(event.line, command.arguments, command.options)) is not event.line:
         event = event.evolve(line=line)

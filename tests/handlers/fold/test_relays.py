@@ -57,7 +57,7 @@ def test_an_answer_stays_text_whatever_it_looks_like():
 @pytest.mark.parametrize(
     ("account", "name", "why"),
     [
-        ("visitor", "approve", "`visitor` has no write access, and cannot approve."),
+        ("visitor", "approve", "`visitor` has no write access, which `/approve` needs."),
         ("lead", "frobnicate", "There is no such command."),
         ("lead", "answer", "It works only on issues."),
     ],
