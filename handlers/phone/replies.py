@@ -32,6 +32,7 @@ _ABOUT_TIME = re.compile(
     r"\b(?:when|date|deadline|time|long|soon|often|\w*days?|weeks?|months?|tomorrow|tonight)\b",
     re.IGNORECASE,
 )
+_MOVED_ON = (State.BACKLOG, State.IN_REVIEW, State.ADOPTING)
 
 
 def asks_what_needs_them(message: str) -> bool:
@@ -136,8 +137,9 @@ def has_effect(verb: Verb, left: Record, policy: Policy) -> bool:
 
 def _is_left(record: Record, agent: str) -> bool:
     if record.owner == OPERATOR:
-        is_given_up = record.state == State.BACKLOG and agent not in left_by(record)
-        return silence_of(record, agent) is not None and not is_given_up
+        # It was given up, or another agent finished it, and the operators have it for that reason.
+        has_moved_on = record.state in _MOVED_ON and agent not in left_by(record)
+        return silence_of(record, agent) is not None and not has_moved_on
     return record.owner == agent and not (is_a_wait(record.wake) or question_of(record))
 
 
