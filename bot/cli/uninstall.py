@@ -11,6 +11,7 @@ from bot.client.names import read_repo
 from bot.config.settings import load_settings
 from bot.reading.cache import Cache
 from contracts.core.base import InputError
+from contracts.runs.model import PAUSE_LABEL, PAUSE_MEANING
 from contracts.snapshot import CHECK_NAME
 from contracts.workflow.labels import read_label
 from handlers.workflow.label_origins import made_by_us
@@ -48,7 +49,8 @@ async def _labels(cache: Cache, name: str) -> tuple[list[str], list[str]]:
     repo = await cache.watch(name)
     await repo.refresh()
     listed, prefixes = await repo.labels.listed(), repo.policy.labels
-    ours = made_by_us(listed, prefixes)
+    pause = [it.name for it in listed if (it.name, it.description) == (PAUSE_LABEL, PAUSE_MEANING)]
+    ours = [*made_by_us(listed, prefixes), *pause]
     alike = {label.name for label in listed if read_label(label.name, prefixes)}
     return sorted(ours), sorted(alike.difference(ours))
 

@@ -5,13 +5,9 @@ from contextlib import suppress
 from bot.client.agenda import Agenda
 from bot.github import GitHubError
 from bot.github.nodes import nodes
-from contracts.runs.model import PAUSE_LABEL
+from contracts.runs.model import PAUSE_LABEL, PAUSE_MEANING
 
-_LABEL = {
-    "name": PAUSE_LABEL,
-    "color": "b60205",
-    "description": "On any open item, it stops every `wakeline run` in this repository",
-}
+_LABEL = {"name": PAUSE_LABEL, "color": "b60205", "description": PAUSE_MEANING}
 
 
 async def offer_the_switch(agenda: Agenda, repo: str) -> None:

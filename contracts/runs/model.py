@@ -11,7 +11,7 @@ from contracts.workflow.facts import Fact
 from contracts.workflow.part import Part
 
 PAUSE_LABEL = "pause-runners"
-"""On any open item, it stops the runners of that repository."""
+PAUSE_MEANING = "On any open item, it stops every `wakeline run` in this repository"
 MOST_RUNS = 5
 MOST_FAILURES = 3
 """With no person acting. After either, the item goes to the operators."""

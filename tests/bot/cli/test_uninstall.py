@@ -1,5 +1,7 @@
 import asyncio
 
+from contracts.runs.model import PAUSE_LABEL, PAUSE_MEANING
+
 THEIRS = {"bug": "", "stalled": "No activity", "type:task": "A chore", "next:qa": ""}
 
 
@@ -10,7 +12,7 @@ async def test_only_the_labels_that_wakeline_made_go(world, wakeline, monkeypatc
     async def uninstall(*flags):
         return await asyncio.to_thread(wakeline, "uninstall", "acme/app", *flags)
 
-    for name, about in THEIRS.items():
+    for name, about in (THEIRS | {PAUSE_LABEL: PAUSE_MEANING}).items():
         await world.lead.send("POST", "/repos/acme/app/labels", name=name, description=about)
     await world.set_policy("labels: {wake: when}\nactors: {a/b: {accounts: [dev]}}")
     issue = await world.lead.open_issue()
