@@ -24,7 +24,7 @@ from handlers.review.authors import with_pushers
 from handlers.review.gate import is_current, tally
 from handlers.review.reviewers import without_invitation
 
-_OTHER_WAYS = "Ask someone else, answer through `POST /answers`, or set `review: {self: attested}`."
+_OTHER_WAYS = "Use the inbox or a code, ask someone else, or set `review: {self: attested}`."
 _CANNOT_APPROVE = {
     "author": f"An author's approval of their own change does not count. {_OTHER_WAYS}",
     "shared": f"Agents share this account, so its word is not a person's. {_OTHER_WAYS}",
