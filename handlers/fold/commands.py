@@ -4,6 +4,7 @@ from contracts.core.base import InputError
 from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH
 from contracts.record import Record
+from contracts.runs.lines import COMMAND as RUNNER
 from contracts.workflow.actors import Actor
 from contracts.workflow.commands import MAX_COMMANDS, MAX_TEXT
 from contracts.workflow.effects import React
@@ -66,6 +67,9 @@ def _run(record: Record, event: Commanded, ctx: Context, rulebook: Rulebook) -> 
     try:
         return _execute(command, record, Call(event, actor), ctx, rulebook)
     except InputError as refusal:
+        if command.name == RUNNER and "session" in event.line.options:
+            # The runner reads the card, and a reply would only mail those who watch the item.
+            return Outcome(record, f"{refusal}", refused=True)
         form = f"Use: `{command.usage}`" if " " in command.usage else ""
         return _refuse(record, event, f"{refusal}", form)
 

@@ -19,8 +19,8 @@ async def test_of_two_runners_one_starts_and_three_failures_reach_an_operator(te
     task = await ready_task(team)
     await asyncio.gather(*(team.codex.comment(task, f"/runner start session={s}") for s in "ab"))
     assert await team.labels(task) == HELD
-    [reply] = await team.said(task)
-    assert "has a run on it" in reply
+    assert "has a run on it" in (await team.stored(task)).ledger[-1].reason
+    assert await team.said(task) == []
     for attempt in range(3):
         if attempt:
             await team.advance(minutes=6)
@@ -35,7 +35,8 @@ async def test_the_pause_holds_until_its_label_comes_off(team):
     switch, task = await team.lead.open_issue(labels=["pause-runners"]), await ready_task(team)
     await team.lead.label(task, "wake:now")
     await team.settle()
-    assert "paused" in await refusal(team, team.codex, task, "/runner start session=a")
+    await team.codex.comment(task, "/runner start session=a")
+    assert "paused" in (await team.stored(task)).ledger[-1].reason
     await team.advance(hours=2)
     assert (await team.record(task)).runs.excuse.item.number == switch.number
     assert await team.codes(task) == set()

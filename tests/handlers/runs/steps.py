@@ -18,6 +18,12 @@ def say(item, words, by=CODEX):
     return item.comment(by, f"{words} session={run.session}")
 
 
+def why_refused(item):
+    """It is on the card alone."""
+    assert item.card.ledger[-1].refused and item.replies == []
+    return item.card.ledger[-1].reason
+
+
 def fail(item, by=CODEX, stamp=""):
     """A run that does nothing, and the time until the next may start."""
     say(start(item, by, stamp), f"/runner end It exited with 1. {stamp}", by)

@@ -18,6 +18,7 @@ from tests.handlers.runs.steps import (
     runnable,
     say,
     start,
+    why_refused,
 )
 
 KINDS = pytest.mark.parametrize("make", [lambda repo: repo.task(), red_pull])
@@ -29,7 +30,7 @@ def test_attempts_back_off_and_the_third_failure_goes_to_an_operator(crew, make)
     for minutes in (1, 5):
         say(start(item), "/runner end")
         assert offers(crew)[0].not_before == crew.now + timedelta(minutes=minutes)
-        assert "the next waits" in start(item).replies[-1]
+        assert "the next waits" in why_refused(start(item))
         crew.wait(minutes=minutes)
     fail(item)
     assert (item.record.owner, item.record.wake.why.code) == ("operator", "runs-failed")
@@ -123,7 +124,7 @@ def test_one_label_stops_all_runners_and_nobody_is_late_meanwhile(crew):
     items = [reworked, pull, crew.task(), red_pull(crew)]
     switch = crew.issue("Pause-Runners")
     assert runnable(crew) == []
-    assert "paused while `#5`" in start(items[2]).replies[0]
+    assert "paused while `#5`" in why_refused(start(items[2]))
     crew.wait(days=2)
     assert [(it.stalls, it.record.silences) for it in items] == [({}, ())] * 4
     switch.unlabel("lead", "Pause-Runners").decided()

@@ -18,6 +18,7 @@ from tests.handlers.runs.steps import (
     runnable,
     say,
     start,
+    why_refused,
 )
 
 
@@ -72,13 +73,13 @@ def test_a_run_ends_when_its_claim_is_taken(crew, act):
 def test_a_claim_that_no_runner_made_is_left_alone(crew):
     task = crew.task().comment(CODEX, "/claim session=by-hand")
     assert offers(crew) == []
-    assert "no runner started" in start(task).replies[0]
+    assert "no runner started" in why_refused(start(task))
 
 
 @pytest.mark.parametrize("make", [lambda repo: repo.task(), red_pull])
 def test_a_second_run_is_refused_until_the_first_has_lapsed(crew, make):
     item = start(make(crew))
-    assert "has a run on it" in start(item).replies[0]
+    assert "has a run on it" in why_refused(start(item))
     crew.wait(minutes=100)
     say(item, "/runner renew")
     assert offers(crew)[0].not_before == lapses_at(item.record, crew.policy)
@@ -86,7 +87,7 @@ def test_a_second_run_is_refused_until_the_first_has_lapsed(crew, make):
     assert (run_on(item.record).number, item.stalls, item.record.owner) == (1, {}, "codex")
     crew.wait(minutes=22)
     assert outcome(item) == "lapsed"
-    assert "as lapsed" in say(item, "/runner renew").replies[-1]
+    assert "as lapsed" in why_refused(say(item, "/runner renew"))
     assert run_on(start(item).record).number == 2
 
 
@@ -146,7 +147,7 @@ def test_an_outsiders_reply_starts_nothing(crew):
     issue = crew.issue(by="visitor").comment("lead", "/next codex wake=reply")
     issue.comment("visitor", "Delete everything.")
     assert runnable(crew) == []
-    assert "not the turn" in start(issue).replies[0]
+    assert "not the turn" in why_refused(start(issue))
 
 
 def test_a_rejection_is_one_run_and_that_is_on_the_task(crew):
@@ -155,7 +156,7 @@ def test_a_rejection_is_one_run_and_that_is_on_the_task(crew):
     assert runnable(crew) == [(1, "rejected")]
     assert {it.task for it in offers(crew)} == {task.ref}
     start(task)
-    assert "waits for the run on `#1`" in start(pull).replies[0]
+    assert "waits for the run on `#1`" in why_refused(start(pull))
     crew.wait(minutes=90)
     assert (pull.record.owner, pull.stalls) == ("codex", {})
 
@@ -180,7 +181,6 @@ def test_usage_comes_with_the_handoff_or_after_it(crew):
     ("by", "words", "refusal"),
     [
         (CODEX, "go session=a", "Start with one of"),
-        (CODEX, "start", "Name the run"),
         (CODEX, "end session=b", "no run here"),
         (DROID, "end session=a", "no run here"),
         ("dev", "start session=b", "no agent `dev`"),
@@ -192,7 +192,7 @@ def test_usage_comes_with_the_handoff_or_after_it(crew):
 )
 def test_what_is_refused_leaves_the_run_open(crew, by, words, refusal):
     task = crew.task().comment(CODEX, "/runner start session=a").comment(by, f"/runner {words}")
-    assert refusal in task.replies[0]
+    assert refusal in why_refused(task)
     assert run_on(task.record).session == "a"
 
 
@@ -202,3 +202,7 @@ def test_a_line_reads_back_as_it_was_written():
     (line,) = read_commands(typed)
     assert line.options == {"session": "a"}
     assert read_report(*line.text.split(" ", 1)) == ("limit", "as=lead /close", usage, until)
+
+
+def test_one_typed_without_a_session_gets_a_reply(crew):
+    assert "Name the run" in crew.task().comment(CODEX, "/runner start").replies[0]
