@@ -4,7 +4,7 @@ from datetime import datetime
 
 from contracts.record import Record
 from contracts.runs.model import RELATED_RUNS, Tally
-from contracts.workflow.actors import OPERATOR
+from contracts.workflow.actors import AGENTS, OPERATOR
 from contracts.workflow.events import (
     Commanded,
     Due,
@@ -15,6 +15,7 @@ from contracts.workflow.events import (
     Reviewed,
     StatusMoved,
     Talked,
+    is_command,
 )
 from contracts.workflow.reasons import Reason, because
 from handlers.claims.state import claim_on, is_a_wait
@@ -22,7 +23,7 @@ from handlers.core.actors import actor_of, can_write, is_operator, standing_of
 from handlers.core.context import Context
 from handlers.core.rule import Deadline, Outcome, Phase, Rules
 from handlers.core.turn import pass_turn
-from handlers.requests.state import asks_of
+from handlers.requests.state import new_answers
 from handlers.runs.state import is_a_runners_claim, run_on, runs_of, spent, together, with_runs
 
 _ACTS = (Talked, Remarked, Reviewed, LabelChanged, StatusMoved, Reopened)
@@ -38,7 +39,7 @@ def person_spoke(before: Record, after: Record, event: Event, ctx: Context) -> O
     if after.runs is None:
         return None
     commanded = isinstance(event, Commanded) and _is_a_persons(before, event, ctx)
-    if commanded and isinstance(event, Commanded) and event.line.name == "next":
+    if commanded and is_command(event, "next"):
         after = _called_from_rest(after)
     return _reset(after, event.at) if commanded or _answered(before, after, ctx) else None
 
@@ -62,20 +63,19 @@ def _is_a_persons(record: Record, event: Event, ctx: Context) -> bool:
     if actor.kind == "agent" or isinstance(event, Talked) or run_on(record):
         return False
     is_unstamped = isinstance(event, Commanded) and actor.kind == "undeclared"
-    is_their_turn = record.standing not in ("agent", "lane")
+    is_their_turn = record.standing not in AGENTS
     return is_their_turn and not is_unstamped and is_operator(actor.account, ctx)
 
 
 def _answered(before: Record, after: Record, ctx: Context) -> bool:
-    known = [ask.answer for ask in asks_of(before)]
-    names = (ask.answer.by for ask in asks_of(after) if ask.answer and ask.answer not in known)
+    names = (answer.by for answer in new_answers(before, after))
     people = (name for name in names if standing_of(name, ctx) == "person")
     return any(not (run_on(after) and ctx.policy.agents_on(name)) for name in people)
 
 
 def _why_spent(record: Record, ctx: Context) -> Reason | None:
     """Only when it would be run again, so a last run that brings it to a person stands."""
-    if record.standing not in ("agent", "lane") or not (record.runs or ctx.subject.is_pull):
+    if record.standing not in AGENTS or not (record.runs or ctx.subject.is_pull):
         return None
     if not ctx.is_current or run_on(record) or record.wake is None or is_a_wait(record.wake):
         return None

@@ -6,6 +6,7 @@ from contracts.claims import model as claims
 from contracts.record import Record
 from contracts.runs.lines import usage_in
 from contracts.runs.model import FAILURES, Result, Run, Usage
+from contracts.workflow.actors import AGENTS
 from contracts.workflow.events import Commanded, Due, Event
 from contracts.workflow.labels import State
 from contracts.workflow.reasons import because
@@ -36,7 +37,7 @@ def finished(
         tally = tally.evolve(failed=(*tally.failed, at))
     last = run.evolve(ended_at=at, outcome=outcome, reason=reason, usage=usage)
     record = with_runs(record, current=None, last=last, tally=tally)
-    if isinstance(record.wake, Now) and record.standing in ("agent", "lane"):
+    if isinstance(record.wake, Now) and record.standing in AGENTS:
         # The time to respond did not run while an agent was at it.
         record = record.evolve(moved_at=max(at, record.moved_at or at))
     why = because("run-ended", number=run.number, actor=run.actor, outcome=outcome)

@@ -80,7 +80,7 @@ def is_a_runners_claim(record: Record) -> bool:
 
 def left_for_setup(record: Record, actor: str) -> str | None:
     """Whose the item was, if the operators still have it because this actor was not set up."""
-    why, action = record.wake.why if isinstance(record.wake, Now) else None, record.action
+    why, action = record.why_woken, record.action
     if not (isinstance(why, Reason) and isinstance(action, Reason)):
         return None
     is_ours = (why.code, why.values.get("actor")) == ("needs-setup", actor)
