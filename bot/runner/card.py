@@ -32,7 +32,7 @@ class RunCard:
         self._setup, self._start, self._agenda = setup, start, agenda
         self._ref, self._me, self.session = start.ref, start.item.me, session
         self._number: int | None = None
-        self._lapses_at = self._renew_at = agenda.at
+        self._expires_at = self._renew_at = agenda.at
         self.ended: Run | None = None
         self.is_gone = False
         """It has ended, or the item has. This stays so, whatever an older read says."""
@@ -42,13 +42,13 @@ class RunCard:
         return self._agenda.client.cache.gateway.now()
 
     @property
-    def has_lapsed(self) -> bool:
+    def has_expired(self) -> bool:
         """Even if GitHub cannot be reached to say so: another runner may have the item by now."""
-        return self.now() >= self._lapses_at
+        return self.now() >= self._expires_at
 
     @property
     def is_lost(self) -> bool:
-        return (self.is_gone or self.has_lapsed) and not self.was_handed_off
+        return (self.is_gone or self.has_expired) and not self.was_handed_off
 
     @property
     def needs_renewal(self) -> bool:
@@ -92,13 +92,13 @@ class RunCard:
             await self._through_outages(lambda: get("/repos/{owner}/{repo}", repo=self._ref.repo))
 
     async def _through_outages(self, request: Callable[[], Awaitable[object]]) -> None:
-        """It tries until the run lapses, which is an outcome too."""
+        """It tries until the run expires, which is an outcome too."""
         while True:
             try:
                 await request()
                 return
             except Unavailable:
-                if self.has_lapsed or self._setup.options.once:
+                if self.has_expired or self._setup.options.once:
                     raise
                 await asyncio.sleep(RETRY)
 
@@ -141,8 +141,8 @@ class RunCard:
         self.was_handed_off = bool(is_own or self.was_handed_off) and not is_closed
 
     def _extend(self, until: datetime) -> None:
-        if until > self._lapses_at:
-            self._lapses_at, self._renew_at = until, until - self._me.policy.durations.lease / 4
+        if until > self._expires_at:
+            self._expires_at, self._renew_at = until, until - self._me.policy.durations.lease / 4
 
     async def _answered(self, poster: Poster, answer: Answer) -> Answer:
         """While the App is down, a second comment would only wait beside the first."""
@@ -166,7 +166,7 @@ class RunCard:
 
 
 def _was_ended_by(account: str, run: Run, snapshot: Snapshot) -> bool:
-    ledger = snapshot.stored.card.ledger if snapshot.stored.card else ()
+    ledger = snapshot.stored.ledger
     events = (*(entry.event for entry in ledger), *snapshot.timeline.events)
     last = [event for event in events if event.at == run.ended_at and event.kind in _ENDINGS]
     return run.outcome == "done" and bool(last) and last[-1].account == account
