@@ -12,7 +12,7 @@ from bot.runner.events import Event
 from bot.runner.job import Job, Result
 from bot.runner.limits import Breaker, DailyCap, Hold
 from bot.runner.options import Setup
-from bot.runner.switch import offer_the_switch
+from bot.runner.pause_label import create_pause_label
 from bot.runner.take_back import take_back
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
@@ -46,13 +46,13 @@ class Runner:
         return self._breaker.is_on_trial or self._unfit is not None
 
     async def run(self) -> None:
-        has_switch = False
+        is_set_up = False
         try:
             async for agenda in self._watch:
-                if not (has_switch or agenda.is_stale):
-                    has_switch = True
+                if not (is_set_up or agenda.is_stale):
+                    is_set_up = True
                     await _require_own_token(agenda, self._options.repo)
-                    await offer_the_switch(agenda, self._options.repo)
+                    await create_pause_label(agenda, self._options.repo)
                     if taken := await take_back(self._setup, agenda):
                         self._watch.look_again(*taken)
                         continue

@@ -10,7 +10,7 @@ from contracts.runs.model import PAUSE_LABEL, PAUSE_MEANING
 _LABEL = {"name": PAUSE_LABEL, "color": "b60205", "description": PAUSE_MEANING}
 
 
-async def offer_the_switch(agenda: Agenda, repo: str) -> None:
+async def create_pause_label(agenda: Agenda, repo: str) -> None:
     """If this fails, anyone can still make the label."""
     with suppress(GitHubError):
         known = nodes((await agenda.client.access(repo)).node["labels"])
