@@ -31,7 +31,7 @@ async def export(world, repo="acme/app", number=None):
     """What `wakeline export` prints."""
     await world.settle()
     async with watching(world) as cache:
-        lines = export_lines(cache, await cache.watch(repo), number)
+        lines = export_lines(cache, await cache.add_repo(repo), number)
         return sealed([line async for line in lines])
 
 

@@ -16,7 +16,7 @@ from bot.cli.progress import reading_progress
 from bot.cli.warnings import say_unread
 from bot.client.connection import run_as_person
 from bot.client.names import read_repo
-from bot.config.settings import load_settings
+from bot.config.env_files import load_settings
 from bot.reading.cache import Cache
 from bot.reading.stalls import Audit, audit_of
 from bot.terminal.exits import FOUND_OR_REFUSED

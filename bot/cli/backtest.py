@@ -12,7 +12,7 @@ from bot.cli.progress import reading_progress
 from bot.cli.warnings import policy_with_warning
 from bot.client.connection import run_as_person
 from bot.client.names import read_repo
-from bot.config.settings import load_settings
+from bot.config.env_files import load_settings
 from bot.history.backtest_view import backtest_view
 from bot.history.reader import HistoryReader
 from bot.reading.cache import Cache
@@ -41,7 +41,7 @@ def backtest(
     given = read_policy(policy_file) if policy_file else None
 
     async def read(cache: Cache) -> tuple[History, Policy]:
-        found = await cache.watch(name)
+        found = await cache.add_repo(name)
         activity = await cache.refresh(found)
         policy = given or policy_with_warning(found)
         now = cache.gateway.now().replace(microsecond=0)

@@ -21,7 +21,7 @@ from bot.client.names import read_item, read_repo, read_repos
 from bot.client.next_task import Picker
 from bot.client.poster import TIMEOUT, Answer, Poster
 from bot.client.prompt import prompt_after
-from bot.config.settings import load_settings
+from bot.config.env_files import load_settings
 from bot.reading.cache import Cache
 from bot.terminal.exits import EXIT_CODES, FOUND_OR_REFUSED, WRONG_USAGE
 from contracts.core.base import InputError

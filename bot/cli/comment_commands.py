@@ -12,7 +12,7 @@ from bot.client.connection import run_as_person
 from bot.client.lines import command_line
 from bot.client.names import read_item
 from bot.client.poster import TIMEOUT, Poster
-from bot.config.settings import load_settings
+from bot.config.env_files import load_settings
 from bot.reading.cache import Cache
 from bot.terminal.exits import EXIT_CODES
 from handlers.core.rule import Command

@@ -7,7 +7,7 @@ import typer
 from bot.cli.arguments import JsonOption, OptionalRepoArgument
 from bot.client.connection import run_with_github
 from bot.client.names import read_repo
-from bot.config.settings import load_app_settings
+from bot.config.env_files import load_app_settings
 from bot.doctor.examination import examine
 from bot.doctor.result import Result
 from bot.github import GitHub

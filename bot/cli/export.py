@@ -7,7 +7,7 @@ import typer
 
 from bot.client.connection import run_as_person
 from bot.client.names import read_item, read_repo
-from bot.config.settings import load_settings
+from bot.config.env_files import load_settings
 from bot.ledger.export import export_lines
 from bot.reading.cache import Cache
 from contracts.core.base import InputError
@@ -32,7 +32,7 @@ def export(
 
     async def write(cache: Cache) -> None:
         sealer, progress = Sealer(), _Progress()
-        async for line in export_lines(cache, await cache.watch(name), number):
+        async for line in export_lines(cache, await cache.add_repo(name), number):
             sys.stdout.buffer.write(sealer.seal(line))
             progress.follow(line)
 

@@ -7,8 +7,9 @@ from typing import Annotated
 import aiohttp
 import typer
 
+from bot.config.env_files import load_app_settings
 from bot.config.environment import SettingsError
-from bot.config.settings import Settings, load_app_settings
+from bot.config.settings import Settings
 from bot.engine.state.sign_ins import LINK_SECONDS
 from bot.web.signin import link_requests
 from contracts.core.base import InputError

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from bot.cli.comment_commands import ActorOption, SessionOption
+from bot.config.env_files import load_settings
 from bot.config.extras import missing_extra
 from bot.config.logs import configure_logging
-from bot.config.settings import load_settings
 from contracts.core.base import InputError
 
 

@@ -9,8 +9,8 @@ import typer
 
 from bot.cli.arguments import JsonOption
 from bot.client.names import clone_root
+from bot.config.env_files import load_app_settings
 from bot.config.environment import SettingsError
-from bot.config.settings import load_app_settings
 from bot.notify.settings import NotifySettings
 from bot.terminal.exits import FOUND_OR_REFUSED
 from contracts.core.base import InputError

@@ -10,8 +10,9 @@ import typer
 
 from bot.cli.running import run_until_stopped
 from bot.client.names import read_repo
+from bot.config.env_files import load_settings
 from bot.config.logs import configure_standard_logging
-from bot.config.settings import Settings, load_settings
+from bot.config.settings import Settings
 from bot.runner.agent import Agent, Command
 from bot.runner.clients.headless import ADAPTERS, Headless
 from bot.runner.options import Options

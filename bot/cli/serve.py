@@ -11,11 +11,11 @@ import typer
 from bot.cli.machine_lock import machine_lock
 from bot.cli.running import changes_of, forever, run_until_stopped
 from bot.cli.setup import set_up
-from bot.config.env_files import app_file
+from bot.config.env_files import app_file, load_app_settings
 from bot.config.environment import SettingsError
 from bot.config.extras import missing_extra
 from bot.config.logs import configure_logging
-from bot.config.settings import Settings, load_app_settings
+from bot.config.settings import Settings
 from bot.engine.app import Engine
 from bot.engine.process.background import in_background
 from bot.github import GitHub

@@ -8,7 +8,7 @@ from bot.cli.progress import reading_progress
 from bot.cli.warnings import policy_with_warning
 from bot.client.connection import run_as_person
 from bot.client.names import read_repo
-from bot.config.settings import load_settings
+from bot.config.env_files import load_settings
 from bot.history.stats_view import stats_view
 from bot.ledger.reader import ledgers_for
 from bot.reading.cache import Cache
@@ -28,7 +28,7 @@ def stats(
     name, settings = read_repo(repo), load_settings()
 
     async def read(cache: Cache) -> tuple[Stats, Policy]:
-        found = await cache.watch(name)
+        found = await cache.add_repo(name)
         await cache.refresh(found)
         policy, now = policy_with_warning(found), cache.gateway.now()
         period = Period(parse_since(since, now, policy.zone), now)

@@ -8,7 +8,8 @@ import typer
 from bot.cli.machine_lock import machine_lock
 from bot.client.connection import run_with_github
 from bot.client.names import read_repo
-from bot.config.settings import Settings, load_app_settings
+from bot.config.env_files import load_app_settings
+from bot.config.settings import Settings
 from bot.engine.app import Engine
 from bot.github import GitHub, Unavailable
 from bot.terminal.exits import FOUND_OR_REFUSED, NO_ANSWER

@@ -8,7 +8,7 @@ import typer
 from bot.cli.arguments import OptionalRepoArgument
 from bot.client.connection import run_as_person
 from bot.client.names import read_repo
-from bot.config.settings import load_settings
+from bot.config.env_files import load_settings
 from bot.reading.cache import Cache
 from contracts.core.base import InputError
 from contracts.runs.model import PAUSE_LABEL, PAUSE_MEANING
@@ -46,7 +46,7 @@ def uninstall(
 
 async def _labels(cache: Cache, name: str) -> tuple[list[str], list[str]]:
     """Ours, and those that are only named like ours."""
-    repo = await cache.watch(name)
+    repo = await cache.add_repo(name)
     await repo.refresh()
     listed, prefixes = await repo.labels.listed(), repo.policy.labels
     pause = [it.name for it in listed if (it.name, it.description) == (PAUSE_LABEL, PAUSE_MEANING)]

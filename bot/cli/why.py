@@ -7,7 +7,7 @@ import typer
 from bot.cli.arguments import ItemArgument, JsonOption
 from bot.client.connection import run_as_person
 from bot.client.names import read_item
-from bot.config.settings import load_settings
+from bot.config.env_files import load_settings
 from bot.ledger.tracing import trace
 from bot.reading.cache import Cache
 from bot.terminal.why_page import why_page
@@ -20,7 +20,7 @@ def why(item: ItemArgument, as_json: JsonOption = False) -> None:
     ref, settings = read_item(item), load_settings()
 
     async def ask(cache: Cache) -> tuple[Explanation, tzinfo]:
-        repo = await cache.watch(ref.repo)
+        repo = await cache.add_repo(ref.repo)
         return await trace(cache, repo, ref.number), repo.policy.zone
 
     told, zone = run_as_person(settings, ask)

@@ -64,7 +64,7 @@ class Poster:
 
     @classmethod
     async def on(cls, cache: Cache, ref: ItemRef, list_lag: float) -> "Poster":
-        repo = cache.repo_named(ref.repo) or await cache.watch(ref.repo)
+        repo = cache.repo_named(ref.repo) or await cache.add_repo(ref.repo)
         return cls(cache, repo, ref, list_lag)
 
     async def give(self, line: CommandLine, timeout: float, *, again: bool = False) -> Answer:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from bot.config.env_files import DOTENV, app_file, read_own
+from bot.config.env_files import DOTENV, PERSONAL, app_file, read_own
 from bot.config.environment import SettingsError, without_blanks
-from bot.config.settings import PERSONAL, Settings
+from bot.config.settings import Settings
 from bot.doctor.result import Result, ok, warning
 from bot.notify.settings import NotifySettings
 

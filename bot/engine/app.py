@@ -241,7 +241,7 @@ class Engine:
         if not self._accounts.serves(listed):
             raise SettingsError(f"{not_served(listed)} {ADVICE}")
         installation = self._serve(listed)
-        installation.writes_only_in = (await installation.watch(repo)).id
+        installation.writes_only_in = (await installation.add_repo(repo)).id
         installation.queue.add(DiscoverKey(), Priority.WAKE)
 
     def _serve(self, listed: Node) -> Installation:

@@ -65,7 +65,7 @@ async def _read_other(cache: Cache, ref: ItemRef) -> _Read:
 
 
 async def _read(cache: Cache, ref: ItemRef) -> _Read:
-    repo = cache.repo_named(ref.repo) or await cache.watch(ref.repo)
+    repo = cache.repo_named(ref.repo) or await cache.add_repo(ref.repo)
     snapshot = await cache.read(repo, ref.number)
     if snapshot and (why := snapshot.stored.unreadable):
         return f"Its card cannot be read. {why}"

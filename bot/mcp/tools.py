@@ -130,7 +130,7 @@ class Tools:
     async def why(self, item: Item = "") -> str:
         """Say what happened to an item, whose turn it is, and where it stopped."""
         async with self._caller.client() as client:
-            repo = await client.cache.watch((ref := self._caller.ref(item)).repo)
+            repo = await client.cache.add_repo((ref := self._caller.ref(item)).repo)
             found = await trace(client.cache, repo, ref.number)
             return Styled.from_ansi("\n".join(why_page(found, repo.policy.zone))).plain
 

@@ -11,7 +11,8 @@ from bot.client.dispose import Result, dispose
 from bot.client.lines import command_line
 from bot.client.names import read_repo, read_repos
 from bot.client.planner import Disposition
-from bot.config.settings import Settings, load_settings
+from bot.config.env_files import load_settings
+from bot.config.settings import Settings
 from bot.github import GitHub
 from bot.openwork.arguments import split_items
 from bot.openwork.session import actor_in, client_for, fetch, remember

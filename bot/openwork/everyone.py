@@ -7,7 +7,7 @@ import typer
 
 from bot.client.connection import run_as_person
 from bot.client.listing import NO_REPOSITORY
-from bot.config.settings import load_settings
+from bot.config.env_files import load_settings
 from bot.github import GitHubError
 from bot.openwork.session import repos_in
 from bot.openwork.state import Scope
@@ -39,7 +39,7 @@ async def _read(names: Sequence[str], cache: Cache) -> tuple[Overview, dict[obje
     failed: dict[object, Exception] = {}
     for name in names:
         try:
-            await cache.watch(name)
+            await cache.add_repo(name)
         except GitHubError as error:
             failed[name] = error
     if not (repos := list(cache.repos.values())):

@@ -10,7 +10,8 @@ from bot.client.linear import Linear, LinearSettings
 from bot.client.listing import Lister
 from bot.client.memory import read_memory
 from bot.client.names import read_actor, read_repo, read_repos
-from bot.config.settings import Settings, load_settings
+from bot.config.env_files import load_settings
+from bot.config.settings import Settings
 from bot.github import GitHub
 from bot.openwork.state import Scope, State, editing
 from contracts.openwork.model import Memory, OpenWork

@@ -9,7 +9,8 @@ import typer
 from bot.client.connection import run_with_github
 from bot.client.listing import NO_REPOSITORY
 from bot.client.watch import Watch
-from bot.config.settings import Settings, load_settings
+from bot.config.env_files import load_settings
+from bot.config.settings import Settings
 from bot.github import GitHub
 from bot.openwork.session import client_for, lister_for, repos_in
 from bot.openwork.state import Scope

@@ -43,8 +43,8 @@ class Cache:
         self.exclusive = asyncio.Lock()
         """Held from reading a limit that spans items until the decision is committed."""
 
-    async def watch(self, name: str) -> Repository:
-        """Add a repository by name, for a reader that has no installation to list."""
+    async def add_repo(self, name: str) -> Repository:
+        """For a reader that has no installation to list."""
         listed = await self.gateway.get("/repos/{owner}/{repo}", repo=name)
         return self.repos.setdefault(listed["id"], Repository(self.gateway, listed))
 

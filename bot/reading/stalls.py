@@ -30,7 +30,7 @@ class Audit:
 
 
 async def audit_of(cache: Cache, name: str, progress: Callable[[int, int], None]) -> Audit:
-    repo = await cache.watch(name)
+    repo = await cache.add_repo(name)
     unread = await scan.load(cache, [repo], progress)
     rows = rows_of(_findings(cache, repo, await _reports(cache, repo)), cache.index)
     items = cache.index.in_repo(repo.name)

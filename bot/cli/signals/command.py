@@ -12,9 +12,10 @@ from bot.cli.arguments import JsonOption, OptionalRepoArgument
 from bot.cli.signals.outbox import Letter, Outbox, OutboxSettings
 from bot.cli.signals.sender import Delivery, Sender
 from bot.client.names import read_repo
+from bot.config.env_files import load_settings
 from bot.config.environment import SettingsError
 from bot.config.logs import configure_logging
-from bot.config.settings import Settings, load_settings
+from bot.config.settings import Settings
 from bot.config.signal_tokens import SignalSettings
 from bot.config.validation import first_problem
 from bot.terminal.exits import FOUND_OR_REFUSED, NO_ANSWER

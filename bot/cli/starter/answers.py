@@ -8,8 +8,8 @@ from enum import StrEnum
 import typer
 
 from bot.client.connection import run_as_person
+from bot.config.env_files import load_settings
 from bot.config.environment import SettingsError
-from bot.config.settings import load_settings
 from bot.github import GitHubError
 from bot.reading.cache import Cache
 from bot.runner.clients.headless import ADAPTERS

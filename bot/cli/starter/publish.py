@@ -6,7 +6,7 @@ from pathlib import Path
 from bot.cli.starter.files import FORMS, READY
 from bot.client.connection import run_as_person
 from bot.client.names import read_repo
-from bot.config.settings import load_settings
+from bot.config.env_files import load_settings
 from bot.git.as_user import git
 from bot.git.command import without_passwords
 from bot.github import Priority
@@ -45,7 +45,7 @@ def publish(root: Path, paths: Iterable[str], policy: Policy) -> str:
 
 async def _make_labels(cache: Cache, name: str, policy: Policy) -> str | None:
     """A form applies only labels that exist, and so does `gh`. Returns the default branch."""
-    repo = await cache.watch(name)
+    repo = await cache.add_repo(name)
     await repo.refresh()
     await repo.labels.ensure(repo.name, (*FORMS, READY), policy.labels, Priority.COMMAND)
     return repo.default_branch

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from dotenv import set_key
 
-from bot.config.env_files import app_file, read_own
-from bot.config.settings import load_app_settings
+from bot.config.env_files import app_file, load_app_settings, read_own
 from bot.git.as_user import git
 from bot.notify.settings import NotifySettings
 from contracts.core.base import InputError

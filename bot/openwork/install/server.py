@@ -1,7 +1,7 @@
 """The MCP server's entry. It allows no tool: that is for the user to do."""
 
 from bot.client.coding_agent import SERVER
-from bot.config.settings import PERSONAL
+from bot.config.env_files import PERSONAL
 from bot.openwork.install.files import Files, Place, drop, lookup
 from bot.openwork.install.hooks import program
 from bot.openwork.state import Scope

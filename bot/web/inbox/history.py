@@ -23,22 +23,22 @@ class _RestrictedCache(Cache):
         super().__init__(installation.gateway, installation.app)
         self._names = names
 
-    async def watch(self, name: str) -> Repository:
+    async def add_repo(self, name: str) -> Repository:
         if name not in self._names:
             raise NotFound(f"{name} does not exist, or you cannot see it.", 404)
-        return await super().watch(name)
+        return await super().add_repo(name)
 
 
 async def read_story(
     installation: Installation, ref: ItemRef, seen: Collection[str]
 ) -> Explanation:
     cache = _RestrictedCache(installation, seen)
-    return await trace(cache, await cache.watch(ref.repo), ref.number)
+    return await trace(cache, await cache.add_repo(ref.repo), ref.number)
 
 
 async def read_stats(installation: Installation, name: str, length: timedelta) -> Stats:
     cache = _RestrictedCache(installation, [name])
-    repo, now = await cache.watch(name), cache.gateway.now()
+    repo, now = await cache.add_repo(name), cache.gateway.now()
     period = Period(now - length, now)
     ledgers = await ledgers_for(cache, repo, period)
     # Thousands of ledgers take seconds, in which webhooks must still be answered.

@@ -14,8 +14,9 @@ from typing import NamedTuple
 from aiohttp import web
 from cachetools import LRUCache
 
+from bot.config.env_files import settings_to_save
 from bot.config.manifest import permissions
-from bot.config.settings import Settings, settings_to_save
+from bot.config.settings import Settings
 from bot.github import GitHubError
 from bot.github.http.enterprise import manifest_for
 from bot.web.health import health_routes

@@ -6,9 +6,9 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import Field
 
 from bot.client.linear import Linear, LinearSettings
-from bot.config.env_files import app_file
+from bot.config.env_files import app_file, load_app_settings, load_settings, settings_to_save
 from bot.config.environment import EnvSettings, SettingsError
-from bot.config.settings import Settings, load_app_settings, load_settings, settings_to_save
+from bot.config.settings import Settings
 from bot.notify.phone import Phone
 from bot.web.setup.credentials import require_writable, save
 from tests.bot.github.http.scripted import private_key

@@ -168,7 +168,7 @@ async def test_five_thousand_entries_fit_cost_nothing_more_and_export_whole(gith
 async def test_the_stored_changes_alone_add_up_to_the_record(world, small_pages):
     item = await busy_item(world)
     async with watching(world) as cache:
-        repo = await cache.watch("acme/app")
+        repo = await cache.add_repo("acme/app")
         ledger = await read_ledger(cache, repo, item.number)
         assert await read_ledger(cache, repo, 9) is None
     assert list(history(ledger.entries))[-1][1] == ledger.record == await world.record(item)

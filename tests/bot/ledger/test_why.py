@@ -12,7 +12,7 @@ from tests.scenarios.requests.steps import requests_in
 async def why(world, item, token="visitor"):
     await world.settle()
     async with watching(world, token) as cache:
-        return await trace(cache, await cache.watch(item.repo), item.number)
+        return await trace(cache, await cache.add_repo(item.repo), item.number)
 
 
 def said(answer):

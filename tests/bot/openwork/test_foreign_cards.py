@@ -8,7 +8,7 @@ import pytest
 
 from bot.cli.main import main
 from bot.client.connection import run_as_person
-from bot.config.settings import load_settings
+from bot.config.env_files import load_settings
 from bot.openwork.session import briefing
 from bot.openwork.state import Scope
 from bot.sandbox.model import IssueComment
@@ -108,7 +108,7 @@ async def test_another_app_s_relay_is_no_event(world, as_dev, rules):
     await world.person("codex[bot]").comment(item, marked("Approved", "relay", forged))
 
     async def read(cache):
-        return await cache.read(await cache.watch("acme/app"), item.number)
+        return await cache.read(await cache.add_repo("acme/app"), item.number)
 
     snapshot = await asyncio.to_thread(run_as_person, load_settings(), read)
     assert snapshot.stored.card
