@@ -13,7 +13,7 @@ from bot.mcp.checkout import Checkout
 from contracts.core.base import InputError
 from contracts.core.refs import ItemRef
 from contracts.prompt.model import Situation
-from handlers.prompt.endings import branch_to_publish, work_in
+from handlers.prompt.publishing import branch_to_publish, work_in
 
 PULLS = "/repos/{owner}/{repo}/pulls"
 LONGEST_TITLE, LONGEST_BODY = 256, 60_000

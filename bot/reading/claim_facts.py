@@ -8,7 +8,7 @@ from bot.github.http.errors import NotFound
 from bot.github.pushes import pushes_to
 from bot.reading.cache import Cache
 from bot.reading.repository import Repository
-from contracts.claims.model import SUB_ISSUES, Blocking, Claimant, Pushes
+from contracts.claims.model import SUB_ISSUES, Blocking, Claimant, PushesTo
 from contracts.core.refs import ItemRef
 from contracts.ledger.card import Card
 from contracts.snapshot import Snapshot
@@ -65,7 +65,7 @@ def blocking(cache: Cache, repo: Repository, snapshot: Snapshot) -> Blocking:
     return Blocking(items=tuple(named), private=private, hidden=hidden, sub_issues=own)
 
 
-async def last_pushes(cache: Cache, pushes: Pushes) -> dict[str, datetime]:
+async def last_pushes(cache: Cache, pushes: PushesTo) -> dict[str, datetime]:
     """From the branch's activity, since a commit's author and date are whatever git was told."""
     gateway, (repo, number) = cache.gateway, pushes.pull
     latest: dict[str, datetime] = {}

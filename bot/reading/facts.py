@@ -19,7 +19,7 @@ from contracts.claims.model import (
     REJECTION,
     Blocking,
     Claimant,
-    Pushes,
+    PushesTo,
     Rejection,
 )
 from contracts.core.refs import ItemRef, Sha
@@ -144,7 +144,7 @@ async def writers(asked: Asked, _: str) -> dict[str, Permission]:
 
 
 async def pushes(asked: Asked, which: str) -> dict[str, datetime]:
-    return await last_pushes(asked.cache, Pushes.parse(which))
+    return await last_pushes(asked.cache, PushesTo.parse(which))
 
 
 async def rejection(asked: Asked, name: str) -> Rejection | None:

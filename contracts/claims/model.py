@@ -142,7 +142,7 @@ class Rejection(Model):
     by: str
 
 
-class Pushes(NamedTuple):
+class PushesTo(NamedTuple):
     """Those to a pull request: all, or those up to a time."""
 
     pull: ItemRef
@@ -152,7 +152,7 @@ class Pushes(NamedTuple):
         return f"{self.pull} {self.until.isoformat()}" if self.until else str(self.pull)
 
     @classmethod
-    def parse(cls, spelt: str) -> "Pushes":
+    def parse(cls, spelt: str) -> "PushesTo":
         """Reads what `str` wrote."""
         pull, _, until = spelt.partition(" ")
         return cls(ItemRef.parse(pull), datetime.fromisoformat(until) if until else None)
@@ -174,4 +174,4 @@ LAST_BUSY = Fact[datetime | None]("last-busy", datetime | None)
 REJECTION = Fact[Rejection | None]("rejection", Rejection | None)
 """The newest that stands against the given pull request's head."""
 LAST_PUSHES = Fact[dict[str, datetime]]("last-pushes", dict[str, datetime])
-"""About `Pushes`: when each account last pushed, by GitHub's own clock."""
+"""About `PushesTo`: when each account last pushed, by GitHub's own clock."""

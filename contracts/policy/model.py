@@ -12,7 +12,7 @@ from contracts.core.base import Model
 from contracts.core.refs import is_team_name
 from contracts.core.text import as_code, one_line
 from contracts.policy import values
-from contracts.policy.values import MAX_LABEL, AnyCase, Misfit, fold
+from contracts.policy.values import MAX_LABEL, AnyCase, BadValue, normalised
 from contracts.times.quiet_hours import NEVER, NIGHT, QuietHours, parse_hours
 
 POLICY_PATH = ".github/wakeline.yml"
@@ -49,7 +49,7 @@ class Agent(Section):
     @classmethod
     def _has_an_account(cls, accounts: tuple[str, ...]) -> tuple[str, ...]:
         if not accounts:
-            raise Misfit("An agent needs an account.", "List the login that it comments as.")
+            raise BadValue("An agent needs an account.", "List the login that it comments as.")
         return accounts
 
 
@@ -102,7 +102,7 @@ class Review(Section):
     @model_validator(mode="after")
     def _humans_are_among_approvals(self) -> Self:
         if self.humans > self.approvals:
-            raise Misfit(
+            raise BadValue(
                 f"`humans` is {self.humans}, but `approvals`, which includes them, "
                 f"is {self.approvals}.",
                 f"Set `approvals: {self.humans}` or `humans: {self.approvals}`.",
@@ -156,7 +156,7 @@ class Board(Section):
     @classmethod
     def _not_a_users(cls, data: Any) -> Any:
         if isinstance(data, dict) and "user" in data:
-            raise Misfit(
+            raise BadValue(
                 "GitHub Apps cannot reach projects that a user owns.",
                 "Use an organisation's project with `org`, or remove `board`.",
                 at=("user",),
@@ -177,7 +177,9 @@ class Prefixes(Section):
     def _distinct(self) -> Self:
         names = [name for _, name in self]
         if twice := next((name for name in names if names.count(name) > 1), None):
-            raise Misfit(f"{as_code(twice)} names two label families.", "Give each its own prefix.")
+            raise BadValue(
+                f"{as_code(twice)} names two label families.", "Give each its own prefix."
+            )
         return self
 
 
@@ -205,7 +207,7 @@ class Signals(Section):
     def is_urgent(self, source: str) -> bool:
         if isinstance(self.urgent, bool):
             return self.urgent
-        return fold(source) in map(fold, self.urgent)
+        return normalised(source) in map(normalised, self.urgent)
 
 
 def _lasting(default: str, description: str) -> Any:
@@ -291,7 +293,7 @@ class Policy(Section):
 
     def agents_on(self, login: str) -> tuple[str, ...]:
         """The agents that act through this account, in the policy's order."""
-        account = fold(login)
+        account = normalised(login)
         return tuple([name for name, agent in self.actors.items() if account in agent.accounts])
 
     def agents_for(self, owner: str) -> tuple[str, ...]:
@@ -299,7 +301,7 @@ class Policy(Section):
         return tuple(name for name, it in self.actors.items() if owner in (name, *it.lanes))
 
     def is_agent_or_lane(self, name: str) -> bool:
-        return fold(name) in self.actors or fold(name) in self.lanes
+        return normalised(name) in self.actors or normalised(name) in self.lanes
 
     def is_team(self, name: str) -> bool:
         """An actor or a lane may have a slash in its name too."""
@@ -348,9 +350,9 @@ class Policy(Section):
     def _no_twins(cls, named: Any) -> Any:
         seen: dict[str, object] = {}
         for name in named if isinstance(named, dict) else ():
-            if seen.setdefault(fold(str(name)), name) != name:
+            if seen.setdefault(normalised(str(name)), name) != name:
                 fix = "Merge the two; letter case does not tell names apart."
-                raise Misfit(f"{as_code(name)} is listed twice.", fix, at=(name,))
+                raise BadValue(f"{as_code(name)} is listed twice.", fix, at=(name,))
         return named
 
     @model_validator(mode="after")
@@ -358,8 +360,8 @@ class Policy(Section):
         for login in self.people:
             try:
                 self.back_at(login)
-            except Misfit as misfit:
-                raise Misfit(misfit.message, misfit.fix, ("people", login, "away_until")) from None
+            except BadValue as bad:
+                raise BadValue(bad.message, bad.fix, ("people", login, "away_until")) from None
         return self
 
     @model_validator(mode="after")
@@ -368,7 +370,7 @@ class Policy(Section):
         for name, at in self._owners():
             if len(name) > room:
                 message = f"{as_code(name)} does not fit a label of {MAX_LABEL} characters."
-                raise Misfit(message, f"Shorten it to {room}.", at)
+                raise BadValue(message, f"Shorten it to {room}.", at)
         return self
 
     def _owners(self) -> Iterator[tuple[str, tuple[str | int, ...]]]:
@@ -382,7 +384,7 @@ class Policy(Section):
 
 
 def _spellings(labels: Iterable[str]) -> set[str]:
-    return {re.sub(r" ?: ?", ":", fold(label)) for label in labels}
+    return {re.sub(r" ?: ?", ":", normalised(label)) for label in labels}
 
 
 class PolicyProblem(Model):

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from contracts.core.base import InputError, Model
 from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH, Policy, PolicyProblem
-from contracts.policy.values import Misfit, fold
+from contracts.policy.values import BadValue, normalised
 from contracts.policy.yaml_tree import Node, YamlError, read_yaml
 
 MAX_PROBLEMS = 20
@@ -55,8 +55,8 @@ def parse_policy(text: str, path: str = POLICY_PATH) -> Policy:
 
 def _problem(details: ErrorDetails, root: Node, path: str) -> PolicyProblem:
     at = details["loc"]
-    if isinstance(misfit := details.get("ctx", {}).get("error"), Misfit):
-        at, message, fix = at + misfit.at, misfit.message, misfit.fix
+    if isinstance(bad := details.get("ctx", {}).get("error"), BadValue):
+        at, message, fix = at + bad.at, bad.message, bad.fix
     else:
         message, fix = _explain(details)
     return PolicyProblem(path=path, line=_line(root, at), message=message, fix=fix)
@@ -112,6 +112,6 @@ def _line(node: Node, at: Location) -> int:
         if isinstance(node.value, list) and isinstance(part, int):
             node = node.value[part]
         elif isinstance(node.value, dict) and isinstance(part, str):
-            folded = {fold(key): child for key, child in node.value.items()}
+            folded = {normalised(key): child for key, child in node.value.items()}
             node = node.value.get(part) or folded.get(part, node)
     return node.line

@@ -26,7 +26,7 @@ _LOGIN = r"[a-z0-9][a-z0-9_-]{0,99}(?:\[bot\])?"
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-class Misfit(InputError):
+class BadValue(InputError):
     """A value that a policy cannot hold. `at` leads from the validated value to the culprit."""
 
     def __init__(self, message: str, fix: str, at: tuple[str | int, ...] = ()) -> None:
@@ -35,22 +35,22 @@ class Misfit(InputError):
 
 
 @lru_cache(maxsize=1024)
-def fold(name: str) -> str:
+def normalised(name: str) -> str:
     return normalize("NFKC", name).strip().removeprefix("@").lower()
 
 
 def _matching(pattern: str, kind: str, fix: str) -> AfterValidator:
     def check(text: str) -> str:
-        if not re.fullmatch(pattern, fold(text)):
-            raise Misfit(f"{as_code(text)} is not {kind}.", fix)
-        return fold(text)
+        if not re.fullmatch(pattern, normalised(text)):
+            raise BadValue(f"{as_code(text)} is not {kind}.", fix)
+        return normalised(text)
 
     return AfterValidator(check)
 
 
 def _not_operator(name: str) -> str:
     if name == "operator":
-        raise Misfit("`operator` stands for the policy's operators.", "Choose another name.")
+        raise BadValue("`operator` stands for the policy's operators.", "Choose another name.")
     return name
 
 
@@ -67,7 +67,7 @@ def _zone(name: str) -> str:
     cities = [zone for zone in sorted(_zones()) if zone.endswith(f"/{wanted}")]
     close = cities or get_close_matches(wanted[:50], _zones(), n=1) or ["europe/berlin"]
     fix = f"Use an IANA name, such as `{_zones()[close[0]]}`."
-    raise Misfit(f"{as_code(name)} is not a time zone.", fix)
+    raise BadValue(f"{as_code(name)} is not a time zone.", fix)
 
 
 def _duration(value: Any) -> timedelta:
@@ -75,15 +75,15 @@ def _duration(value: Any) -> timedelta:
         duration = value if isinstance(value, timedelta) else parse_duration(str(value))
     except InputError:
         fix = "Write a number and a unit, up to `365d`: `15m`, `4h`, `3d` or `2w`."
-        raise Misfit(f"{as_code(str(value))} is not a usable length of time.", fix) from None
+        raise BadValue(f"{as_code(str(value))} is not a usable length of time.", fix) from None
     if not timedelta(0) <= duration <= LONGEST_DURATION:
-        raise Misfit(f"{as_code(str(value))} is out of range.", "Use at most `365d`.")
+        raise BadValue(f"{as_code(str(value))} is out of range.", "Use at most `365d`.")
     return duration
 
 
 def _not_zero(duration: timedelta) -> timedelta:
     if duration < timedelta(minutes=1):
-        raise Misfit("This length of time leaves nobody time to act.", "Use `1m` or more.")
+        raise BadValue("This length of time leaves nobody time to act.", "Use `1m` or more.")
     return duration
 
 
@@ -92,7 +92,7 @@ def _hours(text: str) -> str:
         parse_hours(text)
     except InputError as error:
         fix = "Write it as `22:00-07:00`, or `never`."
-        raise Misfit(f"{as_code(text)} cannot be quiet hours. {error}", fix) from None
+        raise BadValue(f"{as_code(text)} cannot be quiet hours. {error}", fix) from None
     return text
 
 
@@ -105,7 +105,7 @@ def _wake(text: str) -> str:
         when = ()
     if isinstance(when, tuple):
         fix = "Use a length of time such as `3d`, or `now`, `reply`, `blockers`, `pr` or `ci`."
-        raise Misfit(f"{as_code(text)} is not a wake that suits every item.", fix)
+        raise BadValue(f"{as_code(text)} is not a wake that suits every item.", fix)
     return text.strip().lower()
 
 
@@ -114,17 +114,17 @@ def instant_of(text: str, zone: str) -> datetime:
     """A policy is read on any day, so its dates need a year."""
     typed, fix = " ".join(text[:100].lower().split()), "Write it as `2027-01-15`."
     if not re.search(r"\d{4}", typed):
-        raise Misfit(f"{as_code(text)} is not a date with a year.", fix)
+        raise BadValue(f"{as_code(text)} is not a date with a year.", fix)
     try:
         days = (datetime(year, 1, 1, tzinfo=ZoneInfo(zone)) for year in (1980, 1990))
         instant, *others = {match_instant(typed, today) for today in days}
     except OverflowError:
-        raise Misfit(f"{as_code(text)} is too far off.", fix) from None
+        raise BadValue(f"{as_code(text)} is too far off.", fix) from None
     except InputError as error:
         message, _, advice = str(error).rpartition(". ")
-        raise Misfit(f"{message}.", advice) from None
+        raise BadValue(f"{message}.", advice) from None
     if instant is None or others:
-        raise Misfit(f"{as_code(text)} is not a date with a year.", fix)
+        raise BadValue(f"{as_code(text)} is not a date with a year.", fix)
     return instant
 
 
@@ -134,7 +134,7 @@ def _path(text: str) -> str:
         parts.pop()
     if not parts or ".." in parts or re.search(r"[*?]|, ", "".join(parts)):
         fix = "Name each folder or file from the root, without wildcards, as in `[docs/adr]`."
-        raise Misfit(f"{as_code(text)} is not a path in the repository.", fix)
+        raise BadValue(f"{as_code(text)} is not a path in the repository.", fix)
     return "/".join(parts)
 
 
@@ -147,7 +147,7 @@ def _switch_or_names(value: Any) -> Any:
         return _SWITCH.get(value.lower(), (value,))
     names = isinstance(value, list | tuple) and all(isinstance(name, str) for name in value)
     if not names and not isinstance(value, bool):
-        raise Misfit("This is neither a switch nor names.", "Write `true` or `[CI, Deploy]`.")
+        raise BadValue("This is neither a switch nor names.", "Write `true` or `[CI, Deploy]`.")
     return value
 
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from contracts.claims.model import LAST_PUSHES, MOST_EXPIRIES, Claim, Pushes
+from contracts.claims.model import LAST_PUSHES, MOST_EXPIRIES, Claim, PushesTo
 from contracts.core.refs import ItemRef
 from contracts.core.text import as_code
 from contracts.record import Record
@@ -51,7 +51,7 @@ def _last_push(record: Record, held: Claim, until: datetime | None, ctx: Context
     pushes = (
         at
         for ref in dict.fromkeys((*linked, *work_of(record).pulls))
-        for account, at in ctx.fact(LAST_PUSHES, Pushes(ref, until)).items()
+        for account, at in ctx.fact(LAST_PUSHES, PushesTo(ref, until)).items()
         if _pushed_for(held.actor, account, ref, ctx)
     )
     return max([held.since, *pushes])

@@ -29,7 +29,7 @@ Written = Literal["done", "failed", "blocked", "released"]
 OUTCOMES: tuple[Written, ...] = ("done", "failed", "blocked", "released")
 
 
-class Turn(NamedTuple):
+class Destination(NamedTuple):
     """Where a handoff leads, unless it names another owner or wake."""
 
     state: State
@@ -113,17 +113,17 @@ def _is_own(author: str | None, call: Call, ctx: Context) -> bool:
     return author in (agent.accounts if agent else (call.actor.account,))
 
 
-def _turn(record: Record, outcome: Written, held: Claim, now: Wake) -> Turn:
+def _turn(record: Record, outcome: Written, held: Claim, now: Wake) -> Destination:
     if pulls := work_of(record).pulls:
         merge = OnItems(kind="pr", since=now.since, items=pulls)
-        return Turn(State.IN_REVIEW, OPERATOR, merge, because("to-see-through"))
+        return Destination(State.IN_REVIEW, OPERATOR, merge, because("to-see-through"))
     if outcome == "done":
-        return Turn(State.IN_REVIEW, OPERATOR, now, because("to-accept"))
+        return Destination(State.IN_REVIEW, OPERATOR, now, because("to-accept"))
     if outcome == "failed":
-        return Turn(State.BACKLOG, OPERATOR, now, because("to-decide-on-retry"))
+        return Destination(State.BACKLOG, OPERATOR, now, because("to-decide-on-retry"))
     if under_research(record):
-        return Turn(State.RESEARCH, held.lane, now, record.action)
-    return Turn(State.READY, held.lane, until_claimed(now.since))
+        return Destination(State.RESEARCH, held.lane, now, record.action)
+    return Destination(State.READY, held.lane, until_claimed(now.since))
 
 
 def accept(record: Record, call: Call, ctx: Context) -> Outcome:

@@ -32,7 +32,7 @@ def with_work(record: Record, **changes: object) -> Record:
 
 
 def under_research(record: Record) -> bool:
-    """The gate stays shut when a label moves the item out of `research`."""
+    """An open question still counts after a label moves the item out of `research`."""
     return record.state == State.RESEARCH or bool(record.research and record.research.inquiry)
 
 

@@ -9,7 +9,7 @@ from contracts.claims.model import (
     SUB_ISSUES,
     Blocking,
     Claimant,
-    Pushes,
+    PushesTo,
 )
 from contracts.core.refs import ItemRef
 from contracts.requests.answer_codes import free_code
@@ -54,7 +54,7 @@ def held(item, claimant):
 
 
 def last_pushes(item, which):
-    pull, until = Pushes.parse(which)
+    pull, until = PushesTo.parse(which)
     return {by: at for at, by in item.repo.items[pull].pushes if at <= (until or at)}
 
 

@@ -14,7 +14,7 @@ from bot.github import GitHubError
 from bot.reading.cache import Cache
 from bot.runner.clients.headless import ADAPTERS
 from contracts.core.base import InputError
-from contracts.policy.values import fold
+from contracts.policy.values import normalised
 
 CLIENTS = tuple(ADAPTERS)
 WAYS_TO_APPROVE = """\
@@ -48,14 +48,14 @@ def gather(
     ask: bool,
 ) -> Answers:
     """Whatever a flag has settled is not asked."""
-    me = fold(me or _my_login(ask))
+    me = normalised(me or _my_login(ask))
     if ask and not teammates:
         teammates = [_ask("Teammates' logins, or none if you work alone", "none")]
     if ask and not agents:
         agents = _ask_for_agents(me)
     others = tuple(name for name in _words(teammates) if name != me)
     named = (word.partition("=") for word in _words(agents))
-    accounts = {name: fold(account) or me for name, _, account in named}
+    accounts = {name: normalised(account) or me for name, _, account in named}
     if approval is None and (not others or me in accounts.values()):
         approval = _ask_for_approval() if ask else Approval.CODE
     return Answers(me, others, accounts, approval)
@@ -82,7 +82,7 @@ def _ask_for_agents(me: str) -> list[str]:
 
 def _ask_for_approval() -> Approval:
     typer.echo(WAYS_TO_APPROVE)
-    while (typed := fold(_ask("Approve by", Approval.CODE.value))) not in list(Approval):
+    while (typed := normalised(_ask("Approve by", Approval.CODE.value))) not in list(Approval):
         typer.echo("Answer code or attested.")
     return Approval(typed)
 
@@ -92,5 +92,5 @@ def _ask(question: str, default: str | None) -> str:
 
 
 def _words(texts: Sequence[str]) -> list[str]:
-    words = map(fold, " ".join(texts).replace(",", " ").split())
+    words = map(normalised, " ".join(texts).replace(",", " ").split())
     return [word for word in dict.fromkeys(words) if word != "none"]
