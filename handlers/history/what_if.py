@@ -6,7 +6,7 @@ are compared. Deadlines and observations are worked out afresh, so their times c
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from pydantic import JsonValue, ValidationError
@@ -17,6 +17,7 @@ from contracts.ledger.model import history
 from contracts.policy.model import Policy
 from contracts.record import Record
 from contracts.report.findings import Summary
+from contracts.runs.model import HOLDS
 from contracts.workflow.escalation import LAST_ACTED
 from contracts.workflow.events import Due, Event, Observed
 from contracts.workflow.facts import LABELS, MissingFact
@@ -65,7 +66,8 @@ class WhatIf(NamedTuple):
 
 def what_if(case: Case, policy: Policy) -> WhatIf:
     entries, obstacle = replayable(case)
-    was, would_be = _Refold(case, entries, None), _Refold(case, entries, policy)
+    was = _Refold(case, entries, None, {})
+    would_be = _Refold(case, entries, policy, was.outages)
     open_end = would_be.undetermined or was.undetermined
     if would_be.ran_to_the_end and (was.undetermined, was.record) == (open_end, would_be.record):
         open_end = None  # Both runs are in one state, and only lack news since the last entry.
@@ -89,9 +91,13 @@ def _is_recorded(policy: Policy, case: Case) -> bool:
 
 
 class _Refold(Fold):
-    """The recorded events under `policy`, or with None under their own."""
+    """The recorded events under `policy`, or with None under their own, which finds the outages."""
 
-    def __init__(self, case: Case, recorded: list[Entry], policy: Policy | None) -> None:
+    def __init__(
+        self, case: Case, recorded: list[Entry], policy: Policy | None, outages: dict[int, datetime]
+    ) -> None:
+        self.outages = outages
+        """By entry: the deadline that the App missed before it, and so must have been off at."""
         self._contexts, self._case, self._policy = RecordedContexts(case), case, policy
         super().__init__(Record(), self._contexts.ctx)
         self._fell = {(e.event.deadline, e.event.at) for e in recorded if isinstance(e.event, Due)}
@@ -112,7 +118,9 @@ class _Refold(Fold):
                 if isinstance(entry.event, Unfamiliar):
                     self.undetermined = Undetermined(entry.event.at, _UNFAMILIAR)
                     return
+                self._allow_for_outage(entry)
                 self._take_recorded(entry.event)
+                self.ctx.catching_up = False
                 if following is None or following.recorded_at != entry.recorded_at:
                     self.pass_deadlines(entry.recorded_at)
                     self.observe(entry.recorded_at)
@@ -126,9 +134,10 @@ class _Refold(Fold):
             self.undetermined = Undetermined(self._tried_at, "A recorded fact cannot be read.")
 
     def _suppose_idle_elsewhere(self) -> None:
-        """A ledger says what an agent did on other items only if it fell silent on this one."""
+        """A ledger says what agents did elsewhere, or what held them, only if one fell silent."""
         facts = self.ctx.facts
         assert isinstance(facts, dict)
+        facts.setdefault(HOLDS.question(), {})
         for agent in self.ctx.policy.actors:
             facts.setdefault(LAST_ACTED.question(agent), None)
 
@@ -140,6 +149,16 @@ class _Refold(Fold):
         if policy.ignore != recorded.ignore and policy.ignores(self.ctx.fact(LABELS)):
             return "The item would have been ignored from here on."
         return None
+
+    def _allow_for_outage(self, entry: Entry) -> None:
+        """An App that catches up reads all the news before it concludes that anyone was silent."""
+        if self._policy is None and (due := self.next_deadline()):
+            at = max(due[0], self._reached)
+            if at <= entry.event.at and (due[1], at) not in self._fell:
+                self.outages[entry.seq] = due[0]
+        if since := self.outages.get(entry.seq):
+            self.pass_deadlines(since - timedelta(seconds=1))
+            self.ctx.catching_up = True
 
     def _take_recorded(self, event: Event) -> None:
         if not isinstance(event, Due | Observed):

@@ -57,3 +57,22 @@ def test_what_needs_a_fact_that_nobody_asked_for_is_undetermined(repo):
     assert "prefix" in undetermined.why
     _, undetermined = tried(item, "ignore: {labels: [api]}")
     assert "ignored" in undetermined.why
+
+
+def test_an_agents_turn_passes_on_sooner(crew):
+    task = crew.issue().comment("dev", "/next backend")
+    crew.wait(minutes=30)
+    found, undetermined = tried(task, AGENTS + "durations: {respond_agent: 10m}")
+    assert found["deadline escalation"].would_be.change["owner"] == "operator"
+    assert undetermined is None
+
+
+def test_a_turn_that_moved_while_the_app_was_off_does_not_pass_on(crew):
+    task = crew.issue().comment("dev", "/next backend")
+    crew.now += timedelta(hours=3)
+    task.close("lead")
+    assert tried(task, AGENTS) == ({}, None)
+    found, undetermined = tried(task, AGENTS + "durations: {respond_agent: 2h}")
+    assert (list(found), undetermined) == (["stall overdue"], None)
+    found, _ = tried(task, AGENTS + "durations: {respond_agent: 10m}")
+    assert found["deadline escalation"].was is None, "the App may still have been running then"
