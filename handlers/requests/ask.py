@@ -130,7 +130,14 @@ def opening_takes_too_long(record: Record, _: Context) -> datetime | None:
 
 
 def not_opened(record: Record, event: Due, ctx: Context) -> Outcome:
-    return fire(record, event, ctx, NOT_OPENED)
+    """The asker cannot help, so the card says it, and the wait lasts as long as any other."""
+    wake = record.wake
+    assert isinstance(wake, At)
+    limit = wake.since + ctx.policy.durations.event_wake
+    if limit <= event.at:
+        return fire(record, event, ctx, NOT_OPENED)
+    asks = (it.evolve(stand_in=limit) if it.stand_in == wake.at else it for it in asks_of(record))
+    return Outcome(with_asks(record, *asks).evolve(wake=wake.evolve(at=limit)), words(NOT_OPENED))
 
 
 def _news(record: Record, ctx: Context) -> tuple[datetime, Ask] | None:

@@ -27,9 +27,7 @@ def hidden(written, kind):
 
 
 def is_notice(comment):
-    """Other than the warning that a request is slow to open, which a long outage rightly causes."""
-    id = (hidden(comment, "said") or {"id": ""})["id"]
-    return id.startswith("notice") and "has not been opened yet" not in comment["body"]
+    return (hidden(comment, "said") or {"id": ""})["id"].startswith("notice")
 
 
 class Call(NamedTuple):

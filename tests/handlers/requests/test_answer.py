@@ -57,6 +57,14 @@ def test_a_request_closed_unanswered_wakes_the_asker_and_says_so(task):
     assert "without an answer" in task.text
 
 
+def test_a_request_that_is_slow_to_open_wakes_the_asker_only_as_any_wait_does(crew, task):
+    task.comment(CODEX, "/ask lead Ship?")
+    crew.wait(days=6)
+    assert task.turn == ("backlog", "codex", "time") and "not been opened" in task.text
+    crew.wait(days=1)
+    assert task.turn == WOKEN and "not been opened" in words(task.record.wake.why)
+
+
 def test_a_request_opened_by_hand_gets_a_code(crew):
     request = crew.issue("type:request", "next:qa", body="")
     assert labels(request) == {"type:request", "state:pending", "next:qa", "wake:now"}

@@ -4,7 +4,7 @@ import pytest
 
 from bot.engine.controllers.item_writer import ItemWriter
 from bot.reading.cache import Cache
-from tests.scenarios.report.test_report import announcements, listed, text
+from tests.scenarios.report.test_report import announcements, listed, stall, text
 
 SECRET = "ghs_in_an_error"
 
@@ -54,6 +54,23 @@ async def test_githubs_errors_on_one_item_count_after_the_grace(world):
     assert await world.reports() == []
     await world.advance(minutes=10)
     assert await listed(world) == [issue.number]
+
+
+async def test_a_request_that_github_refuses_is_a_stall_and_not_the_askers_turn(world):
+    await stall(world)  # The report is open before opening issues fails.
+    issue = await world.dev.open_issue()
+    rule = {"fault": "status", "status": 422, "count": 1000, "match": "POST /issues"}
+    await world.faults(next=[rule])
+    await world.dev.comment(issue, "/ask lead Ship?")
+    for _ in range(3):
+        await world.advance(minutes=10)
+    await world.dev.comment(issue, "Any news?")
+    assert await world.told(issue) == [] and "wake:time" in await world.labels(issue)
+    assert issue.number in await listed(world) and "keeps failing" in await text(world)
+    await world.recover()
+    await world.advance(minutes=16)
+    assert "wake:blockers" in await world.labels(issue)
+    assert issue.number not in await listed(world)
 
 
 async def test_an_outage_of_all_writes_blames_no_item(world):
