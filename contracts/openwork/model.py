@@ -65,7 +65,7 @@ class OpenItem(Model):
     held_in: str | None = Field(default=None, exclude=True)
     """The session in which the actor's lease on it runs. Empty if that has no name."""
     left_to: str | None = Field(default=None, exclude=True)
-    """The person whose decision it awaits, in a list that an agent reads."""
+    """The person whose decision it awaits, if the reader must leave it to them."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from contracts.openwork.model import Reason, Status
 from contracts.report.findings import Finding, StallCode, Summary
-from contracts.workflow.actors import AGENTS, OPERATOR
+from contracts.workflow.actors import AGENTS, OPERATOR, PEOPLE
 from contracts.workflow.labels import State
 from contracts.workflow.wakes import At, Now
 from handlers.agenda.identity import Identity
@@ -49,6 +49,8 @@ class AgendaItem:
     """Why `/claim` would refuse a task that is offered to the actor, in safe Markdown."""
     holds_up: int = 0
     """How many open items wait for it."""
+    awaits: str | None = None
+    """The person whose turn it is, if the actor owes nothing. Only the digest reminds them."""
 
     @property
     def since(self) -> datetime | None:
@@ -66,7 +68,7 @@ def assess(
     operators = _operators_gaps(item, found, now) if me.is_operator else []
     holes = [gap for gap in (found if why else operators) if gap.code in NO_DISPOSITION]
     blocked = _awaits_a_brief(item, found) and not me.is_operator
-    # A pull request that lies with someone else is still its author's to chase.
+    # A pull request that lies with someone else is still overdue for its author.
     owed = [gap for gap in found if why and (me.acts_for(gap.owner) or "author" in why)]
     late = [gap for gap in owed if gap.code in LATE and not blocked]
     late += [gap for gap in operators if gap.code not in NO_DISPOSITION]
@@ -78,16 +80,20 @@ def assess(
     refusal = _claim_refusal(item, me, held) if may_claim and _is_offered(item) else None
     woken = its_turn and isinstance(item.record.wake, Now) and not blocked
     claimable = refusal == ""
+    owed_by_others = bool(late) and not any(me.acts_for(gap.owner) for gap in late)
+    awaits_a_person = owed_by_others and item.record.standing in PEOPLE and not its_turn
+    deadlines = (gap.counts_from for gap in late if not (gap.expires or awaits_a_person))
     return AgendaItem(
         summary=item,
         me=me,
         reasons=why,
         status=_status(bool(stalls), woken, bool(holes) and not blocked, claimable),
         stall=min(stalls or holes, key=lambda gap: list(StallCode).index(gap.code), default=None),
-        overdue_at=min((gap.counts_from for gap in late if not gap.expires), default=None),
+        overdue_at=min(deadlines, default=None),
         claimable=claimable,
         refusal=refusal or "",
         holds_up=holds_up(item.ref, index),
+        awaits=item.record.owner if awaits_a_person else None,
     )
 
 

@@ -13,6 +13,7 @@ def for_an_agent(work: OpenWork) -> OpenWork:
 
 
 def _left_to(person: str | None, item: OpenItem) -> OpenItem:
-    if item.command is None or item.command.startswith(_NO_DECISION):
+    is_their_move = item.due and "turn" in item.reasons
+    if item.command.startswith(_NO_DECISION) if item.command else not is_their_move:
         return item
     return item.evolve(command=None, action="", overdue_at=None, left_to=person)

@@ -10,12 +10,13 @@ from contracts.core.text import one_line
 from contracts.ledger.card import Entry
 from contracts.openwork.model import STATUSES, OpenItem, OpenWork, Outside
 from contracts.report.findings import Finding, Summary
+from contracts.workflow.actors import PEOPLE
 from contracts.workflow.events import Closed, Commanded
 from handlers.agenda.agenda import claims_held
 from handlers.agenda.identity import Identity
 from handlers.agenda.item import LATE, NO_DISPOSITION, AgendaItem, assess
 from handlers.claims.state import claim_on
-from handlers.core.addressees import may_approve_by_comment
+from handlers.core.addressees import approval_for, may_approve_by_comment
 from handlers.core.index import Index
 from handlers.core.wakes import describe
 from handlers.core.wording import words
@@ -29,6 +30,8 @@ OWN = '"NEXT ACTION"'
 def open_item(item: AgendaItem, name: str | None = None) -> OpenItem:
     summary, record, wake = item.summary, item.summary.record, item.summary.record.wake
     name, stall = name or str(summary.ref), _stall_to_fix(item)
+    command = _fix_command(stall, item, name) if stall else _command(item, name)
+    left_to = item.awaits if item.status == "overdue" and not command else None
     return OpenItem(
         item=name,
         title=summary.title,
@@ -38,13 +41,30 @@ def open_item(item: AgendaItem, name: str | None = None) -> OpenItem:
         state=record.state,
         next=record.owner,
         wake=wake and describe(wake, "", item.me.policy),
-        action=readable(stall.fix) if stall and not stall.fix_is_command else words(record.action),
+        action="" if left_to else _action(item, stall),
         note=readable(_note(item)),
         since=item.since,
         overdue_at=item.overdue_at,
-        command=_fix_command(stall, item, name) if stall else _command(item, name),
+        command=command,
         held_in=_held_in(item),
+        left_to=left_to,
     )
+
+
+def _action(item: AgendaItem, stall: Finding | None) -> str:
+    if stall and not stall.fix_is_command:
+        return readable(stall.fix)
+    return readable(_other_way_to_approve(item)) or words(item.summary.record.action)
+
+
+def _other_way_to_approve(item: AgendaItem) -> str:
+    """For a person whose review it is, and whose comment would not count."""
+    record, me = item.summary.record, item.me
+    review, is_theirs = record.review, me.actor.kind == "person" and me.acts_for(record.owner)
+    if is_theirs and review and review.turn and review.turn.to == "review":
+        how = approval_for(me.actor.name, item.summary.subject, review, me.policy)
+        return "" if _may_approve(item) else how
+    return ""
 
 
 def _held_in(item: AgendaItem) -> str | None:
@@ -80,7 +100,7 @@ def _fix_command(stall: Finding, item: AgendaItem, name: str) -> str | None:
 
 def _may_approve(item: AgendaItem) -> bool:
     pull, review, me = item.summary.subject, item.summary.record.review, item.me
-    if review is None or pull.author == me.actor.account:
+    if review is None or (me.actor.kind != "person" and pull.author == me.actor.account):
         return False
     return may_approve_by_comment(me.actor.name, pull, review, me.policy)
 
@@ -100,6 +120,10 @@ def _command(item: AgendaItem, name: str) -> str | None:
             return me.command("wakeline", verb, name, rest)
         if turn and turn.to == "review" and _may_approve(item):
             return me.command("wakeline", "approve", name, short(turn.head))
+        if _other_way_to_approve(item):
+            return None
+    elif record.standing in PEOPLE and item.status == "overdue":
+        return None  # They have been told, and `next` would tell them again.
     elif record.owner and record.standing != "unknown":
         # This wakes them again, and leaves the turn theirs.
         return me.command("wakeline", "next", name, shlex.quote(record.owner))

@@ -31,7 +31,7 @@ _REASONS = {
 
 
 def list_text(work: OpenWork) -> str:
-    how = [_how(work)] if any(item.pressing for item in work.items) else []
+    how = [_how(work)] if any(it.pressing and not it.left_to for it in work.items) else []
     return "\n\n".join(["\n".join(_heading(work)), *map(_entry, work.items), *how])
 
 

@@ -4,8 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+from contracts.core.refs import short
+from contracts.openwork.model import OpenWork
 from contracts.record import Tampering
 from handlers.agenda.reasons import PullDetails
+from handlers.openwork.agents import for_an_agent
+from handlers.openwork.view import list_text
 from tests.handlers.agenda.steps import agenda_of, listed, statuses
 from tests.handlers.repo import Repo
 
@@ -47,18 +51,36 @@ def test_it_agrees_with_the_card(wake):
     assert (shown.since, shown.due) == (getattr(wake, "at", wake.since), wake.kind == "now")
 
 
-def test_an_author_chases_a_late_review_without_taking_the_turn():
+@pytest.mark.parametrize(("by", "name"), [("codex[bot]", "codex"), ("dev", "dev")])
+def test_an_author_is_not_steered_to_remind_a_person_nor_kept_from_stopping(by, name):
     repo = Repo()
-    pull = repo.pull(by="codex[bot]")
-    assert statuses(repo, "codex") == {1: "waiting"}
-    repo.wait(days=2)
-    shown = listed(repo, "codex")[1]
-    assert (shown.status, shown.command) == (
-        "overdue",
-        f"wakeline next {pull.ref} operator --as codex",
-    )
-    pull.comment("codex[bot]", "/next operator")
-    assert statuses(repo, "codex") == {1: "waiting"}
+    pull = repo.pull(by=by)
+    for status in ("waiting", "overdue"):
+        shown = listed(repo, name)[1]
+        assert (shown.status, shown.command, shown.overdue_at) == (status, None, None)
+        repo.wait(days=2)
+    text = list_text(OpenWork(actor=name, at=repo.now, items=(shown,)))
+    assert text.endswith(f"Only {pull.record.owner} decides this. Do not act on it.")
+    assert "to do:" not in text
+
+
+@pytest.mark.parametrize(
+    ("review", "command", "action"),
+    [
+        ("{}", None, "Approve {} in the inbox or by code"),
+        ("{self: attested}", "wakeline approve acme/app#1 {} --as lead", ""),
+    ],
+)
+def test_a_person_who_shares_an_account_is_shown_how_to_approve(review, command, action):
+    repo = Repo(f"operators: [lead]\nactors: {{codex: {{accounts: [lead]}}}}\nreview: {review}")
+    head = short(repo.pull(by="lead").comment("lead", "/evidence Done as=codex").head)
+    for status in ("due", "overdue"):
+        shown = listed(repo, "lead")[1]
+        assert (shown.status, shown.command) == (status, command and command.format(head))
+        assert action.format(head) in shown.action.replace("`", "")
+        [to_agent] = for_an_agent(OpenWork(actor="lead", at=repo.now, items=(shown,))).items
+        assert (to_agent.left_to, to_agent.overdue_at) == ("lead", None)
+        repo.wait(days=2)
 
 
 def test_a_requested_reviewer_sees_a_pull_request_that_lies_with_another():
