@@ -1,21 +1,9 @@
 """Which checks a branch requires, and from whom it wants ours."""
 
-from dataclasses import dataclass
-
 from bot.github.http.hidden import hidden_in
 from bot.github.nodes import Node, nodes
+from contracts.review.branch import Gate
 from contracts.snapshot import CHECK_NAME
-
-
-@dataclass(frozen=True)
-class Gate:
-    branch: str
-    apps: frozenset[int | None]
-    """The App that each ruleset wants the check from. None stands for any source."""
-    classic: bool
-    """Classic protection requires it. GitHub does not show the App from which."""
-    hidden: bool = False
-    """GitHub does not show all the rules, so others may require it."""
 
 
 def gate_of(branch: Node) -> Gate:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bot.github import Gateway, document
-from bot.github.branch_rules import Gate, gate_of
+from bot.github.branch_rules import gate_of
 from bot.github.labels import LabelCatalog
 from bot.github.nodes import Node, absent, instant, nodes
 from bot.github.people import People, is_about_people
@@ -21,6 +21,7 @@ from contracts.core.refs import ItemRef, Sha, is_team_name
 from contracts.ledger.card import FORMAT, Card
 from contracts.policy.model import Policy
 from contracts.report.findings import Finding, Summary
+from contracts.review.branch import Gate
 from contracts.snapshot import Snapshot
 from contracts.workflow.actors import OPERATOR
 from handlers.fold.summary import summarise

@@ -69,11 +69,9 @@ def _mark_older(cache: Cache, repo: Repository, reports: Sequence[ReportIssue]) 
 
 def _ungated(repo: Repository, reports: Sequence[ReportIssue]) -> list[Finding]:
     """Without the App there is no check to require. Its report is the sign that it is there."""
-    gate, policy = repo.gate, repo.policy
-    if policy.gate == "advisory" or gate is None or gate.classic or gate.hidden or any(gate.apps):
-        return []
     since = min((report.created_at for report in reports), default=None)
-    return [ungated(gate.branch, bool(gate.apps), since, policy)] if since else []
+    finding = ungated(repo.gate, None, since, repo.policy)
+    return [finding] if finding else []
 
 
 def own_findings(cache: Cache, repo: Repository) -> list[Finding]:

@@ -6,6 +6,7 @@ from contracts.core.refs import short
 from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH, Policy
 from contracts.report.findings import Finding, StallCode, Summary
+from contracts.review.branch import Gate
 from contracts.snapshot import CHECK_NAME
 from contracts.workflow.actors import OPERATOR
 from handlers.core.addressees import approval_for
@@ -54,7 +55,19 @@ def gate_bypassed(item: Summary, _: Index, policy: Policy) -> Finding | None:
     return for_a_while(finding, ending.found_at if ending else None, policy)
 
 
-def ungated(branch: str, required: bool, installed_at: datetime, policy: Policy) -> Finding:
+def ungated(
+    gate: Gate | None, app_id: int | None, installed_at: datetime | None, policy: Policy
+) -> Finding | None:
+    """A reader that cannot know `app_id` takes any App that the rules name for this one."""
+    if policy.gate == "advisory" or gate is None or installed_at is None:
+        return None
+    names_the_app = any(gate.apps) if app_id is None else app_id in gate.apps
+    if names_the_app or gate.classic or gate.hidden:
+        return None
+    return _ungated(gate.branch, bool(gate.apps), installed_at, policy)
+
+
+def _ungated(branch: str, required: bool, installed_at: datetime, policy: Policy) -> Finding:
     """GitHub does not say since when, and a time that outlives a restart is needed.
 
     It gets the longer grace, since a rule can name the App only after its first check.

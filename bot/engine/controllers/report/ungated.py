@@ -18,10 +18,6 @@ def after_sweep(installation: Installation, repo: Repository) -> None:
 
 
 def _finding(installation: Installation, repo: Repository) -> Finding | None:
-    gate, installed_at = repo.gate, installation.app.installed_at
-    if repo.policy.gate == "advisory" or gate is None or installed_at is None:
-        return None
-    if gate.classic or gate.hidden or installation.app.id in gate.apps:
-        return None
-    finding = ungated(gate.branch, bool(gate.apps), installed_at, repo.policy)
-    return finding if finding.holds_at(installation.gateway.now()) else None
+    app = installation.app
+    finding = ungated(repo.gate, app.id, app.installed_at, repo.policy)
+    return finding if finding and finding.holds_at(installation.gateway.now()) else None
