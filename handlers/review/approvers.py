@@ -1,7 +1,9 @@
 """What kind of approver gave a verdict. Every pass asks again, as access and policies change."""
 
+from collections.abc import Collection
+
 from contracts.review.model import ApproverKind, Review, Verdict
-from contracts.workflow.actors import is_bot
+from contracts.workflow.actors import WRITE_ACCESS, Permission, is_bot
 from handlers.core.actors import is_operator, is_person_with_write
 from handlers.core.context import Context
 from handlers.review.authors import agent_authors, authors
@@ -12,6 +14,18 @@ def with_approver(verdict: Verdict, review: Review, ctx: Context) -> Verdict:
     kind = _kind_of_approver(verdict, review, ctx)
     operator = kind in BY_PEOPLE and is_operator(verdict.account, ctx)
     return verdict.evolve(voice=kind, operator=operator)
+
+
+def still_counts(approval: Verdict, role: Permission, operators: Collection[str]) -> bool:
+    """Of a person's approval. With no `operators` named, the admins are the operators."""
+    if not rests_on_operators(approval, role):
+        return role in WRITE_ACCESS
+    return approval.account in operators if operators else role == "admin"
+
+
+def rests_on_operators(approval: Verdict, role: Permission) -> bool:
+    """Only then need their teams be read."""
+    return approval.operator and role in WRITE_ACCESS
 
 
 def may_lift(rejection: Verdict, account: str | None, review: Review, ctx: Context) -> bool:

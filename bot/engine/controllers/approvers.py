@@ -3,8 +3,7 @@
 from bot.engine.state.installation import Installation
 from bot.github import Priority
 from bot.reading.repository import Repository
-from contracts.review.model import Verdict
-from contracts.workflow.actors import WRITE_ACCESS
+from handlers.review.approvers import rests_on_operators, still_counts
 from handlers.review.gate import BY_PEOPLE, tally
 
 
@@ -15,15 +14,12 @@ async def recheck(installation: Installation, repo: Repository) -> None:
         if item.closed_at or review is None or not (count := tally(review, repo.policy)).passes:
             continue
         for verdict in (each for each in count.approvals if each.voice in BY_PEOPLE):
-            if not await _still_counts(verdict, repo):
+            role = await repo.people.permission(repo.name, verdict.account)
+            operators = await _operators(repo) if rests_on_operators(verdict, role) else []
+            if not still_counts(verdict, role, operators):
                 installation.look_at(item.ref, Priority.CHECK)
 
 
-async def _still_counts(verdict: Verdict, repo: Repository) -> bool:
-    role = await repo.people.permission(repo.name, verdict.account)
-    if role not in WRITE_ACCESS or not verdict.operator:
-        return role in WRITE_ACCESS
-    if not (names := await repo.named_operators()):
-        return role == "admin"
-    members = [login for name in names for login in await repo.members(name) or ()]
-    return verdict.account in (*names, *members)
+async def _operators(repo: Repository) -> list[str]:
+    names = await repo.named_operators()
+    return [*names, *[login for name in names for login in await repo.members(name) or ()]]
