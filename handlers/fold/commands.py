@@ -12,7 +12,7 @@ from contracts.workflow.events import Commanded
 from contracts.workflow.labels import STATES
 from contracts.workflow.tidying import tidied
 from handlers.core.actors import actor_of, acts_for, can_write, check_as_name
-from handlers.core.addressees import ANYONE
+from handlers.core.addressees import ANYONE, approval_for, may_approve_by_comment
 from handlers.core.context import Context
 from handlers.core.room import require_room
 from handlers.core.rule import Authority, Call, Command, Outcome, reply
@@ -155,7 +155,7 @@ def _tell_bot(record: Record, event: Commanded, bot: Actor) -> Outcome | None:
 
 def _help(record: Record, call: Call, ctx: Context) -> Outcome:
     rows = [
-        f"- `{command.usage}`: {command.summary}"
+        f"- `{command.usage}`: {_summary(command, record, call.actor, ctx)}"
         for command in command_table().values()
         if _authorised(command, record, call.actor, ctx)
         and command.offered(record)
@@ -163,6 +163,14 @@ def _help(record: Record, call: Call, ctx: Context) -> Outcome:
     ]
     text = "\n".join([f"This item is in {record.state}. You can post:\n", *rows])
     return Outcome(record, "Listed the commands.", (reply(call.event, text),))
+
+
+def _summary(command: Command, record: Record, actor: Actor, ctx: Context) -> str:
+    if command.name == "approve" and actor.kind == "person" and record.review:
+        case = actor.name, ctx.subject, record.review, ctx.policy
+        if not may_approve_by_comment(*case):
+            return f"Refused from this account. {approval_for(*case)}"
+    return command.summary
 
 
 HELP = Command(

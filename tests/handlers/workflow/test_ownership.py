@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.handlers.repo import AGENTS
+from tests.handlers.repo import AGENTS, Repo
 from tests.handlers.steps import labels, said
 
 
@@ -91,6 +91,25 @@ def test_two_commands_in_one_comment_run_in_order(repo):
 )
 def test_what_is_not_a_command_does_nothing(repo, body):
     assert labels(repo.issue().comment("dev", body)) == set()
+
+
+@pytest.mark.parametrize(
+    ("account", "options", "review", "refused"),
+    [
+        ("lead", "as=lead", "{}", True),
+        ("lead", "as=lead", "{self: attested}", False),
+        ("dev", "", "{}", True),
+        ("qa", "", "{}", False),
+    ],
+    ids=["shared", "attested", "author", "another"],
+)
+def test_help_says_if_an_approval_would_be_refused(account, options, review, refused):
+    repo = Repo(f"operators: [lead]\nactors: {{codex: {{accounts: [lead]}}}}\nreview: {review}")
+    pull = repo.pull(by="dev")
+    [reply] = [it for it in said(pull.comment(account, f"/help {options}")) if "can post" in it]
+    assert ("in the inbox or by code" in reply) is refused
+    replies = said(pull.comment(account, f"/approve {pull.head} {options}"))
+    assert any("was refused" in it for it in replies) is refused
 
 
 def test_help_lists_what_fits_the_item_now(repo):
