@@ -59,7 +59,8 @@ def run(
     """
     settings, seconds = load_settings(), read_seconds(timeout)
     name, agent = actor or settings.actor, _agent(client, command or [])
-    options = Options(read_repo(repo), agent, name, jobs, seconds, runs_per_day, once)
+    typed = ("wakeline", *sys.argv[1:])
+    options = Options(read_repo(repo), agent, name, jobs, seconds, runs_per_day, once, typed)
     configure_standard_logging(settings, retries=False)
     run_until_stopped(_serve(options, settings, Screen(as_json=as_json)))
 

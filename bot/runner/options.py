@@ -1,6 +1,8 @@
 """What a runner is told to do, and what its parts share."""
 
+import shlex
 from dataclasses import dataclass
+from itertools import pairwise
 
 from bot.client.watch import Watch
 from bot.config.settings import Settings
@@ -19,6 +21,15 @@ class Options:
     """Seconds."""
     runs_per_day: int = 50
     once: bool = False
+    typed: tuple[str, ...] = ("wakeline", "run")
+    """The command line that started it."""
+
+    def command_as(self, name: str) -> str:
+        """What follows `--` is the agent's own, and stays as it is."""
+        end = self.typed.index("--") if "--" in self.typed else len(self.typed)
+        pairs = pairwise(("", *self.typed[:end]))
+        kept = [it for last, it in pairs if "--as" not in (last, it.partition("=")[0])]
+        return shlex.join([*kept, "--as", name, *self.typed[end:]])
 
 
 @dataclass(frozen=True)

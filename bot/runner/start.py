@@ -1,5 +1,6 @@
 """Starting a runner. What is wrong with the machine is found before any task could be blamed."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from bot.client.client import Client
@@ -9,7 +10,7 @@ from bot.client.watch import Watch
 from bot.config.settings import Settings
 from bot.git.clone import Clone
 from bot.git.command import GitError
-from bot.github import GitHub
+from bot.github import GitHub, GitHubError
 from bot.runner.environment import warnings
 from bot.runner.events import Event, Tell
 from bot.runner.loop import Runner
@@ -29,8 +30,22 @@ async def run_in(directory: Path, options: Options, settings: Settings, tell: Te
         actor = await _actor_for(options, github, settings)
         watch = Watch.of_repos(github, settings, actor, [options.repo])
         runner = Runner(Setup(options, settings, workspace, watch, tell))
-        await runner.run()
+        try:
+            await runner.run()
+        except InputError:
+            with suppress(GitHubError):  # The first error then says more.
+                await _refuse_a_former_name(actor or options.agent.name, options, github, settings)
+            raise
     return runner
+
+
+async def _refuse_a_former_name(
+    name: str | None, options: Options, github: GitHub, settings: Settings
+) -> None:
+    repo = (await Client(personal_cache(settings, github), None).access(options.repo)).repo
+    if name and (new := (await repo.renames()).get(name.lower())) in repo.policy.actors:
+        command = options.command_as(str(new))
+        raise InputError(f"The agent {name} is now called {new}. Start: {command}") from None
 
 
 async def _actor_for(options: Options, github: GitHub, settings: Settings) -> str | None:

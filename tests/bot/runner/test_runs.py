@@ -14,7 +14,7 @@ from bot.runner import card, job, start
 from contracts.core.base import InputError
 from tests.bot.runner.conftest import COMMIT, LINGER, lives
 from tests.scenarios.claims.steps import READY, ready_task
-from tests.world import ROOT
+from tests.world import AGENTS, ROOT
 
 WAIT = 'until [ -e "$OUT/go" ]; do sleep 0.02; done'
 
@@ -252,4 +252,19 @@ async def test_it_does_not_run_with_a_persons_token(team, machines, actor, why):
     machine = await machines(team.lead)
     with pytest.raises(InputError, match=why):
         await machine.once("true", actor=actor)
+    machine._tasks.clear()
+
+
+@pytest.mark.parametrize("old", ["codex", "qa"], ids=["no login", "a person's login too"])
+async def test_a_renamed_agents_runner_ends_with_the_command_to_paste(team, machine, old):
+    await team.set_policy(AGENTS.replace("codex:", f"{old}:"))
+    typed = ("wakeline", "run", "--as", old, "--once", f"--as={old}", "--", "sh", "--as", "a b")
+    running = machine.start("true", actor=old, typed=typed)
+    await machine.next("watching")
+    await team.set_policy(AGENTS.replace("codex:", "builder:"))
+    await ready_task(team)
+    with pytest.raises(InputError) as error:
+        await asyncio.wait_for(running, 30)
+    command = "wakeline run --once --as builder -- sh --as 'a b'"
+    assert str(error.value) == f"The agent {old} is now called builder. Start: {command}"
     machine._tasks.clear()
