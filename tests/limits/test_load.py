@@ -2,7 +2,7 @@
 
 import asyncio
 
-from bot.engine import app
+from bot.engine.process import host
 from bot.workqueue.queue import WORKERS
 
 ROOM = 3
@@ -11,7 +11,7 @@ ROOM = 3
 async def test_a_full_queue_answers_503_and_a_sweep_finds_what_it_refused(world, monkeypatch):
     issues = [await world.lead.open_issue() for _ in range(WORKERS + ROOM + 2)]
     await world.settle()
-    monkeypatch.setattr(app, "MOST_WAITING", ROOM)
+    monkeypatch.setattr(host, "MOST_WAITING", ROOM)
     [installation], writes_go_on = world.engine.installations.values(), asyncio.Event()
     installation.gateway.before_write = writes_go_on.wait
     attempts = world.sandbox.world.webhooks.attempts
