@@ -125,8 +125,8 @@ class Planner:
         plan = Plan(item, line, home, number, source, withheld=trackers.hides(source))
         if plan.withheld:
             await self._dry_run(plan)
-            now = self._cache.gateway.now()
-            plan.line = without_private_text(line, home.repo.name, home.repo.policy, now)
+            now, zone = self._cache.gateway.now(), home.repo.policy.zone_of(home.me.actor.name)
+            plan.line = without_private_text(line, home.repo.name, zone, now)
         return plan
 
     async def _source(self, item: ItemRef | str) -> Outside:

@@ -69,7 +69,7 @@ def _read(call: Call, ctx: Context) -> tuple[Written, str, Wake | None]:
     when = call.option("wake")
     if when:
         when, summary = take_wake(call.event.line, summary, call.at, ctx)
-    wake = None if when is None else read_wake(when, call.at, ctx)
+    wake = None if when is None else read_wake(when, call.at, ctx, call.actor.name)
     if outcome == "blocked" and not is_a_wait(wake):
         raise InputError("Say what it waits for, as in `wake=2d` or `wake=#12`.")
     if not summary:

@@ -34,12 +34,13 @@ def wake_after(at: datetime, length: timedelta) -> At:
     return At(kind="time", since=at, at=at + length)
 
 
-def read_wake(text: str, at: datetime, ctx: Context) -> Wake:
-    """The wake that `text` asked for at the time `at`. Raises `DeadWake` if it cannot fire."""
+def read_wake(text: str, at: datetime, ctx: Context, by: str = "") -> Wake:
+    """The wake that `text` asked for at `at`, in `by`'s zone. `DeadWake` if it cannot fire."""
+    zone = ctx.policy.zone_of(by)
     try:
-        when = parse_when(text, written_at=at, zone=ctx.policy.zone, repo=ctx.repo)
+        when = parse_when(text, written_at=at, zone=zone, repo=ctx.repo)
     except InputError:
-        why = because("unreadable-wake", typed=text, at=at, zone=ctx.policy.timezone)
+        why = because("unreadable-wake", typed=text, at=at, zone=zone.key)
         raise DeadWake(why) from None
     return make_wake(when, at, ctx)
 

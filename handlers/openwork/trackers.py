@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
@@ -9,7 +10,6 @@ from contracts.core.base import InputError
 from contracts.core.markers import marked, read_marker
 from contracts.core.text import as_code, one_line
 from contracts.openwork.model import TRACKER_LABEL, Outside, Tracked
-from contracts.policy.model import Policy
 from contracts.times.when import split_when
 from contracts.workflow.commands import CommandLine
 from contracts.workflow.labels import State
@@ -43,12 +43,12 @@ def tracker_of(body: str | None, labels: Iterable[str]) -> Tracked | None:
 
 
 def without_private_text(
-    line: CommandLine, home: str, policy: Policy, now: datetime
+    line: CommandLine, home: str, zone: ZoneInfo, now: datetime
 ) -> CommandLine:
     """Words about a private item are as private as its title. Only the wake and the end stay."""
     text, line = line.wake_and_note(), line.evolve(after_wake=0)
     if line.name == "park":
-        when, _ = split_when(text, written_at=now, zone=policy.zone, repo=home)
+        when, _ = split_when(text, written_at=now, zone=zone, repo=home)
         options = {key: value for key, value in line.options.items() if key != "wake"}
         if isinstance(when, datetime):
             return line.evolve(text=f"{when:%Y-%m-%d %H:%M} UTC", options=options)

@@ -47,7 +47,7 @@ def _reminder(by: Actor, text: str, at: datetime, ctx: Context) -> Wake:
     """At the time that the reply names, or else after the usual time to respond."""
     if named := time_in(text):
         with suppress(InputError):
-            return read_wake(named, at, ctx)
+            return read_wake(named, at, ctx, by.name)
     durations = ctx.policy.durations
     return wake_after(at, durations.respond_agent if by.kind == "agent" else durations.respond)
 

@@ -26,7 +26,7 @@ def name_next(record: Record, call: Call, ctx: Context) -> Outcome:
         raise InputError("Name who acts next.")
     when, action = take_wake(call.event.line, rest, call.at, ctx)
     owner = known_owner(who, call.actor, ctx)
-    wake = read_wake("now" if when is None else when, call.at, ctx)
+    wake = read_wake("now" if when is None else when, call.at, ctx, call.actor.name)
     why = because("passed", to=owner, when=describe(wake, ctx.repo, ctx.policy))
     willing = no_longer_declined(record, owner)
     return pass_turn(willing, owner, why, call.at, ctx, wake=wake, action=one_line(action))
@@ -43,8 +43,8 @@ def own(record: Record, call: Call, ctx: Context) -> Outcome:
 
 
 def park(record: Record, call: Call, ctx: Context) -> Outcome:
-    text = call.event.line.wake_and_note()
-    when, note = split_when(text, written_at=call.at, zone=ctx.policy.zone, repo=ctx.repo)
+    text, zone = call.event.line.wake_and_note(), ctx.policy.zone_of(call.actor.name)
+    when, note = split_when(text, written_at=call.at, zone=zone, repo=ctx.repo)
     wake = make_wake(when, call.at, ctx)
     if isinstance(wake, Now):
         raise InputError("`now` is no wait. Name a time or an event, such as `2d` or `reply`.")

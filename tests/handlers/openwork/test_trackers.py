@@ -40,7 +40,7 @@ def test_a_tracker_has_both_the_label_and_the_marker(body, label, is_one):
 
 def withheld(command):
     [line] = read_commands(command)
-    return without_private_text(line, "acme/app", Policy(), MONDAY)
+    return without_private_text(line, "acme/app", Policy().zone, MONDAY)
 
 
 @pytest.mark.parametrize(

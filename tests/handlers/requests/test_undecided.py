@@ -1,6 +1,7 @@
 """Neither "later" nor a question in return is a decision."""
 
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -8,6 +9,7 @@ from contracts.notifications.relays import RelayedCommand
 from contracts.requests.deferrals import deferral_in
 from contracts.workflow.commands import CommandLine
 from contracts.workflow.events import Relayed
+from tests.handlers.repo import AGENTS, Repo
 from tests.handlers.steps import CODEX, ask, question
 
 LATER = [
@@ -134,3 +136,12 @@ def test_a_question_to_a_colleague_is_not_put_to_the_asker(crew, to, owner):
     request = ask(crew.task().comment(CODEX, "/claim"), "/ask lead Drop v1?")
     request.comment("lead", f"{to} who still calls it?")
     assert (request.record.owner, request.replies) == (owner, [])
+
+
+@pytest.mark.parametrize(
+    "text", ["Ask me tomorrow", "/park tomorrow", "/next lead tomorrow", "/next me wake=tomorrow"]
+)
+def test_a_time_is_read_in_the_writers_own_zone(text):
+    _, request = asked(Repo(AGENTS + "people: {lead: {timezone: Asia/Tokyo}}"))
+    at = request.comment("lead", text).record.wake.at
+    assert at.astimezone(ZoneInfo("Asia/Tokyo")).hour == 9
