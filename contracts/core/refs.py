@@ -53,5 +53,19 @@ def short(sha: str) -> str:
     return sha[:7]
 
 
+def repo_url(pull_url: str) -> str:
+    """Empty unless the address is of a pull request, or of something on one."""
+    return pull_url.rpartition("/pull/")[0]
+
+
+def compare_url(pull_url: str, heads: str = "") -> str:
+    return f"{repo_url(pull_url)}/compare/{heads}"
+
+
+def changes_url(pull_url: str, old: str, new: str) -> str:
+    """Two dots compare the trees, which shows what a force-push changed too."""
+    return compare_url(pull_url, f"{old}..{new}")
+
+
 def is_team_name(name: str) -> bool:
     return "/" in name and re.fullmatch(TEAM_NAME, name) is not None

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 
 from contracts.core.base import InputError
-from contracts.core.refs import Sha, short
+from contracts.core.refs import Sha, changes_url, short
 from contracts.core.text import as_code, one_line, plain
 from contracts.notifications.acts import Act, Verb, Way
 from contracts.policy.model import Policy
@@ -75,10 +75,8 @@ def staleness(act: Act, item: Summary) -> str | None:
 
 
 def changes_since(sha: Sha, pull: Summary) -> str:
-    """A link. With two dots it shows the difference after a force-push too."""
     assert pull.record.review is not None
-    heads = f"{short(sha)}..{short(pull.record.review.head)}"
-    return f"{pull.url.rpartition('/pull/')[0]}/compare/{heads}"
+    return changes_url(pull.url, short(sha), short(pull.record.review.head))
 
 
 def stands_already(act: Act, record: Record) -> bool:

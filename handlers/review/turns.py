@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from contracts.core.refs import short
+from contracts.core.refs import changes_url, repo_url, short
 from contracts.core.text import as_code
 from contracts.record import Record
 from contracts.review.model import Review, Turn
@@ -129,13 +129,13 @@ def _rejected_it(name: str, it: Situation) -> bool:
 
 
 def _what_changed(turn: Turn, review: Review) -> tuple[Reason, ...]:
-    """Two dots compare the trees, which shows what a force-push changed too."""
     return tuple(
-        because("changed-since", url=f"{repo}/compare/{verdict.sha}..{review.head}")
+        because("changed-since", url=changes_url(url, verdict.sha, review.head))
         for verdict in review.verdicts
         if (turn.to, turn.owner) == ("review", verdict.by)
-        and verdict.sha not in (None, review.head)
-        and (repo := (verdict.url or "").rpartition("/pull/")[0])
+        and verdict.sha is not None
+        and verdict.sha != review.head
+        and repo_url(url := verdict.url or "")
     )
 
 

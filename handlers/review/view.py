@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from contracts.core.refs import short
+from contracts.core.refs import changes_url, short
 from contracts.core.text import as_code
 from contracts.policy.model import POLICY_PATH, Policy
 from contracts.record import Record, Subject
@@ -119,8 +119,7 @@ def _since(verdict: Verdict) -> str:
 
 
 def _stale(verdict: Verdict, review: Review, pull_url: str) -> str:
-    if verdict.sha in (None, review.head):
+    if verdict.sha is None or verdict.sha == review.head:
         return f"{_verdict_text(verdict)}, but {_DOUBTS[verdict.void or 'base-change']}"
-    # Two dots compare the trees, which shows what a force-push changed too.
-    compare = f"{pull_url.rpartition('/pull/')[0]}/compare/{verdict.sha}..{review.head}"
+    compare = changes_url(pull_url, verdict.sha, review.head)
     return f"{_verdict_text(verdict)} ([what changed since]({compare}))"

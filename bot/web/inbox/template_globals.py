@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from bot.web.signin.viewer import CANNOT_APPROVE
-from contracts.core.refs import ItemRef, short
+from contracts.core.refs import ItemRef, compare_url, short
 from contracts.core.text import counted, one_line
 from contracts.report.findings import Summary
 from handlers.overview import words
@@ -27,7 +27,7 @@ def path_of(ref: ItemRef) -> str:
 
 
 def comparing(pull: Summary) -> str:
-    return f"{pull.url.rpartition('/pull/')[0]}/compare/"
+    return compare_url(pull.url)
 
 
 def stamped(*items: Summary) -> str:
