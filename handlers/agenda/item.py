@@ -11,7 +11,7 @@ from contracts.workflow.labels import State
 from contracts.workflow.wakes import At, Now
 from handlers.agenda.identity import Identity
 from handlers.agenda.order import holds_up
-from handlers.claims.state import misfit, over_limit, unready
+from handlers.claims.state import over_limit, unready, why_unclaimable
 from handlers.core.index import Index
 from handlers.core.overdue import left_by
 from handlers.fold.findings import gaps
@@ -135,5 +135,5 @@ def _claim_refusal(item: Summary, me: Identity, held: int) -> str:
         return item.obstacle.why
     if not me.can_write:
         return "A claim needs write access."
-    unfit = misfit(item.record, item.ref, name, True, me.policy)
+    unfit = why_unclaimable(item.record, item.ref, name, True, me.policy)
     return unfit or over_limit(name, held, me.policy) or ""

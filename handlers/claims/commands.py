@@ -12,10 +12,10 @@ from handlers.claims.leases import begin, renewed
 from handlers.claims.state import (
     claim_on,
     holder_of,
-    misfit,
     over_limit,
     unready,
     why_held_back,
+    why_unclaimable,
     with_work,
     work_of,
 )
@@ -42,7 +42,7 @@ def claim(record: Record, call: Call, ctx: Context) -> Outcome:
             raise InputError(why_held_back(edited))
         return _take_over(record, held, call, ctx)
     its_turn = acts_for(call.actor, record.owner, ctx)
-    if reason := misfit(record, ctx.subject.ref, actor, its_turn, ctx.policy):
+    if reason := why_unclaimable(record, ctx.subject.ref, actor, its_turn, ctx.policy):
         raise InputError(reason)
     if call.actor.kind == "agent":
         others = ctx.fact(HELD, Claimant(actor, call.at))

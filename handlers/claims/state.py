@@ -50,7 +50,9 @@ def held_by(items: Iterable[Summary], actor: str) -> list[Summary]:
     return [it for it in items if (claim := counted_claim(it.record)) and claim.actor == actor]
 
 
-def misfit(record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Policy) -> str | None:
+def why_unclaimable(
+    record: Record, ref: ItemRef, actor: str, its_turn: bool, policy: Policy
+) -> str | None:
     """All that stands in the way of a claim, apart from the actor's other claims."""
     work, agent = work_of(record), policy.actors.get(actor)
     if work.claim:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from contracts.core.refs import ItemRef
 from contracts.report.findings import Summary
-from handlers.claims.state import claim_on, misfit
+from handlers.claims.state import claim_on, why_unclaimable
 from handlers.escalation.stopped import stops_in
 from handlers.overview.model import Source
 from handlers.runs.state import paused_by, run_on
@@ -102,7 +102,9 @@ def _queue(items: Iterable[Summary], agent: str, source: Source) -> _Queue:
             tasks[claim.actor].append(Task(item, claim.since, claim.until is None))
         elif run := run_on(record):
             tasks[run.actor].append(Task(item, run.since, suspended=False))
-        elif not (subject.is_pull or misfit(record, subject.ref, agent, True, source.policy)):
+        elif not (
+            subject.is_pull or why_unclaimable(record, subject.ref, agent, True, source.policy)
+        ):
             ready += not item.obstacle
         elif record.wake and record.wake.kind == "now":
             turns += 1

@@ -4,7 +4,7 @@ import pytest
 
 from contracts.workflow.evidence import EVIDENCE, Link
 from contracts.workflow.facts import BLOCKERS, HIDDEN, ITEM
-from handlers.claims.state import misfit
+from handlers.claims.state import why_unclaimable
 from tests.handlers.answers import evidence, other_item
 
 
@@ -13,7 +13,7 @@ def seen(item, **fields):
 
 
 def is_offered(task):
-    return misfit(task.record, task.ref, "codex", True, task.repo.policy) is None
+    return why_unclaimable(task.record, task.ref, "codex", True, task.repo.policy) is None
 
 
 @pytest.mark.parametrize("labels", [(), ("wake:3d",), ("wake:now",)])
