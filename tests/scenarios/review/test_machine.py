@@ -73,7 +73,7 @@ BREAKAGES = {
     ),
     "any head": ((gate, "is_current", lambda *_: True), [approve("qa"), push("dev")]),
     "no voiding": ((revisions, "_voiding", lambda it, *_: it), [approve("qa"), RETARGET, RETARGET]),
-    "agents as people": ((gate, "PEOPLE", gate.COUNTED), [approve("codex[bot]")]),
+    "agents as people": ((gate, "BY_PEOPLE", gate.COUNTED), [approve("codex[bot]")]),
     "pushers as reviewers": (
         (approvers, "authors", lambda *_: {"dev"}),
         [push("qa"), approve("qa")],

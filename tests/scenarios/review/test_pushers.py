@@ -138,7 +138,7 @@ async def test_an_upgrade_takes_back_only_a_pushers_approval(github, monkeypatch
     world = github  # With no replay at the end, since the first entries follow other rules.
     await world.start()
     with monkeypatch.context() as older:
-        for module in ("standing", "verdicts"):
+        for module in ("status", "verdicts"):
             older.setattr(f"handlers.review.{module}.with_pushers", lambda review, _: review)
         pull = await world.dev.open_pull()
         await world.person(pusher).push(pull)

@@ -129,7 +129,7 @@ async def test_a_named_agents_merge_is_known_for_its_own(world):
 
 
 async def test_a_branch_that_lets_anyone_pass_the_check_is_reported(world):
-    await world.advance(minutes=20)
+    await world.advance(days=1, minutes=20)
     assert await world.reports() == []
     unpinned = {"required_status_checks": [{"context": "wakeline/verdict"}]}
     for rules, words in (
