@@ -1,13 +1,11 @@
 """Making an actor's list of what the sources hold."""
 
 import asyncio
-from collections.abc import Awaitable, Collection, Sequence
+from collections.abc import Awaitable, Collection
 from contextlib import suppress
 from dataclasses import replace
 
 from bot.client.agenda import Agenda
-from bot.client.client import Client
-from bot.client.linear import Linear
 from bot.client.repo_items import RepoItems
 from bot.client.sources import BySource, Result, Sources
 from bot.client.trackers import Trackers
@@ -16,7 +14,6 @@ from bot.reading.repository import Repository
 from contracts.core.refs import ItemRef
 from contracts.openwork.model import (
     TRACKER_LABEL,
-    UNNAMED,
     OpenItem,
     OpenWork,
     Outside,
@@ -29,7 +26,6 @@ from handlers.agenda.item import AgendaItem
 from handlers.core.index import Index
 from handlers.openwork.items import tracked, untracked
 
-NO_REPOSITORY = "None is named. Set WAKELINE_REPOS, pass --repo, or run this inside a clone."
 HIDDEN_TEAM = (
     "The token cannot read it, so its turns are not listed. "
     "Give the token `read:org`, or Members: read if it is fine-grained."
@@ -37,25 +33,9 @@ HIDDEN_TEAM = (
 
 
 class Lister:
-    """The arguments are those of `Sources`."""
-
-    def __init__(
-        self,
-        client: Client,
-        linear: Linear | None,
-        repos: Sequence[str],
-        *,
-        narrow: bool,
-        usual: Sequence[str] = (),
-        deadline: float | None = None,
-    ) -> None:
-        self._client = client
-        self._sources = Sources(
-            client, linear, repos, narrow=narrow, usual=usual, deadline=deadline
-        )
+    def __init__(self, sources: Sources) -> None:
+        self._client, self._sources = sources.client, sources
         self._decided: dict[ItemRef, Summary] = {}
-        if not repos:
-            self._sources.failed[UNNAMED] = NO_REPOSITORY
 
     async def list_all(self) -> OpenWork:
         return (await self.read()).work

@@ -14,6 +14,7 @@ from contracts.core.refs import ItemRef
 from contracts.openwork.model import (
     LINEAR,
     SEARCH,
+    UNNAMED,
     Outside,
     Tracked,
     Unreachable,
@@ -21,6 +22,8 @@ from contracts.openwork.model import (
 from contracts.snapshot import Snapshot
 from contracts.workflow.facts import ITEM
 from handlers.agenda.identity import Identity
+
+NO_REPOSITORY = "None is named. Set WAKELINE_REPOS, pass --repo, or run this inside a clone."
 
 Result = TypeVar("Result")
 BySource = dict[str, tuple[Tracked, Snapshot]]
@@ -43,14 +46,14 @@ class Sources:
         usual: Sequence[str] = (),
         deadline: float | None = None,
     ) -> None:
-        self._client, self._linear, self._repos = client, linear, repos
+        self.client, self._linear, self._repos = client, linear, repos
         self.narrow, self._usual, self._deadline = narrow, usual, deadline
         self.repo_items: dict[str, RepoItems] = {}
         self.outside: dict[str, Outside] = {}
         self.home: RepoItems | None = None
         self.me: Identity | None = None
         self.named: list[RepoAccess] = []
-        self.failed: dict[str, str] = {}
+        self.failed: dict[str, str] = {} if repos else {UNNAMED: NO_REPOSITORY}
 
     async def read(self) -> None:
         await asyncio.gather(self._github(), self.attempt(LINEAR, self._assigned()))
@@ -65,7 +68,7 @@ class Sources:
         self._drop_disputed()
         for ref in refs:
             self.failed.pop(str(ref), None)
-            self._client.facts.pop(ITEM.question(ref), None)
+            self.client.facts.pop(ITEM.question(ref), None)
 
     @property
     def unreachable(self) -> tuple[Unreachable, ...]:
@@ -80,7 +83,7 @@ class Sources:
             return None
 
     async def _github(self) -> None:
-        read = await asyncio.gather(*(self.attempt(n, self._client.access(n)) for n in self._repos))
+        read = await asyncio.gather(*(self.attempt(n, self.client.access(n)) for n in self._repos))
         self.named = [access for access in read if access]
         self.me = primary(self.named).me if self.named else None
         home = (self.me and self.me.policy.home) or await self._usual_home()
@@ -94,28 +97,28 @@ class Sources:
         await asyncio.gather(*work)
 
     async def _usual_home(self) -> str | None:
-        read = await asyncio.gather(*(self.attempt(n, self._client.access(n)) for n in self._usual))
+        read = await asyncio.gather(*(self.attempt(n, self.client.access(n)) for n in self._usual))
         return next(filter(None, (access.repo.policy.home for access in read if access)), None)
 
     def _items_of(self, access: RepoAccess) -> RepoItems:
-        return self.repo_items.setdefault(access.repo.name, RepoItems(self._client, access))
+        return self.repo_items.setdefault(access.repo.name, RepoItems(self.client, access))
 
     async def _read_home(self, name: str) -> None:
-        access = await self._client.access(name)
+        access = await self.client.access(name)
         unread = not (self.narrow or access.repo.name in self.repo_items)
         self.home = repo_items = self._items_of(access)
         await asyncio.gather(repo_items.add_trackers(), *([repo_items.fill()] if unread else []))
 
     async def _search(self) -> None:
-        account = self.me.actor.account if self.me else await self._client.viewer()
-        hits, enrolled = await outside.search(self._client.batch, account, list(self.repo_items))
+        account = self.me.actor.account if self.me else await self.client.viewer()
+        hits, enrolled = await outside.search(self.client.batch, account, list(self.repo_items))
         await asyncio.gather(*(self.attempt(name, self._discover(name)) for name in enrolled))
         for hit in hits:
             if ItemRef.parse(hit.name).repo not in self.repo_items:
                 self.outside.setdefault(hit.id, hit)
 
     async def _discover(self, name: str) -> None:
-        access = await self._client.access(name)
+        access = await self.client.access(name)
         if access.repo.name not in self.repo_items:
             await self._items_of(access).fill()
 
@@ -127,7 +130,7 @@ class Sources:
         """What was read before a second App's card came into view may be that App's."""
         for name, repo_items in self.repo_items.items():
             try:
-                self._client.cache.app_in(repo_items.repo)
+                self.client.cache.app_in(repo_items.repo)
             except TwoApps as error:
                 self.failed[name] = str(error)
                 repo_items.snapshots.clear()
@@ -144,19 +147,19 @@ class Sources:
 
     async def follow(self) -> None:
         """Read what the items wait for, so that no rule has to ask for it one at a time."""
-        index = self._client.cache.index
+        index = self.client.cache.index
         followed = {ref for item in index if not item.closed_at for ref in item.record.follows}
         wanted = {ref for ref in followed if not (known := index.get(ref)) or known.closed_at}
         unread = (ref for ref in wanted if ref.repo in self.repo_items and not index.get(ref))
         reads = [self.repo_items[ref.repo].add(ref.number) for ref in unread]
-        unknown = (ref for ref in wanted if ITEM.question(ref) not in self._client.facts)
-        reads += map(self._client.learn_status, unknown)
+        unknown = (ref for ref in wanted if ITEM.question(ref) not in self.client.facts)
+        reads += map(self.client.learn_status, unknown)
         await asyncio.gather(*(self.attempt("the items waited for", read) for read in reads))
 
     async def _look_up(self, trackers: BySource) -> None:
         marks = [mark for id, (mark, _) in trackers.items() if id not in self.outside]
         ids = [mark.id for mark in marks if mark.system == "github"]
-        found = await self.attempt("tracked items", outside.sources(self._client.batch, ids)) or []
+        found = await self.attempt("tracked items", outside.sources(self.client.batch, ids)) or []
         ids = [mark.id for mark in marks if mark.system == "linear"]
         if ids and self._linear and self._linear.configured:
             found += await self.attempt(LINEAR, self._linear.by_ids(ids)) or []

@@ -17,6 +17,7 @@ from bot.client.client import Client
 from bot.client.connection import personal_cache
 from bot.client.listing import Lister
 from bot.client.probe import Changes, Probes
+from bot.client.sources import Sources
 from bot.config.settings import Settings
 from bot.github import BadCredentials, GitHub, GitHubError, Unavailable
 from contracts.core.refs import ItemRef
@@ -61,7 +62,8 @@ class Watch:
         """Exactly these repositories, and no outside items."""
 
         def new_lister() -> Lister:
-            return Lister(Client(personal_cache(settings, github), actor), None, repos, narrow=True)
+            client = Client(personal_cache(settings, github), actor)
+            return Lister(Sources(client, None, repos, narrow=True))
 
         return cls(github, settings, repos, new_lister)
 

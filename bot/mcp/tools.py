@@ -8,11 +8,12 @@ from rich.text import Text as Styled
 
 from bot.client.client import Client
 from bot.client.linear import Linear, LinearSettings
-from bot.client.listing import NO_REPOSITORY, Lister
+from bot.client.listing import Lister
 from bot.client.next_task import Picker
 from bot.client.poster import Answer, Poster
 from bot.client.prompt import prompt_after, read_prompt
 from bot.client.prompt_item import read_snapshot, record_in
+from bot.client.sources import NO_REPOSITORY, Sources
 from bot.github.issues import post_comment
 from bot.ledger.tracing import trace
 from bot.mcp.caller import PATIENCE, Caller, told
@@ -49,7 +50,7 @@ class Tools:
                 await caller.as_agent(client, (ref := caller.ref(item)).repo)
                 return (await read_prompt(client, ref, session=caller.session, tools=True)).text
             linear = Linear(caller.settings.section(LinearSettings))
-            work = await Lister(client, linear, caller.repos, narrow=True).list_all()
+            work = await Lister(Sources(client, linear, caller.repos, narrow=True)).list_all()
             return f"{list_text(for_an_agent(work))}\n\n{DATA}"
 
     async def claim(self, call: Context, item: Item = "") -> str:

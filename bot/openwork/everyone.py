@@ -6,7 +6,7 @@ from functools import partial
 import typer
 
 from bot.client.connection import run_as_person
-from bot.client.listing import NO_REPOSITORY
+from bot.client.sources import NO_REPOSITORY
 from bot.config.env_files import load_settings
 from bot.github import GitHubError
 from bot.openwork.session import repos_in

@@ -10,6 +10,7 @@ from bot.client.linear import Linear, LinearSettings
 from bot.client.listing import Lister
 from bot.client.memory import read_memory
 from bot.client.names import read_actor, read_repo, read_repos
+from bot.client.sources import Sources
 from bot.config.env_files import load_settings
 from bot.config.settings import Settings
 from bot.github import GitHub
@@ -41,7 +42,7 @@ def lister_for(
     linear, repos = Linear(settings.section(LinearSettings)), repos_in(scope, settings)
     deadline = within and asyncio.get_running_loop().time() + within
     narrow, usual = bool(scope.repos), list(map(read_repo, settings.repos))
-    return Lister(client, linear, repos, narrow=narrow, usual=usual, deadline=deadline)
+    return Lister(Sources(client, linear, repos, narrow=narrow, usual=usual, deadline=deadline))
 
 
 async def gather(

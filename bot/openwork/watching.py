@@ -7,7 +7,7 @@ from contextlib import suppress
 import typer
 
 from bot.client.connection import run_with_github
-from bot.client.listing import NO_REPOSITORY
+from bot.client.sources import NO_REPOSITORY
 from bot.client.watch import Watch
 from bot.config.env_files import load_settings
 from bot.config.settings import Settings
