@@ -5,7 +5,7 @@ import asyncio
 from bot.client.batch import LIGHT, Batch, literal
 from bot.github.nodes import Node, nodes, present, ref_of
 from contracts.openwork.model import Outside, Reason
-from contracts.policy.model import Prefixes
+from contracts.policy.sections import Prefixes
 from contracts.workflow.actors import is_bot
 from contracts.workflow.labels import Family, read_label
 

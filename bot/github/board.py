@@ -10,7 +10,7 @@ from bot.github.http.gateway import Gateway
 from bot.github.http.problems import QueryProblem
 from bot.github.nodes import AppIdentity, Node, absent, account, instant, nodes, present
 from contracts.board.model import OWNER, STATUS, WAKE, BoardEntry, Field, Layout, Option, board_name
-from contracts.policy.model import Board
+from contracts.policy.sections import Board
 from handlers.board.projection import DATA_TYPES, mistyped, with_every_column
 
 BATCHES = ("first", "second", "third")

@@ -10,7 +10,7 @@ from bot.github.http.errors import Invalid, Unclear
 from bot.github.http.gateway import PAGE_SIZE, Gateway
 from bot.github.http.pacing import Priority
 from bot.github.nodes import Node, instant, nodes
-from contracts.policy.model import Prefixes
+from contracts.policy.sections import Prefixes
 from contracts.workflow.labels import Label, read_label
 from handlers.workflow.label_colours import appearance
 from handlers.workflow.label_origins import Listed, foreign_labels

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from bot.github import Forbidden, Gateway, GitHubError, Invalid
 from bot.github.board import MOST_ENTRIES, BoardProblem, flaw_in, read_board
 from contracts.board.model import BoardEntry, Layout, board_name
-from contracts.policy.model import Board
+from contracts.policy.sections import Board
 from contracts.snapshot import Snapshot
 
 REST_AFTER_REFUSAL = timedelta(minutes=10)

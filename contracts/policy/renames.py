@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import product
 
-from contracts.policy.model import Agent, Policy
+from contracts.policy.model import Policy
+from contracts.policy.sections import Agent
 
 _LIKENESSES: tuple[Callable[[Agent, Agent], bool], ...] = (
     lambda a, b: a == b,

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from contracts.policy.model import Prefixes
+from contracts.policy.sections import Prefixes
 
 
 class Kind(StrEnum):

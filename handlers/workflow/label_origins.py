@@ -10,7 +10,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from contracts.policy.model import Policy, Prefixes
+from contracts.policy.model import Policy
+from contracts.policy.sections import Prefixes
 from contracts.snapshot import Snapshot
 from contracts.workflow.events import Event, LabelChanged
 from contracts.workflow.labels import Family, Kind, Label, State, read_label

@@ -1,6 +1,6 @@
 """An owner and a wake for an enrolled item that names none."""
 
-from contracts.policy.model import Route
+from contracts.policy.sections import Route
 from contracts.record import Record
 from contracts.workflow.events import Observed
 from contracts.workflow.facts import ASSIGNEES, LABELS

@@ -10,7 +10,8 @@ from pydantic_core import PydanticUndefined
 import bot
 from bot.cli.main import COMMANDS
 from bot.config.environment import EnvSettings
-from contracts.policy.model import Policy, Section
+from contracts.policy.model import Policy
+from contracts.policy.sections import Section
 from contracts.workflow.labels import OPEN, STATES
 from handlers.core.rule import Authority
 from handlers.fold.commands import command_table

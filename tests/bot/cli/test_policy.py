@@ -6,9 +6,10 @@ import pytest
 from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 
-from contracts.policy.model import POLICY_PATH, Agent, Policy, Route
+from contracts.policy.model import POLICY_PATH, Policy
 from contracts.policy.parser import PolicyError, parse_policy
 from contracts.policy.schema import policy_schema
+from contracts.policy.sections import Agent, Route
 
 PUBLISHED = Path(__file__).parents[3] / "docs" / "wakeline.schema.json"
 EDITOR = Draft7Validator(policy_schema())

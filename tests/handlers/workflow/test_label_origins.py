@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from contracts.policy.model import Prefixes
+from contracts.policy.sections import Prefixes
 from handlers.workflow.label_origins import Listed, foreign_labels
 from tests.handlers.repo import MONDAY
 
